@@ -1,0 +1,60 @@
+"""Finds columns by their headers."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from grader.classroom.sheets.model import Column
+from grader.classroom.sheets.table import Row
+from grader.errors import UserError
+
+EMAIL = r"e?mail(?:address|adresse)?|courriel|adressedecourriel|(?:direcciónde)?correo.*"
+USERNAME = (
+    r"username|benutzername|anmeldename|gebruikersnaam|nomdutilisateur|nombredeusuario"
+    r"|nomed[eo]usuário|nomeutente|användarnamn|用户名|ユーザー?名"
+)
+
+
+def squeeze(text: str) -> str:
+    """Text without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def find(header: Row, pattern: str) -> int | None:
+    """The first column whose squeezed header matches."""
+    return next((i for i, cell in enumerate(header) if re.fullmatch(pattern, squeeze(cell))), None)
+
+
+def find_all(header: Row, *patterns: str) -> list[int]:
+    return [index for pattern in patterns if (index := find(header, pattern)) is not None]
+
+
+def choose(columns: Sequence[Column], wanted: str | None) -> Column:
+    """The column that was asked for; else the only one, or the only one called gridwalk."""
+    if not columns:
+        raise UserError(
+            "The grade sheet has no column that takes points. "
+            "Create the assignment in the LMS, then download the sheet again."
+        )
+    if wanted is None:
+        matches = [c for c in columns if len(columns) == 1 or "gridwalk" in squeeze(c.title)]
+    else:
+        key = squeeze(wanted)
+        matches = (
+            [c for c in columns if wanted.strip() in (c.header, c.title)]
+            or [c for c in columns if key in (squeeze(c.header), squeeze(c.title))]
+            or [c for c in columns if _has_words(c.header, wanted)]
+        )
+    if len(matches) == 1:
+        return matches[0]
+    if wanted is None:
+        cause = "has several columns that could take the grades"
+    else:
+        cause = f"has {'several columns' if matches else 'no grade column'} called '{wanted}'"
+    listed = "".join(f"\n  {column.header}" for column in matches or columns)
+    raise UserError(f"The grade sheet {cause}. Pass --column NAME with one of:{listed}")
+
+
+def _has_words(header: str, words: str) -> bool:
+    """`Quiz 1` is in `Quiz 1: mazes`, but not in `Quiz 10`."""
+    return re.search(rf"(?<!\w){re.escape(words.strip())}(?!\w)", header, re.I) is not None

@@ -1,0 +1,109 @@
+"""Pairs grades with rows: by id, then by alias, and by name only where there is no id to go by."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grader.classroom.sheets.columns import squeeze
+from grader.classroom.sheets.model import Grade, Student
+
+# The numbers in a Brightspace download are not the gradebook's ids.
+_BRIGHTSPACE_NUMBERS = re.compile(r"\d+-\d+")
+
+
+@dataclass
+class Matches:
+    """Grades and rows by their positions."""
+
+    grade_of_row: dict[int, int] = field(default_factory=dict)
+    matched: set[int] = field(default_factory=set)
+    by_name: list[int] = field(default_factory=list)
+    ambiguous: set[int] = field(default_factory=set)
+
+    def settle(self, claims: dict[int, set[int]], students: Sequence[Student]) -> list[int]:
+        """Accept each claim that points at one student whom no other grade points at."""
+        claimants: defaultdict[int, int] = defaultdict(int)
+        for rows in claims.values():
+            for row in rows:
+                claimants[row] += 1
+        accepted = []
+        for grade, rows in claims.items():
+            if not rows:
+                continue
+            # A student in two sections may have two rows.
+            one_person = len({students[row].ids for row in rows}) == 1
+            if one_person and all(claimants[r] == 1 and r not in self.grade_of_row for r in rows):
+                self.grade_of_row.update(dict.fromkeys(rows, grade))
+                self.matched.add(grade)
+                accepted.append(grade)
+            else:
+                self.ambiguous.add(grade)
+        self.ambiguous -= self.matched
+        return accepted
+
+
+def match(grades: Sequence[Grade], students: Sequence[Student], system: str) -> Matches:
+    matches = Matches()
+    indexes = [_index(students, column) for column in range(len(students[0].ids))]
+    for keys in (
+        [{_id_key(grade.student)} for grade in grades],
+        [set(map(_id_key, grade.aliases)) for grade in grades],
+    ):
+        ranked = sorted(indexes, key=lambda index: -sum(k in index for own in keys for k in own))
+        for index in ranked:
+            # Numbers belong to one column; finding one in another column is a coincidence.
+            claims = {
+                grade: {
+                    row
+                    for key in own
+                    if index is ranked[0] or not key.isdigit()
+                    for row in index.get(key, ())
+                }
+                for grade, own in enumerate(keys)
+                if grade not in matches.matched
+            }
+            matches.settle(claims, students)
+    ids_are_unusable = system == "Brightspace" and not matches.matched
+    _match_names(grades, students, matches, ids_are_unusable)
+    return matches
+
+
+def _match_names(
+    grades: Sequence[Grade], students: Sequence[Student], matches: Matches, everyone: bool
+) -> None:
+    rows_called: defaultdict[str, set[int]] = defaultdict(set)
+    for row, student in enumerate(students):
+        for key in _name_keys(student.name):
+            rows_called[key].add(row)
+    claims = {
+        position: rows_called.get(squeeze(grade.name), set())
+        for position, grade in enumerate(grades)
+        if position not in matches.matched
+        and (
+            everyone or grade.student == grade.name or _BRIGHTSPACE_NUMBERS.fullmatch(grade.student)
+        )
+    }
+    matches.by_name = matches.settle(claims, students)
+
+
+def _index(students: Sequence[Student], column: int) -> dict[str, list[int]]:
+    index: defaultdict[str, list[int]] = defaultdict(list)
+    for row, student in enumerate(students):
+        if key := _id_key(student.ids[column]):
+            index[key].append(row)
+    return index
+
+
+def _id_key(text: str) -> str:
+    """An id, whatever a spreadsheet did to it: `#0042`, `'0042`, `="0042"` and `42.0` are 42."""
+    key = unicodedata.normalize("NFKC", text).casefold().strip().lstrip("#'=").strip('"')
+    number = re.fullmatch(r"0*([0-9]+)(?:[.,]00?)?", key)
+    return number[1] if number else key
+
+
+def _name_keys(name: str) -> set[str]:
+    """`Doe, Jane Ann` is also `Jane Ann Doe`."""
+    words = [word for word in map(squeeze, re.split(r"[\s,]+", name, maxsplit=10)) if word]
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}

@@ -1,0 +1,61 @@
+"""nbgrader: `submitted/<student>/<assignment>/`, with a `timestamp.txt`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.intake.downloads.layouts.common import first_line, handin
+from grader.intake.downloads.layouts.folders import is_kit_file
+from grader.intake.downloads.layouts.times import parse_timestamp
+from grader.intake.downloads.model import Download, Files, Handin, Unreadable
+from grader.intake.downloads.tree import Kind, Node
+
+_TIMESTAMP = "timestamp.txt"
+
+
+def recognise(folder: Node, nodes: Sequence[Node]) -> Download | None:
+    students = [n for n in nodes if n.kind in (Kind.FOLDER, Kind.LINK)]
+    stamped = (_timestamp(assignment) for one in students[:20] for assignment in one.peek())
+    if not students or not (folder.name == "submitted" or any(stamped)):
+        return None
+    assignment = _choose_assignment(students)
+    handins = [_handin(one, assignment) for one in students if not one.is_results_folder()]
+    ignored = tuple(n.label for n in nodes if n.kind not in (Kind.FOLDER, Kind.LINK))
+    return Download("nbgrader", handins, ignored)
+
+
+def _timestamp(assignment: Node) -> Node | None:
+    return next((node for node in assignment.peek() if node.name == _TIMESTAMP), None)
+
+
+def _choose_assignment(students: Sequence[Node]) -> str | None:
+    """`gridwalk`, else the only assignment with the kit's files in it."""
+    with_kit_files = set()
+    for student in students:
+        for folder in student.peek():
+            if folder.is_folder and folder.name.casefold() == "gridwalk":
+                return "gridwalk"
+            if any(is_kit_file(node.name) for node in folder.peek()):
+                with_kit_files.add(folder.name.casefold())
+    return with_kit_files.pop() if len(with_kit_files) == 1 else None
+
+
+def _handin(student: Node, assignment: str | None) -> Handin:
+    children = student.peek()
+    chosen = [node for node in children if assignment in (None, node.name.casefold())]
+    if len(chosen) == 1 and chosen[0].is_folder:
+        stamp = _timestamp(chosen[0])
+        text = first_line(stamp) if stamp else ""
+        submitted = parse_timestamp(text)
+        notes = []
+        if text and not (submitted and (submitted.tzinfo or text[-1].isdigit())):
+            notes.append(f"the time or its zone was not understood: '{text}'")
+        return handin(student.name, "", [chosen], submitted=submitted, notes=notes)
+    whole = handin(student.name, "", [[student]])
+    if chosen or not children or not all(node.is_folder for node in children):
+        return whole
+    reason = f"{assignment} was not handed in, only {', '.join(n.label for n in children)}"
+
+    def refuse() -> Files:
+        raise Unreadable(reason)
+
+    return replace(whole, read=refuse)

@@ -1,0 +1,44 @@
+"""What a file's name says about it."""
+
+import re
+
+RESULTS_MARKER = "gridwalk-results.json"
+
+_WORK = re.compile(r"\.(?:py(?:\.txt)?|ipynb(?:\.txt|\.json)?)\Z", re.I)
+_OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tar|tgz|(?:tar\.)?(?:gz|bz2|xz|zst))\Z", re.I)
+_LITTER = frozenset(
+    {
+        "__macosx",
+        "__pycache__",
+        "desktop.ini",
+        "dist-packages",
+        "icon\r",
+        "node_modules",
+        "site-packages",
+        "thumbs.db",
+    }
+)
+
+
+def is_work(name: str) -> bool:
+    return _WORK.search(name) is not None
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def is_other_archive(name: str) -> bool:
+    return _OTHER_ARCHIVE.search(name) is not None
+
+
+def is_litter(name: str) -> bool:
+    """Hidden names cover `.git`, `.venv`, `.ipynb_checkpoints` and macOS's `._maze.py`."""
+    # A student with one name may be enrolled as `. Sukarno`, which hides nothing.
+    return (name.startswith(".") and not name.startswith(("..", ". "))) or name.lower() in _LITTER
+
+
+def split_ending(name: str) -> tuple[str, str]:
+    """The stem and the ending, where `.py.txt` and `.tar.gz` are one ending."""
+    ending = _WORK.search(name) or _OTHER_ARCHIVE.search(name) or re.search(r"\.\w+\Z", name)
+    return (name[: ending.start()], ending[0]) if ending else (name, "")
