@@ -1,0 +1,1 @@
+"""Many submissions: workers, stored results, exports and what is handed out."""

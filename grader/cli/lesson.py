@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from grader.cli.console import say, show
+from grader.engine.lesson import tables
+from grader.engine.selfcheck import grading_of
+from grader.errors import UserError
+from grader.extras import require_extra
+from grader.feedback.tables import table_lines
+from grader.sandbox.launch import Sandbox
+from grader.storage import write_atomically
+
+_FORMATS = (".png", ".svg", ".pdf", ".jpg")
+
+
+def run(path: Path, plot: Path | None, sandbox: Sandbox) -> int:
+    if plot and plot.suffix.lower() not in _FORMATS:
+        raise UserError(f"--plot needs a name that ends in one of {', '.join(_FORMATS)}.")
+    if plot:
+        require_extra("plot", "matplotlib", "--plot")
+    computed = tables(grading_of(path, sandbox))
+    show(line for table in computed for line in table_lines(table))
+    if plot:
+        from grader.feedback import plot as plotting
+
+        write_atomically(plot, plotting.plot(computed, plot.suffix.lower()[1:]))
+        say(f"Wrote {plot}.")
+    return 0

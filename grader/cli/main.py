@@ -1,0 +1,124 @@
+"""The `gridwalk` command. Each command's module is imported only when it is run."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from grader import __version__
+from grader.errors import GraderError, UserError
+
+_EPILOG = "With no command, gridwalk shows your progress and what to do next."
+_PATH = "a folder, a .py file or a notebook (default: this folder, or its exercises/)"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(argv))
+    module = options.pop("module")
+    # Started first, so that the sandbox warms up while the rest is imported.
+    sandbox = None
+    try:
+        if options.pop("runs_code"):
+            from grader.sandbox.launch import Sandbox
+
+            sandbox = options["sandbox"] = Sandbox()
+        from grader.cli.console import prepare_streams
+
+        prepare_streams()
+        return int(importlib.import_module(f"grader.cli.{module}").run(**options))
+    except UserError as error:
+        return _fail(str(error), 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename or 'a file'}: {error.strerror or error}.", 2)
+    except GraderError as error:
+        return _fail(f"the grader itself failed: {error}.", 3)
+    except KeyboardInterrupt:
+        return _fail("interrupted.", 130)
+    finally:
+        if sandbox:
+            sandbox.close()
+
+
+def _fail(message: str, code: int) -> int:
+    from grader.cli.console import warn
+
+    warn(f"gridwalk: {message}", "red")
+    return code
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="gridwalk", description="Autograded exercises on search in grids.", epilog=_EPILOG
+    )
+    top.add_argument("--version", action="version", version=f"gridwalk {__version__}")
+    top.set_defaults(module="progress", runs_code=True)
+    commands = top.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, help: str, runs_code: bool = False) -> Any:
+        added = commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
+        added.set_defaults(module=name, runs_code=runs_code)
+        return added.add_argument
+
+    add = command("init", "put the exercises and lessons in a folder")
+    add("folder", metavar="DIR", type=Path, help="made if missing; nothing is overwritten")
+
+    add = command("check", "grade your work, and say what to change", runs_code=True)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
+    add("--seed", metavar="N", type=int, help="draw other cases than the public ones")
+    add("--json", dest="as_json", action="store_true", help="print one JSON object")
+
+    add = command("watch", "check again whenever you save", runs_code=True)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
+
+    add = command("hint", "get one more hint", runs_code=True)
+    add("id", metavar="ID", nargs="?", help="the exercise (default: the one that you are on)")
+
+    add = command("show", "replay your own search", runs_code=True)
+    add("id", metavar="ID", help="the exercise")
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--maze", metavar="FILE", type=Path, help="a text file with S, T and # for walls")
+    add("--board", metavar="RxC", help="the knight's board, such as 5x5")
+    add("--start", metavar="R,C", help="the knight's first square, such as 0,0")
+    add("--order", choices=("natural", "warnsdorff"), help="the order of the knight's moves")
+    add("--html", metavar="FILE", type=Path, help="write a page that plays the search")
+
+    add = command("lesson", "print the lessons' tables from your code", runs_code=True)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--plot", metavar="FILE", type=Path, help="also draw them (.png, .svg or .pdf)")
+
+    add = command("grade", "grade a whole class")
+    add("source", metavar="SOURCE", type=Path, help="an LMS download, or a folder per student")
+    add("--out", metavar="DIR", type=Path, required=True, help="where the results are kept")
+    add("--jobs", metavar="N", type=_positive, help="submissions at a time (default: all cores)")
+    add("--seed", metavar="N", type=int, help="default: a private one, kept with the results")
+    add("--config", metavar="FILE", type=Path, help="points, due date and adjustments, in TOML")
+    add("--sheet", metavar="FILE", type=Path, help="your LMS's grade sheet, to be filled in")
+    add("--column", metavar="NAME", help="the sheet's column, where it has several")
+    add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
+    add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
+
+    add = command("demo", "grade a made-up class, to see what you get")
+    add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
+
+    add = command("release", "build what students get, with no solutions")
+    add("folder", metavar="DIR", type=Path, nargs="?", help="a new or empty folder")
+    add("--gradescope", action="store_true", help="build Gradescope's autograder.zip instead")
+    add("--config", metavar="FILE", type=Path, help="with --gradescope: points per exercise")
+
+    add = command("notebook", "write the assignment into an nbgrader course")
+    add("course", metavar="COURSE_DIR", type=Path, help="made if missing")
+    return top

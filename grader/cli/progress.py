@@ -1,0 +1,29 @@
+"""The bare command: where you stand, and what to do next."""
+
+from pathlib import Path
+
+from grader.cli.console import say, show
+from grader.engine.selfcheck import check
+from grader.feedback.next_step import next_step, progress_bar
+from grader.feedback.text import Line, overview, score_lines
+from grader.intake.submission import NoSubmission
+from grader.sandbox.launch import Sandbox
+
+
+def run(sandbox: Sandbox) -> int:
+    try:
+        result = check(Path(), sandbox)
+    except NoSubmission:
+        say("There are no gridwalk exercises in this folder.")
+        say()
+        show(
+            [
+                Line("  To start them:    gridwalk init my-work"),
+                Line("  To grade a class: gridwalk grade submissions.zip --out results"),
+                Line("  Every command:    gridwalk --help"),
+            ]
+        )
+        return 0
+    show([*overview(result), Line(), progress_bar(result), *score_lines(result), Line()])
+    show(next_step(result))
+    return 0

@@ -1,0 +1,56 @@
+import re
+from pathlib import Path
+
+from grader.cli.console import say, show
+from grader.course import exercise_named
+from grader.course.exercise import ShowRequest
+from grader.engine import showing
+from grader.engine.selfcheck import grading_of
+from grader.errors import UserError
+from grader.feedback.filmstrip import filmstrip
+from grader.intake.maze_file import read_maze
+from grader.sandbox.launch import Sandbox
+from grader.storage import write_atomically
+
+
+def run(
+    id: str,
+    path: Path,
+    maze: Path | None,
+    board: str | None,
+    start: str | None,
+    order: str | None,
+    html: Path | None,
+    sandbox: Sandbox,
+) -> int:
+    exercise = exercise_named(id)
+    if maze is None and path.suffix not in ("", ".py", ".ipynb") and not path.is_dir():
+        path, maze = Path(), path
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"--html needs a name that ends in .html, not {html}.")
+    request = ShowRequest(
+        read_maze(maze) if maze else None,
+        _pair(f"{board}x{board}" if board and board.isdecimal() else board, "--board", "5x5"),
+        _pair(start, "--start", "0,2"),
+        order,
+    )
+    shown = showing.show(grading_of(path, sandbox), exercise, request)
+    if shown.searches and html:
+        from grader.feedback.pages import replay_page
+
+        write_atomically(html, replay_page(shown.title, shown.searches, shown.remarks).encode())
+        say(f"Wrote {html}. Open it in a browser.")
+    elif shown.searches:
+        show(filmstrip(shown.searches))
+    for remark in shown.remarks:
+        say(remark, "yellow")
+    return 0 if shown.searches else 1
+
+
+def _pair(text: str | None, option: str, example: str) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    numbers = re.fullmatch(r"[\s(]*(-?\d{1,6})\s*[xX, ]\s*(-?\d{1,6})[\s)]*", text)
+    if numbers is None:
+        raise UserError(f"{option} takes two numbers, such as {example}, not {text!r}.")
+    return int(numbers[1]), int(numbers[2])

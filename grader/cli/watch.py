@@ -1,0 +1,56 @@
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import watchfiles
+
+from grader.cli.console import say, show, warn
+from grader.course import FILES, exercise_named
+from grader.engine.selfcheck import check
+from grader.errors import UserError
+from grader.feedback.next_step import current
+from grader.feedback.text import report
+from grader.intake.submission import read_sources, work_folder
+from grader.sandbox.launch import Sandbox
+
+
+def run(path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
+    only = [exercise_named(name).id for name in only or ()]
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}.")
+    folder = path.parent if path.is_file() else work_folder(path, FILES)
+    # Events only wake the loop. What decides is the content, so a save during a check, or an
+    # editor that saves by renaming, is never missed.
+    wakings = watchfiles.watch(
+        folder, recursive=False, debounce=200, rust_timeout=500, yield_on_timeout=True
+    )
+    checked: object = None
+    try:
+        while True:
+            try:
+                now: object = read_sources(folder)
+            except UserError as error:
+                now = str(error)
+            if now != checked:
+                checked = now
+                _check(path, only, sandbox)
+            next(wakings)
+    except KeyboardInterrupt:
+        return 0
+
+
+def _check(path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
+    try:
+        result = check(path, sandbox, only)
+    except UserError as error:
+        warn(str(error))
+    else:
+        if sys.stdout.isatty():
+            from rich.console import Console
+
+            Console().clear()
+        show(report(result))
+        if (exercise := current(result)) and exercise.status == "todo":
+            say(f"Next: write {exercise.id} in {FILES[exercise.id]}.")
+    say(f"Checked at {time.strftime('%X')}. Watching for the next save; Ctrl-C stops.", "dim")

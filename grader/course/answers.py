@@ -1,0 +1,90 @@
+"""Read a student's plain-data answer as one of the contract's types, and put values into words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grader.course.trial import Cell
+from grader.sandbox.observation import MappingOf, Other, SetOf
+
+_MOST_SHOWN = 12
+
+
+class WrongType(Exception):
+    pass
+
+
+def items(value: Any) -> tuple[Any, ...]:
+    """Any iterable serves for a list. Iterating over a mapping gives its keys."""
+    if isinstance(value, MappingOf):
+        return tuple(key for key, _ in value)
+    if isinstance(value, tuple):
+        return tuple(value)
+    raise WrongType
+
+
+def pair(value: Any) -> tuple[Any, Any]:
+    if type(value) is not tuple or len(value) != 2:
+        raise WrongType
+    return value[0], value[1]
+
+
+def is_cell(value: Any) -> bool:
+    return type(value) is tuple and len(value) == 2 and type(value[0]) is type(value[1]) is int
+
+
+def is_cells(value: Any) -> bool:
+    return isinstance(value, tuple) and all(map(is_cell, items(value)))
+
+
+def cells(value: Any) -> tuple[Cell, ...]:
+    if not is_cells(value):
+        raise WrongType
+    return items(value)
+
+
+def number(value: Any) -> int:
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    raise WrongType
+
+
+def optional_number(value: Any) -> int | None:
+    return None if value is None else number(value)
+
+
+def written(value: Any, depth: int = 0) -> str:
+    """Roughly the value's repr, kept short."""
+    if isinstance(value, Other):
+        return f"<{value.type_name} object>"
+    if not isinstance(value, tuple):
+        return repr(value)
+    if depth > 2:
+        return "..."
+    most = _MOST_SHOWN // (depth + 1)
+    if isinstance(value, MappingOf):
+        parts = [f"{written(k, depth + 1)}: {written(v, depth + 1)}" for k, v in value[:most]]
+    else:
+        parts = [written(item, depth + 1) for item in value[:most]]
+    text = ", ".join(parts + ["..."] * (len(value) > most))
+    if isinstance(value, SetOf | MappingOf):
+        return f"{{{text}}}" if value or isinstance(value, MappingOf) else "set()"
+    flat_pair = len(value) == 2 and not any(isinstance(item, tuple) for item in value)
+    return f"({text})" if flat_pair else f"[{text}]"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def listed(values: Iterable[object]) -> str:
+    words = [str(value) for value in values]
+    if len(words) > 4:
+        words[3:] = [f"{len(words) - 3} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def literal(value: Any) -> str:
+    """Python source for an input, with the double quotes of the stubs."""
+    if isinstance(value, set):
+        return f"{{{', '.join(map(repr, sorted(value)))}}}"
+    return repr(value).replace("'", '"')

@@ -1,0 +1,136 @@
+"""Boards, positions and tours to try, and what the exercises on one position share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, product
+from random import Random
+from typing import Any
+
+from grader.course import answers, published
+from grader.course.answers import listed, literal
+from grader.course.diagnosis import Evidence
+from grader.course.exercise import Exercise, Keep
+from grader.course.movement import KNIGHT, Board
+from grader.course.picture import Picture, empty, numbered, picture
+from grader.course.trial import Arguments, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+
+Tour = tuple[Cell, ...]
+
+BOARDS_WITH_TOURS = ((3, 4), (4, 3), (4, 5), (5, 4), (3, 7), (7, 3), (5, 5), (4, 6), (5, 6), (6, 6))
+
+
+def squares(board: Board) -> list[Cell]:
+    return list(product(range(board[0]), range(board[1])))
+
+
+def tours(board: Board, start: Cell, rng: Random, patience: int) -> Iterator[Tour]:
+    """The tours from `start` that turn up within `patience` steps, in a random order."""
+    unfinished: list[Tour] = [(start,)]
+    for _ in range(patience):
+        if not unfinished:
+            return
+        tour = unfinished.pop()
+        if len(tour) == board[0] * board[1]:
+            yield tour
+        ways = KNIGHT.on_board(tour[-1], tour, board)
+        ways.sort(key=lambda way: rng.random() - len(KNIGHT.on_board(way, tour, board)))
+        unfinished += [(*tour, way) for way in ways]
+
+
+def some_tour(board: Board, rng: Random) -> Tour:
+    own = Random(rng.randrange(1 << 30))  # one draw, however long the search
+    while True:
+        for tour in tours(board, own.choice(squares(board)), own, patience=200):
+            return tour
+
+
+def drive(
+    function: Callable[..., Any], bench: Bench, square: Cell, visited: Iterable[Cell], board: Board
+) -> Any:
+    given = set(visited)
+    answer = function(square, given, board)
+    if isinstance(answer, Iterator):  # a generator touches `visited` only as it is read
+        answer = iter(list(islice(answer, 100)))
+    if given != set(visited):
+        bench.facts["changed_visited"] = True
+    return answer
+
+
+def changes_visited(e: Evidence) -> bool:
+    """it adds to `visited` or takes from it, and does not put it back. The caller's search is
+    still using that set."""
+    return any(trial.seen.facts.get("changed_visited") for trial in e.trials)
+
+
+class PositionExercise(Exercise):
+    """Asked about (square, visited, board), and answers with a list of squares."""
+
+    file = "knight.py"
+    returns = "a list of (row, column) squares"
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        return ((start, (start,), (5, 5)) for start in published.ORDERING)
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        for board in ((1, 1), (1, 3), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3)):
+            for square in squares(board):
+                yield square, (square,), board
+        for board in ((2, 3), (3, 3), (3, 4), (3, 4), (4, 4), (4, 4), (3, 7), (7, 3), (5, 5)):
+            yield from (_position(rng, board) for _ in range(5))
+        for square, board in (((2, 2), (5, 5)), ((3, 3), (8, 8)), ((10, 9), (12, 13))):
+            yield square, (square,), board
+            for taken in KNIGHT.on_board(square, (), board):
+                yield square, tuple(sorted([square, taken])), board
+
+    def draw(self, rng: Random) -> Arguments | None:
+        return _position(rng, (rng.randint(3, 8), rng.randint(3, 8)))
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        _, visited, (rows, columns) = arguments
+        return rows * columns, len(visited)
+
+    def simplify(self, arguments: Arguments, keep: Keep) -> Arguments | None:
+        square, visited, board = arguments
+        rows, columns = (at + 1 + sum(keep() for _ in range(at + 1, n)) for at, n in zip(square, board, strict=True))
+        kept = [(r, c) for r, c in visited if keep() or (r, c) == square]
+        return square, tuple((r, c) for r, c in kept if r < rows and c < columns), (rows, columns)
+
+    def read(self, answer: Any) -> tuple[Cell, ...]:
+        return answers.cells(answer)
+
+    def complaint(self, trial: Trial) -> str:
+        square, visited, board = trial.arguments
+        opening = f"From {square} the answer"
+        if trial.seen.facts.get("changed_visited"):
+            return "`visited` was not left as it was found."
+        for landing in trial.answer:
+            if landing not in trial.expected:
+                why = "not a knight move away"
+                why = "off the board" if landing not in squares(board) else why
+                why = "already visited" if landing in visited else why
+                return f"{opening} includes {landing}, which is {why}."
+        if missing := [landing for landing in trial.expected if landing not in trial.answer]:
+            return f"{opening} lacks {listed(missing)}."
+        if len(trial.answer) > len(trial.expected):
+            return f"{opening} includes {max(trial.answer, key=trial.answer.count)} more than once."
+        return f"{opening} is {list(trial.answer)}, but the order should be {list(trial.expected)}."
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        square, visited, board = trial.arguments
+        position = dict.fromkeys(visited, "x") | {square: "N"}
+        drawn = [picture("board (x visited)" if len(visited) > 1 else "board", empty(board), position)]
+        if trial.usable:
+            for title, found in (("your order", trial.answer), ("expected", trial.expected)):
+                drawn.append(picture(title, empty(board), position | numbered(found)))
+        return drawn
+
+    def call(self, trial: Trial) -> list[str]:
+        square, visited, board = trial.arguments
+        return [f"visited = {literal(set(visited))}", f"list({self.id}({square}, visited, {board}))"]
+
+
+def _position(rng: Random, board: Board) -> Arguments:
+    everywhere = squares(board)
+    square = rng.choice(everywhere)
+    others = {rng.choice(everywhere) for _ in range(rng.randint(1, len(everywhere) * 2 // 3))}
+    return square, tuple(sorted({square, *others})), board

@@ -1,0 +1,103 @@
+"""Rules that name a mistake from how a program behaved. They say nothing rather than guess."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from grader.course.trial import Trial
+
+Test = Callable[[Trial], Any]
+
+_ENOUGH_PASSES = 8
+
+
+def every(trials: Iterable[Trial], test: Test) -> bool:
+    """Like `all`, but no evidence proves nothing."""
+    trials = list(trials)
+    return bool(trials) and all(map(test, trials))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    trials: Sequence[Trial]  # the graded run, smallest first
+    traced: Sequence[Trial]  # its first failures, run again with their steps recorded
+    passes_alone: bool = False  # the failure that is shown went away in a fresh process
+
+    @cached_property
+    def light(self) -> list[Trial]:
+        """The trials that are cheap to model, failures first so that a wrong model fails fast."""
+        return sorted((t for t in self.trials if not t.case.heavy), key=lambda t: t.passed)
+
+    @cached_property
+    def failing(self) -> list[Trial]:
+        return [trial for trial in self.trials if not trial.passed]
+
+    @cached_property
+    def wrong(self) -> list[Trial]:
+        """Trials without the right answer, for whatever reason."""
+        return [trial for trial in self.trials if not trial.right_answer]
+
+    @cached_property
+    def with_trace(self) -> list[Trial]:
+        return [trial for trial in self.traced if trial.trace]
+
+    def each_wrong(self, test: Test) -> bool:
+        """Every wrong answer is of the right type and passes `test`."""
+        return every(self.wrong, lambda trial: trial.usable and test(trial))
+
+    def answers_like(self, model: Test) -> bool:
+        """The model foretells every answer, and some of them are wrong."""
+        explains_a_failure = any(not trial.right_answer for trial in self.light)
+        return explains_a_failure and every(self.light, lambda t: t.answer == model(t))
+
+    def counts_like(self, model: Test) -> bool:
+        """The model foretells every step count, and some of them are wrong."""
+        explains_a_failure = any(not trial.right_steps for trial in self.light)
+        return explains_a_failure and every(
+            self.light, lambda t: not t.fault and t.steps == model(t)
+        )
+
+    def fails_only_when(self, condition: Test) -> bool:
+        """Every failure meets `condition`, and the run got far enough for that to mean something."""
+        others = sum(trial.passed and not condition(trial) for trial in self.trials)
+        return others >= _ENOUGH_PASSES and every(self.failing, condition)
+
+    def wrong_just_when(self, condition: Test) -> bool:
+        """The answer is wrong on the inputs that meet `condition`, and on no others."""
+        enough = len(self.trials) - len(self.wrong) >= _ENOUGH_PASSES and bool(self.wrong)
+        return enough and all(t.right_answer != bool(condition(t)) for t in self.trials)
+
+
+Rule = Callable[[Evidence], Any]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    explanation: str
+    applies: Rule
+
+
+class Mistakes:
+    """Rules in the order in which they are tried.
+
+    A rule is a function: its name is the mistake's, and its docstring is what the student
+    reads. It should explain the cause without giving the code away.
+    """
+
+    def __init__(self) -> None:
+        self._mistakes: list[Mistake] = []
+
+    def __iter__(self) -> Iterator[Mistake]:
+        return iter(self._mistakes)
+
+    def __call__(self, rule: Rule) -> Rule:
+        self.add(rule.__name__.replace("_", "-"), rule.__doc__ or "", rule)
+        return rule
+
+    def add(self, name: str, explanation: str, rule: Rule) -> None:
+        self._mistakes.append(Mistake(name, " ".join(explanation.split()), rule))
+
+    def include(self, others: Iterable[Mistake]) -> None:
+        self._mistakes.extend(others)

@@ -1,0 +1,180 @@
+"""What every exercise says about itself. A new one subclasses this in a module of its own."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any, NoReturn
+
+from grader.course import general_mistakes
+from grader.course.answers import WrongType, literal
+from grader.course.diagnosis import Evidence, Mistake, Mistakes
+from grader.course.film import Film
+from grader.course.materials import reference
+from grader.course.picture import Picture
+from grader.course.trial import Arguments, Case, Cell, Trial, Unusable
+from grader.errors import UserError
+from grader.sandbox.excerpt import excerpt
+from grader.sandbox.inside.plain import Flattener
+from grader.sandbox.inside.steps import Bench, Steps
+from grader.sandbox.observation import Observation, read_value
+
+Keep = Callable[[], bool]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    score: int
+    max_score: int
+
+
+@dataclass(frozen=True)
+class ShowRequest:
+    maze: tuple[tuple[str, ...], Cell, Cell] | None = None
+    board: tuple[int, int] | None = None
+    start: Cell | None = None
+    order: str | None = None
+
+
+class TooCostly(Exception):
+    """The reference needs more steps on this input than a routine check should spend."""
+
+
+class Exercise(ABC):
+    number: int  # its place in the course
+    id: str
+    file: str
+    lesson = 2  # the lesson that leads up to it
+    points: int
+    step_points = 0  # how many of the points the step counts earn
+    bonus = False
+    needs: tuple[str, ...] = ()  # the helpers that the reference may stand in for
+    returns: str  # the answer's type, in words
+    step_is = ""  # what one step is, in words
+    hints: tuple[str, ...]
+    mistakes: Mistakes
+    draws: Mapping[object, int] = {None: 30}  # how many cases of each kind come from the seed
+    ranked_by = ""  # the measure that a class is ranked by, lowest first
+
+    # Making cases. Only these use the reference.
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        return ()
+
+    @abstractmethod
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        """The same under every seed, and strong enough alone to fail every known mistake."""
+
+    @abstractmethod
+    def draw(self, rng: Random) -> Arguments | None:
+        """One input made from Hypothesis's draws, or None for a useless one."""
+
+    def kind_of(self, case: Case) -> object:
+        """Which of `draws` a drawn case counts towards."""
+        return None
+
+    def simplify(self, arguments: Arguments, keep: Keep) -> Arguments | None:
+        """The input with those pieces left out for which `keep()` is False."""
+        return None
+
+    @abstractmethod
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        """Orders inputs from the easiest to read to the hardest."""
+
+    def case(self, arguments: Arguments, most_steps: int) -> Case:
+        """What the reference does with this input. Raises TooCostly past `most_steps`."""
+        answer, steps = self.solve(arguments, most_steps)
+        # A program may count each of a knight's eight tries and still earn its answer points.
+        return Case(arguments, self.read(answer), (steps, steps), budget=10 * steps + 1000)
+
+    def solve(
+        self, arguments: Arguments, most_steps: int, trace: list[Cell] | None = None
+    ) -> tuple[Any, int]:
+        """The reference's answer and step count. Its steps are added to `trace`."""
+
+        def too_costly() -> NoReturn:
+            raise TooCostly
+
+        recorded = ([], 0) if trace is None else (trace, most_steps)
+        steps = Steps(most_steps, *recorded, heartbeat=lambda: None, overrun=too_costly)
+        bench = Bench(steps, {}, vars(reference()), tracing=False)
+        answer = sys.modules[self.__module__].drive(bench.namespace[self.id], bench, *arguments)
+        return read_value(Flattener().flatten(answer)), steps.total
+
+    # Judging.
+
+    @property
+    def driver(self) -> bytes:
+        """The module's `drive`, which makes the call inside the student's process."""
+        return excerpt(Path(sys.modules[self.__module__].drive.__code__.co_filename), "drive")
+
+    @abstractmethod
+    def read(self, answer: Any) -> Any:
+        """The one form that all equally good answers share. Raises WrongType."""
+
+    def judge(self, case: Case, seen: Observation) -> Trial:
+        if seen.fault:
+            return Trial(case, seen, Unusable(), right_answer=False, right_steps=False)
+        try:
+            answer = self.read(seen.answer)
+        except WrongType:
+            answer = Unusable()
+        right_answer = answer == case.answer and not seen.facts.get("changed_visited")
+        right_steps = not self.step_points or case.steps[0] <= seen.steps <= case.steps[1]
+        return Trial(case, seen, answer, right_answer, right_steps)
+
+    def parts(self, trials: Sequence[Trial]) -> list[Part]:
+        """The scored parts, each all or nothing."""
+        stakes = [
+            ("answers", self.points - self.step_points, all(t.right_answer for t in trials)),
+            ("steps", self.step_points, all(t.right_steps for t in trials)),
+        ]
+        return [Part(name, points * earned, points) for name, points, earned in stakes if points]
+
+    def at_stake(self, trials: Sequence[Trial]) -> bool:
+        """Whether any points can still be earned after these trials."""
+        return any(part.score for part in self.parts(trials))
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        """Numbers of the student's own that are worth showing."""
+        return {}
+
+    def remark(self, trials: Sequence[Trial]) -> str:
+        """What to say when no case fails."""
+        return ""
+
+    # Explaining.
+
+    @property
+    def all_mistakes(self) -> list[Mistake]:
+        return [*general_mistakes.FIRST, *self.mistakes, *general_mistakes.LAST]
+
+    def diagnose(self, evidence: Evidence) -> Mistake | None:
+        return next((m for m in self.all_mistakes if m.applies(evidence)), None)
+
+    @abstractmethod
+    def complaint(self, trial: Trial) -> str:
+        """What is wrong with an answer that has the right type."""
+
+    @abstractmethod
+    def pictures(self, trial: Trial) -> list[Picture]:
+        """The input, and the student's answer or search on it. The trial may have faulted."""
+
+    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
+        """The steps of a search, ready to replay."""
+        return None
+
+    def input_to_show(self, request: ShowRequest) -> Arguments:
+        """What `gridwalk show` runs: the input asked for, with an example's parts for the rest."""
+        raise UserError(f"{self.id} is not a search, so there is nothing to replay.")
+
+    def first_wrong_step(self, trial: Trial) -> str:
+        return ""
+
+    def call(self, trial: Trial) -> list[str]:
+        """Lines of Python that make the call. The last is an expression: the answer."""
+        words = [*map(literal, trial.arguments)] + ["steps"] * bool(self.step_points)
+        return [f"{self.id}({', '.join(words)})"]

@@ -1,0 +1,366 @@
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import counted
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.exercise import TooCostly
+from grader.course.film import Film, film_of_waves
+from grader.course.materials import reference
+from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, open_maze
+from grader.course.movement import WALK, Grid, Movement
+from grader.course.picture import Picture, numbered, picture, walls_of
+from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+
+# A search that opens a cell once for every shortest route to it gives right answers. On
+# mazes with few such routes it finishes within the budget, and keeps its answer points.
+_MOST_ROUTES = 2000
+_BUDGET = 10 * _MOST_ROUTES
+
+mistake = Mistakes()
+
+
+def drive(bfs: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
+    return bfs(grid, start, target, bench.steps)
+
+
+class Bfs(MazeExercise):
+    number = 3
+    id = "bfs"
+    lesson = 1
+    points = 16
+    step_points = 8
+    needs = ("neighbours",)
+    draws = {True: 24, False: 6}
+    returns = "a whole number of cells, or None"
+    step_is = "a cell opened"
+    mistakes = mistake
+    hints = (
+        "Cells must leave the queue in the order in which they came. Which end do you add to, "
+        "and which end do you take from?",
+        "Remember each cell's length when you queue it: one more than that of the cell it was "
+        "found from. The start's length is 1, because lengths are in cells.",
+        "Mark a cell as seen when you queue it. Count it, and compare it with the target, when "
+        "you take it out.",
+        "Outline: queue the start. While the queue is not empty: take the oldest cell, count it, "
+        "return its length if it is the target, and queue its unseen neighbours. After the loop "
+        "there is no path.",
+    )
+
+    def kind_of(self, case: Case) -> object:
+        return case.answer is not None
+
+    def case(self, arguments: Arguments, most_steps: int) -> Case:
+        grid, start, target = arguments
+        length, opened = self.solve(arguments, most_steps)
+        groups = reference().waves(grid, start)
+        routes = Counter([start])
+        for wave in groups[1:]:
+            routes.update({c: sum(routes[n] for n in WALK.in_grid(c, grid)) for c in wave})
+        if routes.total() > _MOST_ROUTES:
+            raise TooCostly
+        if length is None:
+            return Case(arguments, None, (opened, opened), _BUDGET)
+        nearer = sum(map(len, groups[: length - 1]))
+        return Case(arguments, length, (nearer + 1, nearer + len(groups[length - 1])), _BUDGET)
+
+    def read(self, answer: Any) -> int | None:
+        return answers.optional_number(answer)
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        return {"steps": t.steps for t in trials if t.arguments == open_maze(5, 5) and not t.fault}
+
+    def complaint(self, trial: Trial) -> str:
+        opening = f"The answer is {trial.answer}, but"
+        if trial.expected is None:
+            return f"{opening} the target cannot be reached, so it should be None."
+        if trial.answer is None or trial.answer > trial.expected:
+            return f"{opening} a path of {counted(trial.expected, 'cell')} exists."
+        return f"{opening} the shortest path has {counted(trial.expected, 'cell')}."
+
+    def result_pictures(self, trial: Trial) -> list[Picture]:
+        opened = numbered(trial.trace[:400])
+        return [picture("your search opened", walls_of(trial.arguments[0]), opened)] * bool(opened)
+
+    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
+        grid, start, target = arguments
+        return film_of_waves(grid, start, target, trace)
+
+    def first_wrong_step(self, trial: Trial) -> str:
+        _, start, target = trial.arguments
+        waiting = dict(_distances(trial))
+        opened: dict[Cell, int] = {}
+        for step, cell in enumerate(trial.trace, 1):
+            opening = f"At step {step} it opened {cell}"
+            if target in opened:
+                return f"{opening}, though it had opened the target at step {opened[target]}."
+            if cell in opened:
+                return f"{opening} again, as it had at step {opened[cell]}."
+            if cell not in waiting:
+                return f"{opening}, which cannot be reached."
+            nearest = next(iter(waiting))
+            if nearest == start != cell:
+                return f"{opening}, but the first step is the start, {start}."
+            if waiting[cell] > waiting[nearest]:
+                return (
+                    f"{opening}, {counted(waiting[cell], 'move')} away, while {nearest}, "
+                    f"{counted(waiting[nearest], 'move')} away, was still waiting."
+                )
+            opened[cell] = step
+            del waiting[cell]
+        if opened and waiting and target not in opened and not trial.fault:
+            left = f"the target, {target}" if target in waiting else next(iter(waiting))
+            return f"After step {len(opened)} it stopped, without opening {left}."
+        return ""
+
+
+EXERCISE = Bfs()
+
+_cached_distances = lru_cache(512)(WALK.distances)
+
+
+def _distances(trial: Trial) -> dict[Cell, int]:
+    return _cached_distances(*trial.arguments[:2])
+
+
+def _model(movement: Movement, grid: Grid, start: Cell, target: Cell) -> int | None:
+    moves = movement.distances(grid, start).get(target)
+    return None if moves is None else moves + 1
+
+
+def _no_path(trial: Trial) -> bool:
+    return trial.expected is None
+
+
+def _apart(e: Evidence) -> list[Trial]:
+    """Trials with a real path: many programs treat a start on the target apart."""
+    return [trial for trial in e.trials if (trial.expected or 0) > 1]
+
+
+def _right_without_a_path(e: Evidence) -> bool:
+    return every(filter(_no_path, e.trials), lambda t: t.right_steps)
+
+
+def _in_wave_order(trial: Trial) -> bool:
+    distances = [_distances(trial).get(cell, -1) for cell in dict.fromkeys(trial.trace)]
+    return distances == sorted(distances)
+
+
+def _repeats(trial: Trial) -> Counter[Cell]:
+    return Counter(trial.trace) - Counter({*trial.trace})
+
+
+def _newest_first(trial: Trial, marked_when_queued: bool) -> bool:
+    """Whether each cell opened is one that the latest cell with any still waiting had queued."""
+    grid, start, _ = trial.arguments
+    stack, seen, opened = [{start}], {start}, set[Cell]()
+    for cell in dict.fromkeys(trial.trace):
+        while stack and not stack[-1] - opened:
+            stack.pop()
+        if not stack or cell not in stack[-1]:
+            return False
+        opened.add(cell)
+        stack.append({*WALK.in_grid(cell, grid)} - (seen if marked_when_queued else opened))
+        seen |= stack[-1]
+    return True
+
+
+mistake.include(misread_maze(_model))
+
+
+@mistake
+def waits_on_an_empty_queue(e: Evidence) -> bool:
+    """with no path the queue runs dry, and taking from it waits for ever. A `queue.Queue` is
+    true even when it is empty, so `while queue:` does not end."""
+    return every(e.wrong, lambda t: _no_path(t) and t.ended_by("asleep"))
+
+
+@mistake
+def cell_never_leaves_the_queue(e: Evidence) -> bool:
+    """the same cell is opened over and over: it is looked at, but never taken out of the queue."""
+    return any(t.ended_by("runaway") and len({*t.trace[-100:]}) == 1 for t in e.with_trace)
+
+
+@mistake
+def no_seen_set(e: Evidence) -> bool:
+    """nothing stops it from queuing cells that it has already seen, so it walks back and forth."""
+    endless = [t for t in e.with_trace if t.ended_by("runaway", "recursion")]
+    return every(endless, lambda t: len({*t.trace[-100:]}) > 1 and _repeats(t).total() > 100)
+
+
+@mistake
+def stack_for_queue(e: Evidence) -> bool:
+    """the newest cell is taken first, as from a stack, so the search dives. Breadth-first search
+    takes the oldest."""
+    return not all(map(_in_wave_order, e.with_trace)) and any(
+        all(_newest_first(trial, marked) for trial in e.with_trace) for marked in (True, False)
+    )
+
+
+@mistake
+def moves_for_cells(e: Evidence) -> bool:
+    """it counts moves. A length is the number of cells, the start and the target included."""
+    return every(_apart(e), lambda t: t.answer == t.expected - 1)
+
+
+@mistake
+def length_one_too_many(e: Evidence) -> bool:
+    """every length is one too many: the start or the target is added to it twice."""
+    return every(_apart(e), lambda t: t.answer == t.expected + 1)
+
+
+@mistake
+def distance_per_cell(e: Evidence) -> bool:
+    """the length goes up with every cell that the search handles. It should go up once a wave:
+    all the cells of a wave are equally far away."""
+    usable = every(_apart(e), lambda t: type(t.answer) is int)
+    return usable and bool(e.wrong) and len({t.answer - t.steps for t in _apart(e)}) == 1
+
+
+@mistake
+def length_shared_between_cells(e: Evidence) -> bool:
+    """the search is right, but the length grows too fast where the way branches. Each cell needs
+    its own: one more than that of the cell from which it was found."""
+    right_search = every(e.trials, lambda t: t.right_steps and t.usable)
+    too_long = e.each_wrong(lambda t: t.answer and t.expected and t.answer > t.expected)
+    return right_search and too_long and len({t.answer - t.expected for t in e.wrong}) > 2
+
+
+@mistake
+def path_for_length(e: Evidence) -> bool:
+    """it returns the path itself. Return how many cells it has."""
+    return every(_apart(e), lambda t: answers.is_cells(t.raw) and len(t.raw) == t.expected)
+
+
+@mistake
+def yes_or_no_for_length(e: Evidence) -> bool:
+    """it says whether the target can be reached, not how long the way is."""
+    return every(_apart(e), lambda t: t.raw is True)
+
+
+@mistake
+def no_path_crashes(e: Evidence) -> bool:
+    """it takes for granted that the target will be found. When it is not, return None."""
+    return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: t.ended_by("crash"))
+
+
+@mistake
+def no_path_not_none(e: Evidence) -> bool:
+    """when there is no path it returns some other value, where None is asked for."""
+    return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: not t.fault)
+
+
+@mistake
+def counted_per_wave(e: Evidence) -> bool:
+    """a step is counted for each wave. A step is one cell, so each cell of the wave is one."""
+    return not e.wrong and any(
+        every(_apart(e), lambda t, less=less: t.steps == t.expected - less)  # type: ignore[misc]
+        for less in (0, 1)
+    )
+
+
+@mistake
+def counted_per_neighbour(e: Evidence) -> bool:
+    """a step is counted for every neighbour that is looked at. Count once for each cell, when it
+    is taken from the queue."""
+
+    def looks(trial: Trial) -> int:
+        return sum(len(WALK.in_grid(cell, trial.arguments[0])) for cell in _distances(trial))
+
+    floods = [trial for trial in e.trials if _no_path(trial) and len(_distances(trial)) > 3]
+    return every(floods, lambda t: t.steps in (looks(t), looks(t) + 1, 4 * len(_distances(t))))
+
+
+@mistake
+def start_not_marked(e: Evidence) -> bool:
+    """the start is not in the seen set, so it is queued again. Note that `set(start)` holds two
+    numbers, not one cell."""
+    repeating = [trial for trial in e.with_trace if _repeats(trial)]
+    came_back = every(repeating, lambda t: t.trace[1] != t.arguments[1])
+    return came_back and every(repeating, lambda t: _repeats(t) == Counter([t.arguments[1]]))
+
+
+@mistake
+def marked_when_opened(e: Evidence) -> bool:
+    """a cell is queued by two of its neighbours before it is marked as seen, and then counted
+    both times. Mark cells when you queue them, or skip the repeats before you count."""
+
+    def repeats_only_meeting_points(trial: Trial) -> bool:
+        distances = [_distances(trial).get(cell, -1) for cell in trial.trace]
+        near_start = any(_distances(trial).get(cell, 0) < 2 for cell in _repeats(trial))
+        return distances == sorted(distances) and not near_start
+
+    repeating = [trial for trial in e.with_trace if _repeats(trial)]
+    return not e.wrong and every(repeating, repeats_only_meeting_points)
+
+
+@mistake
+def does_not_stop_at_target(e: Evidence) -> bool:
+    """it goes on through the whole maze. The search should stop when it opens the target."""
+    return e.counts_like(lambda t: len(_distances(t)))
+
+
+@mistake
+def stops_on_enqueue(e: Evidence) -> bool:
+    """it stops as soon as it sees the target among the neighbours. Queue the target like any
+    other cell, and stop when it is opened."""
+
+    def in_the_wave_before(trial: Trial) -> bool:
+        nearer = sum(moves < trial.expected - 2 for moves in _distances(trial).values())
+        return trial.right_answer and nearer < trial.steps <= trial.case.steps[0]
+
+    too_soon = any(trial.steps < trial.case.steps[0] - 1 for trial in _apart(e))
+    return too_soon and _right_without_a_path(e) and every(_apart(e), in_the_wave_before)
+
+
+def _one_short(trial: Trial) -> bool:
+    return trial.right_answer and trial.case.steps[0] <= trial.steps + 1 <= trial.case.steps[1]
+
+
+@mistake
+def target_not_counted(e: Evidence) -> bool:
+    """it returns before counting the target. Opening the target is a step too."""
+    return _right_without_a_path(e) and every(_apart(e), _one_short)
+
+
+@mistake
+def start_not_counted(e: Evidence) -> bool:
+    """the start is never counted, though opening it is the first step."""
+    return every([*_apart(e), *filter(_no_path, e.trials)], _one_short)
+
+
+@mistake
+def counted_on_enqueue(e: Evidence) -> bool:
+    """cells are counted when they are queued, so those still waiting at the end count too. Count
+    a cell when it is taken out."""
+
+    def into_the_next_wave(trial: Trial) -> bool:
+        at_most = sum(moves <= trial.expected for moves in _distances(trial).values())
+        return trial.case.steps[0] - 1 <= trial.steps <= at_most
+
+    too_many = any(trial.steps > trial.case.steps[1] for trial in _apart(e))
+    once_each = every(filter(_no_path, e.trials), lambda t: t.right_steps or _one_short(t))
+    return not e.wrong and too_many and once_each and every(_apart(e), into_the_next_wave)
+
+
+@mistake
+def start_on_target(e: Evidence) -> bool:
+    """it goes wrong only when the start is the target. That path has 1 cell, and takes 1 step."""
+    return e.fails_only_when(lambda t: t.expected == 1)
+
+
+mistake(ends_read_from_grid)
+
+
+@mistake
+def not_in_wave_order(e: Evidence) -> bool:
+    """cells are not opened in order of their distance from the start. Breadth-first search
+    always takes the cell that has waited longest, whatever its position."""
+    tidy = every(
+        e.with_trace,
+        lambda t: t.trace[0] == t.arguments[1] and {*t.trace} <= {*_distances(t)} and not _repeats(t),
+    )
+    return tidy and not all(map(_in_wave_order, e.with_trace))

@@ -1,0 +1,264 @@
+"""The bonus. The student's process reports only its verdicts; the grader replays the search."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import literal
+from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, some_tour, squares, tours
+from grader.course.diagnosis import Evidence, Mistakes
+from grader.course.exercise import Exercise, Part, TooCostly
+from grader.course.movement import KNIGHT, MOVES, Board
+from grader.course.picture import Picture, empty, numbered, picture
+from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+from grader.sandbox.observation import Observation
+
+Moves = tuple[Cell, ...]
+
+TIERS = ((90, 10), (50, 6), (20, 3))  # the share of the steps saved, in per cent, and its points
+_SEARCH_STEPS = range(1000, 7000)  # unpruned: enough to measure, and quick with a weak rule
+_REFERENCE_SAVES = 0.93  # on every board, so that the top tier is in reach under any seed
+
+mistake = Mistakes()
+mistake(changes_visited)
+
+
+def search(
+    board: Board, given: Tour, moves: Moves | None, is_dead: Callable[[list[Cell]], bool]
+) -> tuple[Tour | None, int]:
+    """The first tour from `given[0]` and the steps taken. With no `moves`, `given` is followed."""
+    tour: list[Cell] = []
+    steps = 0
+    # On a large board only the end is asked about, so that even an exhaustive rule is quick.
+    unasked = 0 if len(given) <= 25 else len(given) - 16
+
+    def completes(square: Cell) -> bool:
+        nonlocal steps
+        steps += 1
+        tour.append(square)
+        if len(tour) == board[0] * board[1]:
+            return True
+        if len(tour) < unasked or not is_dead(tour):
+            if moves is None:
+                return completes(given[len(tour)])
+            for down, right in moves:
+                r, c = way = square[0] + down, square[1] + right
+                if 0 <= r < board[0] and 0 <= c < board[1] and way not in tour and completes(way):
+                    return True
+        tour.pop()
+        return False
+
+    return tuple(tour) if completes(given[0]) else None, steps
+
+
+def drive(
+    dead_end: Callable[..., Any],
+    bench: Bench,
+    board: Board,
+    given: Tour,
+    moves: Moves | None,
+    most_steps: int = _SEARCH_STEPS.stop,
+) -> list[int]:
+    """The numbers of the questions that were answered with True."""
+    cuts = []
+
+    def ask(tour: list[Cell]) -> bool:
+        if bench.steps.total > most_steps:
+            return True  # only a rule that has cut the first tour off gets this far
+        bench.steps.count(tour[-1])
+        bench.facts["asked"] = tour
+        visited = set(tour)
+        dead = bool(dead_end(tour[-1], visited, board))
+        if visited != set(tour):
+            bench.facts["changed_visited"] = True
+        if dead:
+            cuts.append(bench.steps.total)
+        return dead
+
+    search(board, given, moves, ask)
+    bench.facts.pop("asked", None)
+    return cuts
+
+
+def replay(
+    arguments: Arguments, cuts: Iterable[int], most_steps: int
+) -> tuple[list[Tour], Tour | None, int]:
+    """The partial tours that were called dead, the tour found, and the steps that it took."""
+    dead, wanted, asked = [], set(cuts), 0
+
+    def was_cut(tour: list[Cell]) -> bool:
+        nonlocal asked
+        asked += 1
+        if asked in wanted:
+            dead.append(tuple(tour))
+        return asked in wanted or asked > most_steps
+
+    board, given, moves, *_ = arguments
+    return dead, *search(board, given, moves, was_cut)
+
+
+class DeadEnd(Exercise):
+    number = 10
+    id = "dead_end"
+    file = "knight.py"
+    points = 10
+    bonus = True
+    needs = ("knight_moves", "warnsdorff_order")
+    ranked_by = "nodes"
+    draws = {"tour": 3, "search with a tour": 3, "search without": 3}
+    returns = "True or False"
+    mistakes = mistake
+    hints = (
+        "Look at the squares that are still free. What must be true of every one of them, if the "
+        "tour is ever to stand on it?",
+        "A free square needs a way in: from another free square, or from where the knight is "
+        "now. If it has none, the tour is dead. That alone earns points.",
+        "A free square also needs a way out, unless it is the last. So one with a single link "
+        "must be the last. How many of those can a tour have?",
+        "Outline: for each free square, count its free neighbours, plus one if the knight can "
+        "go there now. Say True if some count is 0, or if more than one count is 1.",
+    )
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        for board in ((3, 4), (4, 3)):
+            for start in squares(board):
+                yield from ((board, tour, None) for tour in tours(board, start, rng, 999))
+        for board in (*BOARDS_WITH_TOURS[2:], (4, 5), (4, 5), (5, 5), (5, 5), (5, 5), (8, 8)):
+            yield board, some_tour(board, rng), None
+        for board, start in (((4, 4), (0, 1)), ((3, 6), (0, 0)), ((4, 5), (0, 1)), ((3, 7), (0, 2))):
+            yield board, (start,), MOVES
+
+    def draw(self, rng: Random) -> Arguments | None:
+        board = rng.choice([(3, 6), (4, 5), (6, 3), (5, 4), (3, 7), (7, 3)])
+        if board in BOARDS_WITH_TOURS and rng.randint(0, 5) == 5:
+            return board, some_tour(board, rng), None
+        return board, (rng.choice(squares(board)),), tuple(rng.sample(MOVES, len(MOVES)))
+
+    def kind_of(self, case: Case) -> object:
+        if case.arguments[2] is None:
+            return "tour"
+        return "search with a tour" if case.answer else "search without"
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        (rows, columns), _, moves = arguments
+        return bool(moves), rows * columns
+
+    def case(self, arguments: Arguments, most_steps: int) -> Case:
+        _, tour, steps = replay(arguments, (), _SEARCH_STEPS.stop)
+        if arguments[2]:
+            if steps not in _SEARCH_STEPS:
+                raise TooCostly
+            pruned = replay(arguments, self.solve(arguments, steps)[0], steps)[2]
+            if 1 - pruned / steps < _REFERENCE_SAVES:
+                raise TooCostly
+        return Case(arguments, tour, (steps, steps), budget=10 * steps + 1000)
+
+    def read(self, answer: Any) -> tuple[int, ...]:
+        return tuple(map(answers.number, answers.items(answer)))
+
+    def judge(self, case: Case, seen: Observation) -> Trial:
+        """The answer is the partial tour that was wrongly called dead, or None."""
+        trial = super().judge(case, seen)
+        if not trial.usable:
+            return trial
+        dead, _, steps = replay(case.arguments, trial.answer, case.steps[0])
+        # Whatever else the search meets before its first tour really is dead.
+        alive = next((tour for tour in dead if tour == (case.answer or ())[: len(tour)]), None)
+        sound = alive is None and not seen.facts.get("changed_visited")
+        return Trial(case, replace(seen, steps=steps), alive, sound, right_steps=True)
+
+    def parts(self, trials: Sequence[Trial]) -> list[Part]:
+        saved = _saved(trials) if all(trial.passed for trial in trials) else 0
+        return [Part("pruning", next((p for at, p in TIERS if saved >= at), 0), self.points)]
+
+    def at_stake(self, trials: Sequence[Trial]) -> bool:
+        return all(trial.passed for trial in trials)
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        if not all(trial.passed for trial in trials):
+            return {}
+        return {"nodes": sum(trial.steps for trial in trials if trial.arguments[2])}
+
+    def remark(self, trials: Sequence[Trial]) -> str:
+        searches = [trial for trial in trials if trial.arguments[2]]
+        before, after = sum(t.case.steps[0] for t in searches), sum(t.steps for t in searches)
+        tiers = ", ".join(f"{points} for {share}%" for share, points in TIERS[::-1])
+        return (
+            f"Sound, and {before} steps became {after}. On the kind of board where it does least "
+            f"it saves {_saved(trials)}%. Points: {tiers}."
+        )
+
+    def complaint(self, trial: Trial) -> str:
+        if trial.answer is None:
+            return "`visited` was not left as it was found."
+        return f"With the knight on {trial.answer[-1]} it says True, but this tour can be completed."
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        ground = empty(trial.arguments[0])
+        drawn = [picture("the partial tour", ground, numbered(_asked(trial)))]
+        if trial.usable and trial.answer:
+            drawn.append(picture("its completion", ground, numbered(trial.expected)))
+        return drawn
+
+    def call(self, trial: Trial) -> list[str]:
+        tour = _asked(trial)
+        return [
+            f"visited = {literal(set(tour))}",
+            f"dead_end({tour[-1]}, visited, {trial.arguments[0]})",
+        ]
+
+
+EXERCISE = DeadEnd()
+
+
+def _saved(trials: Sequence[Trial]) -> int:
+    """Per cent of steps saved on the worst kind of board: with or without a tour, fixed or drawn."""
+    kinds: dict[object, list[float]] = {}
+    for trial in trials:
+        if trial.arguments[2]:
+            kind = trial.expected is None, trial.case.origin
+            kinds.setdefault(kind, []).append(1 - trial.steps / trial.case.steps[0])
+    return int(100 * min((sum(kind) / len(kind) for kind in kinds.values()), default=0))
+
+
+def _asked(trial: Trial) -> Tour:
+    """The partial tour that the trouble is about."""
+    if trial.usable and trial.answer:
+        return tuple(trial.answer)
+    during_fault = trial.seen.facts.get("asked")
+    return answers.cells(during_fault) if during_fault and answers.is_cells(during_fault) else trial.arguments[1][:1]
+
+
+def _links(trial: Trial) -> list[tuple[int, bool]]:
+    """For each free square: its free neighbours, and whether the knight can go there now."""
+    tour, board = trial.answer, trial.arguments[0]
+    near = KNIGHT.on_board(tour[-1], tour, board)
+    free = [square for square in squares(board) if square not in tour]
+    return [(len(KNIGHT.on_board(square, tour, board)), square in near) for square in free]
+
+
+@mistake
+def last_square_called_dead(e: Evidence) -> bool:
+    """it says True when one square is left, and the knight can go there. The last square needs
+    no free neighbour: its way in is the knight's own square."""
+    return e.each_wrong(lambda t: t.answer and len(_links(t)) == 1)
+
+
+@mistake
+def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
+    """it says True when two squares seem to have a single link, but one of them has a second:
+    the knight can go there now."""
+
+    def two_seeming_ends(trial: Trial) -> bool:
+        return bool(trial.answer) and sum(free <= 1 for free, _ in _links(trial)) > 1
+
+    return e.each_wrong(two_seeming_ends)
+
+
+@mistake
+def no_square_may_be_last(e: Evidence) -> bool:
+    """it says True when a square has a single link. One such square is fine: it will be the last."""
+    return e.each_wrong(lambda t: t.answer and any(free + near == 1 for free, near in _links(t)))

@@ -1,0 +1,443 @@
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
+from typing import Any
+
+from grader.course import answers, published
+from grader.course.answers import counted, written
+from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.exercise import Exercise, ShowRequest
+from grader.course.film import Film, film_of_paths
+from grader.course.movement import KNIGHT, MOVES, Board
+from grader.course.picture import Picture, empty, numbered, picture
+from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.errors import UserError
+from grader.sandbox.inside.steps import Bench
+
+Moves = tuple[Cell, ...]
+Order = Callable[[Cell, Container[Cell], Board], list[Cell]]
+
+_MOST_SQUARES_SHOWN = 900
+
+mistake = Mistakes()
+
+
+class Landings(list[tuple[int, int]]):
+    """Also an iterator, for a search written against a `knight_moves` that yields."""
+
+    __slots__ = ()
+
+    def __next__(self) -> Cell:
+        if not self:
+            raise StopIteration
+        return self.pop(0)
+
+
+def ordering(size: Board, moves: Moves, fewest_first: bool) -> Order:
+    """The grader's own `order`, so that the search is graded apart from the student's orderings."""
+    ways: dict[Cell, list[Cell]] = {(r, c): [] for r in range(size[0]) for c in range(size[1])}
+    for (r, c), found in ways.items():
+        found += filter(ways.__contains__, [(r + down, c + right) for down, right in moves])
+
+    def order(square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
+        if board is not size and board != size and board != list(size):
+            raise ValueError(f"order(square, visited, board) was given {board!r} as the board")
+        free = Landings([way for way in ways[square[0], square[1]] if way not in visited])
+        if fewest_first and len(free) > 1:
+            free.sort(key=lambda way: len([on for on in ways[way] if on not in visited]))
+        return free
+
+    return order
+
+
+def drive(
+    find_tour: Callable[..., Any],
+    bench: Bench,
+    start: Cell,
+    board: Board,
+    moves: Moves | None,
+    fewest_first: bool,
+) -> Any:
+    """With no `moves`, the module's own ordering is used, as the lesson's tables want."""
+    if moves is None:
+        order = bench.namespace["warnsdorff_order" if fewest_first else "knight_moves"]
+    else:
+        order = ordering(board, moves, fewest_first)
+
+    def watched(square: Cell, visited: set[Cell], board: Board) -> Any:
+        bench.facts["order_called"] = True
+        if start not in visited and len(visited) > 3:
+            bench.facts["start_unmarked"] = True
+        return order(square, visited, board)
+
+    return find_tour(start, board, watched if bench.tracing else order, bench.steps)
+
+
+class FindTour(Exercise):
+    number = 8
+    id = "find_tour"
+    file = "knight.py"
+    points = 14
+    step_points = 7
+    needs = ("knight_moves", "warnsdorff_order")
+    draws = {True: 8, False: 4}
+    returns = "a list of (row, column) squares, or None"
+    step_is = "a partial tour"
+    mistakes = mistake
+    hints = (
+        "This is the oracle's search, except that it stops at the first success. Keep the tour "
+        "as a list, and the same squares as a set to hand to `order`.",
+        "Let an inner function say whether the tour can be finished from a square. When a deeper "
+        "call says yes, say yes at once, and undo nothing.",
+        "The tour is full when it has rows * columns squares. Count the step and add the square "
+        "before you check that.",
+        "Outline: completes(square) counts, adds the square to the list and the set, succeeds if "
+        "the tour is full, tries each square of order(...) in turn, and if none succeeds takes "
+        "the square off both again and fails.",
+    )
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        for fewest_first in (False, True):
+            yield from ((start, (5, 5), MOVES, fewest_first) for start in published.ORDERING)
+            yield from ((start, (4, 4), MOVES, fewest_first) for start in squares((4, 4)))
+        yield from ((start, board, MOVES, True) for start, board in published.BACKTRACKING)
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        for board in ((1, 1), (1, 2), (2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3)):
+            for start in squares(board)[:: 1 if board[0] * board[1] > 9 else 4]:
+                yield start, board, MOVES, False
+        for start in squares((3, 4))[::2]:
+            yield start, (3, 4), MOVES, True
+            yield start, (3, 4), MOVES[::-1], False
+        for board in ((4, 5), (5, 4), (3, 7), (5, 6), (6, 6)):
+            yield (0, 0), board, MOVES, True
+
+    def draw(self, rng: Random) -> Arguments | None:
+        board = rng.choice([(3, 5), (5, 3), *BOARDS_WITH_TOURS])
+        moves = tuple(rng.sample(MOVES, len(MOVES)))
+        return rng.choice(squares(board)), board, moves, board[0] * board[1] > 15 or rng.random() > 0.5
+
+    def kind_of(self, case: Case) -> object:
+        return bool(case.answer)
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        _, (rows, columns), moves, fewest_first = arguments
+        return rows * columns, moves != MOVES, fewest_first
+
+    def read(self, answer: Any) -> Tour | None:
+        return None if answer is None else answers.cells(answer)
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        found = {}
+        for name, fewest_first in (("natural", False), ("warnsdorff", True)):
+            runs = [t for t in trials if t.arguments[1:] == ((4, 4), MOVES, fewest_first)]
+            if len(runs) == 16 and not any(trial.fault for trial in runs):
+                found[name] = sum(trial.steps for trial in runs)
+        return found
+
+    def complaint(self, trial: Trial) -> str:
+        start, board, *_ = trial.arguments
+        if trial.expected is None:
+            return f"The answer is {written(trial.answer)}, but no tour starts on {start}: it is None."
+        if trial.answer is None:
+            return f"The answer is None, but there is a tour from {start}."
+        if len(trial.answer) != len(trial.expected):
+            have = counted(len(trial.answer), "square")
+            return f"The answer has {have}, but the board has {len(trial.expected)}."
+        place = next(n for n, square in enumerate(trial.answer) if square != trial.expected[n])
+        return (
+            f"Square {place + 1} of the answer is {trial.answer[place]}, but in the first tour "
+            f"that this order leads to it is {trial.expected[place]}."
+        )
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        start, board, *_ = trial.arguments
+        drawn = [picture("board", empty(board), {start: "N"})]
+        if trial.usable and trial.answer:
+            drawn.append(picture("your answer", empty(board), numbered(trial.answer)))
+        elif trial.trace:
+            drawn.append(picture("your first steps", empty(board), numbered(trial.trace[:12])))
+        if trial.expected and not trial.right_answer:
+            drawn.append(picture("expected", empty(board), numbered(trial.expected)))
+        return drawn
+
+    def input_to_show(self, request: ShowRequest) -> Arguments:
+        if request.maze:
+            raise UserError("find_tour searches a board, not a maze: give it --board and --start.")
+        rows, columns = board = request.board or (5, 5)
+        start = request.start or ((0, 0) if request.board else (4, 0))
+        if not 0 < rows * columns <= _MOST_SQUARES_SHOWN or min(board) < 1:
+            raise UserError(f"A board to replay has from 1 to {_MOST_SQUARES_SHOWN} squares.")
+        if start not in squares(board):
+            raise UserError(f"{start} is not on a {rows}x{columns} board: counting starts at 0.")
+        return start, board, MOVES, request.order == "warnsdorff"
+
+    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
+        return film_of_paths(tuple(empty(arguments[1])), MOVES, None, trace)
+
+    def first_wrong_step(self, trial: Trial) -> str:
+        right = [tour[-1] for tour in islice(partial_tours(*trial.arguments), len(trial.trace) + 1)]
+        for step, square in enumerate(trial.trace, 1):
+            if step > len(right):
+                return f"At step {step} it counted {square}, but the search was over by then."
+            if square != right[step - 1]:
+                return f"At step {step} it counted {square}, where {right[step - 1]} comes next."
+        if trial.trace and trial.steps < len(right) and not trial.fault:
+            return f"After step {trial.steps} it stopped, though {right[-1]} comes next."
+        return ""
+
+    def call(self, trial: Trial) -> list[str]:
+        start, board, moves, fewest_first = trial.arguments
+        order = "warnsdorff_order" if fewest_first else "knight_moves"
+        if moves == MOVES:
+            return [f"find_tour({start}, {board}, {order}, steps)"]
+        rank = "moves.index((to[0] - at[0], to[1] - at[1]))"
+        if fewest_first:
+            rank = f"(len(list(knight_moves(to, *rest))),\n        {rank})"
+        return [
+            f"moves = {moves}".replace(", ", ","),
+            "def order(at, *rest):",
+            f"    rank = lambda to: {rank}",
+            "    return sorted(knight_moves(at, *rest), key=rank)",
+            f"find_tour({start}, {board}, order, steps)",
+        ]
+
+
+EXERCISE = FindTour()
+
+
+def partial_tours(
+    start: Cell, board: Board, moves: Moves, fewest_first: bool, backwards: bool = False
+) -> Iterator[Tour]:
+    """Each step of the right search, up to the first full tour."""
+    order = ordering(board, moves, fewest_first)
+    waiting: list[Tour] = [(start,)]
+    while waiting:
+        yield (tour := waiting.pop())
+        if len(tour) == board[0] * board[1]:
+            return
+        waiting += [(*tour, way) for way in order(tour[-1], tour, board)[:: 1 if backwards else -1]]
+
+
+def _with_tour(e: Evidence) -> list[Trial]:
+    return [trial for trial in e.trials if trial.expected and len(trial.expected) > 1]
+
+
+def _no_tour(trial: Trial) -> bool:
+    return trial.expected is None
+
+
+def _size(trial: Trial) -> int:
+    return len(squares(trial.arguments[1]))
+
+
+def _right(trial: Trial) -> int:
+    return trial.case.steps[0]
+
+
+def _dive(trial: Trial) -> int:
+    """How many steps come before the search first has to go back."""
+    tours = enumerate(islice(partial_tours(*trial.arguments), _size(trial)), 1)
+    return sum(len(tour) == step for step, tour in tours)
+
+
+@mistake
+def order_never_called(e: Evidence) -> bool:
+    """`order` is never called, so the search tries its own moves whatever it is given."""
+    searched = [trial for trial in e.traced if trial.steps > 1]
+    return every(searched, lambda t: not t.seen.facts.get("order_called"))
+
+
+@mistake
+def start_not_marked(e: Evidence) -> bool:
+    """the start is not in `visited`, so the knight can land on it again. Note that `set(start)`
+    holds two numbers, not one square."""
+    unmarked = any(trial.seen.facts.get("start_unmarked") for trial in e.traced)
+    return unmarked and not any(trial.ended_by("runaway", "recursion") for trial in e.trials)
+
+
+@mistake
+def squares_never_marked(e: Evidence) -> bool:
+    """the knight hops back and forth between two squares: they are not added to `visited`."""
+    return any(len(t.trace) > 4 and t.trace[-4:-2] == t.trace[-2:] and len({*t.trace}) == 2 for t in e.with_trace)
+
+
+@mistake
+def no_backtracking(e: Evidence) -> bool:
+    """it takes the first choice every time and gives up at a dead end. It has to go back and
+    try the next choice."""
+    return e.counts_like(_dive)
+
+
+@mistake
+def one_square_early(e: Evidence) -> bool:
+    """it takes the tour to be full one square early. A tour has rows * columns squares, and one
+    move fewer."""
+    early = any(t.usable and t.answer and len(t.answer) == _size(t) - 1 for t in e.wrong)
+    missing_start = every(_with_tour(e), lambda t: t.answer == t.expected[1:])
+    stops_short = every(_with_tour(e), lambda t: t.steps < _right(t))
+    return early and stops_short and not missing_start
+
+
+@mistake
+def start_missing_from_tour(e: Evidence) -> bool:
+    """the tour is right, except that the start is not in the list. It comes first."""
+    return every(_with_tour(e), lambda t: t.answer == t.expected[1:])
+
+
+@mistake
+def last_square_missing(e: Evidence) -> bool:
+    """the search is right, but the last square never gets into the list."""
+    return every(_with_tour(e), lambda t: t.answer == t.expected[:-1])
+
+
+@mistake
+def tour_reversed(e: Evidence) -> bool:
+    """the tour comes out backwards. The start is its first square."""
+    return every(_with_tour(e), lambda t: t.answer == t.expected[::-1])
+
+
+@mistake
+def tour_undone_on_the_way_out(e: Evidence) -> bool:
+    """the tour is found, but the same list is then emptied again as the calls return. Undo
+    nothing after a success."""
+    return every(_with_tour(e), lambda t: t.answer in ((), t.expected[:1]))
+
+
+@mistake
+def yes_or_no_for_tour(e: Evidence) -> bool:
+    """it says whether there is a tour. Return the tour itself, or None."""
+    return every(_with_tour(e), lambda t: t.raw is True)
+
+
+@mistake
+def visited_for_tour(e: Evidence) -> bool:
+    """it returns a set, which does not keep the order of the squares. Keep a list as well."""
+    return every(_with_tour(e), lambda t: t.seen.types[0].endswith("set"))
+
+
+@mistake
+def tour_not_passed_up(e: Evidence) -> bool:
+    """the search gets to a full tour, but None comes out. Either the result of the deeper call
+    is dropped, or the test for a full tour is never true."""
+    searched_all = every(filter(_no_tour, e.trials), lambda t: t.passed)
+    return searched_all and every(
+        _with_tour(e),
+        lambda t: t.ended_by("runaway") or (t.answer is None and t.steps >= _right(t)),
+    )
+
+
+@mistake
+def closed_tour_demanded(e: Evidence) -> bool:
+    """it accepts only a tour that ends a knight move from its start. A tour may end anywhere."""
+
+    def closed(trial: Trial) -> bool:
+        ends = trial.usable and trial.answer
+        return bool(ends) and ends[0] in KNIGHT.on_board(ends[-1], (), trial.arguments[1])
+
+    found = [trial for trial in _with_tour(e) if trial.usable and trial.answer]
+    return bool(e.wrong) and every(found, closed)
+
+
+@mistake
+def no_tour_not_none(e: Evidence) -> bool:
+    """when there is no tour it returns some other value, where None is asked for."""
+    return e.wrong_just_when(_no_tour) and every(e.wrong, lambda t: not t.fault)
+
+
+@mistake
+def order_tried_backwards(e: Evidence) -> bool:
+    """the squares from `order` are tried last to first, as when they are pushed on a stack in
+    turn. The first has to come off first."""
+
+    def backwards(trial: Trial) -> bool:
+        steps = islice(partial_tours(*trial.arguments, backwards=True), len(trial.trace))
+        return trial.trace == tuple(tour[-1] for tour in steps)
+
+    return bool(e.wrong) and every(e.with_trace, backwards) and not every(e.with_trace, _on_course)
+
+
+def _on_course(trial: Trial) -> bool:
+    steps = partial_tours(*trial.arguments)
+    return all(square == tour[-1] for square, tour in zip(trial.trace, steps, strict=False))
+
+
+@mistake
+def visited_never_undone(e: Evidence) -> bool:
+    """a square stays in `visited` after the search has backed out of it, so no other route can
+    use it."""
+    once_each = every(e.with_trace, lambda t: len({*t.trace}) == len(t.trace))
+    return once_each and any(t.steps > _dive(t) for t in e.with_trace) and bool(e.wrong)
+
+
+@mistake
+def tour_never_undone(e: Evidence) -> bool:
+    """squares stay in the list after the search has backed out of them, so the list holds dead
+    ends too."""
+    returned = [trial for trial in e.with_trace if trial.usable and trial.answer]
+    return every(returned, lambda t: t.answer == t.trace and not t.right_answer and _on_course(t))
+
+
+@mistake
+def single_square_board(e: Evidence) -> bool:
+    """it goes wrong only on a 1x1 board, where the start alone is already a full tour."""
+    return e.fails_only_when(lambda t: _size(t) == 1)
+
+
+@mistake
+def square_assumed(e: Evidence) -> bool:
+    """it is right on every square board and wrong on others. A board has rows * columns squares."""
+    squared = [trial for trial in e.trials if len({*trial.arguments[1]}) == 1]
+    with_tours = any(trial.expected and _size(trial) > 1 for trial in squared)
+    return with_tours and every(squared, lambda t: t.passed) and every(
+        [t for t in _with_tour(e) if t not in squared], lambda t: not t.right_answer
+    )
+
+
+@mistake
+def start_not_counted(e: Evidence) -> bool:
+    """the start alone is a partial tour too, and it is not counted."""
+    return e.counts_like(lambda t: _right(t) - 1)
+
+
+@mistake
+def start_counted_twice(e: Evidence) -> bool:
+    """there is always one step too many, as when the start is counted before the search and
+    again inside it."""
+    return e.counts_like(lambda t: _right(t) + 1)
+
+
+@mistake
+def full_tour_not_counted(e: Evidence) -> bool:
+    """it returns before counting the full tour, which is a step too."""
+    return e.counts_like(lambda t: _right(t) - bool(t.expected))
+
+
+@mistake
+def going_back_counted(e: Evidence) -> bool:
+    """going back is counted as well. Only adding a square is a step."""
+    return any(
+        e.counts_like(lambda t, n=n: 2 * _right(t) - (len(t.expected or ()) or n))  # type: ignore[misc]
+        for n in (0, 1)
+    )
+
+
+@mistake
+def goes_on_after_the_tour(e: Evidence) -> bool:
+    """it goes on searching after it has found a tour. Stop at the first."""
+    without = every(filter(_no_tour, e.trials), lambda t: t.passed)
+    return without and every(e.failing, lambda t: t.steps > _right(t)) and every(e.with_trace, _on_course)
+
+
+@mistake
+def search_pruned(e: Evidence) -> bool:
+    """the tours are right, but some partial tours are cut off or not counted. This search cuts
+    nothing, and counts dead ends too; pruning is the bonus exercise."""
+
+    def skips_steps(trial: Trial) -> bool:
+        right = (tour[-1] for tour in partial_tours(*trial.arguments))
+        return all(square in right for square in trial.trace)
+
+    fewer = not e.wrong and every(e.failing, lambda t: t.steps < _right(t))
+    return fewer and every(e.with_trace, skips_steps)

@@ -1,0 +1,105 @@
+from grader.course import boards
+from grader.course.boards import PositionExercise, changes_visited
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes
+from grader.course.trial import Cell, Trial
+
+drive = boards.drive
+mistake = Mistakes()
+mistake(changes_visited)
+
+
+class KnightMoves(PositionExercise):
+    number = 6
+    id = "knight_moves"
+    points = 8
+    mistakes = mistake
+    hints = (
+        "This is `neighbours` again, with MOVES for the offsets and `visited` for the walls.",
+        "The order matters here. Go through MOVES as it stands, and keep the results in a list: "
+        "a set or a sort would lose the order.",
+        "Outline: for each (down, right) in MOVES, add it to the square; keep the result if its "
+        "row is below board[0], its column is below board[1], neither is negative, and it is not "
+        "in visited.",
+    )
+
+
+EXERCISE = KnightMoves()
+
+
+def _same_squares(trial: Trial) -> bool:
+    return sorted(trial.answer) == sorted(trial.expected)
+
+
+def _offsets(trial: Trial, landings: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    row, column = trial.arguments[0]
+    return tuple((r - row, c - column) for r, c in landings)
+
+
+@mistake
+def order_lost_in_a_set(e: Evidence) -> bool:
+    """the squares are right, but a set does not keep the order of MOVES."""
+    return e.each_wrong(lambda t: _same_squares(t) and t.seen.types[0].endswith("set"))
+
+
+@mistake
+def sorted_by_coordinates(e: Evidence) -> bool:
+    """the squares are right, but come in the order of their coordinates, not that of MOVES."""
+    return e.answers_like(lambda t: tuple(sorted(t.expected)))
+
+
+@mistake
+def another_move_order(e: Evidence) -> bool:
+    """the squares are right, but not in the order of MOVES as the stub gives it. Each move there
+    is (rows down, columns right), and the step counts depend on their order."""
+    return e.each_wrong(_same_squares)
+
+
+@mistake
+def visited_ignored(e: Evidence) -> bool:
+    """squares that are in `visited` are not left out."""
+    return e.answers_like(lambda t: tuple(KNIGHT.on_board(t.arguments[0], (), t.arguments[2])))
+
+
+@mistake
+def visited_test_inverted(e: Evidence) -> bool:
+    """the test is the wrong way round: it keeps the visited squares and drops the free ones."""
+
+    def taken(trial: Trial) -> tuple[Cell, ...]:
+        return tuple(KNIGHT.on_board(trial.arguments[0], trial.expected, trial.arguments[2]))
+
+    return e.answers_like(taken)
+
+
+@mistake
+def offsets_for_squares(e: Evidence) -> bool:
+    """it returns the moves, such as (1, 2), and not the squares that they lead to."""
+    return e.answers_like(lambda t: _offsets(t, t.expected))
+
+
+@mistake
+def stops_after_the_first(e: Evidence) -> bool:
+    """it never gives more than one square. Is the `return` inside the loop?"""
+    several = [trial for trial in e.trials if len(trial.expected) > 1]
+    return every(several, lambda t: t.answer in ((), t.expected[:1]))
+
+
+mistake.include(
+    misreading_mistakes(
+        board_misreadings(),
+        lambda e, way: e.answers_like(lambda t: tuple(way.on_board(*t.arguments))),
+    )
+)
+
+
+@mistake
+def move_doubled(e: Evidence) -> bool:
+    """one move is in the list twice, perhaps in place of another. Use MOVES from the stub."""
+    doubled = any(t.usable and len({*t.answer}) < len(t.answer) for t in e.wrong)
+    return doubled and e.each_wrong(lambda t: {*t.answer} <= {*t.expected})
+
+
+@mistake
+def stops_at_a_blocked_move(e: Evidence) -> bool:
+    """the list ends early, as when the loop is left at a move that should only be skipped."""
+    return e.each_wrong(lambda t: t.answer == t.expected[: len(t.answer)])

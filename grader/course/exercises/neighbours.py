@@ -1,0 +1,184 @@
+from collections.abc import Callable, Iterable
+from itertools import product
+from random import Random
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import listed, literal
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze
+from grader.course.movement import SIDES, Grid
+from grader.course.picture import Picture, picture, walls_of
+from grader.course.trial import Arguments, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+
+mistake = Mistakes()
+
+
+def drive(neighbours: Callable[..., Any], bench: Bench, grid: Grid, cell: Cell) -> Any:
+    return neighbours(cell, grid)
+
+
+class Neighbours(MazeExercise):
+    number = 1
+    id = "neighbours"
+    lesson = 1
+    points = 8
+    cells_given = 1
+    largest_side = 5
+    example = None
+    returns = "a list of (row, column) cells"
+    mistakes = mistake
+    hints = (
+        "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
+        "A cell is ruled out if it is off the grid or a wall. Check in that order: looking up a "
+        "cell that is off the grid either crashes or, with -1, quietly wraps round.",
+        "There are len(grid) rows and len(grid[0]) columns. A row is valid from 0 up to, but not "
+        "including, the number of rows.",
+        "Outline: for each of four (down, right) offsets, add it to the cell; keep the result if "
+        "its row is valid, its column is valid and its character is not #.",
+    )
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        grid = FIRST_LESSON[0]
+        return ((grid, (r, c)) for r, c in product(range(3), range(4)) if grid[r][c] != "#")
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        yield from super().fixed_inputs(rng)
+        for walls in product(".#", repeat=4):
+            yield (".{}.".format(*walls), "{1}S{2}".format(*walls), ".{3}.".format(*walls)), (1, 1)
+
+    def read(self, answer: Any) -> tuple[Cell, ...]:
+        return tuple(sorted(answers.cells(answer)))
+
+    def complaint(self, trial: Trial) -> str:
+        grid, cell = trial.arguments
+        opening = f"The neighbours of {cell}"
+        for r, c in trial.answer:
+            if (r, c) in trial.expected:
+                continue
+            if not (0 <= r < len(grid) and 0 <= c < len(grid[0])):
+                return f"{opening} include {r, c}, which is off the grid."
+            why = "a wall" if grid[r][c] == "#" else "not one move away"
+            return f"{opening} include {r, c}, which is {why}."
+        if missing := sorted({*trial.expected} - {*trial.answer}):
+            return f"{opening} lack {listed(missing)}."
+        return f"{opening} include {max(trial.answer, key=trial.answer.count)} more than once."
+
+    def result_pictures(self, trial: Trial) -> list[Picture]:
+        grid, cell = trial.arguments
+        shown = {"yours (*)": trial.answer, "expected": trial.expected} if trial.usable else {}
+        return [
+            picture(title, walls_of(grid), {cell: "S"} | dict.fromkeys(found, "*"))
+            for title, found in shown.items()
+        ]
+
+    def call(self, trial: Trial) -> list[str]:
+        grid, cell = trial.arguments
+        return [f"list(neighbours({cell}, {literal(grid)}))"]
+
+
+EXERCISE = Neighbours()
+
+mistake.include(misread_maze(lambda way, grid, cell: tuple(sorted(way.in_grid(cell, grid)))))
+
+
+def _extra(trial: Trial) -> set[Cell]:
+    return {*trial.answer} - {*trial.expected}
+
+
+def _lacking(trial: Trial) -> set[Cell]:
+    return {*trial.expected} - {*trial.answer}
+
+
+@mistake
+def direction_doubled(e: Evidence) -> bool:
+    """one direction is in the list of offsets twice, perhaps in place of another."""
+    doubled = any(t.usable and len({*t.answer}) < len(t.answer) for t in e.wrong)
+    return doubled and e.each_wrong(lambda t: not _extra(t))
+
+
+@mistake
+def includes_the_cell_itself(e: Evidence) -> bool:
+    """the offset (0, 0) gets through, so the cell is listed as its own neighbour."""
+    return e.each_wrong(lambda t: t.arguments[1] in t.answer)
+
+
+@mistake
+def offsets_for_cells(e: Evidence) -> bool:
+    """it returns the offsets, such as (0, 1), and not the cells that they lead to."""
+
+    def offsets(trial: Trial) -> tuple[Cell, ...]:
+        row, column = trial.arguments[1]
+        return tuple((r - row, c - column) for r, c in trial.expected)
+
+    return e.answers_like(offsets)
+
+
+@mistake
+def cells_written_column_first(e: Evidence) -> bool:
+    """the right cells come back as (column, row). A cell is (row, column)."""
+    return e.answers_like(lambda t: tuple(sorted((c, r) for r, c in t.expected)))
+
+
+@mistake
+def wraps_round_the_edge(e: Evidence) -> bool:
+    """a move off one edge comes back in at the opposite edge. The grid does not wrap round."""
+
+    def wrapped(trial: Trial) -> set[Cell]:
+        grid, (r, c) = trial.arguments
+        return {((r + down) % len(grid), (c + right) % len(grid[0])) for down, right in SIDES}
+
+    return e.each_wrong(lambda t: _extra(t) and _extra(t) <= wrapped(t))
+
+
+@mistake
+def stops_after_the_first(e: Evidence) -> bool:
+    """it never gives more than one cell. Is the `return` inside the loop, or an `elif` where
+    each direction needs an `if` of its own?"""
+    several = [trial for trial in e.trials if len(trial.expected) > 1]
+    return every(several, lambda t: t.usable and len(t.answer) <= 1 and not _extra(t))
+
+
+@mistake
+def upper_bound_too_high(e: Evidence) -> bool:
+    """a row or column past the last one gets through. With n rows, the last is n - 1."""
+
+    def past_the_end(trial: Trial) -> bool:
+        grid = trial.arguments[0]
+        beyond = all(r == len(grid) or c == len(grid[0]) for r, c in _extra(trial))
+        return beyond and {*trial.answer} > {*trial.expected}
+
+    return e.each_wrong(past_the_end)
+
+
+@mistake
+def first_line_left_out(e: Evidence) -> bool:
+    """it never steps into row 0 or column 0, but counting starts there."""
+    return e.each_wrong(lambda t: _lacking(t) and not _extra(t) and all(0 in c for c in _lacking(t)))
+
+
+@mistake
+def square_assumed(e: Evidence) -> bool:
+    """it is right on every square grid and wrong on rectangles: the numbers of rows and columns
+    are mixed up, or one of them is used for both."""
+    return e.fails_only_when(lambda t: len(t.arguments[0]) != len(t.arguments[0][0]))
+
+
+@mistake
+def direction_missing(e: Evidence) -> bool:
+    """one of the four directions never gives its cell. Look at that offset, or that branch."""
+
+    def direction(trial: Trial, cell: Cell) -> Cell:
+        return cell[0] - trial.arguments[1][0], cell[1] - trial.arguments[1][1]
+
+    if not e.each_wrong(_lacking):
+        return False
+    lacking = {direction(trial, cell) for trial in e.wrong for cell in _lacking(trial)}
+    return len(lacking) == 1 and not any(direction(t, c) in lacking for t in e.trials if t.passed for c in t.answer)
+
+
+@mistake
+def characters_for_cells(e: Evidence) -> bool:
+    """it returns the characters that are in the cells, and not their (row, column) positions."""
+    return every(e.wrong, lambda t: isinstance(t.raw, tuple) and {*map(type, t.raw)} == {str})

@@ -1,0 +1,131 @@
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import counted
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.mazes import open_maze
+from grader.course.movement import Grid
+from grader.course.paths import PathsExercise, census, search_mistakes
+from grader.course.trial import Cell, Trial
+from grader.sandbox.inside.steps import Bench
+
+mistake = Mistakes()
+
+
+def drive(oracle: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
+    return oracle(grid, start, target, bench.steps)
+
+
+class PathOracle(PathsExercise):
+    number = 4
+    id = "path_oracle"
+    points = 14
+    step_points = 7
+    returns = "a pair: (the number of paths, the shortest length or None)"
+    mistakes = mistake
+    hints = (
+        "In BFS a cell is used once in the whole search. Here it is used once in each path. "
+        "What has to happen to its mark when you back out of it?",
+        "Write an inner function that is called once for each partial path, with that path's "
+        "last cell. Then its first line is the place to count.",
+        "At the target, note the length and go no further, but do not end the whole search. "
+        "Make sure that the target is unmarked again on the way out.",
+        "Outline: explore(cell) counts, marks the cell, then either records a finished path or "
+        "explores each unmarked neighbour, and last unmarks the cell. Make the answer from the "
+        "recorded lengths, which may be none.",
+    )
+
+    def read(self, answer: Any) -> tuple[int, int | None]:
+        paths, shortest = answers.pair(answer)
+        return answers.number(paths), answers.optional_number(shortest)
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        return {"steps": t.steps for t in trials if t.arguments == open_maze(5, 5) and not t.fault}
+
+    def complaint(self, trial: Trial) -> str:
+        paths, shortest = trial.expected
+        opening = f"The answer is {trial.answer}, but"
+        if not paths:
+            return f"{opening} the target cannot be reached, so it should be (0, None)."
+        if trial.answer[0] != paths:
+            return f"{opening} this maze has {counted(paths, 'simple path')}."
+        return f"{opening} the shortest path has {counted(shortest, 'cell')}."
+
+
+EXERCISE = PathOracle()
+
+
+def _answer_for(lengths: Counter[int]) -> tuple[int, int | None]:
+    return lengths.total(), min(lengths, default=None)
+
+
+def _shortest_is(e: Evidence, pick: Callable[[Counter[int]], int]) -> bool:
+    apart = [trial for trial in e.light if (trial.expected[1] or 0) > 1]
+    return every(apart, lambda t: t.answer == (t.expected[0], pick(census(t).lengths)))
+
+
+def _no_path(trial: Trial) -> bool:
+    return not trial.expected[0]
+
+
+@mistake
+def moves_for_cells(e: Evidence) -> bool:
+    """the shortest length is in moves. It should be in cells, the start and the target included."""
+    return _shortest_is(e, lambda lengths: min(lengths) - 1)
+
+
+@mistake
+def length_one_too_many(e: Evidence) -> bool:
+    """the shortest length is one too many: the start or the target is added to it twice."""
+    return _shortest_is(e, lambda lengths: min(lengths) + 1)
+
+
+@mistake
+def longest_for_shortest(e: Evidence) -> bool:
+    """it keeps the longest length where the shortest is asked for."""
+    return _shortest_is(e, max)
+
+
+@mistake
+def pair_swapped(e: Evidence) -> bool:
+    """the two numbers are the wrong way round. The number of paths comes first."""
+    return every(e.trials, lambda t: t.raw == t.expected[::-1])
+
+
+@mistake
+def half_the_answer(e: Evidence) -> bool:
+    """it returns one number. The answer is a pair: how many paths, and the shortest length."""
+    return any(every(e.trials, lambda t, n=n: t.raw == t.expected[n]) for n in (0, 1))  # type: ignore[misc]
+
+
+@mistake
+def no_path_crashes(e: Evidence) -> bool:
+    """it takes for granted that there is a path. With none there is no shortest to pick."""
+    return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: t.ended_by("crash"))
+
+
+@mistake
+def no_path_not_none(e: Evidence) -> bool:
+    """with no path the answer should be (0, None). The value that you start from is left in it."""
+    return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: not t.fault)
+
+
+@mistake
+def only_shortest_paths_counted(e: Evidence) -> bool:
+    """it counts only the shortest paths. Count every simple path, however long."""
+    return e.answers_like(lambda t: (census(t).lengths[t.expected[1]], t.expected[1]))
+
+
+@mistake
+def shortest_not_kept(e: Evidence) -> bool:
+    """the length is that of some path, perhaps the first or the last found, not the shortest."""
+    wrong = [trial for trial in e.light if not trial.right_answer]
+    return every(
+        wrong,
+        lambda t: t.usable and t.answer[0] == t.expected[0] and t.answer[1] in census(t).lengths,
+    )
+
+
+mistake.include(search_mistakes(_answer_for, found=lambda answer: answer[0]))

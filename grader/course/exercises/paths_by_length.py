@@ -1,0 +1,156 @@
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import counted
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.mazes import FIRST_LESSON, open_maze
+from grader.course.movement import Grid
+from grader.course.paths import PathsExercise, census, search_mistakes
+from grader.course.trial import Arguments, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+from grader.sandbox.observation import MappingOf
+
+Tally = tuple[tuple[int, int], ...]
+
+mistake = Mistakes()
+
+
+def drive(tally: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
+    return tally(grid, start, target, bench.steps)
+
+
+class PathsByLength(PathsExercise):
+    number = 5
+    id = "paths_by_length"
+    points = 8
+    step_points = 4
+    returns = "a dict from length to number of paths"
+    mistakes = mistake
+    hints = (
+        "This is the search of path_oracle. Only what happens at the target changes.",
+        "At the target, add one to the entry for this path's length. What should happen the "
+        "first time that a length turns up?",
+        "Outline: start from an empty collections.Counter, run the oracle's search once, add one "
+        "under the number of cells of each finished path, and return the counter.",
+    )
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        return FIRST_LESSON, open_maze(3, 3), open_maze(4, 4), open_maze(5, 5)
+
+    def read(self, answer: Any) -> Tally:
+        if not isinstance(answer, MappingOf):
+            raise answers.WrongType
+        entries = [(answers.number(length), answers.number(paths)) for length, paths in answer]
+        return tuple(sorted(entry for entry in entries if entry[1]))  # "none" is true, said or not
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        lesson = (t for t in trials if t.arguments == open_maze(5, 5) and t.usable)
+        return {"through_every_cell": dict(trial.answer).get(25, 0) for trial in lesson}
+
+    def complaint(self, trial: Trial) -> str:
+        theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
+        length = min((n for n in [*theirs, *truth] if theirs[n] != truth[n]), default=0)
+        return (
+            f"The answer is {answers.written(trial.raw)}, but this maze has "
+            f"{counted(truth[length], 'simple path')} of {counted(length, 'cell')}: "
+            f"it should be {dict(trial.expected)}."
+        )
+
+
+EXERCISE = PathsByLength()
+
+
+def _tally(entries: Iterable[tuple[int, int]]) -> Tally:
+    return tuple(sorted(entry for entry in entries if entry[1]))
+
+
+def _entries_are(e: Evidence, change: Callable[[int, int], tuple[int, int]]) -> bool:
+    apart = [trial for trial in e.trials if trial.arguments[1] != trial.arguments[2]]
+    return every(apart, lambda t: t.answer == _tally(change(*entry) for entry in t.expected))
+
+
+@mistake
+def moves_for_cells(e: Evidence) -> bool:
+    """the lengths are in moves. They should be in cells, the start and the target included."""
+    return _entries_are(e, lambda length, paths: (length - 1, paths))
+
+
+@mistake
+def length_one_too_many(e: Evidence) -> bool:
+    """every length is one too many: the start or the target is added to it twice."""
+    return _entries_are(e, lambda length, paths: (length + 1, paths))
+
+
+@mistake
+def tally_overwritten(e: Evidence) -> bool:
+    """each length's entry is set to 1, where it should go up by 1 for every path."""
+    return _entries_are(e, lambda length, paths: (length, 1))
+
+
+@mistake
+def tally_off_by_one(e: Evidence) -> bool:
+    """every entry is off by one. Look at what happens the first time that a length turns up."""
+    return _entries_are(e, lambda n, paths: (n, paths - 1)) or _entries_are(
+        e, lambda n, paths: (n, paths + 1)
+    )
+
+
+@mistake
+def tally_entry_missing(e: Evidence) -> bool:
+    """it adds to an entry that is not there yet. A length's first path has to make the entry."""
+    return e.wrong_just_when(lambda t: t.expected) and every(e.wrong, lambda t: t.raised("KeyError"))
+
+
+@mistake
+def tally_inverted(e: Evidence) -> bool:
+    """keys and values are swapped. The length is the key, and the number of paths the value."""
+    return e.each_wrong(lambda t: {(b, a) for a, b in t.answer} <= {*t.expected} and t.answer)
+
+
+@mistake
+def tally_cumulative(e: Evidence) -> bool:
+    """each entry includes the shorter paths too. It is for paths of exactly that length."""
+    return e.answers_like(lambda t: tuple(accumulate(t.expected, lambda a, b: (b[0], a[1] + b[1]))))
+
+
+@mistake
+def only_shortest_paths_counted(e: Evidence) -> bool:
+    """only the shortest length has an entry. Every length that some path has needs one."""
+    return e.answers_like(lambda t: t.expected[:1])
+
+
+@mistake
+def unfinished_paths_tallied(e: Evidence) -> bool:
+    """every partial path goes into the tally. Only those that reach the target belong there."""
+    return every(e.light, lambda t: t.usable and _found(t.answer) == census(t).steps)
+
+
+@mistake
+def paths_for_counts(e: Evidence) -> bool:
+    """each entry holds the paths themselves. It should hold how many there are."""
+    return every(
+        e.wrong,
+        lambda t: isinstance(t.raw, MappingOf) and all(isinstance(v, tuple) for _, v in t.raw),
+    )
+
+
+@mistake
+def list_for_mapping(e: Evidence) -> bool:
+    """it returns a list, where a dict from length to number of paths is asked for."""
+    return every(e.trials, lambda t: type(t.raw) is tuple)
+
+
+@mistake
+def no_path_not_empty(e: Evidence) -> bool:
+    """it goes wrong only when there is no path. Then the answer is an empty dict."""
+    return e.wrong_just_when(lambda t: not t.expected)
+
+
+def _found(tally: Tally) -> int:
+    return sum(paths for _, paths in tally)
+
+
+mistake.include(search_mistakes(lambda lengths: _tally(lengths.items()), _found))

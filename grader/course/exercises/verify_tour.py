@@ -1,0 +1,331 @@
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import counted
+from grader.course.boards import BOARDS_WITH_TOURS, Tour, some_tour, squares, tours
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.exercise import Exercise
+from grader.course.movement import KNIGHT, MOVES, SIDES, Board
+from grader.course.picture import Picture, empty, numbered, picture
+from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+
+# Every step has Manhattan length 3, and some are no knight move.
+_THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"
+
+mistake = Mistakes()
+
+
+def drive(verify_tour: Callable[..., Any], bench: Bench, path: Tour | None, board: Board) -> Any:
+    return verify_tour(None if path is None else list(path), board)
+
+
+class VerifyTour(Exercise):
+    number = 9
+    id = "verify_tour"
+    file = "knight.py"
+    points = 10
+    needs = ("knight_moves",)
+    draws = {True: 8, False: 16}
+    returns = "True or False"
+    mistakes = mistake
+    hints = (
+        "List the ways in which a path can fail to be a tour. There are five, and None is one.",
+        "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
+        "off the board. Nor is covering the board: it could stand on a square twice.",
+        "A knight move changes one coordinate by 1 and the other by 2. Changes that add up to 3 "
+        "are not the same thing.",
+        "Outline: reject None; compare the path, sorted, with the list of all the board's "
+        "squares; then check that the difference of each consecutive pair is in MOVES.",
+    )
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        yield tuple((int(text[0]), int(text[1])) for text in _THREE_STEPS.split()), (4, 4)
+        yield _walk_over((4, 4)), (4, 4)
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        for board in ((1, 1), (3, 4)):
+            yield from ((path, board) for path in (None, (), ((0, 0),)))
+        for square in SIDES:
+            yield (square,), (1, 1)
+        yield ((0, 0), (0, 0)), (1, 1)
+        yield ((0, 0), (0, 1)), (1, 2)
+        yield ((0, 0), (1, 2)), (2, 3)
+        small = [(t, b) for b in ((3, 4), (4, 3)) for s in squares(b) for t in tours(b, s, rng, 999)]
+        yield from small[::2]
+        yield from small[1::6]
+        larger = [(some_tour(board, rng), board) for board in ((4, 5), (5, 5), (5, 6), (8, 8))]
+        yield from larger
+        while _bad_moves(((closed := some_tour((5, 6), rng))[-1], closed[0])):
+            pass
+        yield closed, (5, 6)
+        yield (*closed, closed[0]), (5, 6)
+        yield some_tour((3, 8), rng), (4, 6)
+        yield some_tour((3, 12), rng), (3, 12)
+        # One near miss for each kind of flaw, on the smallest board that has it.
+        kinds: dict[object, Arguments] = {}
+        for tour, board in small + larger:
+            for path in _near_misses(tour, board):
+                kinds.setdefault(_kind(path, board), (path, board))
+        yield from kinds.values()
+        yield from ((path, (5, 5)) for path in list(_near_misses(*larger[1]))[:9])
+
+    def draw(self, rng: Random) -> Arguments | None:
+        board = rng.choice(BOARDS_WITH_TOURS[2:])
+        tour = some_tour(board, rng)
+        return (tour if rng.randint(0, 2) == 0 else rng.choice([*_near_misses(tour, board)])), board
+
+    def kind_of(self, case: Case) -> object:
+        return bool(case.answer)
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        path, (rows, columns) = arguments
+        return rows * columns, len(path or ())
+
+    def read(self, answer: Any) -> bool:
+        if type(answer) is not bool:
+            raise answers.WrongType
+        return answer
+
+    def complaint(self, trial: Trial) -> str:
+        if trial.expected:
+            return "The answer is False, but this is a tour."
+        return f"The answer is True, but {next(iter(_flaws(*trial.arguments).values()))}."
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        path, board = trial.arguments
+        title = "the path" if path else f"the board; the path is {'None' if path is None else '[]'}"
+        return [picture(f"{title} ({board[0]}x{board[1]})", empty(board), numbered(path or ()))]
+
+    def call(self, trial: Trial) -> list[str]:
+        path, board = trial.arguments
+        return [f"path = {None if path is None else list(path)}", f"verify_tour(path, {board})"]
+
+
+EXERCISE = VerifyTour()
+
+
+def _walk_over(board: Board) -> Tour:
+    """Legal moves that cover the board, by going back over the squares already used."""
+    walk = [(0, 0)]
+
+    def visit(square: Cell) -> None:
+        while ways := KNIGHT.on_board(square, walk, board):
+            walk.append(ways[0])
+            visit(ways[0])
+            walk.append(square)
+
+    visit((0, 0))
+    return tuple(walk)
+
+
+def _near_misses(tour: Tour, board: Board) -> Iterator[Tour]:
+    """Paths that are as like the tour as a path can be without being one."""
+    yield tour[:-1]
+    yield (*tour, tour[-2])
+    yield (*tour, tour[-1])
+    yield (*tour[:2], *tour)
+    for down, right in SIDES:
+        yield tuple((r + down, c + right) for r, c in tour)
+    yield (*tour[1:], tour[0])
+    yield (tour[-1], *tour[:-1])
+    yield tuple((c, r) for r, c in tour)
+    yield tuple(squares(board))
+    yield (tour[:2] * len(tour))[: len(tour)]
+    for kept in (tour[:-1], tour):
+        for down, right in MOVES:
+            changed = (*kept, (kept[-1][0] + down, kept[-1][1] + right))
+            yield changed
+            yield changed[::-1]
+    for cut in range(1, len(tour) - 1):
+        yield (*tour[:cut], *tour[: cut - 1 : -1])
+
+
+def _bad_moves(path: Tour) -> list[tuple[int, Cell]]:
+    steps = ((r2 - r1, c2 - c1) for (r1, c1), (r2, c2) in pairwise(path))
+    return [(place, step) for place, step in enumerate(steps) if step not in MOVES]
+
+
+def _flaws(path: Tour | None, board: Board) -> dict[str, str]:
+    """Each way in which the path is not a tour, with the words for it."""
+    if path is None:
+        return {"none": "None is not a tour"}
+    found, everywhere = {}, squares(board)
+    for place, _ in _bad_moves(path)[:1]:
+        found["move"] = f"going from {path[place]} to {path[place + 1]} is not a knight move"
+    for square in path[::-1]:
+        if square not in everywhere:
+            found["outside"] = f"{square} is off the board"
+        if path.count(square) > 1:
+            found["repeat"] = f"it stands on {square} more than once"
+    if len(path) != len(everywhere):
+        name = "short" if len(path) < len(everywhere) else "long"
+        found[name] = f"it has {counted(len(path), 'square')} and the board has {len(everywhere)}"
+    return found
+
+
+def _kind(path: Tour, board: Board) -> object:
+    """What a verifier could overlook: which flaws, of what shape, and where in the path."""
+    flaws = frozenset(_flaws(path, board))
+    last = len(path) - 1
+    if flaws == {"move"} and len(bad := _bad_moves(path)) == 1:
+        place, (down, right) = bad[0]
+        if place in (0, last - 1):
+            return place == 0
+        return (down, right) if max(abs(down), abs(right)) <= 3 else (abs(down), abs(right), 0)
+    odd = [n for n, square in enumerate(path) if square not in squares(board) or path.count(square) > 1]
+    beyond = {(min(r, 0) + max(r - board[0] + 1, 0), min(c, 0) + max(c - board[1] + 1, 0)) for r, c in path}
+    step_back = any(a == b for a, b in zip(path, path[2:], strict=False))
+    return flaws, frozenset(beyond), 0 in odd, last in odd, step_back, len({*path}) == 2
+
+
+def _accepts_only(e: Evidence, test: Callable[[set[str], Trial], object]) -> bool:
+    """Every mistake is a True for a path whose flaws pass `test`."""
+    return e.each_wrong(lambda t: t.answer and test({*_flaws(*t.arguments)}, t))
+
+
+def _accepts_all(e: Evidence, *flaws: str) -> bool:
+    """It accepts every path that has just these flaws."""
+    return every((t for t in e.trials if {*_flaws(*t.arguments)} == {*flaws}), lambda t: t.raw is True)
+
+
+def _rejects_just(e: Evidence, test: Callable[[Tour, Board], object]) -> bool:
+    return e.wrong_just_when(lambda t: t.expected and test(*t.arguments)) and not any(t.fault for t in e.wrong)
+
+
+def _shapes(trial: Trial) -> set[Cell]:
+    return {(abs(down), abs(right)) for _, (down, right) in _bad_moves(trial.arguments[0])}
+
+
+@mistake
+def none_not_handled(e: Evidence) -> bool:
+    """it goes wrong only when the path is None, which is what a failed search gives. That is
+    not a tour, so the answer is False."""
+    return e.wrong_just_when(lambda t: t.arguments[0] is None)
+
+
+@mistake
+def empty_path_not_handled(e: Evidence) -> bool:
+    """it goes wrong only when there are no squares at all. That is not a tour, so the answer is
+    False."""
+    return every(e.wrong, lambda t: not t.arguments[0])
+
+
+@mistake
+def not_a_bool(e: Evidence) -> bool:
+    """it decides rightly, but some answers are None, a list or a number, not True or False."""
+    return every(e.wrong, lambda t: not t.fault and not t.usable and bool(t.raw) == t.expected)
+
+
+@mistake
+def verdict_inverted(e: Evidence) -> bool:
+    """it says True for what is not a tour, and False for a tour."""
+    return every((t for t in e.trials if t.arguments[0]), lambda t: t.answer is not t.expected and t.usable)
+
+
+@mistake
+def no_length_check(e: Evidence) -> bool:
+    """nothing checks that the path has exactly as many squares as the board."""
+    by_length = _accepts_only(e, lambda flaws, _: flaws & {"short", "long"} and "move" not in flaws)
+    return by_length
+
+
+@mistake
+def no_bounds_check(e: Evidence) -> bool:
+    """nothing checks that the squares are on the board. The right number of different squares
+    need not be the board's squares."""
+    only_outside = _accepts_only(e, lambda flaws, _: "outside" in flaws and "move" not in flaws)
+    return only_outside and _accepts_all(e, "outside")
+
+
+@mistake
+def only_distinct_squares_counted(e: Evidence) -> bool:
+    """it counts the different squares, but checks neither the path's length nor the bounds."""
+    legal_moves = _accepts_only(e, lambda flaws, _: not flaws & {"move", "short", "none"})
+    return legal_moves and _accepts_all(e, "outside") and _accepts_all(e, "repeat", "long")
+
+
+@mistake
+def bounds_check_incomplete(e: Evidence) -> bool:
+    """squares beyond some of the edges get through. Check rows and columns, each from 0 up to
+    but not including its own size, for every square from the first to the last."""
+    return every(
+        e.wrong,
+        lambda t: (t.raw is True or t.raised("IndexError")) and "outside" in _flaws(*t.arguments),
+    )
+
+
+@mistake
+def repeats_not_checked(e: Evidence) -> bool:
+    """a path that stands on a square twice gets through. Having the right length does not mean
+    that it covers the board."""
+    return _accepts_only(e, lambda flaws, _: flaws == {"repeat"})
+
+
+@mistake
+def moves_not_checked(e: Evidence) -> bool:
+    """the squares are checked, but not the moves between them."""
+    return _accepts_only(e, lambda flaws, _: flaws == {"move"}) and _accepts_all(e, "move")
+
+
+@mistake
+def manhattan_for_knight_move(e: Evidence) -> bool:
+    """any step whose two distances add up to 3 is taken for a knight move, but three squares in
+    a straight line is not one."""
+    return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(0, 3), (3, 0)})
+
+
+@mistake
+def end_move_not_checked(e: Evidence) -> bool:
+    """the first or the last move is never checked: the loop over the pairs is one short."""
+
+    def at_an_end(flaws: set[str], trial: Trial) -> bool:
+        path = trial.arguments[0]
+        return flaws == {"move"} and {n for n, _ in _bad_moves(path)} <= {0, len(path) - 2}
+
+    return _accepts_only(e, at_an_end)
+
+
+@mistake
+def some_bad_moves_accepted(e: Evidence) -> bool:
+    """the check of the moves lets some wrong ones through. Every consecutive pair must differ
+    by 1 in one coordinate and by 2 in the other."""
+    return _accepts_only(e, lambda flaws, _: flaws == {"move"})
+
+
+@mistake
+def closed_tour_demanded(e: Evidence) -> bool:
+    """it also wants a knight move from the last square back to the first, perhaps through an
+    index of -1. A tour may end anywhere."""
+    open_ended = [t for t in e.trials if t.expected and _bad_moves((t.arguments[0][-1], t.arguments[0][0]))]
+    some_accepted = any(t.expected and t.answer is True and len(t.arguments[0]) > 1 for t in e.trials)
+    return some_accepted and every(e.wrong, lambda t: t in open_ended) and every(open_ended[1:], lambda t: t.raw is False)
+
+
+@mistake
+def single_square_board(e: Evidence) -> bool:
+    """it rejects the tour of a 1x1 board: one square and no move."""
+    return every(e.wrong, lambda t: t.expected and t.arguments[1] == (1, 1))
+
+
+@mistake
+def corner_start_demanded(e: Evidence) -> bool:
+    """it accepts only tours that begin on (0, 0). A tour may begin anywhere."""
+    return _rejects_just(e, lambda path, _: path[0] != (0, 0))
+
+
+@mistake
+def square_assumed(e: Evidence) -> bool:
+    """it is right on every square board and wrong on rectangles: rows and columns are mixed up,
+    or one of them is used for both."""
+    rejects_tours = any(trial.expected for trial in e.wrong)
+    return rejects_tours and every(e.wrong, lambda t: len({*t.arguments[1]}) == 2)
+
+
+@mistake
+def runs_off_the_end(e: Evidence) -> bool:
+    """the loop over the pairs goes one too far: the last square has no next one."""
+    return every((t for t in e.trials if t.expected), lambda t: t.raised("IndexError"))

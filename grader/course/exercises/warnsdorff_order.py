@@ -1,0 +1,181 @@
+from collections.abc import Callable
+from dataclasses import replace
+
+from grader.course import boards
+from grader.course.boards import PositionExercise, changes_visited
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.movement import KNIGHT
+from grader.course.picture import Picture, empty, picture
+from grader.course.trial import Cell, Trial
+
+drive = boards.drive
+mistake = Mistakes()
+mistake(changes_visited)
+
+
+class WarnsdorffOrder(PositionExercise):
+    number = 7
+    id = "warnsdorff_order"
+    points = 12
+    needs = ("knight_moves",)
+    mistakes = mistake
+    hints = (
+        "You need `knight_moves` twice: once for the squares, and once for each of them, to see "
+        "how many ways lead on from it.",
+        "Count the onward moves with the same `visited`. Counting them on an empty board gives "
+        "an order that never changes as the tour grows.",
+        "Python's sort is stable: equal keys stay in the order in which they came. If the key is "
+        "the count alone, ties keep the order of MOVES by themselves.",
+        "Outline: return the result of knight_moves, sorted with a key function that gives the "
+        "number of knight_moves from a square.",
+    )
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        square, visited, board = trial.arguments
+        counts = {landing: _onward(trial, landing) for landing in trial.expected}
+        marks = dict.fromkeys(visited, "x") | {square: "N"} | counts
+        board_itself, *orders = super().pictures(trial)
+        return [board_itself, picture("onward moves", empty(board), marks), *orders]
+
+
+EXERCISE = WarnsdorffOrder()
+
+
+def _onward(trial: Trial, landing: Cell) -> int:
+    return len(KNIGHT.on_board(landing, *trial.arguments[1:]))
+
+
+def _natural(trial: Trial) -> tuple[Cell, ...]:
+    return tuple(KNIGHT.on_board(*trial.arguments))
+
+
+def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> bool:
+    """Whether every answer is the right squares by rising `key`, however ties fall."""
+
+    def rising(trial: Trial) -> bool:
+        if not trial.usable or sorted(trial.answer) != sorted(trial.expected):
+            return False
+        keys = [key(trial, landing) for landing in trial.answer]
+        return keys == sorted(keys)
+
+    return every(e.trials, rising)
+
+
+@mistake
+def not_sorted(e: Evidence) -> bool:
+    """the squares are still in the order of MOVES. Either the sorted list is thrown away, or
+    every square gets the same key."""
+    return e.answers_like(_natural)
+
+
+@mistake
+def sorted_by_coordinates(e: Evidence) -> bool:
+    """the squares are sorted by their coordinates, not by their numbers of onward moves."""
+    return e.answers_like(lambda t: tuple(sorted(t.expected)))
+
+
+@mistake
+def order_lost_in_a_set(e: Evidence) -> bool:
+    """the squares come in a set, which keeps no order."""
+    return e.each_wrong(lambda t: t.seen.types[0].endswith("set"))
+
+
+@mistake
+def ties_by_coordinates(e: Evidence) -> bool:
+    """ties are broken by the squares' coordinates, as happens when (count, square) pairs are
+    sorted. They should keep the order of MOVES."""
+    return e.answers_like(lambda t: tuple(sorted(t.expected, key=lambda s: (_onward(t, s), s))))
+
+
+@mistake
+def ties_reversed(e: Evidence) -> bool:
+    """squares with equally many onward moves come in the reverse of the order of MOVES."""
+    return e.answers_like(lambda t: tuple(sorted(_natural(t)[::-1], key=lambda s: _onward(t, s))))
+
+
+@mistake
+def ties_out_of_order(e: Evidence) -> bool:
+    """the fewest onward moves do come first, but ties do not keep the order of MOVES. A set, or a
+    sort that swaps distant items, loses it."""
+    return _ordered_by(e, _onward)
+
+
+@mistake
+def most_options_first(e: Evidence) -> bool:
+    """the square with the most onward moves comes first. The rule wants the fewest."""
+    return _ordered_by(e, lambda trial, landing: -_onward(trial, landing))
+
+
+@mistake
+def degree_from_the_empty_board(e: Evidence) -> bool:
+    """onward moves are counted as if the board were empty. Visited squares are no way on."""
+    return _ordered_by(e, lambda t, landing: len(KNIGHT.on_board(landing, (), t.arguments[2])))
+
+
+@mistake
+def degree_counts_moves_off_the_board(e: Evidence) -> bool:
+    """onward moves that leave the board are counted too."""
+    variants = [
+        replace(KNIGHT, row_fits=fits, column_fits=fits)
+        for fits in (lambda *_: True, lambda at, size, _: at < size, lambda at, *_: at >= 0)
+    ]
+    return any(
+        _ordered_by(e, lambda t, s, way=way: len(way.on_board(s, *t.arguments[1:])))  # type: ignore[misc]
+        for way in variants
+    )
+
+
+@mistake
+def dead_ends_dropped(e: Evidence) -> bool:
+    """squares with no onward move are left out. Ordering cuts nothing, and the last square of
+    every tour is such a square."""
+    return e.answers_like(lambda t: tuple(s for s in t.expected if _onward(t, s)))
+
+
+@mistake
+def dead_ends_last(e: Evidence) -> bool:
+    """squares with no onward move are put last. Zero is the fewest, so they come first."""
+    return _ordered_by(e, lambda trial, landing: _onward(trial, landing) or 9)
+
+
+@mistake
+def only_the_best(e: Evidence) -> bool:
+    """only the best choice comes back. The search needs all the squares, to fall back on."""
+
+    def best(trial: Trial) -> tuple[Cell, ...]:
+        fewest = _onward(trial, trial.expected[0])
+        return tuple(landing for landing in trial.expected if _onward(trial, landing) == fewest)
+
+    with_a_choice = [trial for trial in e.trials if trial.expected]
+    return every(with_a_choice, lambda t: t.raw in (t.expected[0], t.expected[:1], best(t)))
+
+
+@mistake
+def ties_lost(e: Evidence) -> bool:
+    """of the squares with the same count only one survives, as in a dict keyed by the count."""
+
+    def one_of_each(trial: Trial) -> bool:
+        counts = sorted({_onward(trial, landing) for landing in trial.expected})
+        return counts == [_onward(trial, s) for s in dict.fromkeys(trial.answer)]
+
+    return e.each_wrong(one_of_each)
+
+
+@mistake
+def counts_left_in_the_answer(e: Evidence) -> bool:
+    """the counts that were sorted by are still in the answer. Return only the squares."""
+
+    def has_counts(item: object) -> bool:
+        return type(item) is int or (type(item) is tuple and {*map(type, item)} == {int, tuple})
+
+    return every(e.wrong, lambda t: type(t.raw) is tuple and t.raw and all(map(has_counts, t.raw)))
+
+
+@mistake
+def visited_ignored(e: Evidence) -> bool:
+    """squares that are in `visited` are not left out."""
+
+    def all_landings(trial: Trial) -> list[Cell]:
+        return sorted(KNIGHT.on_board(trial.arguments[0], (), trial.arguments[2]))
+
+    return every(e.trials, lambda t: t.usable and sorted(t.answer) == all_landings(t))

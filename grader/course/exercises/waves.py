@@ -1,0 +1,231 @@
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+from grader.course import answers
+from grader.course.answers import counted, listed, literal
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.film import Film, marked
+from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze
+from grader.course.movement import Grid, Movement
+from grader.course.picture import Picture, picture, walls_of
+from grader.course.trial import Arguments, Cell, Trial
+from grader.sandbox.inside.steps import Bench
+from grader.sandbox.observation import MappingOf
+
+Groups = tuple[tuple[Cell, ...], ...]
+
+mistake = Mistakes()
+
+
+def drive(waves: Callable[..., Any], bench: Bench, grid: Grid, start: Cell) -> Any:
+    return waves(grid, start)
+
+
+class Waves(MazeExercise):
+    number = 2
+    id = "waves"
+    lesson = 1
+    points = 10
+    needs = ("neighbours",)
+    cells_given = 1
+    largest_side = 6
+    returns = "a list of groups, each a list of (row, column) cells"
+    mistakes = mistake
+    hints = (
+        "The first wave is the start alone. How would you get the second from the first?",
+        "The next wave is the neighbours of this wave that are in no wave yet. Keep a set of "
+        "every cell seen so far, with the start in it from the beginning.",
+        "Two cells of one wave can share a neighbour. Mark a cell as seen the moment you put it "
+        "in the next wave, so that it goes in once.",
+        "Outline: while the current wave is not empty, add it to the result, build the next one "
+        "in a new list from its unseen neighbours, and make that the current wave.",
+    )
+
+    def read(self, answer: Any) -> Groups:
+        return tuple(tuple(sorted(answers.cells(group))) for group in answers.items(answer))
+
+    def complaint(self, trial: Trial) -> str:
+        truth = _wave_of(trial.expected)
+        for moves, group in enumerate(trial.answer):
+            opening = f"The group for {counted(moves, 'move')}"
+            if not group:
+                return f"{opening} is empty, and no group should be."
+            for cell in group:
+                if cell not in truth:
+                    return f"{opening} holds {cell}, which cannot be reached."
+                if truth[cell] != moves:
+                    return f"{opening} holds {cell}, which is {counted(truth[cell], 'move')} away."
+                if group.count(cell) > 1:
+                    return f"{opening} holds {cell} more than once."
+            if missing := sorted({*trial.expected[moves]} - {*group}):
+                return f"{opening} lacks {listed(missing)}."
+        moves = len(trial.answer)
+        missing = trial.expected[moves]
+        return f"There is no group for {counted(moves, 'move')}: it should hold {listed(missing)}."
+
+    def result_pictures(self, trial: Trial) -> list[Picture]:
+        shown = {"your waves": trial.answer, "expected": trial.expected} if trial.usable else {}
+        ground = walls_of(trial.arguments[0])
+        return [picture(title, ground, _wave_of(groups)) for title, groups in shown.items()]
+
+    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
+        try:
+            steps = [(cell, n) for n, group in enumerate(self.read(answer)) for cell in group]
+        except answers.WrongType:
+            return None
+        grid, start = arguments
+        cells, depths = tuple(cell for cell, _ in steps), tuple(n for _, n in steps)
+        return Film("waves", marked(grid, start, start), cells, depths)
+
+    def call(self, trial: Trial) -> list[str]:
+        grid, start = trial.arguments
+        return [f"[list(wave) for wave in waves({literal(grid)}, {start})]"]
+
+
+EXERCISE = Waves()
+
+
+def _wave_of(groups: Groups) -> dict[Cell, int]:
+    return {cell: moves for moves, group in enumerate(groups) for cell in group}
+
+
+def _cells(groups: Groups) -> list[Cell]:
+    return sorted(chain(*groups))
+
+
+def _model(movement: Movement, grid: Grid, start: Cell) -> Groups:
+    distance = movement.distances(grid, start)
+    farthest = max(distance.values())
+    return tuple(tuple(sorted(c for c in distance if distance[c] == n)) for n in range(farthest + 1))
+
+
+@mistake
+def empty_last_wave(e: Evidence) -> bool:
+    """a wave is added before checking whether there is anything in it."""
+    return e.answers_like(lambda t: (*t.expected, ()))
+
+
+@mistake
+def start_wave_missing(e: Evidence) -> bool:
+    """the start is left out. It is a wave of its own, at 0 moves."""
+    return any(e.answers_like(lambda t, end=end: t.expected[1:] + end) for end in ((), ((),)))  # type: ignore[misc]
+
+
+@mistake
+def last_wave_missing(e: Evidence) -> bool:
+    """the loop ends before the farthest wave has been added to the result."""
+    return every(e.trials, lambda t: t.answer in (t.expected[:-1], t.expected[:1] * t.passed))
+
+
+@mistake
+def waves_accumulate(e: Evidence) -> bool:
+    """each group also holds the waves before it. A group is the cells at exactly that distance."""
+    return e.answers_like(lambda t: tuple(tuple(sorted(g)) for g in accumulate(t.expected)))
+
+
+@mistake
+def waves_reversed(e: Evidence) -> bool:
+    """the waves come farthest first. The start's wave should be the first."""
+    return e.answers_like(lambda t: t.expected[::-1])
+
+
+@mistake
+def waves_not_grouped(e: Evidence) -> bool:
+    """the cells come in one flat list, where each distance should have a group of its own."""
+    return every(e.trials, lambda t: t.raw and answers.is_cells(t.raw) and type(t.raw) is tuple)
+
+
+@mistake
+def mapping_for_list(e: Evidence) -> bool:
+    """it returns a dict. Return just the groups, as a list in order of distance."""
+    return every(e.trials, lambda t: isinstance(t.raw, MappingOf))
+
+
+@mistake
+def start_not_marked(e: Evidence) -> bool:
+    """the start is not in the seen set, so the search walks back onto it. Note that
+    `set(start)` holds two numbers, not one cell."""
+    return e.each_wrong(lambda t: _cells(t.answer) == sorted([*_cells(t.expected), t.arguments[1]]))
+
+
+@mistake
+def cell_twice_in_a_wave(e: Evidence) -> bool:
+    """two cells of a wave share a neighbour and both add it, because it is marked as seen too
+    late. Mark a cell when it is found."""
+    return e.each_wrong(lambda t: tuple(tuple(sorted({*g})) for g in t.answer) == t.expected)
+
+
+@mistake
+def one_list_for_every_wave(e: Evidence) -> bool:
+    """all the groups come out the same, because one list is cleared or filled again after it
+    was added to the result. Each wave needs a new list."""
+    several = [trial for trial in e.trials if len(trial.expected) > 2]
+    return every(several, lambda t: t.usable and len(t.answer) > 2 and len({*t.answer[1:]}) == 1)
+
+
+@mistake
+def group_per_cell(e: Evidence) -> bool:
+    """a new group is begun for each cell that is opened, so one distance is split over several
+    groups. Finish the whole wave before beginning the next."""
+
+    def split(trial: Trial) -> bool:
+        truth = _wave_of(trial.expected)
+        if _cells(trial.answer) != _cells(trial.expected):
+            return False
+        distances = [truth[cell] for cell in chain(*trial.answer)]
+        return distances == sorted(distances) and len(trial.answer) > len(trial.expected)
+
+    return e.each_wrong(split)
+
+
+@mistake
+def straight_line_distance(e: Evidence) -> bool:
+    """the distance is worked out from the coordinates, but a wall makes the way longer."""
+
+    def as_the_crow_flies(trial: Trial) -> bool:
+        row, column = trial.arguments[1]
+        apart = [{abs(r - row) + abs(c - column) for r, c in group} for group in trial.answer]
+        covers = {*_cells(trial.expected)} <= {*_cells(trial.answer)}
+        return covers and all(len(distances) <= 1 for distances in apart)
+
+    walls_matter = any(t.usable and _cells(t.answer) == _cells(t.expected) for t in e.wrong)
+    return walls_matter and e.each_wrong(as_the_crow_flies)
+
+
+@mistake
+def no_seen_set(e: Evidence) -> bool:
+    """a start with no neighbour is fine, but with one the waves never run out: nothing stops a
+    wave from going back onto cells that were seen before."""
+    first_with_a_move = next((trial for trial in e.trials if len(trial.expected) > 1), None)
+    return every(
+        e.wrong, lambda t: t is first_with_a_move and t.ended_by("timeout", "memory", "endless")
+    )
+
+
+mistake.include(misread_maze(_model))
+
+
+@mistake
+def stops_early(e: Evidence) -> bool:
+    """the waves are right as far as they go, but the loop ends while there are still cells to
+    reach. Go on until a wave comes out empty."""
+    return e.each_wrong(lambda t: t.answer and t.answer == t.expected[: len(t.answer)])
+
+
+@mistake
+def longer_route_recorded(e: Evidence) -> bool:
+    """a cell is given the distance of a longer route than its shortest. That happens when the
+    newest cell is taken first, as from a stack, or a distance is overwritten later."""
+
+    def too_far(trial: Trial) -> bool:
+        if _cells(trial.answer) != _cells(trial.expected):
+            return False
+        theirs, truth = _wave_of(trial.answer), _wave_of(trial.expected)
+        detours = [theirs[cell] - truth[cell] for cell in truth]
+        return any(detours) and all(detour >= 0 and detour % 2 == 0 for detour in detours)
+
+    return e.each_wrong(too_far)
+
+
+mistake(ends_read_from_grid)

@@ -1,0 +1,199 @@
+"""Mazes to try, and what the five maze exercises share.
+
+An input is a grid followed by the cells that the exercise asks about.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
+from random import Random
+from typing import Any
+
+from grader.course.diagnosis import Evidence, Mistakes
+from grader.course.exercise import Exercise, Keep, ShowRequest, TooCostly
+from grader.course.movement import SIDES, Grid, Movement, maze_misreadings, misreading_mistakes
+from grader.course.picture import Picture, picture, walls_of
+from grader.course.trial import Arguments, Cell, Trial
+from grader.errors import UserError
+
+Maze = tuple[Grid, Cell, Cell]
+
+FIRST_LESSON: Maze = (("S.#.", "....", "#.#T"), (0, 0), (2, 3))
+CENTRE_WALLED: Maze = (("S....", ".....", "..#..", ".....", "....T"), (0, 0), (4, 4))
+CORRIDOR: Maze = (("S....", "####.", ".....", ".####", "....T"), (0, 0), (4, 4))
+_ODD_CHARACTERS = " x0*oST"
+
+
+def maze(rows: int, columns: int, walls: Iterable[Cell], start: Cell, target: Cell) -> Maze:
+    marks = dict.fromkeys(walls, "#") | {target: "T", start: "S"}
+    grid = tuple("".join(marks.get((r, c), ".") for c in range(columns)) for r in range(rows))
+    return grid, start, target
+
+
+def open_maze(rows: int, columns: int) -> Maze:
+    return maze(rows, columns, (), (0, 0), (rows - 1, columns - 1))
+
+
+def random_maze(rng: Random, rows: int, columns: int) -> Maze:
+    everywhere = list(product(range(rows), range(columns)))
+    start, target = rng.choice(everywhere), rng.choice(everywhere[::-1])
+    walls = [rng.choice(everywhere) for _ in range(rng.randint(0, len(everywhere) // 2))]
+    grid, *_ = maze(rows, columns, walls, start, target)
+    if rng.randint(0, 3) == 3:  # the letters are scenery: only the arguments say where to go
+        scenery = {old: rng.choice(_ODD_CHARACTERS + "...") for old in ".ST"}
+        grid = tuple(row.translate(str.maketrans(scenery)) for row in grid)
+    return grid, start, target
+
+
+def fixed_mazes(rng: Random, largest_side: int) -> Iterator[Maze]:
+    for rows, columns in ((1, 1), (1, 2), (2, 1), (2, 2)):
+        for start, target in product(product(range(rows), range(columns)), repeat=2):
+            yield maze(rows, columns, (), start, target)
+    for rows, columns in ((1, 3), (3, 1), (2, 3), (3, 2), (3, 3), (5, 2), (2, 5)):
+        for start in product((0, rows - 1), (0, columns - 1)):
+            for target in ((rows - 1 - start[0], start[1]), (start[0], columns - 1 - start[1])):
+                if target != start:
+                    yield maze(rows, columns, (), start, target)
+    for grid in (
+        *(("S#T",), ("S", "#", "T"), ("S.#T",), ("S#", "#T"), ("S.#T", "..#."), ("T#.S.",)),
+        *(("S#T", "..."), ("T.", "#.", "S."), ("...", "T#S"), (".S", ".#", ".T"), ("ST#",)),
+        *(("S..", ".#.", ".T."), (".T.", ".#.", "..S"), ("...", ".S.", "..T"), (".TS.",)),
+    ):
+        where = {text: (r, c) for r, row in enumerate(grid) for c, text in enumerate(row)}
+        yield grid, where["S"], where["T"]
+    yield ("...",), (0, 0), (0, 2)
+    yield ("T.S",), (0, 0), (0, 1)
+    yield (".TS.",), (0, 0), (0, 3)
+    for character in _ODD_CHARACTERS:
+        yield (f"S{character}T",), (0, 0), (0, 2)
+    for rows, columns in product(range(2, largest_side + 1), repeat=2):
+        yield random_maze(rng, rows, columns)
+        yield random_maze(rng, rows, columns)
+    yield _winding(13, 17)
+    yield from _labyrinths(rng)
+
+
+def _winding(rows: int, columns: int) -> Maze:
+    """One long corridor, for searches that give up after so many moves."""
+    gaps = {(r, columns - 1 if r % 4 == 1 else 0) for r in range(rows)}
+    walls = set(product(range(1, rows, 2), range(columns))) - gaps
+    return maze(rows, columns, walls, (0, 0), (rows - 1, columns - 1))
+
+
+def _labyrinths(rng: Random) -> Iterator[Maze]:
+    """Large enough for two-digit coordinates, with so few routes that any search is quick."""
+    side = 13
+    rooms = set(product(range(1, side, 2), repeat=2))
+    dug, trail = {(1, 1)}, [(1, 1)]
+    while trail:
+        r, c = trail[-1]
+        ways = [(dr, dc) for dr, dc in SIDES if (r + 2 * dr, c + 2 * dc) in rooms - dug]
+        if not ways:
+            trail.pop()
+            continue
+        dr, dc = rng.choice(ways)
+        trail.append((r + 2 * dr, c + 2 * dc))
+        dug |= {(r + dr, c + dc), trail[-1]}
+    walls = set(product(range(side), repeat=2)) - dug
+    yield maze(side, side, walls, (1, 11), (11, 1))
+    yield maze(side, side, walls - {(6, 5), (5, 8)}, (5, 5), (0, 0))
+
+
+class MazeExercise(Exercise):
+    file = "maze.py"
+    cells_given = 2  # start and target, or only one cell
+    largest_side = 7
+    example: Maze | None = FIRST_LESSON  # to replay
+    most_cells_shown = 10_000
+
+    def lesson_inputs(self) -> Iterable[Arguments]:
+        mazes = (FIRST_LESSON, CENTRE_WALLED, CORRIDOR, *(open_maze(n, n) for n in (3, 4, 5)))
+        return map(self._asked, mazes)
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        return map(self._asked, fixed_mazes(rng, self.largest_side))
+
+    def draw(self, rng: Random) -> Arguments | None:
+        rows, columns = rng.randint(1, self.largest_side), rng.randint(1, self.largest_side)
+        return self._asked(random_maze(rng, rows, columns)) if rows * columns > 5 else None
+
+    def _asked(self, maze: Maze) -> Arguments:
+        grid, *ends = maze
+        return (grid, *ends[: self.cells_given])
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        grid, start, *_ = arguments
+        unmarked = grid[start[0]][start[1]] != "S"
+        return len(grid) * len(grid[0]), unmarked, sum(len(r) - r.count(".") for r in grid)
+
+    def simplify(self, arguments: Arguments, keep: Keep) -> Arguments | None:
+        grid, *ends = arguments
+        rows = [r for r in range(len(grid)) if keep() or any(r == end[0] for end in ends)]
+        columns = [c for c in range(len(grid[0])) if keep() or any(c == end[1] for end in ends)]
+        smaller = tuple("".join(grid[r][c] for c in columns) for r in rows)
+        return (smaller, *((rows.index(r), columns.index(c)) for r, c in ends))
+
+    def input_to_show(self, request: ShowRequest) -> Arguments:
+        if self.example is None:
+            return super().input_to_show(request)
+        if request.board or request.start or request.order:
+            raise UserError(f"{self.id} searches a maze, not a board: give it --maze FILE.")
+        grid, *ends = request.maze or self.example
+        if len(grid) * len(grid[0]) > self.most_cells_shown:
+            raise UserError(
+                f"The maze is {len(grid)}x{len(grid[0])}, and a replay of {self.id} can have "
+                f"{self.most_cells_shown} cells at most."
+            )
+        return (grid, *ends[: self.cells_given])
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        grid, *ends = trial.arguments
+        drawn = [picture("grid", grid, {})]
+        marks = dict(zip(ends[::-1], "ST"[: len(ends)][::-1], strict=True))
+        if any(grid[r][c] != letter for (r, c), letter in marks.items()):
+            title = "from S to T" if len(ends) == 2 else "from S"
+            drawn.append(picture(title, walls_of(grid), marks))
+        return drawn + self.result_pictures(trial)
+
+    @abstractmethod
+    def result_pictures(self, trial: Trial) -> list[Picture]:
+        """What the student's function made of the grid."""
+
+
+def misread_maze(model: Callable[..., Any]) -> Mistakes:
+    """Rules for wrong ideas of a move. `model(movement, *arguments)` gives the answer under one."""
+
+    def foretells(trial: Trial, movement: Movement) -> bool | None:
+        try:
+            return bool(trial.answer == model(movement, *trial.arguments))
+        except TooCostly:
+            return None
+        except IndexError:
+            # A search that stops at its target may or may not get as far as the bad index.
+            may_stop_early = len(trial.arguments) == 3 and trial.right_answer
+            return None if may_stop_early else trial.raised("IndexError")
+
+    def fits(evidence: Evidence, movement: Movement) -> bool:
+        explained = False
+        for trial in evidence.light:
+            verdict = foretells(trial, movement)
+            if verdict is False:
+                return False
+            explained |= bool(verdict) and not trial.right_answer
+        return explained
+
+    return misreading_mistakes(maze_misreadings(), fits)
+
+
+def ends_read_from_grid(e: Evidence) -> bool:
+    """it looks for the letters S or T in the grid. They are open cells like any other, and may
+    be missing or elsewhere: the arguments say where to start and to stop."""
+
+    def plainly_marked(trial: Trial) -> bool:
+        grid, *ends = trial.arguments
+        text = "".join(grid)
+        marked = zip(ends, "ST", strict=False)
+        return all(grid[r][c] == letter and text.count(letter) == 1 for (r, c), letter in marked)
+
+    apart = any(len({*t.arguments[1:]}) == len(t.arguments) - 1 for t in e.failing)
+    return apart and e.fails_only_when(lambda t: not plainly_marked(t))

@@ -1,0 +1,189 @@
+"""Where a piece may go, rightly or under a common misreading.
+
+A rule of diagnosis solves the cases under a misreading, and names it if that foretells
+everything that the student's function did.
+"""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+from grader.course.diagnosis import Evidence, Mistakes
+from grader.course.trial import Cell
+
+Grid = tuple[str, ...]
+Board = tuple[int, int]
+Axis = Callable[[int, int, int], bool]  # a coordinate, its axis's size, the other axis's size
+
+SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
+CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
+MOVES = ((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1))
+
+
+def _within(at: int, size: int, other: int) -> bool:
+    return 0 <= at < size
+
+
+@dataclass(frozen=True)
+class Movement:
+    moves: tuple[Cell, ...]
+    row_fits: Axis = _within
+    column_fits: Axis = _within
+    is_open: Callable[[Grid, int, int], bool] = lambda grid, r, c: grid[r][c] != "#"
+
+    def on_board(self, square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
+        found = []
+        for down, right in self.moves:
+            r, c = square[0] + down, square[1] + right
+            if self.row_fits(r, *board) and self.column_fits(c, board[1], board[0]):
+                found += [(r, c)] * ((r, c) not in visited)
+        return found
+
+    def in_grid(self, cell: Cell, grid: Grid) -> list[Cell]:
+        """Raises IndexError just where the student's code would."""
+        landings = self.on_board(cell, (), (len(grid), len(grid[0])))
+        return [(r, c) for r, c in landings if self.is_open(grid, r, c)]
+
+    def distances(self, grid: Grid, start: Cell) -> dict[Cell, int]:
+        """Moves from `start`, nearest first."""
+        found = [(start, 0)]
+        distance = dict(found)
+        floor = -max(len(grid), len(grid[0]))  # a misreading may have no edges of its own
+        for cell, moves in found:
+            for other in self.in_grid(cell, grid):
+                if other not in distance and min(other) >= floor and max(other) <= -floor:
+                    distance[other] = moves + 1
+                    found.append((other, moves + 1))
+        return distance
+
+
+WALK = Movement(SIDES)
+KNIGHT = Movement(MOVES)
+
+Misreading = tuple[str, str, list[Movement]]  # a mistake's name, its explanation, its variants
+
+
+def _bounds(right: Movement) -> Iterator[Misreading]:
+    def on_either_axis(*tests: Axis) -> list[Movement]:
+        return [
+            replace(right, row_fits=row, column_fits=column)
+            for test in tests
+            for row, column in ((test, test), (test, _within), (_within, test))
+        ]
+
+    yield (
+        "no-lower-bound",
+        "nothing stops a row or column below 0. Python does not complain: an index of -1 "
+        "counts from the far end.",
+        on_either_axis(lambda at, size, _: at < size, lambda at, size, _: -1 <= at < size),
+    )
+    yield (
+        "upper-bound-too-high",
+        "a row or column past the last one gets through. With n rows, the last is n - 1.",
+        on_either_axis(lambda at, size, _: 0 <= at <= size, lambda at, *_: at >= 0),
+    )
+    yield (
+        "no-bounds-check",
+        "nothing keeps the rows or the columns inside the edges.",
+        on_either_axis(lambda *_: True),
+    )
+    yield (
+        "first-line-left-out",
+        "row 0 or column 0 is treated as outside, but counting starts there.",
+        on_either_axis(lambda at, size, _: 0 < at < size),
+    )
+    yield (
+        "last-line-left-out",
+        "the last row or column is treated as outside: the upper bound is one too low.",
+        on_either_axis(lambda at, size, _: 0 <= at < size - 1),
+    )
+    swapped, *one_size = on_either_axis(lambda at, _, other: 0 <= at < other)
+    yield (
+        "rows-and-columns-swapped",
+        "rows are checked against the number of columns, and columns against the number of "
+        "rows. A square hides this; a rectangle does not.",
+        [swapped],
+    )
+    yield (
+        "square-assumed",
+        "one size is used for both the rows and the columns, which works only on a square.",
+        one_size,
+    )
+
+
+def _fewer_moves(right: Movement, *counts: int) -> list[Movement]:
+    return [replace(right, moves=kept) for n in counts for kept in combinations(right.moves, n)]
+
+
+def maze_misreadings() -> Iterator[Misreading]:
+    def opens(test: Callable[[Grid, int, int], bool]) -> Movement:
+        return replace(WALK, is_open=test)
+
+    def only(characters: str) -> Movement:
+        return opens(lambda grid, r, c: grid[r][c] in characters)
+
+    def other_way(at: int, size: int, other: int) -> bool:
+        return 0 <= at < other
+
+    yield "walls-ignored", "walls are walked through like open cells.", [opens(lambda *_: True)]
+    yield (
+        "wall-test-inverted",
+        "the test for a wall is the wrong way round: it keeps the walls and drops the open cells.",
+        [only("#")],
+    )
+    yield (
+        "only-dots-are-open",
+        "only certain characters are taken to be open. Every character except # is.",
+        [only(characters) for characters in (".", ".T", ".S", ".ST", ". ST")],
+    )
+    yield (
+        "diagonal-moves",
+        "diagonal cells are treated as neighbours. A move goes up, down, left or right.",
+        [replace(WALK, moves=moves) for moves in (SIDES + CORNERS, CORNERS)],
+    )
+    yield (
+        "right-and-down-only",
+        "it moves only right and down. A way round a wall may have to go up or left.",
+        [replace(WALK, moves=((1, 0), (0, 1)))],
+    )
+    yield (
+        "direction-missing",
+        "not all four directions are tried. Look for a missing offset, or one written twice.",
+        _fewer_moves(WALK, 3, 2),
+    )
+    yield from _bounds(WALK)
+    transposed = opens(lambda grid, r, c: grid[c][r] != "#")
+    yield (
+        "grid-indexed-column-first",
+        "the grid is looked up with the column first. A cell is (row, column), and the row "
+        "picks the string.",
+        [transposed, replace(transposed, row_fits=other_way, column_fits=other_way)],
+    )
+
+
+def board_misreadings() -> Iterator[Misreading]:
+    yield from _bounds(KNIGHT)
+    fixed = [partial(lambda n, at, *_: 0 <= at < n, n) for n in (4, 5, 8)]
+    yield (
+        "board-size-fixed",
+        "the board is taken to have one fixed size. Its size is in `board`.",
+        [replace(KNIGHT, row_fits=fits, column_fits=fits) for fits in fixed],
+    )
+    yield (
+        "move-missing",
+        "one of the eight moves is never made. Compare your moves with MOVES in the stub.",
+        _fewer_moves(KNIGHT, 7),
+    )
+
+
+def misreading_mistakes(
+    misreadings: Iterator[Misreading], fits: Callable[[Evidence, Movement], bool]
+) -> Mistakes:
+    def any_fits(variants: list[Movement], evidence: Evidence) -> bool:
+        return any(fits(evidence, movement) for movement in variants)
+
+    mistakes = Mistakes()
+    for name, explanation, variants in misreadings:
+        mistakes.add(name, explanation, partial(any_fits, variants))
+    return mistakes

@@ -1,0 +1,252 @@
+"""What the two all-paths exercises share: the same search, so the same steps and mistakes."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.course.exercise import TooCostly
+from grader.course.film import Film, film_of_paths, marked
+from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, open_maze
+from grader.course.movement import SIDES, WALK, Grid, Movement
+from grader.course.picture import Picture, picture, walls_of
+from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
+
+_NOWHERE = (-9, -9)
+
+
+class PathsExercise(MazeExercise):
+    needs = ("neighbours",)
+    largest_side = 5
+    example = open_maze(3, 3)
+    most_cells_shown = 1000
+    draws = {True: 16, False: 4}
+    step_is = "a partial path"
+
+    def kind_of(self, case: Case) -> object:
+        grid, start, target = case.arguments
+        return target in WALK.distances(grid, start)
+
+    def case(self, arguments: Arguments, most_steps: int) -> Case:
+        # Room for a search that walks on past the target and counts its rejected moves too.
+        _, unbounded = self.solve((*arguments[:2], _NOWHERE), most_steps)
+        return replace(super().case(arguments, most_steps), budget=6 * unbounded + 1000)
+
+    def result_pictures(self, trial: Trial) -> list[Picture]:
+        if not trial.trace or len(trial.trace) < trial.steps:
+            return []
+        ground = walls_of(trial.arguments[0])
+        shown = {"your steps on each cell": Counter(trial.trace), "expected": census(trial).ends}
+        return [picture(title, ground, marks) for title, marks in shown.items()]
+
+    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
+        grid, start, target = arguments
+        return film_of_paths(marked(grid, start, target), SIDES, target, trace)
+
+    def first_wrong_step(self, trial: Trial) -> str:
+        """Paths may be tried in any order, so only the steps on each cell can be compared."""
+        if not trial.trace or trial.right_steps:
+            return ""
+        ends, so_far = census(trial).ends, Counter[Cell]()
+        for step, cell in enumerate(trial.trace, 1):
+            so_far[cell] += 1
+            if so_far[cell] > ends[cell]:
+                times = f"{so_far[cell]} times, but only {ends[cell]} partial path(s) can"
+                how = times if ends[cell] else "once, but no partial path can"
+                return f"By step {step} it had counted {cell} {how} end there."
+        if len(trial.trace) < trial.steps or trial.fault:
+            return ""
+        cell = next(iter(ends - so_far))
+        return f"It counted {so_far[cell]} of the {ends[cell]} partial path(s) that end on {cell}."
+
+
+@dataclass(frozen=True)
+class Census:
+    """Totals over all the partial paths of a maze."""
+
+    lengths: Counter[int]  # of the finished paths
+    ends: Counter[Cell]  # how many partial paths end on each cell
+    stuck: Counter[int]  # lengths of those that end in a dead end
+
+    @property
+    def steps(self) -> int:
+        return self.ends.total()
+
+
+@lru_cache(512)
+def take_census(
+    movement: Movement,
+    grid: Grid,
+    start: Cell,
+    target: Cell,
+    past_target: bool = False,
+    start_marked: bool = True,
+    most_steps: int = 4 * HEAVY_STEPS,
+) -> Census:
+    found = Census(Counter(), Counter(), Counter())
+    layer = Counter([(start, frozenset([start] * start_marked))])
+    beside = lru_cache(None)(movement.in_grid)
+    length = 0
+    while layer:
+        length += 1
+        longer: Counter[tuple[Cell, frozenset[Cell]]] = Counter()
+        for (cell, used), paths in layer.items():
+            found.ends[cell] += paths
+            if cell == target:
+                found.lengths[length] += paths
+                if not past_target:
+                    continue
+            ways = [way for way in beside(cell, grid) if way not in used]
+            longer.update({(way, used | {way}): paths for way in ways})
+            if not ways:
+                found.stuck[length] += paths
+        if found.steps > most_steps:
+            raise TooCostly
+        layer = longer
+    return found
+
+
+def census(trial: Trial, **variant: bool) -> Census:
+    return take_census(WALK, *trial.arguments, most_steps=trial.case.budget * 10, **variant)
+
+
+def _tries(trial: Trial, per_cell: Callable[[Cell], int]) -> int:
+    """The calls that a search makes if it rejects moves only after making them."""
+    ends = census(trial).ends
+    return 1 + sum(n * per_cell(cell) for cell, n in ends.items() if cell != trial.arguments[2])
+
+
+def _paths(trial: Trial) -> int:
+    return census(trial).lengths.total()
+
+
+def search_mistakes(answer_for: Callable[[Counter[int]], Any], found: Callable[[Any], int]) -> Mistakes:
+    """`answer_for` makes the exercise's answer from path lengths; `found` reads off how many."""
+    mistake = Mistakes()
+
+    def at_most_one_path(e: Evidence) -> bool:
+        return bool(e.wrong) and every(e.trials, lambda t: t.usable and found(t.answer) <= 1)
+
+    @mistake
+    def start_on_target(e: Evidence) -> bool:
+        """it goes wrong only when the start is the target. That is one path, of 1 cell, in 1
+        step."""
+        return e.fails_only_when(lambda t: t.arguments[1] == t.arguments[2])
+
+    @mistake
+    def paths_revisit_cells(e: Evidence) -> bool:
+        """a path can step onto a cell that it has already used, so it goes round for ever. Check
+        each move against the whole path so far."""
+        endless = [t for t in e.with_trace if t.ended_by("runaway", "recursion")]
+        return every(endless, lambda t: {*t.trace} <= {*census(t, past_target=True).ends})
+
+    @mistake
+    def start_not_marked(e: Evidence) -> bool:
+        """the start is not marked as used, so a path can come back through it. Note that
+        `set(start)` holds two numbers, not one cell."""
+        return e.counts_like(lambda t: census(t, start_marked=False).steps)
+
+    @mistake
+    def walks_past_the_target(e: Evidence) -> bool:
+        """it goes on exploring from the target. A path ends there, so nothing beyond is a step."""
+        return e.counts_like(lambda t: census(t, past_target=True).steps)
+
+    @mistake
+    def counts_rejected_moves(e: Evidence) -> bool:
+        """it counts a move before checking that it is legal. Only a move that extends the path
+        is a step."""
+
+        def open_ways(trial: Trial) -> int:
+            return _tries(trial, lambda cell: len(WALK.in_grid(cell, trial.arguments[0])))
+
+        def on_the_grid(trial: Trial) -> int:
+            board = len(trial.arguments[0]), len(trial.arguments[0][0])
+            return _tries(trial, lambda cell: len(WALK.on_board(cell, (), board)))
+
+        models = (lambda t: _tries(t, lambda _: 4), open_ways, on_the_grid)
+        return any(map(e.counts_like, models))
+
+    @mistake
+    def start_not_counted(e: Evidence) -> bool:
+        """the start alone is a partial path too, and it is not counted."""
+        return e.counts_like(lambda t: t.case.steps[0] - 1)
+
+    @mistake
+    def start_counted_twice(e: Evidence) -> bool:
+        """there is always one step too many, as when the start is counted before the search and
+        again inside it."""
+        return e.counts_like(lambda t: t.case.steps[0] + 1)
+
+    @mistake
+    def finished_paths_not_counted(e: Evidence) -> bool:
+        """a path that reaches the target is not counted as a step. Count before you check."""
+        apart = [trial for trial in e.light if len({*trial.arguments[1:]}) == 2]
+        return every(apart, lambda t: not t.fault and t.steps == t.case.steps[0] - _paths(t))
+
+    @mistake
+    def only_finished_paths_counted(e: Evidence) -> bool:
+        """only paths that reach the target are counted. Every partial path is a step."""
+        return e.counts_like(_paths)
+
+    @mistake
+    def dead_ends_not_counted(e: Evidence) -> bool:
+        """a partial path that has no way on is not counted, but it is a step like any other."""
+        return e.counts_like(lambda t: t.case.steps[0] - census(t).stuck.total())
+
+    @mistake
+    def dead_ends_taken_for_paths(e: Evidence) -> bool:
+        """a path that gets stuck is counted as if it had reached the target."""
+        return e.each_wrong(lambda t: found(t.answer) == _paths(t) + census(t).stuck.total() > _paths(t))
+
+    mistake.include(
+        misread_maze(lambda way, *maze: answer_for(take_census(way, *maze).lengths))
+    )
+
+    @mistake
+    def seen_never_undone(e: Evidence) -> bool:
+        """a cell stays marked after the search has backed out of it, so no later path can use
+        it. That suits BFS, but here a cell is used up only for the path that it is on."""
+
+        def floods(trial: Trial) -> bool:
+            elsewhere = [cell for cell in trial.trace if cell != trial.arguments[2]]
+            return sorted(elsewhere) == sorted({*census(trial).ends} - {trial.arguments[2]})
+
+        reuse_needed = any(max(census(t).ends.values()) > 2 for t in e.with_trace)
+        return reuse_needed and every(e.with_trace, floods)
+
+    @mistake
+    def first_branch_only(e: Evidence) -> bool:
+        """it follows one branch and never tries another, as when `return` is inside the loop over
+        the neighbours."""
+
+        def one_line(trial: Trial) -> bool:
+            trace, grid = trial.trace, trial.arguments[0]
+            on_course = len({*trace}) == len(trace) and {*trace} <= {*census(trial).ends}
+            return on_course and all(b in WALK.in_grid(a, grid) for a, b in zip(trace, trace[1:]))
+
+        return at_most_one_path(e) and every(e.with_trace, one_line)
+
+    @mistake
+    def target_reached_only_once(e: Evidence) -> bool:
+        """it never finds a second path. Either the search stops at the first, or the target stays
+        marked because it returns before undoing the mark."""
+        exactly_one = every(e.light, lambda t: t.usable and found(t.answer) == min(_paths(t), 1))
+        cut_short = any(trial.steps < trial.case.steps[0] for trial in e.trials)
+        return at_most_one_path(e) and exactly_one and cut_short
+
+    @mistake
+    def long_paths_cut(e: Evidence) -> bool:
+        """it finds a shortest path but drops some longer ones. The oracle cuts nothing."""
+
+        def keeps_the_shortest(trial: Trial) -> bool:
+            lengths = census(trial).lengths
+            enough = bool(lengths) and lengths[min(lengths)] <= found(trial.answer)
+            return enough and found(trial.answer) < _paths(trial) and not trial.right_steps
+
+        wrong = [trial for trial in e.light if not trial.right_answer]
+        return every(wrong, lambda t: t.usable and keeps_the_shortest(t))
+
+    mistake(ends_read_from_grid)
+    return mistake

@@ -1,0 +1,34 @@
+"""Try one exercise of one program on cases, with some of its helpers stood in for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from grader.course.exercise import Exercise
+from grader.course.trial import Case, Trial
+from grader.sandbox.program import Call, Job, Program, StandIn
+
+
+@dataclass(frozen=True)
+class Attempt:
+    exercise: Exercise
+    program: Program
+    stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
+
+    def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
+        """All in one fresh process, as far as it lives."""
+        calls = [Call(case.arguments, case.budget, case.steps[1]) for case in cases]
+        job = Job(self.exercise.id, self.exercise.driver, calls, self.stand_ins, trace_size)
+        with closing(self.program.run(job)) as observations:
+            for case, seen in zip(cases, observations, strict=False):
+                yield self.exercise.judge(case, seen)
+
+    def graded(self, cases: Sequence[Case]) -> list[Trial]:
+        """The light cases always, since diagnosis needs them; the heavy ones while they matter."""
+        trials: list[Trial] = []
+        for trial in self.trials(cases):
+            trials.append(trial)
+            heavy_next = len(trials) < len(cases) and cases[len(trials)].heavy
+            if heavy_next and not self.exercise.at_stake(trials):
+                break
+        return trials

@@ -1,0 +1,111 @@
+"""Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from grader.course import materials
+from grader.course.answers import counted, written
+from grader.course.diagnosis import Evidence
+from grader.course.exercise import Exercise
+from grader.course.trial import Case, Trial
+from grader.engine.attempt import Attempt
+from grader.engine.faults import definition, describe_fault, loading_notes
+from grader.engine.replay import searches
+from grader.engine.result import Details
+
+TRACE_SIZE = 3000
+_MOST_TRACED = 40
+_READABLE_SIZE = 25  # cells: a larger failing input is shrunk
+_SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "died", "garbled")
+_COUNTER = ("from types import SimpleNamespace", "steps = SimpleNamespace(count=print)")
+
+
+class Explanation(NamedTuple):
+    summary: str
+    mistake: str | None
+    details: Details
+
+
+def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
+    exercise = attempt.exercise
+    failing = sorted((t for t in trials if not t.passed), key=lambda trial: trial.right_answer)
+    shown = failing[0]
+    traced: list[Trial] = []
+    if not shown.ended_by(*_SLOW_TO_REPEAT):
+        others = [t for t in failing[1:] if not t.case.heavy and not t.ended_by(*_SLOW_TO_REPEAT)]
+        spread = others[:: len(others) // _MOST_TRACED + 1]
+        traced = list(attempt.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
+    passes_alone = bool(traced) and traced[0].passed
+    # The cause comes from stored cases alone, so the student release finds the same one.
+    mistake = exercise.diagnose(Evidence(trials, traced, passes_alone))
+
+    earlier: list[Trial] = []
+    if passes_alone:
+        shown, earlier = _with_its_history(attempt, trials, shown)
+    elif traced:
+        shown = _smallest(attempt, traced[0])
+    summary, details = tell(attempt, shown, earlier)
+    if mistake is None:
+        return Explanation(summary, None, details)
+    return Explanation(summary, mistake.name, replace(details, cause=mistake.explanation))
+
+
+def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
+    """What went wrong on one input."""
+    exercise, program = attempt.exercise, attempt.program
+    details = Details(
+        pictures=tuple(exercise.pictures(trial)),
+        first_wrong_step=exercise.first_wrong_step(trial),
+        printed=trial.seen.printed,
+        try_it=_try_it(exercise, [*earlier, trial]),
+        arguments=trial.arguments,
+        searches=searches(exercise, trial, TRACE_SIZE),
+    )
+    if trial.fault:
+        summary, places = describe_fault(trial.seen, program, exercise.id)
+        return summary, replace(details, places=places, notes=(*loading_notes(trial.fault, program),))
+    if not trial.usable:
+        summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
+        return summary, replace(details, places=definition(program, exercise.id))
+    if not trial.right_answer:
+        return exercise.complaint(trial), details
+    fewest, most = trial.case.steps
+    right = f"{fewest} to {most}" if most > fewest else str(most)
+    took = counted(trial.steps, "step")
+    return f"Right answer, in {took}; it should take {right} (a step is {exercise.step_is}).", details
+
+
+def _with_its_history(
+    attempt: Attempt, trials: Sequence[Trial], shown: Trial
+) -> tuple[Trial, list[Trial]]:
+    """Find one earlier call after which this one fails."""
+    before = trials[: trials.index(shown)]
+    for earlier in [shown, *before[::-1][:8], *before[:2]]:
+        *_, last = both = list(attempt.trials([earlier.case, shown.case], TRACE_SIZE))
+        if len(both) == 2 and not last.passed:
+            return last, [earlier]
+    return shown, list(before)
+
+
+def _smallest(attempt: Attempt, trial: Trial) -> Trial:
+    exercise = attempt.exercise
+    large = exercise.size(trial.arguments)[0] > _READABLE_SIZE
+    if not (large and materials.has_reference() and exercise.simplify(trial.arguments, lambda: True)):
+        return trial
+    from grader.engine.shrink import shrink  # Hypothesis is slow to import
+
+    def fails_alike(case: Case) -> Trial | None:
+        (smaller,) = attempt.trials([case], TRACE_SIZE)
+        alike = (smaller.right_answer, bool(smaller.fault)) == (trial.right_answer, bool(trial.fault))
+        return smaller if alike and not smaller.passed else None
+
+    return shrink(exercise, trial, fails_alike)
+
+
+def _try_it(exercise: Exercise, trials: Sequence[Trial]) -> tuple[str, ...]:
+    lines = list(_COUNTER) if exercise.step_points else []
+    for trial in trials[-12:]:
+        *setup, call = exercise.call(trial)
+        lines += [*setup, f"print({call})"]
+    return tuple(lines)

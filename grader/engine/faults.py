@@ -1,0 +1,88 @@
+"""Put a fault into plain words, with the student's own file and line."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from grader.engine.absence import syntax_error
+from grader.engine.result import Place
+from grader.intake.module import bound_names
+from grader.sandbox import limits
+from grader.sandbox.observation import Fault, Frame, Observation
+from grader.sandbox.program import Program
+
+_MOST_PLACES = 4
+_LOOPING = ("timeout", "memory", "runaway")
+
+
+def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str, tuple[Place, ...]]:
+    assert seen.fault
+    fault = _at_its_loop(seen.fault, program) if seen.fault.kind in _LOOPING else seen.fault
+    places = _places(fault.frames, program) or definition(program, name)
+    where = f" at {places[-1].file}, line {places[-1].line}" if places else ""
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", fault.text)
+    words = {
+        "crash": f"It crashed{where}: {text}",
+        "exit": f"It ended the whole program{where} instead of returning",
+        "recursion": f"It recursed too deeply{where}, and does not seem to stop",
+        "memory": f"It used more than {limits.MEMORY_BYTES >> 20} MB of memory{where}",
+        "endless": f"The answer never ends: it had passed {limits.ANSWER_ITEMS} items{where}",
+        "runaway": f"The search ran away{where}: it was stopped after {seen.steps - 1} steps",
+        "timeout": f"It ran out of time, still busy{where}",
+        "asleep": f"It was waiting{where} for something that did not come",
+        "died": f"Python itself crashed or was ended{where}",
+        "undefined": "Loading the file did not leave a function of this name",
+    }
+    summary = words.get(fault.kind, "It interfered with the grader's own messages")
+    return summary.rstrip(".") + ".", places
+
+
+def loading_notes(fault: Fault, program: Program) -> Iterator[str]:
+    """What went wrong at the top level, where that explains a missing name."""
+    lacking = re.search(r"NameError: name '(\w+)'", fault.text)
+    if lacking or fault.kind == "undefined":
+        for statement, why in program.failed_statements:
+            if not lacking or lacking[1] in bound_names(statement.node):
+                where = f"{statement.file}, line {statement.node.lineno}"
+                yield f"{where} was passed over while loading: {why}."
+        for broken in program.module.broken:
+            if not lacking or broken.function in (None, lacking[1]):
+                yield syntax_error(broken)
+
+
+def _places(stack: Sequence[Frame], program: Program) -> tuple[Place, ...]:
+    frames = [frame for frame in stack if frame.file in program.texts]
+    places: list[Place] = []
+    for frame in list(dict.fromkeys(frames[::-1]))[:_MOST_PLACES][::-1]:
+        lines = program.texts[frame.file].split("\n")
+        source = lines[frame.line - 1] if 0 < frame.line <= len(lines) else ""
+        if not places or places[-1].line != frame.line:
+            places.append(Place(*frame, source.strip()[:200]))
+    return tuple(places)
+
+
+def definition(program: Program, name: str) -> tuple[Place, ...]:
+    homes = [s for s in program.module.statements if name in bound_names(s.node)]
+    return _places([Frame(s.file, s.node.lineno, name) for s in homes[-1:]], program)
+
+
+def _at_its_loop(fault: Fault, program: Program) -> Fault:
+    """Point at the loop: the line on which a busy call happens to be stopped is chance."""
+    for kinds in (ast.While, ast.For):
+        for depth, frame in reversed(list(enumerate(fault.frames))):
+            loops = [
+                node.lineno
+                for statement in program.module.statements
+                if statement.file == frame.file and _spans(statement.node, frame)
+                for node in ast.walk(statement.node)
+                if isinstance(node, kinds) and _spans(node, frame)
+            ]
+            if loops:
+                at_loop = frame._replace(line=max(loops))
+                return replace(fault, frames=(*fault.frames[:depth], at_loop))
+    return fault
+
+
+def _spans(node: ast.stmt, frame: Frame) -> bool:
+    return node.lineno <= frame.line <= (node.end_lineno or 0)

@@ -1,0 +1,186 @@
+"""Grade a submission: the one engine behind every front."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, NamedTuple
+
+from grader.course import EXERCISES, materials
+from grader.course.answers import listed
+from grader.course.exercise import Exercise
+from grader.course.trial import Trial
+from grader.engine.absence import NOT_STARTED, Absence, absence, missing, syntax_error
+from grader.engine.attempt import Attempt
+from grader.engine.explain import explain
+from grader.engine.key import Key
+from grader.engine.result import Details, ExerciseResult, Result, Status
+from grader.errors import GraderError
+from grader.intake.module import read_module
+from grader.intake.salvage import Statement
+from grader.intake.submission import Submission
+from grader.sandbox.excerpt import excerpt
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.program import Program, StandIn
+
+_USUAL_TYPES = ("list", "tuple")
+
+
+class Outcome(NamedTuple):
+    result: ExerciseResult
+    attempt: Attempt | None = None  # the one that counted
+    types: tuple[str, str] = _USUAL_TYPES  # that the function answers in
+
+
+def grade(
+    submission: Submission,
+    key: Key,
+    sandbox: Sandbox,
+    only: Iterable[str] = EXERCISES,
+    threads: int = 1,
+) -> Result:
+    return Grading(submission, key, sandbox).result(only, threads)
+
+
+class Grading:
+    """One submission. Each exercise is graded once, when it or one that needs it is asked for."""
+
+    def __init__(self, submission: Submission, key: Key, sandbox: Sandbox) -> None:
+        self.submission, self._key, self._sandbox = submission, key, sandbox
+        self._outcomes: dict[str, Outcome] = {}
+        self._programs: dict[str, Program] = {}
+        self._locks = {name: threading.Lock() for name in (*EXERCISES, "")}
+
+    def result(self, only: Iterable[str] = EXERCISES, threads: int = 1) -> Result:
+        ids = [id for id in EXERCISES if id in {*only}]
+        if threads > 1:
+            pool = ThreadPoolExecutor(threads)
+            try:
+                # The longest first, so that the cores finish together.
+                by_work = sorted(ids, key=lambda id: -sum(c.steps[1] for c in self._key[id]))
+                list(pool.map(self.outcome, by_work))
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+        return Result(tuple(self.outcome(id).result for id in ids), tuple(self._notes()))
+
+    def outcome(self, id: str) -> Outcome:
+        with self._locks[id]:
+            if id not in self._outcomes:
+                exercise = EXERCISES[id]
+                try:
+                    self._outcomes[id] = self._grade(exercise)
+                except (GraderError, OSError) as error:
+                    summary = f"The grader failed, through no fault of yours: {error}."
+                    self._outcomes[id] = Outcome(_result(exercise, "error", summary))
+            return self._outcomes[id]
+
+    def _notes(self) -> Iterator[str]:
+        yield from self.submission.notes
+        for module in {m.path: m for m in self.submission.homes.values()}.values():
+            passed_over = [b for b in module.broken if b.function not in EXERCISES.keys() - module.written]
+            yield from (f"{syntax_error(broken)} It was passed over." for broken in passed_over[:3])
+
+    def program(self, id: str) -> Program:
+        module = self.submission.homes[id]
+        with self._locks[""]:
+            if module.path not in self._programs:
+                given = _given_statements() if module.is_notebook else ()
+                program = Program(self._sandbox, module, self.submission.modules, EXERCISES, given)
+                self._programs[module.path] = program
+            return self._programs[module.path]
+
+    def _grade(self, exercise: Exercise) -> Outcome:
+        if nothing := absence(exercise, self.submission):
+            return _absent(exercise, nothing)
+        program, cases = self.program(exercise.id), self._key[exercise.id]
+        helpers = {name: self.outcome(name) for name in exercise.needs}
+        unfit = {name: got for name, got in helpers.items() if got.result.status != "passed"}
+        if any(helper.result.status == "error" for helper in unfit.values()):
+            raise GraderError(f"{listed(unfit)} could not be checked")
+
+        tried: list[tuple[Attempt, list[Trial]]] = []
+        for attempt in _attempts(exercise, program, unfit):
+            tried.append((attempt, trials := attempt.graded(cases)))
+            if _score(exercise, trials) == exercise.points or not _stood_in(tried[0][1]):
+                break
+        attempt, trials = max(tried, key=lambda pair: _score(exercise, pair[1]))
+        needed = _stood_in(tried[0][1])
+        if needed and not materials.has_reference() and _score(exercise, trials) < exercise.points:
+            summary = f"It uses {listed(needed)}, which has to pass first."
+            return Outcome(_result(exercise, "blocked", summary), tried[-1][0])
+        return _judged(attempt, trials)
+
+
+def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -> Iterator[Attempt]:
+    """The best of these counts. The stand-ins go first: a helper that hangs would hang again."""
+
+    def stand_in(name: str, types: tuple[str, str]) -> StandIn:
+        if not materials.has_reference():
+            return StandIn(None, types)
+        return StandIn(excerpt(materials.SOLUTIONS / EXERCISES[name].file, name), types)
+
+    if unfit:
+        yield Attempt(exercise, program, {name: stand_in(name, _USUAL_TYPES) for name in unfit})
+    if any(helper.types != _USUAL_TYPES for helper in unfit.values()):
+        yield Attempt(exercise, program, {n: stand_in(n, got.types) for n, got in unfit.items()})
+    yield Attempt(exercise, program)
+
+
+def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
+    exercise = attempt.exercise
+    if all(_reaches_own_stub(trial, exercise.id) for trial in trials):
+        return _absent(exercise, NOT_STARTED)
+    if trials[0].ended_by("undefined") and exercise.id not in attempt.program.module.written:
+        return _absent(exercise, missing(exercise.id, attempt.program.module))
+    if all(trial.passed for trial in trials):
+        summary, mistake, details = exercise.remark(trials), None, Details()
+    else:
+        summary, mistake, details = explain(attempt, trials)
+    score = _score(exercise, trials)
+    result = _result(
+        exercise,
+        "passed" if score == exercise.points else "failed",
+        summary,
+        score,
+        mistake=mistake,
+        parts=tuple(exercise.parts(trials)),
+        stand_ins=tuple(name for name in _stood_in(trials) if name in attempt.stand_ins),
+        measures=exercise.measures(trials),
+        details=details,
+    )
+    types = next((trial.seen.types for trial in trials if all(trial.seen.types)), _USUAL_TYPES)
+    return Outcome(result, attempt, types)
+
+
+def _result(
+    exercise: Exercise, status: Status, summary: str, score: int = 0, **more: Any
+) -> ExerciseResult:
+    return ExerciseResult(exercise.id, status, score, exercise.points, summary, exercise.bonus, **more)
+
+
+def _absent(exercise: Exercise, why: Absence) -> Outcome:
+    details = Details(places=why.places)
+    return Outcome(_result(exercise, why.status, why.summary, mistake=why.mistake, details=details))
+
+
+def _score(exercise: Exercise, trials: Sequence[Trial]) -> int:
+    return sum(part.score for part in exercise.parts(trials))
+
+
+def _stood_in(trials: Sequence[Trial]) -> list[str]:
+    return [id for id in EXERCISES if any(id in trial.seen.stand_ins for trial in trials[-2:])]
+
+
+def _reaches_own_stub(trial: Trial, name: str) -> bool:
+    frames = trial.fault.frames if trial.fault else ()
+    own = bool(frames) and frames[-1].function == name and not trial.seen.stand_ins
+    return own and trial.raised("NotImplementedError") and not trial.steps
+
+
+@cache
+def _given_statements() -> list[Statement]:
+    """What the stubs provide besides the functions to write, such as MOVES."""
+    files = [materials.STUBS / name for name in dict.fromkeys(e.file for e in EXERCISES.values())]
+    modules = [read_module("<given>", file.read_bytes()) for file in files]
+    statements = [statement for module in modules for statement in module.statements]
+    return [s for s in statements if getattr(s.node, "name", "") not in EXERCISES]

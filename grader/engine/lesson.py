@@ -1,0 +1,199 @@
+"""The lessons' tables, computed by a student's own code with nothing stood in for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grader.course import EXERCISES, published
+from grader.course.boards import squares
+from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, Maze, open_maze
+from grader.course.movement import MOVES, Board
+from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.engine.absence import absence
+from grader.engine.attempt import Attempt
+from grader.engine.grading import Grading
+
+_MOST_STEPS = 110_000  # the largest in any table is 101,718
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: int | str | None  # None when it could not be computed
+    published: int | str | None  # None when the lessons do not give it
+    obstacle: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    columns: tuple[str, ...]
+    rows: dict[str, tuple[Figure, ...]]
+    moral: str
+
+
+class _Obstacle(Exception):
+    pass
+
+
+def tables(grading: Grading) -> list[Table]:
+    lesson = _Lesson(grading)
+    return [
+        lesson.distances(),
+        lesson.two_models(),
+        lesson.walls(),
+        *(lesson.by_length(side) for side in published.PATHS_BY_LENGTH),
+        lesson.ordering(),
+        lesson.backtracking(),
+    ]
+
+
+def _figure(compute: Callable[..., int | str], known: int | str | None, *inputs: Any) -> Figure:
+    try:
+        return Figure(compute(*inputs), known)
+    except _Obstacle as obstacle:
+        return Figure(None, known, str(obstacle))
+
+
+class _Lesson:
+    def __init__(self, grading: Grading) -> None:
+        self._grading = grading
+        self._trials: dict[tuple[str, Arguments], Trial] = {}
+        self._hung: set[str] = set()
+
+    def distances(self) -> Table:
+        grid, start, _ = FIRST_LESSON
+
+        def row(r: int) -> str:
+            groups = self._run("waves", grid, start).answer
+            moves = {cell: str(n) for n, group in enumerate(groups) for cell in group}
+            return "".join(moves.get((r, c), text) for c, text in enumerate(grid[r]))
+
+        def shortest() -> str:
+            return str(self._run("bfs", *FIRST_LESSON).answer)
+
+        figures = [_figure(row, known, r) for r, known in enumerate(published.DISTANCES)]
+        return Table(
+            "distances",
+            "Lesson 1: moves from S, and the shortest path to T",
+            (*(f"row {text}" for text in grid), "cells to T"),
+            {"3x4": (*figures, _figure(shortest, str(published.SHORTEST)))},
+            "A path of 5 moves has 6 cells.",
+        )
+
+    def two_models(self) -> Table:
+        columns: dict[str, Callable[[Maze], int | str]] = {
+            "simple paths": lambda maze: self._run("path_oracle", *maze).answer[0],
+            "oracle steps": lambda maze: self._run("path_oracle", *maze).steps,
+            "BFS steps": lambda maze: self._run("bfs", *maze).steps,
+            "ratio": self._ratio,
+            "shortest": lambda maze: self._run("bfs", *maze).answer or "None",
+        }
+        rows = {
+            f"{side}x{side}": tuple(
+                _figure(compute, known, open_maze(side, side))
+                for compute, known in zip(columns.values(), row, strict=True)
+            )
+            for side, row in published.TWO_MODELS.items()
+        }
+        title = "Lesson 2: two models of an open grid, corner to corner"
+        moral = "The same answer, for very different work: the model decides the size of a search."
+        return Table("models", title, tuple(columns), rows, moral)
+
+    def walls(self) -> Table:
+        mazes = {
+            "open": (open_maze(5, 5), published.TWO_MODELS[5][3]),
+            "centre walled": (CENTRE_WALLED, published.RATIO_WITH_CENTRE_WALLED),
+            "corridor": (CORRIDOR, published.RATIO_IN_A_CORRIDOR),
+        }
+        row = tuple(_figure(self._ratio, known, maze) for maze, known in mazes.values())
+        moral = "Walls take choices away, and choices are what the oracle pays for."
+        return Table("walls", "The ratio, with walls", tuple(mazes), {"5x5": row}, moral)
+
+    def by_length(self, side: int) -> Table:
+        def paths(length: int) -> int:
+            tally = dict(self._run("paths_by_length", *open_maze(side, side)).answer)
+            return int(tally.get(length, 0))
+
+        known = {**published.PATHS_BY_LENGTH[side], side * side: published.THROUGH_EVERY_CELL[side]}
+        return Table(
+            f"lengths-{side}",
+            f"Paths by length in cells, {side}x{side}",
+            tuple(map(str, known)),
+            {f"{side}x{side}": tuple(_figure(paths, n, length) for length, n in known.items())},
+            f"The last column is the paths through every cell{', which BFS cannot count' * (side == 5)}.",
+        )
+
+    def ordering(self) -> Table:
+        def row(starts: Sequence[Cell], board: Board, *known: int) -> tuple[Figure, ...]:
+            return (
+                _figure(self._tour_steps, known[0], starts, board, "knight_moves"),
+                _figure(self._tour_steps, known[1], starts, board, "warnsdorff_order"),
+                _figure(self._pruned_steps, known[2], starts, board),
+            )
+
+        rows = {
+            f"5x5 from {start}": row([start], (5, 5), *known, published.PRUNED[start])
+            for start, known in published.ORDERING.items()
+        }
+        no_tour = published.NO_TOUR, published.NO_TOUR, published.NO_TOUR_PRUNED
+        rows["4x4, all starts"] = row(squares((4, 4)), (4, 4), *no_tour)
+        return Table(
+            "ordering",
+            "The knight's tour: steps to the first tour on 5x5, and to none on 4x4",
+            ("natural order", "Warnsdorff", "pruned (bonus)"),
+            rows,
+            "Ordering pays only when there is a tour. Pruning pays on a no as well.",
+        )
+
+    def backtracking(self) -> Table:
+        starts = published.BACKTRACKING
+        row = tuple(
+            _figure(self._tour_steps, known, [start], board, "warnsdorff_order")
+            for (start, board), known in starts.items()
+        )
+        return Table(
+            "backtracking",
+            "Warnsdorff's order is a good guess, not a promise",
+            tuple(f"{rows}x{columns} from {start}" for start, (rows, columns) in starts),
+            {"steps": row},
+            "More steps than squares means that it had to go back.",
+        )
+
+    def _ratio(self, maze: Maze) -> int:
+        oracle, bfs = self._run("path_oracle", *maze), self._run("bfs", *maze)
+        if not bfs.steps:
+            raise _Obstacle("bfs counts no steps")
+        return oracle.steps // bfs.steps
+
+    def _tour_steps(self, starts: Sequence[Cell], board: Board, order: str) -> int:
+        self._require(order)
+        fewest_first = order == "warnsdorff_order"
+        trials = [self._run("find_tour", start, board, None, fewest_first) for start in starts]
+        return sum(trial.steps for trial in trials)
+
+    def _pruned_steps(self, starts: Sequence[Cell], board: Board) -> int:
+        self._require("dead_end")
+        if not self._grading.outcome("dead_end").result.measures:
+            raise _Obstacle("dead_end is not sound yet")
+        trials = [self._run("dead_end", board, (start,), MOVES, _MOST_STEPS) for start in starts]
+        return sum(trial.steps for trial in trials)
+
+    def _require(self, id: str) -> None:
+        if absence(EXERCISES[id], self._grading.submission):
+            raise _Obstacle(f"needs {id}")
+
+    def _run(self, id: str, *arguments: Any) -> Trial:
+        self._require(id)
+        if (id, arguments) not in self._trials and id not in self._hung:
+            attempt = Attempt(EXERCISES[id], self._grading.program(id))
+            case = Case(arguments, None, (_MOST_STEPS, _MOST_STEPS), budget=10 * _MOST_STEPS)
+            (self._trials[id, arguments],) = attempt.trials([case])
+        trial = self._trials.get((id, arguments))
+        if trial and trial.usable:
+            return trial
+        if trial and trial.fault and trial.raised("NotImplementedError") and trial.fault.frames:
+            raise _Obstacle(f"needs {trial.fault.frames[-1].function}")
+        if trial and trial.ended_by("timeout", "asleep", "memory", "runaway"):
+            self._hung.add(id)
+        raise _Obstacle(f"{id} fails")

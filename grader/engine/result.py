@@ -1,0 +1,107 @@
+"""What grading comes to. Every front (terminal, pytest, pages, nbgrader) reads these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from grader.course.exercise import Part
+from grader.course.film import Film
+from grader.course.picture import Picture
+from grader.course.trial import Arguments
+
+Status = Literal["passed", "failed", "todo", "blocked", "error"]
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    function: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Search:
+    """One run of a search, to be replayed."""
+
+    title: str
+    outcome: str
+    film: Film
+
+
+@dataclass(frozen=True)
+class Details:
+    """One failure, in full."""
+
+    pictures: tuple[Picture, ...] = ()
+    first_wrong_step: str = ""
+    cause: str = ""
+    places: tuple[Place, ...] = ()
+    printed: str = ""
+    notes: tuple[str, ...] = ()
+    try_it: tuple[str, ...] = ()
+    arguments: Arguments = ()
+    searches: tuple[Search, ...] = ()
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    id: str
+    status: Status
+    score: int
+    max_score: int
+    summary: str = ""
+    bonus: bool = False
+    mistake: str | None = None
+    parts: tuple[Part, ...] = ()
+    stand_ins: tuple[str, ...] = ()
+    measures: Mapping[str, int] = field(default_factory=dict)
+    details: Details = Details()
+
+
+@dataclass(frozen=True)
+class Result:
+    exercises: tuple[ExerciseResult, ...]
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, id: str) -> ExerciseResult:
+        return next(exercise for exercise in self.exercises if exercise.id == id)
+
+    @property
+    def required(self) -> list[ExerciseResult]:
+        return [exercise for exercise in self.exercises if not exercise.bonus]
+
+    @property
+    def score(self) -> int:
+        return sum(exercise.score for exercise in self.required)
+
+    @property
+    def max_score(self) -> int:
+        return sum(exercise.max_score for exercise in self.required)
+
+    @property
+    def passed(self) -> bool:
+        return all(exercise.status == "passed" for exercise in self.required)
+
+
+def result_from(data: Mapping[str, Any]) -> Result:
+    """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+    return Result(tuple(map(_exercise_from, data["exercises"])), tuple(data["notes"]))
+
+
+def _exercise_from(data: Mapping[str, Any]) -> ExerciseResult:
+    fields = _frozen(data)
+    details = fields["details"]
+    details["pictures"] = tuple(Picture(**picture) for picture in details["pictures"])
+    details["places"] = tuple(Place(**place) for place in details["places"])
+    details["searches"] = tuple(
+        Search(**{**search, "film": Film(**search["film"])}) for search in details["searches"]
+    )
+    parts = tuple(Part(**part) for part in fields["parts"])
+    return ExerciseResult(**{**fields, "parts": parts, "details": Details(**details)})
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _frozen(item) for name, item in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""Results as terminal text, HTML and replays. Nothing here runs student code."""

@@ -1,0 +1,36 @@
+"""A result as the JSON object that scripts rely on."""
+
+from dataclasses import asdict
+from typing import Any
+
+from grader.course.published import headlines
+from grader.engine.result import Result
+from grader.feedback.text import message
+
+FORMAT = 1
+
+
+def as_data(result: Result) -> dict[str, Any]:
+    measures = {exercise.id: exercise.measures for exercise in result.exercises}
+    return {
+        "format": FORMAT,
+        "score": result.score,
+        "max_score": result.max_score,
+        "exercises": [
+            {
+                "id": exercise.id,
+                "status": exercise.status,
+                "score": exercise.score,
+                "max_score": exercise.max_score,
+                "bonus": exercise.bonus,
+                "mistake": exercise.mistake,
+                "message": message(exercise),
+                "parts": [asdict(part) for part in exercise.parts],
+                "stand_ins": list(exercise.stand_ins),
+                "try_it": "\n".join(exercise.details.try_it) or None,
+            }
+            for exercise in result.exercises
+        ],
+        "headlines": [headline._asdict() for headline in headlines(measures)],
+        "notes": list(result.notes),
+    }

@@ -1,0 +1,35 @@
+"""How far a student has come, and the one thing to do next."""
+
+from collections.abc import Iterator
+
+from grader.course import EXERCISES
+from grader.engine.result import ExerciseResult, Result
+from grader.feedback.text import Line, wrapped
+
+
+def current(result: Result) -> ExerciseResult | None:
+    """The first exercise that does not pass."""
+    return next((exercise for exercise in result.exercises if exercise.status != "passed"), None)
+
+
+def progress_bar(result: Result) -> Line:
+    passed = [exercise.status == "passed" for exercise in result.required]
+    bar = "".join("###" if done else "---" for done in passed)
+    return Line(f"[{bar}] {sum(passed)} of {len(passed)} exercises pass")
+
+
+def next_step(result: Result) -> Iterator[Line]:
+    exercise = current(result)
+    if exercise is None:
+        yield Line("Everything passes. See what you have measured:  gridwalk lesson", "green")
+        return
+    if exercise.bonus:
+        yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
+    verb = "write" if exercise.status == "todo" else "mend"
+    what = "the bonus, " * exercise.bonus + exercise.id
+    about = EXERCISES[exercise.id]
+    yield from wrapped(f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold")
+    if exercise.status != "todo":
+        yield Line(f"  See why it fails:     gridwalk check --only {exercise.id}")
+    yield Line("  Check at every save:  gridwalk watch")
+    yield Line("  Stuck:                gridwalk hint")

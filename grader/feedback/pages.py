@@ -1,0 +1,68 @@
+"""Results as self-contained HTML. Everything goes through Jinja's autoescape."""
+
+import base64
+import json
+import struct
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from grader.course.film import Film
+from grader.engine.result import ExerciseResult, Search
+from grader.feedback.text import broken_up, harmless, one_line
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def replay_page(title: str, searches: Sequence[Search], remarks: Sequence[str]) -> str:
+    return render("replay.html", title=title, searches=searches, remarks=remarks)
+
+
+def exercise_fragment(exercise: ExerciseResult) -> str:
+    """One exercise with its own styles, to stand inside somebody else's page."""
+    return render("fragment.html", exercise=exercise)
+
+
+def points(value: float | None) -> str:
+    return "" if value is None else f"{value + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def _packed(film: Film) -> str:
+    """Three little-endian 16-bit numbers a step, deflated: searches repeat themselves a lot."""
+    numbers = [
+        max(-999, min(number, 32_000))
+        for cell, depth in zip(film.cells, film.depths, strict=True)
+        for number in (*cell, depth)
+    ]
+    steps = base64.b64encode(zlib.compress(struct.pack(f"<{len(numbers)}h", *numbers), 6))
+    return json.dumps({"kind": film.kind, "ground": film.ground, "steps": steps.decode()})
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((_TEMPLATES / name).read_text("utf-8"))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: harmless(value) if type(value) is str else value,
+    )
+    environment.filters.update(packed=_packed, points=points, one_line=one_line, broken_up=broken_up)
+    environment.globals["asset"] = _asset
+    return environment

@@ -1,0 +1,1 @@
+"""From bytes to a Submission: decoding, notebooks, LMS downloads."""

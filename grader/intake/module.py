@@ -1,0 +1,136 @@
+"""One file or notebook of a student's, parsed: its statements and what they define."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grader.errors import UserError
+from grader.intake.decoding import decode
+from grader.intake.notebooks import code_cells
+from grader.intake.salvage import Broken, Statement, salvage
+
+MAX_CODE_BYTES = 1 << 20
+MAX_NOTEBOOK_BYTES = 20 << 20
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"{\\rtf": "rich text (RTF)"}
+
+
+@dataclass(frozen=True)
+class Module:
+    path: str
+    is_notebook: bool
+    texts: Mapping[str, str]  # by the name that tracebacks use: the file's, or a cell's
+    statements: tuple[Statement, ...]
+    broken: tuple[Broken, ...]
+    written: frozenset[str]  # names that it defines, stubs and imports aside
+    stubs: frozenset[str]
+    imported: frozenset[str]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name.split(".")[0]
+
+    @property
+    def attempted(self) -> frozenset[str]:
+        return self.written | {piece.function for piece in self.broken if piece.function}
+
+    def imported_modules(self) -> set[str]:
+        names = set()
+        for statement in self.statements:
+            for node in ast.walk(statement.node):
+                if isinstance(node, ast.Import):
+                    names |= {alias.name for alias in node.names}
+                elif isinstance(node, ast.ImportFrom):
+                    names.add(node.module or "")
+        return names
+
+
+def read_module(path: str, data: bytes) -> Module:
+    """Raises UserError for a file that holds no source at all."""
+    name = PurePosixPath(path).name
+    for mark, kind in _NOT_TEXT.items():
+        if data.startswith(mark):
+            raise UserError(f"{name} is {kind}, not plain text.")
+    _check_size(name, len(data), MAX_NOTEBOOK_BYTES)
+    text = decode(data)
+    looks_like_notebook = text.lstrip().startswith("{") and '"cell_type"' in text
+    if looks_like_notebook or ".ipynb" in name.lower():
+        return _read_notebook(path, name, text)
+    _check_size(name, len(text), MAX_CODE_BYTES)
+    if text.count("\0") > 1:
+        raise UserError(f"{name} is a binary file, not Python source.")
+    return assemble(path, {name: text}, salvage(text, name), is_notebook=False)
+
+
+def _check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(f"{name} is too large: the limit is {limit >> 20} MB.")
+
+
+def _read_notebook(path: str, name: str, text: str) -> Module:
+    cells = code_cells(text, name)
+    _check_size(f"The code in {name}", sum(len(cell.source) for cell in cells), MAX_CODE_BYTES)
+    texts: dict[str, str] = {}
+    pieces: list[Statement | Broken] = []
+    # Retyped cells come first, so that a code cell's definition replaces theirs.
+    for cell in sorted(cells, key=lambda cell: not cell.retyped):
+        label = f"{name}, cell {cell.number}"
+        texts[label] = cell.source
+        pieces += salvage(cell.source, label)
+    return assemble(path, texts, pieces, is_notebook=True)
+
+
+def assemble(
+    path: str, texts: Mapping[str, str], pieces: Iterable[Statement | Broken], is_notebook: bool
+) -> Module:
+    pieces = list(pieces)
+    statements = [piece for piece in pieces if isinstance(piece, Statement)]
+    written: set[str] = set()
+    stubs: set[str] = set()
+    imported: set[str] = set()
+    for statement in statements:
+        node = statement.node
+        names = stubs if is_stub(node) else imported if isinstance(node, IMPORTS) else written
+        names.update(bound_names(node))
+    # A stub that is left standing beside the answer never replaces it.
+    kept = (s for s in statements if not (is_stub(s.node) and written & {*bound_names(s.node)}))
+    broken = tuple(piece for piece in pieces if isinstance(piece, Broken))
+    return Module(
+        path,
+        is_notebook,
+        texts,
+        tuple(kept),
+        broken,
+        frozenset(written),
+        frozenset(stubs - written),
+        frozenset(imported),
+    )
+
+
+def is_stub(node: ast.stmt) -> bool:
+    """Whether this is a function with a docstring at most, and `raise NotImplementedError`."""
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    match node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body:
+        case [ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name)))]:
+            return name == "NotImplementedError"
+    return False
+
+
+def bound_names(statement: ast.AST) -> Iterator[str]:
+    """The module-level names that a statement assigns."""
+    unread = [statement]
+    while unread:
+        node = unread.pop()
+        if isinstance(node, DEFINITIONS):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield (node.asname or node.name).split(".")[0]
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            yield node.id
+        elif not isinstance(node, _OWN_SCOPE):
+            unread.extend(ast.iter_child_nodes(node))

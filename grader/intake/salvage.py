@@ -1,0 +1,155 @@
+"""Parse source one top-level statement at a time, so that a typo costs one function."""
+
+import __future__
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType
+
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_STARTS_DEFINITION = re.compile(r"@|(?:async\s+)?def\s|class\s")
+_DEFINED_NAME = re.compile(r"(?:@.*\n)*\s*(?:(?:async\s+)?def\s+(\w+)|(?:\w+ +)?(\w+)\(.*\).*:)")
+# Blocks are indented by two or more, so one space before `def` is a slip, not nesting.
+_NUDGED_DEFINITION = re.compile(r" def\s")
+_IPYTHON_LINE = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?\??\s*$)")
+_MOST_JOINS = 200
+
+
+@dataclass(frozen=True)
+class Statement:
+    node: ast.stmt
+    code: CodeType
+
+    @property
+    def file(self) -> str:
+        return self.code.co_filename
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Lines that are not Python, and the function that they were meant to define, if any."""
+
+    file: str
+    line: int
+    problem: str
+    function: str | None
+
+
+def salvage(text: str, file: str) -> list[Statement | Broken]:
+    """Every top-level statement that compiles, and what is wrong with the rest, in order."""
+    lines = text.split("\n")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return [*_compile(lines, 0, file)]
+        except _UNPARSABLE:
+            return list(_salvage_blocks(lines, file))
+
+
+def _compile(lines: list[str], offset: int, file: str) -> list[Statement]:
+    tree = ast.increment_lineno(_parse(lines), offset)
+    # Annotations stay unevaluated: a deleted type alias should not cost a function.
+    lazy = __future__.annotations.compiler_flag
+    return [
+        Statement(node, compile(ast.Module([node], []), file, "exec", lazy, dont_inherit=True))
+        for whole in tree.body
+        for node in _split_import(whole)
+    ]
+
+
+def _parse(lines: list[str]) -> ast.Module:
+    """Parse, passing over the `!` and `%` lines of a notebook."""
+    lines = list(lines)
+    for _ in range(_MOST_JOINS):
+        try:
+            return ast.parse("\n".join(lines) + "\n")
+        except SyntaxError as error:
+            row = (error.lineno or 0) - 1
+            magic = _IPYTHON_LINE.match(lines[row]) if 0 <= row < len(lines) else None
+            if magic is None:
+                raise
+            lines[row] = magic[1] + "pass"
+    raise SyntaxError("too many lines are not Python")
+
+
+def _split_import(node: ast.stmt) -> list[ast.stmt]:
+    """`import numpy, math` still brings math."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    return [node]
+
+
+def _salvage_blocks(lines: list[str], file: str) -> Iterator[Statement | Broken]:
+    starts = _block_starts(lines)
+    block = 0
+    while block < len(starts) - 1:
+        begin = starts[block]
+        taken, pieces = _read_block(lines, starts[block : block + _MOST_JOINS], file)
+        block += taken
+        if block < len(starts) - 1 and not isinstance(pieces, Broken):
+            rest = lines[starts[block] : starts[block + 1]]
+            if _lost_its_indent(lines[begin : starts[block]], rest):
+                name = _function_name(lines[begin : starts[block]])
+                pieces = Broken(file, starts[block] + 1, "this line has lost its indent", name)
+                block += 1
+        yield from [pieces] if isinstance(pieces, Broken) else pieces
+
+
+def _block_starts(lines: list[str]) -> list[int]:
+    starts, decorated = [0], False
+    for row, line in enumerate(lines):
+        if _STARTS_STATEMENT.match(line) or _NUDGED_DEFINITION.match(line):
+            if row and not decorated:
+                starts.append(row)
+            decorated = line.startswith("@")
+    return [*starts, len(lines)]
+
+
+def _read_block(
+    lines: list[str], starts: list[int], file: str
+) -> tuple[int, list[Statement] | Broken]:
+    """Read from starts[0]. A string or bracket may run on over what looked like new blocks."""
+    begin = starts[0]
+    problems = []
+    for taken, end in enumerate(starts[1:], 1):
+        try:
+            return taken, _compile(lines[begin:end], begin, file)
+        except _UNPARSABLE as error:
+            problem = getattr(error, "msg", None) or str(error) or "too deeply nested"
+            line = getattr(error, "lineno", None) or 1
+            # The compiler's own errors come after the lines were renumbered.
+            if getattr(error, "filename", None) != file:
+                line += begin
+                problem = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + begin), problem)
+            problems.append(Broken(file, min(line, end), problem, _function_name(lines[begin:end])))
+        at_definition = end < len(lines) and _STARTS_DEFINITION.match(lines[end])
+        if "triple-quoted" not in problem and (at_definition or "never closed" not in problem):
+            break
+    return 1, problems[0]
+
+
+def _function_name(lines: list[str]) -> str | None:
+    named = _DEFINED_NAME.match("\n".join(line[:200] for line in lines[:20]))
+    return (named[1] or named[2]) if named else None
+
+
+def _lost_its_indent(function: list[str], rest: list[str]) -> bool:
+    """Whether `rest` is not Python where it stands, but would be as the end of `function`."""
+    if not _STARTS_DEFINITION.match(function[0]) or _STARTS_DEFINITION.match(rest[0].lstrip()):
+        return False
+    if _compiles(rest):
+        return False
+    indents = {line[: len(line) - len(line.lstrip())] for line in function[-50:] + rest[:50]}
+    return any(_compiles([*function, indent + rest[0], *rest[1:]]) for indent in indents - {""})
+
+
+def _compiles(lines: list[str]) -> bool:
+    try:
+        _compile(lines, 0, "")
+    except _UNPARSABLE:
+        return False
+    return True

@@ -1,0 +1,189 @@
+"""Serve one job: load the student's code, call one function on each input, report each call."""
+
+import builtins
+import faulthandler
+import io
+import json
+import marshal
+import os
+import random
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterable
+from types import FrameType, TracebackType
+from typing import Any, NoReturn
+
+from grader.sandbox import limits
+from grader.sandbox.inside.loader import Loader, describe
+from grader.sandbox.inside.plain import EndlessAnswer, Flattener
+from grader.sandbox.inside.steps import Bench, Steps
+
+# Bound now, because student code shares these modules and may replace their functions.
+_encode, _write, _read, _leave = json.JSONEncoder().encode, os.write, os.read, os._exit
+_MOST_FRAMES = 12
+
+
+class Printed(io.RawIOBase):
+    """Keeps the start of what is printed and drops the rest."""
+
+    def __init__(self) -> None:
+        self.kept = bytearray()
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        pass
+
+    def write(self, data: Any) -> int:
+        self.kept += data[: limits.PRINTED_BYTES - len(self.kept)]
+        return len(data)
+
+
+class Child:
+    def __init__(self, job: dict[str, Any], channel: int) -> None:
+        self.job, self.channel = job, channel
+        self.loader = Loader(job, self.send)
+        self.printed = Printed()
+        self.output = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "replace")
+        self.reserve = bytes(4 << 20)  # given back to report a MemoryError
+        self.begin(budget=0)
+
+    def send(self, message: dict[str, Any]) -> None:
+        data = _encode(message).encode() + b"\n"
+        while data:
+            data = data[_write(self.channel, data) :]
+
+    def begin(self, budget: int) -> None:
+        self.trace: list[Any] = []
+        self.facts: dict[str, Any] = {}
+        self.steps = Steps(
+            budget,
+            self.trace,
+            self.job["trace_size"],
+            heartbeat=lambda: self.send({}),
+            overrun=lambda: self.give_up("runaway", "", _stack(sys._getframe())),
+        )
+        sys.stdout = sys.stderr = self.output
+        self.take_printed()
+        random.seed(0)
+
+    def take_printed(self) -> str:
+        try:
+            self.output.flush()
+        except (ValueError, RuntimeError):  # detached by the student, or in use by another thread
+            self.output = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "replace")
+        text = self.printed.kept.decode(errors="replace")
+        self.printed.kept.clear()
+        return text
+
+    def report(self, **outcome: Any) -> None:
+        outcome["steps"] = self.steps._total
+        if self.facts:
+            outcome["facts"] = {k: Flattener().flatten(v) for k, v in self.facts.items()}
+        if self.loader.stand_ins_used:
+            outcome["stand_ins"] = sorted(self.loader.stand_ins_used)
+        if self.job["trace_size"] or "fault" in outcome:
+            outcome.update(trace=self.trace[:], printed=self.take_printed())
+        self.send(outcome)
+
+    def report_fault(self, kind: str, text: str, frames: Iterable[tuple[str, int, str]]) -> None:
+        own = [frame for frame in frames if frame[0] in self.job["files"]]
+        self.report(fault=[kind, text, own[-_MOST_FRAMES:]])
+
+    def give_up(self, kind: str, text: str, frames: Iterable[tuple[str, int, str]]) -> NoReturn:
+        """Report and leave at once: an exception could be swallowed."""
+        try:
+            sys.setrecursionlimit(sys.getrecursionlimit() + 100)
+            self.report_fault(kind, text, frames)
+        finally:
+            _leave(0)
+
+    def run(self) -> None:
+        driver: dict[str, Any] = {"__name__": "driver"}
+        exec(marshal.loads(self.job["driver"]), driver)
+        namespace = self.loader.load()
+        function = namespace.get(self.job["function"])
+        self.send({"loaded": callable(function)})
+        for arguments, budget in self.job["calls"] if callable(function) else ():
+            self.begin(budget)
+            bench = Bench(self.steps, self.facts, namespace, bool(self.job["trace_size"]))
+            flattener = Flattener()
+            try:
+                answer = driver["drive"](function, bench, *arguments)
+                flat = flattener.flatten(answer)
+                self.report(answer=flat, types=[type(answer).__name__, flattener.item_type])
+            except BaseException as error:
+                self.fail(error)
+
+    def fail(self, error: BaseException) -> None:
+        self.reserve = b""
+        frames = _traceback(error.__traceback__)
+        fatal = {MemoryError: "memory", RecursionError: "recursion", EndlessAnswer: "endless"}
+        if type(error) in fatal:
+            self.facts.clear()
+            self.give_up(fatal[type(error)], "", frames)
+        kind = "exit" if isinstance(error, SystemExit) else "crash"
+        self.report_fault(kind, describe(error), frames)
+
+    def listen(self, orders: int) -> None:
+        """A byte asks where the call is stuck. The end of the pipe means the grader has gone."""
+        if _read(orders, 1):
+            main = threading.main_thread().ident or 0
+            self.give_up("stopped", "", _stack(sys._current_frames().get(main)))
+        _leave(0)
+
+
+def _stack(frame: FrameType | None) -> list[tuple[str, int, str]]:
+    frames = []
+    while frame is not None:
+        frames.append((frame.f_code.co_filename, frame.f_lineno or 0, frame.f_code.co_name))
+        frame = frame.f_back
+    return frames[::-1]
+
+
+def _traceback(entry: TracebackType | None) -> list[tuple[str, int, str]]:
+    frames: list[tuple[str, int, str]] = []
+    while entry is not None:
+        code = entry.tb_frame.f_code
+        frames = [*frames[-50:], (code.co_filename, entry.tb_lineno or 0, code.co_name)]
+        entry = entry.tb_next
+    return frames
+
+
+def _read_exactly(source: int, size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        data += _read(source, size - len(data)) or _leave(0)
+    return data
+
+
+def serve(orders: int, channel: int) -> NoReturn:
+    job = marshal.loads(_read_exactly(orders, int.from_bytes(_read_exactly(orders, 8))))
+    child = Child(job, channel)
+    threading.Thread(target=child.listen, args=(orders,), daemon=True).start()
+    # These still name the line when the interpreter crashes, or is stuck inside C code.
+    faulthandler.enable(channel, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, channel, all_threads=False)
+
+    def exit_now(status: object = 0) -> NoReturn:
+        child.give_up("exit", "os._exit", _stack(sys._getframe()))
+
+    os._exit = exit_now
+    vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print, breakpoint=lambda: None)
+    sys.stdin = io.TextIOWrapper(io.BytesIO())
+    sys.argv = [f"{job['main']}.py"]
+    sys.setrecursionlimit(limits.RECURSION_DEPTH)
+    warnings.simplefilter("ignore")
+    child.send({"ready": True})
+    try:
+        child.run()
+    except BaseException as error:
+        child.fail(error)
+    _leave(0)

@@ -1,0 +1,43 @@
+"""Turn whatever a function returned into bounded JSON data, leaving its methods behind."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grader.sandbox import limits
+
+
+class EndlessAnswer(BaseException):
+    """Not an Exception, so that a student's `except Exception` cannot hide it."""
+
+
+class Flattener:
+    def __init__(self) -> None:
+        self.room = limits.ANSWER_ITEMS
+        self.item_type = ""  # of the answer's items: a stand-in imitates it
+
+    def flatten(self, value: Any, depth: int = 0) -> Any:
+        self.room -= 1
+        if self.room < 0:
+            raise EndlessAnswer
+        kind = type(value)
+        if depth == 1:
+            self.item_type = kind.__name__
+        if value is None or kind is bool:
+            return value
+        if issubclass(kind, int):
+            number = int.__add__(value, 0)
+            return number if number.bit_length() < 64 else {"other": "huge int"}
+        if issubclass(kind, float):
+            return float.__add__(value, 0.0)
+        if issubclass(kind, str):
+            return str.__getitem__(value, slice(200))
+        if depth < limits.ANSWER_DEPTH:
+            if kind is tuple or kind is list:
+                return [self.flatten(item, depth + 1) for item in value]
+            if isinstance(value, Mapping):
+                pairs = [[self.flatten(k, 2), self.flatten(v, depth + 2)] for k, v in value.items()]
+                return {"mapping": pairs}
+            if hasattr(kind, "__iter__") or hasattr(kind, "__getitem__"):
+                items = [self.flatten(item, depth + 1) for item in value]
+                return {"set": items} if isinstance(value, set | frozenset) else items
+        return {"other": kind.__name__[:100]}

@@ -1,0 +1,22 @@
+"""The limits on student code. docs/grading.md explains them."""
+
+# CPU time for one call: a base, plus an allowance for each step that the reference takes.
+CPU_SECONDS = 3.0
+CPU_SECONDS_PER_STEP = 300e-6
+# While a call counts no steps it gets a much smaller allowance, so a hang is found soon.
+SILENT_CPU_SECONDS_PER_STEP = 20e-6
+STEPS_PER_HEARTBEAT = 1024
+SLEEP_SECONDS = 3.0
+# For a top-level statement that no exercise seems to need.
+LEFTOVER_SECONDS = 1.0
+# For all the calls of one exercise together.
+TOTAL_CPU_SECONDS = 120
+TOTAL_SLEEP_SECONDS = 30.0
+
+MEMORY_BYTES = 512 << 20
+RECURSION_DEPTH = 5000
+OPEN_FILES = 64
+PRINTED_BYTES = 2000
+ANSWER_ITEMS = 40_000
+ANSWER_DEPTH = 6
+REPORT_BYTES = 32 << 20

@@ -1,0 +1,139 @@
+"""What was seen of one call, read from a message that the student's process may have forged."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+from grader.sandbox import limits
+
+FaultKind = Literal[
+    "crash",  # an exception
+    "exit",
+    "recursion",
+    "memory",
+    "endless",  # an answer that never ends
+    "runaway",  # past the step budget
+    "stopped",  # the process's reply when asked where it is: becomes one of the next two
+    "timeout",
+    "asleep",
+    "died",
+    "garbled",
+    "undefined",  # loading did not produce the function
+]
+
+
+class Garbled(ValueError):
+    """Not a message that our side of the student's process writes."""
+
+
+class Frame(NamedTuple):
+    file: str
+    line: int
+    function: str
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: FaultKind
+    text: str = ""
+    frames: tuple[Frame, ...] = ()
+
+
+class SetOf(tuple[Any, ...]):
+    """The items of a set."""
+
+
+class MappingOf(tuple[Any, ...]):
+    """The (key, value) pairs of a mapping."""
+
+
+@dataclass(frozen=True)
+class Other:
+    """A value that is not plain data. Only its type's name comes across."""
+
+    type_name: str
+
+
+@dataclass(frozen=True)
+class Observation:
+    answer: Any = None
+    steps: int = 0
+    fault: Fault | None = None
+    trace: tuple[tuple[int, int] | None, ...] = ()
+    printed: str = ""
+    facts: Mapping[str, Any] = field(default_factory=dict)  # noted by the exercise's driver
+    types: tuple[str, str] = ("", "")  # of the answer, and of its items
+    stand_ins: tuple[str, ...] = ()
+
+
+def read_message(line: bytes) -> dict[str, Any]:
+    try:
+        message = json.loads(line.decode())
+    except (ValueError, RecursionError):
+        raise Garbled from None
+    if not isinstance(message, dict):
+        raise Garbled
+    return message
+
+
+def read_observation(message: dict[str, Any]) -> Observation:
+    try:
+        container, item = message.get("types", ("", ""))
+        return Observation(
+            read_value(message.get("answer")),
+            _number(message["steps"]),
+            _fault(*message["fault"]) if "fault" in message else None,
+            tuple(cell and _cell(*cell) or None for cell in message.get("trace", ())),
+            _text(message.get("printed", "")),
+            {_text(name): read_value(fact) for name, fact in message.get("facts", {}).items()},
+            (_text(container), _text(item)),
+            tuple(map(_text, message.get("stand_ins", ()))),
+        )
+    except (TypeError, ValueError, KeyError, AttributeError):
+        raise Garbled from None
+
+
+def _fault(kind: Any, text: Any, frames: Any) -> Fault:
+    if kind not in get_args(FaultKind):
+        raise Garbled
+    own = (Frame(_text(file), _number(line), _text(name)) for file, line, name in frames[:50])
+    return Fault(kind, _text(text), tuple(own))
+
+
+def _cell(row: Any, column: Any) -> tuple[int, int]:
+    return _number(row), _number(column)
+
+
+def _number(value: Any) -> int:
+    if type(value) is not int or value.bit_length() >= 64:
+        raise Garbled
+    return value
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise Garbled
+    return value[: limits.PRINTED_BYTES].encode(errors="replace").decode()
+
+
+def read_value(value: Any, depth: int = 0) -> Any:
+    kind = type(value)
+    if kind is int:
+        return _number(value)
+    if depth > 2 * limits.ANSWER_DEPTH:
+        raise Garbled
+    if kind is list:
+        return tuple([read_value(item, depth + 1) for item in value])
+    match value:
+        case {"set": list(items)}:
+            return SetOf(read_value(items, depth))
+        case {"mapping": list(pairs)}:
+            return MappingOf((read_value(k, depth + 1), read_value(v, depth + 1)) for k, v in pairs)
+        case {"other": name}:
+            return Other(_text(name))
+        case str():
+            return _text(value)
+        case dict():
+            raise Garbled
+    return value

@@ -1,0 +1,191 @@
+"""A student's module as something to call: each batch of calls gets a fresh process."""
+
+import marshal
+import sys
+import threading
+from collections.abc import Collection, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from grader.errors import GraderError
+from grader.intake.leftovers import Role, roles
+from grader.intake.module import Module
+from grader.intake.salvage import Statement
+from grader.sandbox.conversation import Conversation, Ended
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.meter import LEFTOVER, Allowance
+from grader.sandbox.observation import Fault, Garbled, Observation, read_observation
+
+_MOST_RETRIES = 3
+_MOST_STUCK_STATEMENTS = 3
+
+
+class Call(NamedTuple):
+    arguments: tuple[Any, ...]
+    budget: int  # steps after which it is stopped
+    expected_steps: int = 0  # earns CPU time, and is never sent
+
+
+class StandIn(NamedTuple):
+    code: bytes | None  # None only records that the helper was needed
+    types: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Job:
+    function: str
+    driver: bytes  # defines drive(function, bench, *arguments)
+    calls: Sequence[Call]
+    stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
+    trace_size: int = 0
+
+
+class _Disturbed(Exception):
+    """The process was lost through no fault of the function's, so it is started again."""
+
+
+class Program:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        main: Module,
+        others: Sequence[Module],
+        exercises: Collection[str],
+        given: Sequence[Statement] = (),
+    ) -> None:
+        """`given` runs first, for a notebook that has lost the cell with the given names."""
+        self._sandbox, self._exercises = sandbox, list(exercises)
+        self._lock = threading.Lock()
+        self.module = main
+        self.texts: dict[str, str] = {}
+        usable = main.name.isidentifier() and main.name not in sys.stdlib_module_names
+        self._main = main.name if usable else "submission"
+        self._statements: list[tuple[str, Statement, Role]] = [
+            (self._main, statement, Role.SETUP) for statement in given
+        ]
+        for name, module in {**_imported_by(main, others), self._main: main}.items():
+            self.texts |= module.texts
+            for statement, role in zip(module.statements, roles(module, exercises), strict=True):
+                if role is not Role.DEMO:
+                    self._statements.append((name, statement, role))
+        self._code = [marshal.dumps(statement.code) for _, statement, _ in self._statements]
+        self._stuck: set[int] = set()
+        self._errors: dict[int, str] = {}
+
+    @property
+    def failed_statements(self) -> list[tuple[Statement, str]]:
+        """The top-level statements that were passed over, each with the reason."""
+        with self._lock:
+            return [(self._statements[n][1], why) for n, why in sorted(self._errors.items())]
+
+    def run(self, job: Job) -> Generator[Observation, None, None]:
+        """An observation for each call, up to the first fault that ends the process."""
+        reported = retries = 0
+        while True:
+            try:
+                with closing(self._converse(job, patient=retries < _MOST_RETRIES)) as observations:
+                    for number, observation in enumerate(observations):
+                        if number == reported:
+                            reported += 1
+                            yield observation
+                return
+            except _Disturbed as disturbance:
+                retries += bool(disturbance.args)
+            except GraderError:
+                retries += 1
+                if retries > _MOST_RETRIES or self._sandbox.closed:
+                    raise
+
+    def _converse(self, job: Job, patient: bool) -> Generator[Observation, None, None]:
+        with closing(Conversation(self._sandbox, self._message(job))) as conversation:
+            try:
+                if not self._load(conversation):
+                    yield Observation(fault=Fault("undefined"))
+                    return
+                for call in job.calls:
+                    conversation.meter.restart(Allowance.for_steps(call.expected_steps))
+                    seen = read_observation(conversation.next_message())
+                    yield seen
+                    if seen.fault and seen.fault.kind != "crash":
+                        return
+            except Garbled:
+                yield Observation(fault=Fault("garbled"))
+            except Ended as ended:
+                if ended.from_outside and patient:
+                    raise _Disturbed("killed") from None
+                yield ended.observation
+
+    def _load(self, conversation: Conversation) -> bool:
+        """Follow the top-level statements, and start again without any that ends the process."""
+        try:
+            conversation.next_message()
+        except Ended:
+            raise GraderError("a sandbox process died before it ran any student code") from None
+        current = None
+        try:
+            while "loaded" not in (message := conversation.next_message()):
+                if "fault" in message:
+                    raise Ended(read_observation(message))
+                current = message.get("statement")
+                if type(current) is not int or not 0 <= current < len(self._statements):
+                    raise Garbled
+                needed = self._statements[current][2] is Role.SETUP
+                conversation.meter.restart(Allowance.for_steps(0) if needed else LEFTOVER)
+                if "error" in message:
+                    with self._lock:
+                        self._errors[current] = ascii(str(message["error"])[:300])[1:-1]
+            return bool(message["loaded"])
+        except Ended as ended:
+            if ended.from_outside or current is None or not self._give_up_on(current):
+                raise
+            raise _Disturbed from None
+
+    def _give_up_on(self, number: int) -> bool:
+        with self._lock:
+            if number not in self._stuck and len(self._stuck) >= _MOST_STUCK_STATEMENTS:
+                others = {n for n, entry in enumerate(self._statements) if entry[2] is Role.OTHER}
+                if others <= self._stuck:
+                    return False
+                self._stuck |= others
+            self._stuck.add(number)
+            self._errors[number] = "it did not finish"
+            return True
+
+    def _message(self, job: Job) -> dict[str, Any]:
+        modules: dict[str, list[tuple[int, bytes]]] = {self._main: []}
+        with self._lock:
+            for number, (name, _, _) in enumerate(self._statements):
+                if number not in self._stuck:
+                    modules.setdefault(name, []).append((number, self._code[number]))
+        return {
+            "main": self._main,
+            "modules": modules,
+            "files": set(self.texts),
+            "exercises": self._exercises,
+            "function": job.function,
+            "driver": job.driver,
+            "stand_ins": {name: tuple(stand_in) for name, stand_in in job.stand_ins.items()},
+            "calls": [(call.arguments, call.budget) for call in job.calls],
+            "trace_size": job.trace_size,
+        }
+
+
+def _imported_by(main: Module, others: Sequence[Module]) -> dict[str, Module]:
+    """The files beside `main` that it may import, directly or not."""
+    folder = PurePosixPath(main.path).parent
+    beside = {
+        module.name: module
+        for module in others
+        if module is not main
+        and not module.is_notebook
+        and PurePosixPath(module.path).parent == folder
+    }
+    found: dict[str, Module] = {}
+    unread = [main]
+    while unread and beside:
+        for name in unread.pop().imported_modules() & beside.keys():
+            found[name] = beside.pop(name)
+            unread.append(found[name])
+    return dict(sorted(found.items()))
