@@ -111,7 +111,7 @@ def parser() -> argparse.ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
 
-    add = command("demo", "grade a made-up class, to see what you get")
+    add = command("demo", "grade a made-up class, to see what you get", runs_code=True)
     add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
 
     add = command("release", "build what students get, with no solutions")

@@ -1,4 +1,4 @@
-"""What is asked: a module per exercise in `exercises/`, with its cases, judge, mistakes and hints."""
+"""What is asked: a module per exercise, with its cases, judge, mistakes and hints."""
 
 import importlib
 from pathlib import Path

@@ -91,7 +91,10 @@ class PositionExercise(Exercise):
 
     def simplify(self, arguments: Arguments, keep: Keep) -> Arguments | None:
         square, visited, board = arguments
-        rows, columns = (at + 1 + sum(keep() for _ in range(at + 1, n)) for at, n in zip(square, board, strict=True))
+        rows, columns = (
+            at + 1 + sum(keep() for _ in range(at + 1, n))
+            for at, n in zip(square, board, strict=True)
+        )
         kept = [(r, c) for r, c in visited if keep() or (r, c) == square]
         return square, tuple((r, c) for r, c in kept if r < rows and c < columns), (rows, columns)
 
@@ -118,7 +121,9 @@ class PositionExercise(Exercise):
     def pictures(self, trial: Trial) -> list[Picture]:
         square, visited, board = trial.arguments
         position = dict.fromkeys(visited, "x") | {square: "N"}
-        drawn = [picture("board (x visited)" if len(visited) > 1 else "board", empty(board), position)]
+        drawn = [
+            picture("board (x visited)" if len(visited) > 1 else "board", empty(board), position)
+        ]
         if trial.usable:
             for title, found in (("your order", trial.answer), ("expected", trial.expected)):
                 drawn.append(picture(title, empty(board), position | numbered(found)))
@@ -126,7 +131,10 @@ class PositionExercise(Exercise):
 
     def call(self, trial: Trial) -> list[str]:
         square, visited, board = trial.arguments
-        return [f"visited = {literal(set(visited))}", f"list({self.id}({square}, visited, {board}))"]
+        return [
+            f"visited = {literal(set(visited))}",
+            f"list({self.id}({square}, visited, {board}))",
+        ]
 
 
 def _position(rng: Random, board: Board) -> Arguments:

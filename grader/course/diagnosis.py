@@ -59,7 +59,7 @@ class Evidence:
         )
 
     def fails_only_when(self, condition: Test) -> bool:
-        """Every failure meets `condition`, and the run got far enough for that to mean something."""
+        """Every failure meets `condition`, and enough other trials passed to tell."""
         others = sum(trial.passed and not condition(trial) for trial in self.trials)
         return others >= _ENOUGH_PASSES and every(self.failing, condition)
 

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -56,7 +56,7 @@ class Exercise(ABC):
     step_is = ""  # what one step is, in words
     hints: tuple[str, ...]
     mistakes: Mistakes
-    draws: Mapping[object, int] = {None: 30}  # how many cases of each kind come from the seed
+    draws: tuple[tuple[object, int], ...] = ((None, 30),)  # how many of each kind the seed gives
     ranked_by = ""  # the measure that a class is ranked by, lowest first
 
     # Making cases. Only these use the reference.

@@ -1,4 +1,4 @@
-"""Mistakes that any exercise can have. FIRST is tried before an exercise's own rules, LAST after."""
+"""Mistakes that any exercise can have. FIRST goes before its own rules, and LAST after."""
 
 from grader.course.diagnosis import Evidence, Mistakes, every
 
@@ -94,7 +94,9 @@ def returns_nothing(e: Evidence) -> bool:
 def same_answer_every_time(e: Evidence) -> bool:
     """it gives the same answer whatever the input, so the answer does not come from the input."""
     first = e.trials[0]
-    constant = every(e.trials, lambda t: not t.fault and (t.raw, t.steps) == (first.raw, first.steps))
+    constant = every(
+        e.trials, lambda t: not t.fault and (t.raw, t.steps) == (first.raw, first.steps)
+    )
     return constant and len(e.trials) > 10 and bool(e.wrong)
 
 

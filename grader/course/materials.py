@@ -22,7 +22,7 @@ def has_reference() -> bool:
 @cache
 def reference() -> Reference:
     """Every function of the solutions, run in the grader's own process."""
-    names = {}
+    names: dict[str, object] = {}
     for file in sorted(SOLUTIONS.glob("*.py")):
         names |= runpy.run_path(str(file))
     return Reference(**{name: value for name, value in names.items() if name[0] != "_"})

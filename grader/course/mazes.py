@@ -34,6 +34,12 @@ def open_maze(rows: int, columns: int) -> Maze:
     return maze(rows, columns, (), (0, 0), (rows - 1, columns - 1))
 
 
+def headline_trial(trials: Iterable[Trial]) -> Trial | None:
+    """The trial on the open 5x5 grid, if it gave an answer."""
+    headline = open_maze(5, 5)
+    return next((trial for trial in trials if trial.arguments == headline and trial.usable), None)
+
+
 def random_maze(rng: Random, rows: int, columns: int) -> Maze:
     everywhere = list(product(range(rows), range(columns)))
     start, target = rng.choice(everywhere), rng.choice(everywhere[::-1])
@@ -94,7 +100,7 @@ def _labyrinths(rng: Random) -> Iterator[Maze]:
         dr, dc = rng.choice(ways)
         trail.append((r + 2 * dr, c + 2 * dc))
         dug |= {(r + dr, c + dc), trail[-1]}
-    walls = set(product(range(side), repeat=2)) - dug
+    walls = set(product(range(side), range(side))) - dug
     yield maze(side, side, walls, (1, 11), (11, 1))
     yield maze(side, side, walls - {(6, 5), (5, 8)}, (5, 5), (0, 0))
 

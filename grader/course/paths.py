@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from grader.course.diagnosis import Evidence, Mistakes, every
@@ -22,7 +23,7 @@ class PathsExercise(MazeExercise):
     largest_side = 5
     example = open_maze(3, 3)
     most_cells_shown = 1000
-    draws = {True: 16, False: 4}
+    draws = ((True, 16), (False, 4))
     step_is = "a partial path"
 
     def kind_of(self, case: Case) -> object:
@@ -122,7 +123,9 @@ def _paths(trial: Trial) -> int:
     return census(trial).lengths.total()
 
 
-def search_mistakes(answer_for: Callable[[Counter[int]], Any], found: Callable[[Any], int]) -> Mistakes:
+def search_mistakes(
+    answer_for: Callable[[Counter[int]], Any], found: Callable[[Any], int]
+) -> Mistakes:
     """`answer_for` makes the exercise's answer from path lengths; `found` reads off how many."""
     mistake = Mistakes()
 
@@ -198,11 +201,11 @@ def search_mistakes(answer_for: Callable[[Counter[int]], Any], found: Callable[[
     @mistake
     def dead_ends_taken_for_paths(e: Evidence) -> bool:
         """a path that gets stuck is counted as if it had reached the target."""
-        return e.each_wrong(lambda t: found(t.answer) == _paths(t) + census(t).stuck.total() > _paths(t))
+        return e.each_wrong(
+            lambda t: found(t.answer) == _paths(t) + census(t).stuck.total() > _paths(t)
+        )
 
-    mistake.include(
-        misread_maze(lambda way, *maze: answer_for(take_census(way, *maze).lengths))
-    )
+    mistake.include(misread_maze(lambda way, *maze: answer_for(take_census(way, *maze).lengths)))
 
     @mistake
     def seen_never_undone(e: Evidence) -> bool:
@@ -224,7 +227,7 @@ def search_mistakes(answer_for: Callable[[Counter[int]], Any], found: Callable[[
         def one_line(trial: Trial) -> bool:
             trace, grid = trial.trace, trial.arguments[0]
             on_course = len({*trace}) == len(trace) and {*trace} <= {*census(trial).ends}
-            return on_course and all(b in WALK.in_grid(a, grid) for a, b in zip(trace, trace[1:]))
+            return on_course and all(b in WALK.in_grid(a, grid) for a, b in pairwise(trace))
 
         return at_most_one_path(e) and every(e.with_trace, one_line)
 

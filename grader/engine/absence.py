@@ -36,7 +36,9 @@ def absence(exercise: Exercise, submission: Submission) -> Absence | None:
             return Absence("failed", syntax_error(broken), "syntax-error", place)
     if name in module.imported or ("*" in module.imported and name not in module.stubs):
         return None
-    return _misplaced(name, module) or (NOT_STARTED if name in module.stubs else missing(name, module))
+    return _misplaced(name, module) or (
+        NOT_STARTED if name in module.stubs else missing(name, module)
+    )
 
 
 def missing(name: str, module: Module) -> Absence:
@@ -57,7 +59,9 @@ def _misplaced(name: str, module: Module) -> Absence | None:
     functions = [s for s in module.statements if isinstance(s.node, DEFINITIONS)]
     own = {s.node.name: s for s in functions if s.node.name not in EXERCISES}  # type: ignore[attr-defined]
     for written, statement in own.items():
-        if written not in module.stubs and _misspells(written, name, beside_stub=name in module.stubs):
+        if written not in module.stubs and _misspells(
+            written, name, beside_stub=name in module.stubs
+        ):
             where = f"{statement.file}, line {statement.node.lineno}"
             summary = f"{where} defines {written}, but the exercise is spelt {name}."
             return Absence("todo", summary, "misspelt-name")
@@ -79,8 +83,8 @@ def _misspells(written: str, name: str, beside_stub: bool) -> bool:
     from difflib import SequenceMatcher
 
     def likeness(exercise: str) -> float:
-        plain = (text.lower().replace("_", "") for text in (written, exercise))
-        return SequenceMatcher(None, *plain).ratio()
+        theirs, ours = (text.lower().replace("_", "") for text in (written, exercise))
+        return SequenceMatcher(None, theirs, ours).ratio()
 
     # Beside an untouched stub, a like name is more often a helper than a slip.
     close_enough = likeness(name) >= (0.9 if beside_stub else 0.8)

@@ -39,7 +39,9 @@ def make_public_key() -> Key:
             **_cases(exercise, exercise.fixed_inputs(Random(1)), "fixed", HEAVY_STEPS),
             **_cases(exercise, exercise.lesson_inputs(), "lesson", _MOST_LESSON_STEPS),
         }
-        key[exercise.id] = _in_order(exercise, [*cases.values(), *_draw(exercise, _PUBLIC_SEED, cases)])
+        key[exercise.id] = _in_order(
+            exercise, [*cases.values(), *_draw(exercise, _PUBLIC_SEED, cases)]
+        )
     return key
 
 
@@ -78,7 +80,7 @@ def _cases(
 def _draw(exercise: Exercise, seed: int | str, known: Collection[Arguments]) -> list[Case]:
     drawn: list[Case] = []
     tried = set(known)
-    wanted = Counter(exercise.draws)
+    wanted = Counter(dict(exercise.draws))
 
     def consider(rng: Random) -> None:
         arguments = exercise.draw(rng)
@@ -90,7 +92,9 @@ def _draw(exercise: Exercise, seed: int | str, known: Collection[Arguments]) -> 
                     drawn.append(case)
 
     # Within one run Hypothesis keeps varying the same few examples, so the runs are short.
-    settings = hypothesis.settings(QUIET, max_examples=_DRAWS_PER_ROUND, phases=["generate"])
+    settings = hypothesis.settings(
+        QUIET, max_examples=_DRAWS_PER_ROUND, phases=[hypothesis.Phase.generate]
+    )
     for attempt in range(_MOST_ROUNDS):
         run = settings(hypothesis.given(strategies.randoms(use_true_random=False))(consider))
         hypothesis.seed(f"{seed} {exercise.id} {attempt}")(run)()

@@ -64,7 +64,9 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)
-        return summary, replace(details, places=places, notes=(*loading_notes(trial.fault, program),))
+        return summary, replace(
+            details, places=places, notes=(*loading_notes(trial.fault, program),)
+        )
     if not trial.usable:
         summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
         return summary, replace(details, places=definition(program, exercise.id))
@@ -73,7 +75,10 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     fewest, most = trial.case.steps
     right = f"{fewest} to {most}" if most > fewest else str(most)
     took = counted(trial.steps, "step")
-    return f"Right answer, in {took}; it should take {right} (a step is {exercise.step_is}).", details
+    return (
+        f"Right answer, in {took}; it should take {right} (a step is {exercise.step_is}).",
+        details,
+    )
 
 
 def _with_its_history(
@@ -91,13 +96,18 @@ def _with_its_history(
 def _smallest(attempt: Attempt, trial: Trial) -> Trial:
     exercise = attempt.exercise
     large = exercise.size(trial.arguments)[0] > _READABLE_SIZE
-    if not (large and materials.has_reference() and exercise.simplify(trial.arguments, lambda: True)):
+    if not (
+        large and materials.has_reference() and exercise.simplify(trial.arguments, lambda: True)
+    ):
         return trial
     from grader.engine.shrink import shrink  # Hypothesis is slow to import
 
     def fails_alike(case: Case) -> Trial | None:
         (smaller,) = attempt.trials([case], TRACE_SIZE)
-        alike = (smaller.right_answer, bool(smaller.fault)) == (trial.right_answer, bool(trial.fault))
+        alike = (smaller.right_answer, bool(smaller.fault)) == (
+            trial.right_answer,
+            bool(trial.fault),
+        )
         return smaller if alike and not smaller.passed else None
 
     return shrink(exercise, trial, fails_alike)

@@ -23,6 +23,7 @@ from grader.sandbox.excerpt import excerpt
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.program import Program, StandIn
 
+_SUSPECT_FAULTS = ("timeout", "memory", "died", "garbled")
 _USUAL_TYPES = ("list", "tuple")
 
 
@@ -77,7 +78,9 @@ class Grading:
     def _notes(self) -> Iterator[str]:
         yield from self.submission.notes
         for module in {m.path: m for m in self.submission.homes.values()}.values():
-            passed_over = [b for b in module.broken if b.function not in EXERCISES.keys() - module.written]
+            passed_over = [
+                b for b in module.broken if b.function not in EXERCISES.keys() - module.written
+            ]
             yield from (f"{syntax_error(broken)} It was passed over." for broken in passed_over[:3])
 
     def program(self, id: str) -> Program:
@@ -128,7 +131,7 @@ def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -
 
 def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
     exercise = attempt.exercise
-    if all(_reaches_own_stub(trial, exercise.id) for trial in trials):
+    if all(_reaches_own_stub(trial, exercise) for trial in trials):
         return _absent(exercise, NOT_STARTED)
     if trials[0].ended_by("undefined") and exercise.id not in attempt.program.module.written:
         return _absent(exercise, missing(exercise.id, attempt.program.module))
@@ -146,6 +149,7 @@ def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
         parts=tuple(exercise.parts(trials)),
         stand_ins=tuple(name for name in _stood_in(trials) if name in attempt.stand_ins),
         measures=exercise.measures(trials),
+        suspect=any(t.ended_by(*_SUSPECT_FAULTS) or t.raised("PermissionError") for t in trials),
         details=details,
     )
     types = next((trial.seen.types for trial in trials if all(trial.seen.types)), _USUAL_TYPES)
@@ -155,7 +159,9 @@ def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
 def _result(
     exercise: Exercise, status: Status, summary: str, score: int = 0, **more: Any
 ) -> ExerciseResult:
-    return ExerciseResult(exercise.id, status, score, exercise.points, summary, exercise.bonus, **more)
+    return ExerciseResult(
+        exercise.id, status, score, exercise.points, summary, exercise.bonus, **more
+    )
 
 
 def _absent(exercise: Exercise, why: Absence) -> Outcome:
@@ -171,10 +177,11 @@ def _stood_in(trials: Sequence[Trial]) -> list[str]:
     return [id for id in EXERCISES if any(id in trial.seen.stand_ins for trial in trials[-2:])]
 
 
-def _reaches_own_stub(trial: Trial, name: str) -> bool:
+def _reaches_own_stub(trial: Trial, exercise: Exercise) -> bool:
     frames = trial.fault.frames if trial.fault else ()
-    own = bool(frames) and frames[-1].function == name and not trial.seen.stand_ins
-    return own and trial.raised("NotImplementedError") and not trial.steps
+    own = bool(frames) and frames[-1].function == exercise.id and not trial.seen.stand_ins
+    searched = trial.steps and exercise.step_points
+    return own and trial.raised("NotImplementedError") and not searched
 
 
 @cache

@@ -121,7 +121,7 @@ class _Lesson:
             f"Paths by length in cells, {side}x{side}",
             tuple(map(str, known)),
             {f"{side}x{side}": tuple(_figure(paths, n, length) for length, n in known.items())},
-            f"The last column is the paths through every cell{', which BFS cannot count' * (side == 5)}.",
+            "The last column is the paths through every cell, which BFS cannot count.",
         )
 
     def ordering(self) -> Table:

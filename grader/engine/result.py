@@ -56,6 +56,7 @@ class ExerciseResult:
     parts: tuple[Part, ...] = ()
     stand_ins: tuple[str, ...] = ()
     measures: Mapping[str, int] = field(default_factory=dict)
+    suspect: bool = False  # it did what the sandbox forbids, or met a limit on time or memory
     details: Details = Details()
 
 

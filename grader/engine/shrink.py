@@ -6,7 +6,7 @@ from contextlib import suppress
 from random import Random
 
 import hypothesis
-from hypothesis import configuration, errors, strategies
+from hypothesis import Phase, configuration, errors, strategies
 
 from grader.course.exercise import Exercise, TooCostly
 from grader.course.trial import HEAVY_STEPS, Arguments, Case, Trial
@@ -35,6 +35,8 @@ def shrink(exercise: Exercise, trial: Trial, fails: Callable[[Case], Trial | Non
         return arguments is not None and known.get(arguments) is not None
 
     with suppress(errors.NoSuchExample):
-        settings = hypothesis.settings(QUIET, max_examples=40, phases=["generate", "shrink"])
+        settings = hypothesis.settings(
+            QUIET, max_examples=40, phases=[Phase.generate, Phase.shrink]
+        )
         hypothesis.find(parts_of_it(), still_fails, settings=settings, random=Random(0))
     return min(filter(None, known.values()), key=lambda found: exercise.size(found.arguments))

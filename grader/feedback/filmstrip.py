@@ -30,7 +30,9 @@ def _waves(film: Film) -> Iterator[Line]:
     marks: dict[Cell, object] = {}
     frames = []
     for number, run in enumerate(runs):
-        marks |= {film.cells[step]: film.depths[step] if film.depths[step] >= 0 else "!" for step in run}
+        marks |= {
+            film.cells[step]: film.depths[step] if film.depths[step] >= 0 else "!" for step in run
+        }
         if number in chosen:
             span = f"steps {run[0] + 1}-{run[-1] + 1}" if len(run) > 1 else f"step {run[0] + 1}"
             frames.append(picture(span, film.ground, marks))
@@ -68,5 +70,9 @@ def _paths(film: Film) -> Iterator[Line]:
     )
     yield Line()
     yield from drawn(frames, "  ")
-    total = f"It reached the target {counted(moments, 'time')}." if targets else f"It had to go back {counted(moments, 'time')}."
+    total = (
+        f"It reached the target {counted(moments, 'time')}."
+        if targets
+        else f"It had to go back {counted(moments, 'time')}."
+    )
     yield from wrapped(total + " --html FILE plays every step." * (moments >= shown))

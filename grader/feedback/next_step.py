@@ -28,7 +28,9 @@ def next_step(result: Result) -> Iterator[Line]:
     verb = "write" if exercise.status == "todo" else "mend"
     what = "the bonus, " * exercise.bonus + exercise.id
     about = EXERCISES[exercise.id]
-    yield from wrapped(f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold")
+    yield from wrapped(
+        f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
+    )
     if exercise.status != "todo":
         yield Line(f"  See why it fails:     gridwalk check --only {exercise.id}")
     yield Line("  Check at every save:  gridwalk watch")

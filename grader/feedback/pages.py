@@ -63,6 +63,8 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
-    environment.filters.update(packed=_packed, points=points, one_line=one_line, broken_up=broken_up)
+    environment.filters.update(
+        packed=_packed, points=points, one_line=one_line, broken_up=broken_up
+    )
     environment.globals["asset"] = _asset
     return environment

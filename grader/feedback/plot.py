@@ -68,4 +68,10 @@ def _ordering(axes: Axes, table: Table) -> None:
     axes.set(xlim=(-0.6, len(table.rows) - 0.4), ylim=(1, 2e6), yscale="log")
     labels = [label.replace(" from ", "\n").replace(", all", "\nall") for label in table.rows]
     axes.set_xticks(range(len(labels)), labels)
-    _finish(axes, table, "Ordering pays on a yes, pruning on a no too", "5x5 has a tour, 4x4 none", "steps")
+    _finish(
+        axes,
+        table,
+        "Ordering pays on a yes, pruning on a no too",
+        "5x5 has a tour, 4x4 none",
+        "steps",
+    )

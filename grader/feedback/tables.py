@@ -27,7 +27,10 @@ def table_lines(table: Table) -> Iterator[Line]:
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
 
     def line(row: list[str], style: str = "") -> Line:
-        padded = (t.rjust(w) if n > 1 else t.ljust(w) for n, (t, w) in enumerate(zip(row, widths, strict=True)))
+        padded = (
+            t.rjust(w) if n > 1 else t.ljust(w)
+            for n, (t, w) in enumerate(zip(row, widths, strict=True))
+        )
         return Line("  " + "  ".join(padded), style)
 
     yield Line(table.title, "bold")

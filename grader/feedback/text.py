@@ -15,7 +15,9 @@ WIDTH = 79
 _GAP = 4
 _MOST_PRINTED_LINES = 8
 # Control characters, line separators and the marks that reorder text.
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 STATUS_STYLES = {
     "passed": "green",
     "failed": "red",
@@ -70,7 +72,9 @@ def drawn(pictures: Sequence[Picture], indent: str = "    ") -> list[Line]:
     for band in bands:
         for number, across in enumerate(zip_longest(*band)):
             parts = (part or " " * len(block[0]) for part, block in zip(across, band, strict=True))
-            lines.append(Line((indent + (" " * _GAP).join(parts)).rstrip(), "" if number else "dim"))
+            lines.append(
+                Line((indent + (" " * _GAP).join(parts)).rstrip(), "" if number else "dim")
+            )
         lines.append(Line())
     return lines
 

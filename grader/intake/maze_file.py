@@ -54,7 +54,9 @@ def _find(letter: str, role: str, lines: dict[int, str], name: str) -> Cell:
     ]
     if not found:
         span = f"lines {min(lines)} to {max(lines)}" if len(lines) > 1 else f"line {min(lines)}"
-        raise UserError(f"{name}, {span}: there is no {letter}. Mark the {role} with a capital {letter}.")
+        raise UserError(
+            f"{name}, {span}: there is no {letter}. Mark the {role} with a capital {letter}."
+        )
     if len(found) > 1:
         raise UserError(
             f"{name}, line {found[1][0]}: a second {letter}, after the one on line {found[0][0]}. "

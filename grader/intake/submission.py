@@ -48,7 +48,9 @@ def work_folder(path: Path, wanted: Wanted) -> Path:
     return path / "exercises" if not here and _sources_in(path / "exercises") else path
 
 
-def _sources_in(folder: Path, endings: tuple[str, ...] = (".py", ".ipynb", ".py.txt")) -> list[Path]:
+def _sources_in(
+    folder: Path, endings: tuple[str, ...] = (".py", ".ipynb", ".py.txt")
+) -> list[Path]:
     return sorted(
         file
         for file in folder.glob("[!.]*")

@@ -28,7 +28,7 @@ LEFTOVER = Allowance(*[limits.LEFTOVER_SECONDS] * 3)
 
 
 class Meter:
-    """Sampled once a tick. A call's clocks start at its first sample, which errs for the student."""
+    """Sampled each tick. A call's clocks start at its first sample, in the student's favour."""
 
     def __init__(self, pid: int) -> None:
         self._pid = pid

@@ -84,7 +84,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
             read_value(message.get("answer")),
             _number(message["steps"]),
             _fault(*message["fault"]) if "fault" in message else None,
-            tuple(cell and _cell(*cell) or None for cell in message.get("trace", ())),
+            tuple(_cell(*cell) if cell else None for cell in message.get("trace", ())),
             _text(message.get("printed", "")),
             {_text(name): read_value(fact) for name, fact in message.get("facts", {}).items()},
             (_text(container), _text(item)),

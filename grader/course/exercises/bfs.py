@@ -9,7 +9,7 @@ from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.exercise import TooCostly
 from grader.course.film import Film, film_of_waves
 from grader.course.materials import reference
-from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, open_maze
+from grader.course.mazes import MazeExercise, ends_read_from_grid, headline_trial, misread_maze
 from grader.course.movement import WALK, Grid, Movement
 from grader.course.picture import Picture, numbered, picture, walls_of
 from grader.course.trial import Arguments, Case, Cell, Trial
@@ -34,7 +34,7 @@ class Bfs(MazeExercise):
     points = 16
     step_points = 8
     needs = ("neighbours",)
-    draws = {True: 24, False: 6}
+    draws = ((True, 24), (False, 6))
     returns = "a whole number of cells, or None"
     step_is = "a cell opened"
     mistakes = mistake
@@ -54,7 +54,7 @@ class Bfs(MazeExercise):
         return case.answer is not None
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
-        grid, start, target = arguments
+        grid, start, _ = arguments
         length, opened = self.solve(arguments, most_steps)
         groups = reference().waves(grid, start)
         routes = Counter([start])
@@ -71,7 +71,8 @@ class Bfs(MazeExercise):
         return answers.optional_number(answer)
 
     def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
-        return {"steps": t.steps for t in trials if t.arguments == open_maze(5, 5) and not t.fault}
+        trial = headline_trial(trials)
+        return {"steps": trial.steps} if trial else {}
 
     def complaint(self, trial: Trial) -> str:
         opening = f"The answer is {trial.answer}, but"
@@ -361,6 +362,8 @@ def not_in_wave_order(e: Evidence) -> bool:
     always takes the cell that has waited longest, whatever its position."""
     tidy = every(
         e.with_trace,
-        lambda t: t.trace[0] == t.arguments[1] and {*t.trace} <= {*_distances(t)} and not _repeats(t),
+        lambda t: (
+            t.trace[0] == t.arguments[1] and {*t.trace} <= {*_distances(t)} and not _repeats(t)
+        ),
     )
     return tidy and not all(map(_in_wave_order, e.with_trace))

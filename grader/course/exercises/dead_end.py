@@ -108,7 +108,7 @@ class DeadEnd(Exercise):
     bonus = True
     needs = ("knight_moves", "warnsdorff_order")
     ranked_by = "nodes"
-    draws = {"tour": 3, "search with a tour": 3, "search without": 3}
+    draws = (("tour", 3), ("search with a tour", 3), ("search without", 3))
     returns = "True or False"
     mistakes = mistake
     hints = (
@@ -128,7 +128,12 @@ class DeadEnd(Exercise):
                 yield from ((board, tour, None) for tour in tours(board, start, rng, 999))
         for board in (*BOARDS_WITH_TOURS[2:], (4, 5), (4, 5), (5, 5), (5, 5), (5, 5), (8, 8)):
             yield board, some_tour(board, rng), None
-        for board, start in (((4, 4), (0, 1)), ((3, 6), (0, 0)), ((4, 5), (0, 1)), ((3, 7), (0, 2))):
+        for board, start in (
+            ((4, 4), (0, 1)),
+            ((3, 6), (0, 0)),
+            ((4, 5), (0, 1)),
+            ((3, 7), (0, 2)),
+        ):
             yield board, (start,), MOVES
 
     def draw(self, rng: Random) -> Arguments | None:
@@ -194,7 +199,9 @@ class DeadEnd(Exercise):
     def complaint(self, trial: Trial) -> str:
         if trial.answer is None:
             return "`visited` was not left as it was found."
-        return f"With the knight on {trial.answer[-1]} it says True, but this tour can be completed."
+        return (
+            f"With the knight on {trial.answer[-1]} it says True, but this tour can be completed."
+        )
 
     def pictures(self, trial: Trial) -> list[Picture]:
         ground = empty(trial.arguments[0])
@@ -215,7 +222,7 @@ EXERCISE = DeadEnd()
 
 
 def _saved(trials: Sequence[Trial]) -> int:
-    """Per cent of steps saved on the worst kind of board: with or without a tour, fixed or drawn."""
+    """Per cent saved on the worst kind of board: with or without a tour, fixed or drawn."""
     kinds: dict[object, list[float]] = {}
     for trial in trials:
         if trial.arguments[2]:
@@ -229,7 +236,11 @@ def _asked(trial: Trial) -> Tour:
     if trial.usable and trial.answer:
         return tuple(trial.answer)
     during_fault = trial.seen.facts.get("asked")
-    return answers.cells(during_fault) if during_fault and answers.is_cells(during_fault) else trial.arguments[1][:1]
+    return (
+        answers.cells(during_fault)
+        if during_fault and answers.is_cells(during_fault)
+        else trial.arguments[1][:1]
+    )
 
 
 def _links(trial: Trial) -> list[tuple[int, bool]]:
@@ -260,5 +271,5 @@ def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
 
 @mistake
 def no_square_may_be_last(e: Evidence) -> bool:
-    """it says True when a square has a single link. One such square is fine: it will be the last."""
+    """it says True when a square has a single link. One is fine: it will be the last."""
     return e.each_wrong(lambda t: t.answer and any(free + near == 1 for free, near in _links(t)))

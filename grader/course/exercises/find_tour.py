@@ -41,7 +41,7 @@ def ordering(size: Board, moves: Moves, fewest_first: bool) -> Order:
         found += filter(ways.__contains__, [(r + down, c + right) for down, right in moves])
 
     def order(square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
-        if board is not size and board != size and board != list(size):
+        if board is not size and board not in (size, list(size)):
             raise ValueError(f"order(square, visited, board) was given {board!r} as the board")
         free = Landings([way for way in ways[square[0], square[1]] if way not in visited])
         if fewest_first and len(free) > 1:
@@ -81,7 +81,7 @@ class FindTour(Exercise):
     points = 14
     step_points = 7
     needs = ("knight_moves", "warnsdorff_order")
-    draws = {True: 8, False: 4}
+    draws = ((True, 8), (False, 4))
     returns = "a list of (row, column) squares, or None"
     step_is = "a partial tour"
     mistakes = mistake
@@ -116,7 +116,12 @@ class FindTour(Exercise):
     def draw(self, rng: Random) -> Arguments | None:
         board = rng.choice([(3, 5), (5, 3), *BOARDS_WITH_TOURS])
         moves = tuple(rng.sample(MOVES, len(MOVES)))
-        return rng.choice(squares(board)), board, moves, board[0] * board[1] > 15 or rng.random() > 0.5
+        return (
+            rng.choice(squares(board)),
+            board,
+            moves,
+            board[0] * board[1] > 15 or rng.random() > 0.5,
+        )
 
     def kind_of(self, case: Case) -> object:
         return bool(case.answer)
@@ -137,9 +142,11 @@ class FindTour(Exercise):
         return found
 
     def complaint(self, trial: Trial) -> str:
-        start, board, *_ = trial.arguments
+        start = trial.arguments[0]
         if trial.expected is None:
-            return f"The answer is {written(trial.answer)}, but no tour starts on {start}: it is None."
+            return (
+                f"The answer is {written(trial.answer)}, but no tour starts on {start}: it is None."
+            )
         if trial.answer is None:
             return f"The answer is None, but there is a tour from {start}."
         if len(trial.answer) != len(trial.expected):
@@ -260,7 +267,10 @@ def start_not_marked(e: Evidence) -> bool:
 @mistake
 def squares_never_marked(e: Evidence) -> bool:
     """the knight hops back and forth between two squares: they are not added to `visited`."""
-    return any(len(t.trace) > 4 and t.trace[-4:-2] == t.trace[-2:] and len({*t.trace}) == 2 for t in e.with_trace)
+    return any(
+        len(t.trace) > 4 and t.trace[-4:-2] == t.trace[-2:] and len({*t.trace}) == 2
+        for t in e.with_trace
+    )
 
 
 @mistake
@@ -333,8 +343,7 @@ def closed_tour_demanded(e: Evidence) -> bool:
     """it accepts only a tour that ends a knight move from its start. A tour may end anywhere."""
 
     def closed(trial: Trial) -> bool:
-        ends = trial.usable and trial.answer
-        return bool(ends) and ends[0] in KNIGHT.on_board(ends[-1], (), trial.arguments[1])
+        return trial.answer[0] in KNIGHT.on_board(trial.answer[-1], (), trial.arguments[1])
 
     found = [trial for trial in _with_tour(e) if trial.usable and trial.answer]
     return bool(e.wrong) and every(found, closed)
@@ -352,7 +361,9 @@ def order_tried_backwards(e: Evidence) -> bool:
     turn. The first has to come off first."""
 
     def backwards(trial: Trial) -> bool:
-        steps = islice(partial_tours(*trial.arguments, backwards=True), len(trial.trace))
+        start, board, moves, fewest_first = trial.arguments
+        search = partial_tours(start, board, moves, fewest_first, backwards=True)
+        steps = islice(search, len(trial.trace))
         return trial.trace == tuple(tour[-1] for tour in steps)
 
     return bool(e.wrong) and every(e.with_trace, backwards) and not every(e.with_trace, _on_course)
@@ -390,8 +401,10 @@ def square_assumed(e: Evidence) -> bool:
     """it is right on every square board and wrong on others. A board has rows * columns squares."""
     squared = [trial for trial in e.trials if len({*trial.arguments[1]}) == 1]
     with_tours = any(trial.expected and _size(trial) > 1 for trial in squared)
-    return with_tours and every(squared, lambda t: t.passed) and every(
-        [t for t in _with_tour(e) if t not in squared], lambda t: not t.right_answer
+    return (
+        with_tours
+        and every(squared, lambda t: t.passed)
+        and every([t for t in _with_tour(e) if t not in squared], lambda t: not t.right_answer)
     )
 
 
@@ -427,7 +440,11 @@ def going_back_counted(e: Evidence) -> bool:
 def goes_on_after_the_tour(e: Evidence) -> bool:
     """it goes on searching after it has found a tour. Stop at the first."""
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
-    return without and every(e.failing, lambda t: t.steps > _right(t)) and every(e.with_trace, _on_course)
+    return (
+        without
+        and every(e.failing, lambda t: t.steps > _right(t))
+        and every(e.with_trace, _on_course)
+    )
 
 
 @mistake

@@ -155,7 +155,9 @@ def upper_bound_too_high(e: Evidence) -> bool:
 @mistake
 def first_line_left_out(e: Evidence) -> bool:
     """it never steps into row 0 or column 0, but counting starts there."""
-    return e.each_wrong(lambda t: _lacking(t) and not _extra(t) and all(0 in c for c in _lacking(t)))
+    return e.each_wrong(
+        lambda t: _lacking(t) and not _extra(t) and all(0 in c for c in _lacking(t))
+    )
 
 
 @mistake
@@ -175,7 +177,9 @@ def direction_missing(e: Evidence) -> bool:
     if not e.each_wrong(_lacking):
         return False
     lacking = {direction(trial, cell) for trial in e.wrong for cell in _lacking(trial)}
-    return len(lacking) == 1 and not any(direction(t, c) in lacking for t in e.trials if t.passed for c in t.answer)
+    return len(lacking) == 1 and not any(
+        direction(t, c) in lacking for t in e.trials if t.passed for c in t.answer
+    )
 
 
 @mistake

@@ -5,7 +5,7 @@ from typing import Any
 from grader.course import answers
 from grader.course.answers import counted
 from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.mazes import open_maze
+from grader.course.mazes import headline_trial
 from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, census, search_mistakes
 from grader.course.trial import Cell, Trial
@@ -42,7 +42,8 @@ class PathOracle(PathsExercise):
         return answers.number(paths), answers.optional_number(shortest)
 
     def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
-        return {"steps": t.steps for t in trials if t.arguments == open_maze(5, 5) and not t.fault}
+        trial = headline_trial(trials)
+        return {"steps": trial.steps} if trial else {}
 
     def complaint(self, trial: Trial) -> str:
         paths, shortest = trial.expected

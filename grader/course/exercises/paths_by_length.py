@@ -6,7 +6,7 @@ from typing import Any
 from grader.course import answers
 from grader.course.answers import counted
 from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.mazes import FIRST_LESSON, open_maze
+from grader.course.mazes import FIRST_LESSON, headline_trial, open_maze
 from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, census, search_mistakes
 from grader.course.trial import Arguments, Cell, Trial
@@ -38,7 +38,7 @@ class PathsByLength(PathsExercise):
     )
 
     def lesson_inputs(self) -> Iterable[Arguments]:
-        return FIRST_LESSON, open_maze(3, 3), open_maze(4, 4), open_maze(5, 5)
+        return FIRST_LESSON, headline_trial, open_maze(3, 3), open_maze(4, 4), open_maze(5, 5)
 
     def read(self, answer: Any) -> Tally:
         if not isinstance(answer, MappingOf):
@@ -47,8 +47,8 @@ class PathsByLength(PathsExercise):
         return tuple(sorted(entry for entry in entries if entry[1]))  # "none" is true, said or not
 
     def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
-        lesson = (t for t in trials if t.arguments == open_maze(5, 5) and t.usable)
-        return {"through_every_cell": dict(trial.answer).get(25, 0) for trial in lesson}
+        trial = headline_trial(trials)
+        return {"through_every_cell": dict(trial.answer).get(25, 0)} if trial else {}
 
     def complaint(self, trial: Trial) -> str:
         theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
@@ -101,7 +101,9 @@ def tally_off_by_one(e: Evidence) -> bool:
 @mistake
 def tally_entry_missing(e: Evidence) -> bool:
     """it adds to an entry that is not there yet. A length's first path has to make the entry."""
-    return e.wrong_just_when(lambda t: t.expected) and every(e.wrong, lambda t: t.raised("KeyError"))
+    return e.wrong_just_when(lambda t: t.expected) and every(
+        e.wrong, lambda t: t.raised("KeyError")
+    )
 
 
 @mistake

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -29,7 +29,7 @@ class VerifyTour(Exercise):
     file = "knight.py"
     points = 10
     needs = ("knight_moves",)
-    draws = {True: 8, False: 16}
+    draws = ((True, 8), (False, 16))
     returns = "True or False"
     mistakes = mistake
     hints = (
@@ -54,7 +54,9 @@ class VerifyTour(Exercise):
         yield ((0, 0), (0, 0)), (1, 1)
         yield ((0, 0), (0, 1)), (1, 2)
         yield ((0, 0), (1, 2)), (2, 3)
-        small = [(t, b) for b in ((3, 4), (4, 3)) for s in squares(b) for t in tours(b, s, rng, 999)]
+        small = [
+            (t, b) for b in ((3, 4), (4, 3)) for s in squares(b) for t in tours(b, s, rng, 999)
+        ]
         yield from small[::2]
         yield from small[1::6]
         larger = [(some_tour(board, rng), board) for board in ((4, 5), (5, 5), (5, 6), (8, 8))]
@@ -176,8 +178,13 @@ def _kind(path: Tour, board: Board) -> object:
         if place in (0, last - 1):
             return place == 0
         return (down, right) if max(abs(down), abs(right)) <= 3 else (abs(down), abs(right), 0)
-    odd = [n for n, square in enumerate(path) if square not in squares(board) or path.count(square) > 1]
-    beyond = {(min(r, 0) + max(r - board[0] + 1, 0), min(c, 0) + max(c - board[1] + 1, 0)) for r, c in path}
+    odd = [
+        n for n, square in enumerate(path) if square not in squares(board) or path.count(square) > 1
+    ]
+    beyond = {
+        (min(r, 0) + max(r - board[0] + 1, 0), min(c, 0) + max(c - board[1] + 1, 0))
+        for r, c in path
+    }
     step_back = any(a == b for a, b in zip(path, path[2:], strict=False))
     return flaws, frozenset(beyond), 0 in odd, last in odd, step_back, len({*path}) == 2
 
@@ -189,11 +196,15 @@ def _accepts_only(e: Evidence, test: Callable[[set[str], Trial], object]) -> boo
 
 def _accepts_all(e: Evidence, *flaws: str) -> bool:
     """It accepts every path that has just these flaws."""
-    return every((t for t in e.trials if {*_flaws(*t.arguments)} == {*flaws}), lambda t: t.raw is True)
+    return every(
+        (t for t in e.trials if {*_flaws(*t.arguments)} == {*flaws}), lambda t: t.raw is True
+    )
 
 
 def _rejects_just(e: Evidence, test: Callable[[Tour, Board], object]) -> bool:
-    return e.wrong_just_when(lambda t: t.expected and test(*t.arguments)) and not any(t.fault for t in e.wrong)
+    return e.wrong_just_when(lambda t: t.expected and test(*t.arguments)) and not any(
+        t.fault for t in e.wrong
+    )
 
 
 def _shapes(trial: Trial) -> set[Cell]:
@@ -223,7 +234,9 @@ def not_a_bool(e: Evidence) -> bool:
 @mistake
 def verdict_inverted(e: Evidence) -> bool:
     """it says True for what is not a tour, and False for a tour."""
-    return every((t for t in e.trials if t.arguments[0]), lambda t: t.answer is not t.expected and t.usable)
+    return every(
+        (t for t in e.trials if t.arguments[0]), lambda t: t.answer is not t.expected and t.usable
+    )
 
 
 @mistake
@@ -300,9 +313,17 @@ def some_bad_moves_accepted(e: Evidence) -> bool:
 def closed_tour_demanded(e: Evidence) -> bool:
     """it also wants a knight move from the last square back to the first, perhaps through an
     index of -1. A tour may end anywhere."""
-    open_ended = [t for t in e.trials if t.expected and _bad_moves((t.arguments[0][-1], t.arguments[0][0]))]
-    some_accepted = any(t.expected and t.answer is True and len(t.arguments[0]) > 1 for t in e.trials)
-    return some_accepted and every(e.wrong, lambda t: t in open_ended) and every(open_ended[1:], lambda t: t.raw is False)
+    open_ended = [
+        t for t in e.trials if t.expected and _bad_moves((t.arguments[0][-1], t.arguments[0][0]))
+    ]
+    some_accepted = any(
+        t.expected and t.answer is True and len(t.arguments[0]) > 1 for t in e.trials
+    )
+    return (
+        some_accepted
+        and every(e.wrong, lambda t: t in open_ended)
+        and every(open_ended[1:], lambda t: t.raw is False)
+    )
 
 
 @mistake

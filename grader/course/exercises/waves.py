@@ -97,7 +97,9 @@ def _cells(groups: Groups) -> list[Cell]:
 def _model(movement: Movement, grid: Grid, start: Cell) -> Groups:
     distance = movement.distances(grid, start)
     farthest = max(distance.values())
-    return tuple(tuple(sorted(c for c in distance if distance[c] == n)) for n in range(farthest + 1))
+    return tuple(
+        tuple(sorted(c for c in distance if distance[c] == n)) for n in range(farthest + 1)
+    )
 
 
 @mistake

@@ -39,7 +39,7 @@ class Loader:
         pending = self.job["modules"][module.__name__]
         # Cells may be out of order: what lacked a name is tried again while others succeed.
         while pending:
-            lacking = [statement for statement in pending if not self._run(*statement, namespace)]
+            lacking = [(n, code) for n, code in pending if not self._run(n, code, namespace)]
             pending = lacking if len(lacking) < len(pending) else []
 
     def _run(self, number: int, code: bytes, namespace: Namespace) -> bool:

@@ -1,0 +1,97 @@
+"""The same jobs on a Dask cluster. Needs the `dask` extra."""
+
+import logging
+import time
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from typing import Any
+
+import distributed
+
+from grader.classroom.job import Outcome, Terms, run_job
+from grader.classroom.workers import Pool
+from grader.engine.key import kit_fingerprint
+from grader.errors import UserError
+from grader.intake.submission import Files
+
+_CONNECT_SECONDS = 5
+_SECONDS_WITHOUT_WORKERS = 60
+
+
+class ClusterPool(Pool):
+    lost_worker = (distributed.KilledWorker, CancelledError)
+
+    def __init__(self, address: str, jobs: int | None) -> None:
+        self._address, self._jobs = address, jobs
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client: Any = distributed.Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, RuntimeError) as error:
+            raise UserError(
+                f"Cannot reach a Dask scheduler at {address} ({error}). Start one with "
+                "`dask scheduler`, and give its address, such as tcp://HOST:8786."
+            ) from None
+        self._executor = self._client.get_executor(pure=False)
+        self._vetted: set[str] = set()
+        self._threads, self._counted_at = 0, 0.0
+
+    def room(self) -> int:
+        """Also where workers are vetted, as they come, and where an empty cluster is given up."""
+        deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
+        while not self._threads or time.monotonic() > self._counted_at + 1:
+            self._threads, self._counted_at = self._count_threads(), time.monotonic()
+            if not self._threads and time.monotonic() > deadline:
+                raise UserError(
+                    f"The scheduler at {self._address} has had no worker for "
+                    f"{_SECONDS_WITHOUT_WORKERS} s. Start some with `dask worker {self._address}`."
+                )
+            time.sleep(0 if self._threads else 0.5)
+        return self._jobs or 2 * self._threads
+
+    def _count_threads(self) -> int:
+        try:
+            threads: dict[str, int] = self._client.nthreads()
+            new = sorted(threads.keys() - self._vetted)
+            replies = (
+                self._client.run(_vetting(), kit_fingerprint(), workers=new, on_error="ignore")
+                if new
+                else {}
+            )
+        except (OSError, RuntimeError, AttributeError, CancelledError):
+            raise self._scheduler_lost() from None
+        for worker, objection in replies.items():
+            if objection:
+                raise UserError(f"The worker at {worker} is refused: {objection}.")
+            self._vetted.add(worker)
+        return sum(threads.values())
+
+    def submit(self, files: Files, terms: Terms) -> Future[Outcome]:
+        if self._client.status != "running":
+            raise self._scheduler_lost()
+        future: Future[Outcome] = self._executor.submit(run_job, files, terms)
+        return future
+
+    def close(self) -> None:
+        with suppress(OSError, TimeoutError):
+            self._client.close()
+
+    def _scheduler_lost(self) -> UserError:
+        return UserError(
+            f"The scheduler at {self._address} has gone. What was graded is kept: run the same "
+            "command again."
+        )
+
+
+def _vetting() -> Any:
+    """A nested function is sent as code, so it runs on a worker that lacks the kit too."""
+
+    def objection(kit: str) -> str:
+        try:
+            from grader.classroom.job import worker_objection
+        except ImportError as error:
+            return f"gridwalk is not installed there ({error})"
+        return worker_objection(kit, must_confine=True)
+
+    return objection

@@ -1,0 +1,84 @@
+"""The files that an instructor takes away: grades, pages, and the LMS's sheet filled in."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.policy import Policy
+from grader.classroom.rows import Row
+from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
+from grader.classroom.store import Store
+from grader.classroom.summary import Summary
+from grader.course import EXERCISES
+from grader.course.published import headlines
+from grader.engine.result import Result
+from grader.errors import UserError
+from grader.feedback.pages import points, render
+from grader.feedback.text import harmless
+
+
+class Sheet(NamedTuple):
+    name: str
+    data: bytes
+    column: str | None
+
+
+class Upload(NamedTuple):
+    path: Path
+    sheet: FilledSheet
+
+
+def write_grades(store: Store, rows: Sequence[Row]) -> None:
+    table = io.StringIO()
+    writer = csv.writer(table, lineterminator="\n")
+    extras = ["bonus", "late_penalty", "adjustment", "sandboxed"]
+    writer.writerow(["student", "name", "status", "note", "total", *EXERCISES, *extras])
+    for row in rows:
+        words = map(_inert, (row.student, row.name, row.status, " ".join(row.notes)))
+        changes = (row.late_penalty or None, row.adjustment or None)
+        numbers = (row.total, *map(row.scores.get, EXERCISES), row.bonus, *changes)
+        writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no"])
+    store.publish("grades.csv", table.getvalue().encode())
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    text = " ".join(harmless(text).replace("\t", " ").split("\n"))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def write_feedback(store: Store, row: Row, result: Result | None, policy: Policy) -> None:
+    measures = {exercise.id: exercise.measures for exercise in result.exercises} if result else {}
+    page = render(
+        "feedback.html", row=row, result=result, policy=policy, headlines=[*headlines(measures)]
+    )
+    store.publish(f"feedback/{row.page}", page.encode(errors="replace"))
+
+
+def write_report(store: Store, summary: Summary) -> None:
+    store.publish("report.html", render("report.html", summary=summary).encode(errors="replace"))
+
+
+def read_sheet(path: Path | None, column: str | None) -> Sheet | None:
+    """Tries the sheet with no grades, so that a bad one is refused before a long run."""
+    if path is None:
+        if column:
+            raise UserError("--column goes with --sheet FILE.")
+        return None
+    sheet = Sheet(path.name, path.read_bytes(), column)
+    fill_sheet(sheet.data, [], column)
+    return sheet
+
+
+def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], policy: Policy) -> Upload:
+    def comment(row: Row) -> str:
+        scores = (f"{id} {points(n)}/{points(policy.points[id])}" for id, n in row.scores.items())
+        return " ".join([f"{', '.join(scores)}.", *row.notes])
+
+    grades = [
+        Grade(r.student, r.name, r.aliases, r.total, policy.maximum, comment(r)) for r in rows
+    ]
+    filled = fill_sheet(sheet.data, grades, sheet.column)
+    return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)

@@ -1,0 +1,132 @@
+"""A student's result under the instructor's policy: one row of the grades."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeVar
+
+from grader.classroom.job import Outcome
+from grader.classroom.policy import Policy
+from grader.course import EXERCISES
+from grader.course.answers import counted
+from grader.engine.result import ExerciseResult, Result
+from grader.feedback.pages import points
+from grader.intake.downloads import Handin
+
+Entry = TypeVar("Entry")
+
+
+class Mark(NamedTuple):
+    """As much of an exercise's result as the class report needs. Thousands are held at once."""
+
+    status: str
+    mistake: str | None
+    rank: int | None
+
+
+@dataclass(frozen=True)
+class Row:
+    student: str
+    name: str
+    aliases: tuple[str, ...]
+    page: str
+    notes: tuple[str, ...]
+    concerns: tuple[str, ...]  # why a person should look
+    confined: bool = True
+    total: float | None = None  # None when the work is unreadable
+    bonus: float | None = None
+    late_penalty: float = 0
+    adjustment: float = 0
+    scores: Mapping[str, float] = field(default_factory=dict)
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+
+    @property
+    def status(self) -> str:
+        return "unreadable" if self.total is None else "graded"
+
+
+def scores_under(policy: Policy, result: Result) -> dict[str, float]:
+    return {
+        exercise.id: round(policy.points[exercise.id] * exercise.score / exercise.max_score, 2)
+        for exercise in result.exercises
+        if exercise.id in policy.points
+    }
+
+
+def make_row(handin: Handin, page: str, outcome: Outcome, policy: Policy) -> Row:
+    result = outcome.result
+    concerns = (*filter(None, [outcome.problem]), *outcome.notes, *(result.notes if result else ()))
+    row = Row(
+        handin.student,
+        handin.name,
+        handin.aliases,
+        page,
+        (*concerns, *handin.notes),
+        concerns,
+        outcome.confined,
+    )
+    adjustment = _entry_for(handin, policy.adjustments)
+    if result is None:
+        unused = ["The adjustment in the config was not applied."] * bool(adjustment)
+        return replace(row, notes=(*row.notes, *unused))
+
+    scores = scores_under(policy, result)
+    bonus = sum(score for id, score in scores.items() if EXERCISES[id].bonus)
+    earned = sum(scores.values()) - (0 if policy.add_bonus else bonus)
+    percent, notes, doubts = _lateness(handin, policy)
+    penalty = round(earned * percent / 100, 2)
+    change = adjustment.points if adjustment else 0
+    if adjustment:
+        notes.append(
+            f"Adjusted by {change:+g}{f': {adjustment.reason}' * bool(adjustment.reason)}."
+        )
+    if not earned:
+        started = any(exercise.status != "todo" for exercise in result.exercises)
+        doubts.append("Nothing earns a point." if started else "No exercise was started.")
+    odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.id in scores and e.suspect]
+    return replace(
+        row,
+        notes=(*row.notes, *notes, *doubts),
+        concerns=(*concerns, *doubts, *odd),
+        total=round(max(earned - penalty + change, 0), 2),
+        bonus=bonus,
+        late_penalty=penalty,
+        adjustment=change,
+        scores=scores,
+        marks={e.id: _mark(e) for e in result.exercises if e.id in scores},
+    )
+
+
+def _mark(exercise: ExerciseResult) -> Mark:
+    rank = exercise.measures.get(EXERCISES[exercise.id].ranked_by) if exercise.score else None
+    return Mark(exercise.status, exercise.mistake, rank)
+
+
+def _entry_for(handin: Handin, table: Mapping[str, Entry]) -> Entry | None:
+    return next((table[id] for id in (handin.student, *handin.aliases) if id in table), None)
+
+
+def _lateness(handin: Handin, policy: Policy) -> tuple[float, list[str], list[str]]:
+    """The penalty in per cent, what to note, and what a person should confirm."""
+    extension = _entry_for(handin, policy.extensions)
+    due = extension or policy.due
+    if due is None or (handin.submitted is None and not handin.late):
+        return 0, [], []
+    if handin.submitted is None and extension:
+        return 0, [], ["Marked late with no time, and has an extension: no penalty was taken."]
+    days = 1 if handin.submitted is None else _days_late(handin.submitted, due, policy.grace)
+    percent = min(days * policy.percent_per_day, policy.max_percent)
+    cost = f": {points(percent)}% off" * bool(percent)
+    if handin.submitted is None:
+        return percent, [], [f"Marked late with no time, so taken as 1 day late{cost}."]
+    return percent, [f"{counted(days, 'day')} late{cost}."] * bool(days), []
+
+
+def _days_late(submitted: datetime, due: datetime, grace: timedelta) -> int:
+    """Every day begun counts. A time with no zone is in the due date's, and that in the local."""
+    if submitted.tzinfo is None:
+        submitted = submitted.replace(tzinfo=due.tzinfo)
+    elif due.tzinfo is None:
+        due = due.astimezone()
+    return math.ceil((submitted - due) / timedelta(days=1)) if submitted > due + grace else 0

@@ -1,0 +1,182 @@
+"""Grade a download into a results folder, doing only what has not been done."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom import exports
+from grader.classroom.job import Outcome, Terms
+from grader.classroom.policy import Policy, read_policy
+from grader.classroom.rows import Row, make_row
+from grader.classroom.store import Store, open_store
+from grader.classroom.summary import Summary, summarise
+from grader.classroom.workers import LocalPool, Pool, outcomes
+from grader.engine.key import require_reference
+from grader.engine.selfcheck import cores
+from grader.errors import UserError
+from grader.extras import require_extra
+from grader.intake.downloads import Download, Handin, Unreadable, open_download
+from grader.intake.submission import Files
+from grader.sandbox.launch import Sandbox
+
+Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Path
+    out: Path
+    jobs: int | None = None
+    seed: int | None = None
+    config: Path | None = None
+    sheet: Path | None = None
+    column: str | None = None
+    scheduler: str | None = None
+    no_sandbox: bool = False
+    notes: tuple[str, ...] = ()  # for the top of the report
+
+
+@dataclass(frozen=True)
+class Finished:
+    summary: Summary
+    newly_graded: int
+    reused: int
+    upload: exports.Upload | None
+
+
+class _Ticket(NamedTuple):
+    handin: Handin
+    fingerprint: str
+    notes: tuple[str, ...]
+
+
+def grade_class(request: Request, progress: Progress = lambda done, total: None) -> Finished:
+    """Whatever can be refused is refused before the first submission is run."""
+    require_reference("Grading a class")
+    policy = read_policy(request.config)
+    sheet = exports.read_sheet(request.sheet, request.column)
+    if request.source.resolve() == request.out.resolve():
+        raise UserError("--out must be another folder than the one with the submissions.")
+    confined = _confined(request)
+    with open_download(request.source) as download, closing(_pool(request)) as pool:
+        policy.check_students({id for h in download.handins for id in (h.student, *h.aliases)})
+        with open_store(request.out) as store:
+            terms = Terms.of(store.key_text(request.seed), must_confine=confined)
+            run = _Run(store, policy, download.handins, progress)
+            for ticket, outcome in outcomes(pool, run.jobs(confined), terms):
+                run.finish(ticket, outcome)
+            rows = [run.rows[handin.student] for handin in download.handins]
+            summary = summarise(
+                rows, policy, [*request.notes, *_notes(request, store, download, policy, run)]
+            )
+            store.remember(
+                sandboxed=all(row.confined for row in rows),
+                config=request.config and request.config.name,
+            )
+            exports.write_grades(store, rows)
+            exports.write_report(store, summary)
+            upload = sheet and exports.write_upload(store, sheet, rows, policy)
+            return Finished(summary, run.newly_graded, run.reused, upload)
+
+
+def _confined(request: Request) -> bool:
+    if request.scheduler:
+        if request.no_sandbox:
+            raise UserError("--no-sandbox cannot go with --scheduler: every worker must confine.")
+        return True
+    with Sandbox() as sandbox:
+        lacking = sandbox.confinement.lacking
+    if lacking and not request.no_sandbox:
+        raise UserError(
+            f"The sandbox is not available here: {lacking}.\nStudent code could read the solutions "
+            "and your files. Grade on Linux 5.13 or newer, or accept that with --no-sandbox."
+        )
+    return not lacking
+
+
+def _pool(request: Request) -> Pool:
+    if request.scheduler is None:
+        return LocalPool(request.jobs or cores())
+    require_extra("dask", "distributed", "--scheduler")
+    from grader.classroom.cluster import ClusterPool
+
+    return ClusterPool(request.scheduler, request.jobs)
+
+
+class _Run:
+    """Gives each student a row and a page as soon as their outcome is known."""
+
+    def __init__(
+        self, store: Store, policy: Policy, handins: Sequence[Handin], progress: Progress
+    ) -> None:
+        self._store, self._policy, self._handins, self._progress = store, policy, handins, progress
+        self._pages = _page_names([handin.student for handin in handins])
+        self.rows: dict[str, Row] = {}
+        self.newly_graded = self.reused = 0
+
+    def jobs(self, confined: bool) -> Iterator[tuple[_Ticket, Files]]:
+        self._progress(0, len(self._handins))
+        for handin in self._handins:
+            try:
+                files = handin.read()
+            except Unreadable as error:
+                self._add(handin, Outcome(problem=str(error)))
+                continue
+            ticket = _Ticket(handin, self._store.fingerprint(files), tuple(files.notes))
+            stored = self._store.load(handin.student, ticket.fingerprint)
+            if stored and (stored.confined or not confined):
+                self.reused += 1
+                self._add(handin, replace(stored, notes=ticket.notes))
+            else:
+                yield ticket, dict(files)
+
+    def finish(self, ticket: _Ticket, outcome: Outcome) -> None:
+        if outcome.final:
+            self._store.save(ticket.handin.student, ticket.fingerprint, outcome)
+        self.newly_graded += 1
+        self._add(ticket.handin, replace(outcome, notes=ticket.notes))
+
+    def _add(self, handin: Handin, outcome: Outcome) -> None:
+        row = make_row(handin, self._pages[handin.student], outcome, self._policy)
+        exports.write_feedback(self._store, row, outcome.result, self._policy)
+        self.rows[handin.student] = row
+        self._progress(len(self.rows), len(self._handins))
+
+
+def _page_names(students: Sequence[str]) -> dict[str, str]:
+    """File names that are safe, and differ even on a disk that ignores case."""
+    plain = {id: re.sub(r"[^\w@.-]+", "_", id).lstrip(".-")[:50] for id in students}
+    uses = Counter(name.casefold() for name in plain.values())
+
+    def page(student: str, name: str) -> str:
+        reserved = re.fullmatch(r"(?i)(|con|nul|aux|prn|com\d|lpt\d)(\..*)?", name)
+        if uses[name.casefold()] > 1 or reserved:
+            digest = hashlib.sha256(ascii(student).encode()).hexdigest()
+            name = f"{name.replace('.', '_')}_{digest[:8]}"
+        return f"{name}.html"
+
+    return {student: page(student, name) for student, name in plain.items()}
+
+
+def _notes(
+    request: Request, store: Store, download: Download, policy: Policy, run: _Run
+) -> Iterator[str]:
+    if not all(row.confined for row in run.rows.values()):
+        yield "Graded with --no-sandbox: student code was not confined."
+    if download.ignored:
+        more = f" and {len(download.ignored) - 5} more" * (len(download.ignored) > 5)
+        yield f"Files that belong to no student: {', '.join(download.ignored[:5])}{more}."
+    if not request.config and (earlier := store.manifest.get("config")):
+        yield f"The last run had --config {earlier}. This one has none, so the defaults apply."
+    times = [handin.submitted for handin in download.handins if handin.submitted]
+    if policy.due and not times:
+        yield "This download has no submission times, so only work that it marks as late is late."
+    elif policy.due and not policy.due.tzinfo and any(time.tzinfo for time in times):
+        yield f"`due` has no time zone, so it is taken as {policy.due.astimezone().isoformat()}."
+    if absent := store.count_others(run.rows):
+        yield f"{absent} graded earlier are not in this download, and so not in grades.csv."

@@ -1,0 +1,27 @@
+"""Write out the made-up class that `gridwalk demo` grades."""
+
+import tomllib
+from pathlib import Path
+
+from grader.classroom.handout import lay_out
+from grader.course import FILES, materials
+from grader.errors import GraderError
+
+MADE_UP = "This is a sample class: every student and every submission in it is made up."
+
+
+def write_sample_class(folder: Path) -> None:
+    sample = tomllib.loads(Path(__file__).with_name("sample-class.toml").read_text("utf-8"))
+    for student, edits in sample["students"].items():
+        texts = {file: (materials.SOLUTIONS / file).read_text("utf-8") for file in FILES.values()}
+        for edit in edits:
+            file, old, new = sample["edits"][edit]
+            if old not in texts[file]:
+                raise GraderError(f"the sample's edit {edit} no longer fits {file}")
+            texts[file] = texts[file].replace(old, new)
+        (folder / student).mkdir()
+        for file, text in texts.items():
+            (folder / student / file).write_text(text, "utf-8")
+    lay_out(folder / "made-up-11")
+    (folder / "made-up-12").mkdir()
+    (folder / "made-up-12" / "maze.pdf").write_bytes(b"%PDF-1.4\n")

@@ -1,0 +1,152 @@
+"""A results folder: the private seed and cases, and each student's result as it arrives."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from grader import __version__
+from grader.classroom.job import Outcome
+from grader.engine.key import draw_key, kit_fingerprint, load_key
+from grader.engine.result import result_from
+from grader.errors import UserError
+from grader.intake.submission import Files
+from grader.storage import TEMPORARY_ENDING, write_atomically
+
+FORMAT = 1
+MANIFEST = "gridwalk-results.json"
+_OUTPUTS = ("grades.csv", "report.html", "feedback", "private")
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator["Store"]:
+    """Only one run at a time. The system frees the lock however the run ends."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the results.")
+    lock_file = folder / ".gridwalk-lock"
+    in_the_way = [name for name in _OUTPUTS if (folder / name).exists()]
+    if in_the_way and not (folder / MANIFEST).exists() and not lock_file.exists():
+        raise UserError(
+            f"{folder} holds a {in_the_way[0]} that is not gridwalk's. Name another folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UserError(
+            f"Another run is already grading into {folder}. Wait for it to end."
+        ) from None
+    try:
+        for leftover in folder.rglob(f".*{TEMPORARY_ENDING}"):
+            leftover.unlink()
+        yield Store(folder)
+    finally:
+        lock.release()
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._private = folder / "private"
+        self.manifest = self._read_manifest()
+        self._key_digest = ""
+        self.remember()
+
+    def _read_manifest(self) -> dict[str, Any]:
+        path = self.folder / MANIFEST
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise UserError(f"{self.folder} was written by a newer gridwalk. Upgrade this one.")
+        except FileNotFoundError:
+            return {"format": FORMAT}
+        except (ValueError, TypeError, KeyError):
+            raise UserError(
+                f"{path} is damaged, and it holds the private seed. Restore it, or name another "
+                "folder to grade afresh."
+            ) from None
+        return manifest
+
+    def remember(self, **facts: Any) -> None:
+        self.manifest |= facts
+        write_atomically(
+            self.folder / MANIFEST, json.dumps(self.manifest, indent=2).encode(), private=True
+        )
+
+    def key_text(self, seed: int | None) -> str:
+        """The class's cases, drawn once for each seed. A changed kit renews only their answers."""
+        if seed is None:
+            seed = self.manifest.get("seed", secrets.randbits(63))
+        self.remember(seed=seed)
+        self._private.mkdir(mode=0o700, exist_ok=True)
+        path = self._private / f"key-{_digest(str(seed).encode())[:16]}.json"
+        text = ""
+        with suppress(FileNotFoundError):
+            text = path.read_text("utf-8", "replace")
+            try:
+                load_key(text)
+            except ValueError as error:
+                raise UserError(
+                    f"{path} cannot be read: {error}. Restore it, or delete it."
+                ) from None
+        if not text or self.manifest.get("key") != [path.name, kit_fingerprint()]:
+            text = draw_key(seed, earlier=text)
+            write_atomically(path, text.encode(), private=True)
+            self.remember(key=[path.name, kit_fingerprint()], version=__version__)
+        self._key_digest = _digest(text.encode())
+        return text
+
+    def fingerprint(self, files: Files) -> str:
+        """Of everything that a student's result depends on."""
+        named = [[name, _digest(data)] for name, data in files.items()]
+        return _digest(json.dumps([kit_fingerprint(), self._key_digest, named]).encode())
+
+    def load(self, student: str, fingerprint: str) -> Outcome | None:
+        """The stored outcome, unless it is out of date or damaged."""
+        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+            stored = json.loads(self._path_for(student).read_bytes())
+            if stored["format"] == FORMAT and stored["fingerprint"] == fingerprint:
+                result = stored["result"] and result_from(stored["result"])
+                return Outcome(result, stored["problem"], stored["sandboxed"])
+        return None
+
+    def save(self, student: str, fingerprint: str, outcome: Outcome) -> None:
+        stored = {
+            "format": FORMAT,
+            "student": student,
+            "fingerprint": fingerprint,
+            "sandboxed": outcome.confined,
+            "problem": outcome.problem,
+            "result": outcome.result and asdict(outcome.result),
+        }
+        write_atomically(
+            self._path_for(student), json.dumps(stored, separators=(",", ":")).encode()
+        )
+
+    def count_others(self, students: Iterable[str]) -> int:
+        """How many stored results are of none of these students."""
+        theirs = {self._path_for(student).name for student in students}
+        return sum(path.name not in theirs for path in self._private.glob("results/*.json"))
+
+    def publish(self, name: str, data: bytes) -> Path:
+        """Write one of the outputs, unless it is already as it should be."""
+        path = self.folder / name
+        with suppress(OSError):
+            if path.read_bytes() == data:
+                return path
+        write_atomically(path, data)
+        return path
+
+    def _path_for(self, student: str) -> Path:
+        return self._private / "results" / f"{_digest(student.encode(errors='replace'))[:32]}.json"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

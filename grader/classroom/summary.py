@@ -1,0 +1,91 @@
+"""The class at a glance: what the report and the terminal both say."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grader.classroom.policy import Policy
+from grader.classroom.rows import Row
+from grader.course import EXERCISES
+from grader.course.answers import counted
+from grader.feedback.pages import points
+
+_BANDS = 10
+_PLACES_SHOWN = 20
+
+
+class CommonMistake(NamedTuple):
+    exercise: str
+    name: str
+    explanation: str
+    rows: list[Row]
+
+
+class Ranking(NamedTuple):
+    exercise: str
+    measure: str
+    places: list[tuple[int, int, Row]]
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: Sequence[Row]
+    overview: str
+    notes: Sequence[str]
+    distribution: list[tuple[str, int]]
+    statuses: dict[str, Counter[str]]
+    mistakes: list[CommonMistake]
+    rankings: list[Ranking]
+    to_look_at: list[Row]
+
+
+def summarise(rows: Sequence[Row], policy: Policy, notes: Sequence[str]) -> Summary:
+    graded = [row for row in rows if row.total is not None]
+    totals = [row.total or 0 for row in graded]
+    unreadable = len(rows) - len(graded)
+    overview = f"{counted(len(rows), 'student')}: {len(graded)} graded, {unreadable} unreadable."
+    if totals:
+        mean, median = points(round(statistics.fmean(totals), 1)), points(statistics.median(totals))
+        overview += f" Mean {mean}, median {median}, out of {points(policy.maximum)}."
+    return Summary(
+        rows,
+        overview,
+        notes,
+        _distribution(totals, policy.maximum),
+        {id: Counter(row.marks[id].status for row in graded) for id in policy.points},
+        _mistakes(graded),
+        list(_rankings(graded, policy)),
+        sorted((row for row in rows if row.concerns), key=lambda row: row.total is not None),
+    )
+
+
+def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, int]]:
+    counts = Counter(min(int(total * _BANDS / maximum), _BANDS) for total in totals)
+    edges = [points(maximum * band / _BANDS) for band in range(_BANDS + 1)]
+    labels = [f"{edges[band]} to under {edges[band + 1]}" for band in range(_BANDS)]
+    return [(label, counts[band]) for band, label in enumerate([*labels, "full marks"])][::-1]
+
+
+def _mistakes(rows: Sequence[Row]) -> list[CommonMistake]:
+    made: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        for id, mark in row.marks.items():
+            if mark.mistake:
+                made.setdefault((id, mark.mistake), []).append(row)
+    explanations = {
+        (id, m.name): m.explanation for id, e in EXERCISES.items() for m in e.all_mistakes
+    }
+    found = [CommonMistake(*key, explanations.get(key, ""), who) for key, who in made.items()]
+    return sorted(found, key=lambda m: (-len(m.rows), EXERCISES[m.exercise].number, m.name))
+
+
+def _rankings(rows: Sequence[Row], policy: Policy) -> Iterator[Ranking]:
+    for id in policy.points:
+        entries = [(rank, row) for row in rows if (rank := row.marks[id].rank) is not None]
+        entries.sort(key=lambda entry: entry[0])
+        values = [value for value, _ in entries]
+        places = [(values.index(value) + 1, value, row) for value, row in entries[:_PLACES_SHOWN]]
+        if places:
+            yield Ranking(id, EXERCISES[id].ranked_by, places)

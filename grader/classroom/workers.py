@@ -1,0 +1,109 @@
+"""Run jobs on a pool of workers, a few at a time, and survive the loss of any worker."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from typing import TypeVar
+
+from grader.classroom.job import Outcome, Terms, grader_failed, run_job
+from grader.intake.submission import Files
+
+Ticket = TypeVar("Ticket")
+
+_TRIES_ALONE = 3
+
+
+class Pool(ABC):
+    lost_worker: tuple[type[BaseException], ...]  # what a job raises when its worker has died
+
+    @abstractmethod
+    def room(self) -> int:
+        """How many jobs to have under way."""
+
+    @abstractmethod
+    def submit(self, files: Files, terms: Terms) -> Future[Outcome]: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop at once, leaving no process behind."""
+
+
+class LocalPool(Pool):
+    lost_worker = (BrokenProcessPool,)
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs = jobs
+        self._executor: ProcessPoolExecutor | None = None
+
+    def room(self) -> int:
+        return 2 * self._jobs
+
+    def submit(self, files: Files, terms: Terms) -> Future[Outcome]:
+        while True:
+            if self._executor is None:
+                spawn = multiprocessing.get_context("spawn")
+                self._executor = ProcessPoolExecutor(self._jobs, spawn, _start_worker)
+            try:
+                return self._executor.submit(run_job, files, terms)
+            except BrokenProcessPool:
+                self.close()
+
+    def close(self) -> None:
+        if self._executor is not None:
+            for worker in multiprocessing.active_children():
+                worker.kill()
+            self._executor.shutdown(cancel_futures=True)
+            self._executor = None
+
+
+def _start_worker() -> None:
+    def end_with_the_run() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_run, daemon=True).start()
+
+
+def outcomes(
+    pool: Pool, jobs: Iterable[tuple[Ticket, Files]], terms: Terms
+) -> Iterator[tuple[Ticket, Outcome]]:
+    """In the order in which they finish. `jobs` is read only as there is room."""
+    waiting = iter(jobs)
+    running: dict[Future[Outcome], tuple[Ticket, Files]] = {}
+    lost: list[tuple[Ticket, Files]] = []
+    while True:
+        # Work that was under way when a worker died is done one by one, in case it was the cause.
+        while lost and not running:
+            ticket, files = lost.pop()
+            yield ticket, _alone(pool, files, terms)
+        room = pool.room()
+        while not lost and len(running) < room and (job := next(waiting, None)):
+            running[pool.submit(job[1], terms)] = job
+        if not running:
+            return
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            job = running.pop(future)
+            try:
+                outcome = future.result()
+            except pool.lost_worker:
+                lost.append(job)
+            else:
+                yield job[0], outcome
+
+
+def _alone(pool: Pool, files: Files, terms: Terms) -> Outcome:
+    for _ in range(_TRIES_ALONE):
+        future = pool.submit(files, terms)
+        while not wait([future], timeout=1).done:
+            pool.room()  # a cluster with no worker left says so here
+        with suppress(*pool.lost_worker):
+            return future.result()
+    return grader_failed("its worker kept dying")

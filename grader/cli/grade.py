@@ -1,0 +1,110 @@
+import errno
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from grader.classroom.exports import Upload
+from grader.classroom.run import Finished, Progress, Request, grade_class
+from grader.cli.console import show, warn
+from grader.course.answers import counted
+from grader.errors import UserError
+from grader.feedback.text import Line, wrapped
+
+_CARRY_ON = "What was graded is kept, and the same command carries on from there."
+_MOST_LISTED = 8
+_SECONDS_BETWEEN_LINES = 15
+
+
+def run(**options: Any) -> int:
+    request = Request(**options)
+    show(outcome_lines(request, with_progress(request)))
+    return 0
+
+
+def with_progress(request: Request) -> Finished:
+    try:
+        with _bar() if sys.stderr.isatty() else _log() as progress:
+            return grade_class(request, progress)
+    except KeyboardInterrupt:
+        warn(_CARRY_ON)
+        raise
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise UserError(f"Cannot write to {request.out}: {error.strerror}. {_CARRY_ON}") from None
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        "Grading",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        "left",
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def _log() -> Iterator[Progress]:
+    """For a log file: a line now and then."""
+    last = [time.monotonic(), 0]
+
+    def tell(done: int, total: int) -> None:
+        elapsed = time.monotonic() - last[0]
+        if elapsed > _SECONDS_BETWEEN_LINES and last[1] < done < total:
+            minutes = elapsed / (done - last[1]) * (total - done) / 60
+            warn(f"{done} of {total} graded, about {minutes:.1f} min left")
+            last[:] = time.monotonic(), done
+
+    yield tell
+
+
+def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
+    summary = finished.summary
+    yield from wrapped(summary.overview, style="bold")
+    if finished.reused:
+        yield Line(
+            f"{finished.reused} unchanged since the last run, {finished.newly_graded} run now."
+        )
+    for note in summary.notes:
+        yield from wrapped(note, style="yellow")
+    if summary.mistakes:
+        yield from (Line(), Line("Most common mistakes:"))
+    for mistake in summary.mistakes[:5]:
+        yield Line(f"  {len(mistake.rows):>3}  {mistake.exercise}: {mistake.name}")
+    if summary.to_look_at:
+        yield from (Line(), Line(f"Needs a person's look ({len(summary.to_look_at)}):"))
+    for row in summary.to_look_at[:_MOST_LISTED]:
+        yield from wrapped(f"{row.name} ({row.status}): {row.concerns[0]}", "      ", first="  ")
+    if len(summary.to_look_at) > _MOST_LISTED:
+        yield Line("  The rest are in the report.")
+    yield Line()
+    if finished.upload:
+        yield from _upload_lines(finished.upload)
+    yield Line(f"Grades:    {request.out / 'grades.csv'}")
+    yield Line(f"Feedback:  {request.out / 'feedback'}")
+    yield Line(f"Report:    {request.out / 'report.html'}")
+
+
+def _upload_lines(upload: Upload) -> Iterator[Line]:
+    sheet = upload.sheet
+    yield from wrapped(
+        f'{sheet.system} sheet: {counted(sheet.filled, "grade")} put in "{sheet.column}".'
+    )
+    unmatched = {
+        "Only in the sheet": sheet.only_in_sheet,
+        "Only in the download": sheet.only_in_grades,
+    }
+    lists = [f"{title}: {'; '.join(who)}." for title, who in unmatched.items() if who]
+    for note in (*lists, *sheet.notes):
+        yield from wrapped(note, "      ", "yellow", first="  ")
+    yield from (Line(), Line(f"Upload:    {upload.path}"))
