@@ -38,7 +38,7 @@ class PathsByLength(PathsExercise):
     )
 
     def lesson_inputs(self) -> Iterable[Arguments]:
-        return FIRST_LESSON, headline_trial, open_maze(3, 3), open_maze(4, 4), open_maze(5, 5)
+        return FIRST_LESSON, open_maze(3, 3), open_maze(4, 4), open_maze(5, 5)
 
     def read(self, answer: Any) -> Tally:
         if not isinstance(answer, MappingOf):
