@@ -1,0 +1,77 @@
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+
+import hypothesis
+import pytest
+
+from grader.sandbox.launch import Sandbox
+from tests.tables import ROOT
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def require(available, what):
+    """A user may lack a program. CI may not."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def require_module(name):
+    require(importlib.util.find_spec(name), f"the Python package {name}")
+
+
+def gridwalk(*arguments, cwd=ROOT, env=(), code=None, timeout=300):
+    """Run the command as a user would. With `code`, insist on that exit code."""
+    done = subprocess.run(
+        [sys.executable, "-m", "grader", *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **dict(env)},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=timeout,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert code in (None, done.returncode), done.stdout + done.stderr
+    return done
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with Sandbox() as started:
+        yield started
+
+
+@pytest.fixture
+def confined(sandbox):
+    require(not sandbox.confinement.lacking, f"the sandbox: {sandbox.confinement.lacking}")
+    return sandbox
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(chromium, "chromium on PATH")
+    require_module("playwright")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
