@@ -32,6 +32,11 @@ def exercise_fragment(exercise: ExerciseResult) -> str:
     return render("fragment.html", exercise=exercise)
 
 
+def environment_with(templates: Path) -> jinja2.Environment:
+    """For another package's templates, which may then use the macros and filters here."""
+    return _environment().overlay(loader=jinja2.FileSystemLoader([templates, _TEMPLATES]))
+
+
 def points(value: float | None) -> str:
     return "" if value is None else f"{value + 0.0:.2f}".rstrip("0").rstrip(".")
 

@@ -23,7 +23,7 @@ class Cell:
 def code_cells(text: str, name: str) -> list[Cell]:
     """The cells that hold Python, numbered from 1 among all cells."""
     found = []
-    for number, cell in enumerate(_all_cells(text, name), 1):
+    for number, cell in enumerate(all_cells(text, name), 1):
         if not isinstance(cell, dict):
             continue
         source = _python_of(cell)
@@ -33,7 +33,7 @@ def code_cells(text: str, name: str) -> list[Cell]:
     return found
 
 
-def _all_cells(text: str, name: str) -> list[Any]:
+def all_cells(text: str, name: str) -> list[Any]:
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
