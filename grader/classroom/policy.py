@@ -13,7 +13,8 @@ from grader.course import EXERCISES
 from grader.errors import UserError
 from grader.intake.decoding import decode
 
-_KEYS = ("points", "leave_out", "add_bonus", "due", "late", "extensions", "adjustments")
+FORMAT = 1
+_KEYS = ("format", "points", "leave_out", "add_bonus", "due", "late", "extensions", "adjustments")
 _LATE_KEYS = ("percent_per_day", "max_percent", "grace_minutes")
 
 
@@ -64,6 +65,8 @@ def parse_policy(text: str) -> Policy:
         config = _table("", tomllib.loads(text), _KEYS)
     except (ValueError, RecursionError) as error:
         raise UserError(f"this is not TOML: {error}.") from None
+    if config.get("format", FORMAT) != FORMAT:
+        raise _bad("format", config["format"], f"{FORMAT} for this version of gridwalk")
     late = _table("late", config.get("late", {}), _LATE_KEYS)
     due = _moment("due", config["due"]) if "due" in config else None
     if not isinstance(add_bonus := config.get("add_bonus", False), bool):

@@ -41,7 +41,7 @@ class Broken:
 
 def salvage(text: str, file: str) -> list[Statement | Broken]:
     """Every top-level statement that compiles, and what is wrong with the rest, in order."""
-    lines = text.split("\n")
+    lines = text.replace("\0", "\1").split("\n")  # Python gives no line for a NUL
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

@@ -140,7 +140,9 @@ def _choose(
         elif [*module.texts.values()] != [*homes[rivals[0]].texts.values()]:
             taken = homes[rivals[0]].path
             notes.append(f"{taken} was taken, not {module.path}, which also defines {rivals[0]}.")
-    return {name: homes.get(name, ranked[0]) for name in functions} if ranked else {}
+    for name in functions if ranked else ():
+        homes.setdefault(name, next((m for m in ranked if name in m.imported), ranked[0]))
+    return homes
 
 
 def _stem(path: str) -> tuple[str, int]:

@@ -37,12 +37,16 @@ class Printed(io.RawIOBase):
     def fileno(self) -> int:
         return 1
 
-    def close(self) -> None:
-        pass
-
     def write(self, data: Any) -> int:
         self.kept += data[: limits.PRINTED_BYTES - len(self.kept)]
         return len(data)
+
+
+class NeverClosed(io.BufferedWriter):  # type: ignore[type-arg]
+    """Wrapping `sys.stdout.buffer` again, as people do for UTF-8, would otherwise close it."""
+
+    def close(self) -> None:
+        pass
 
 
 class Child:
@@ -50,7 +54,7 @@ class Child:
         self.job, self.channel = job, channel
         self.loader = Loader(job, self.send)
         self.printed = Printed()
-        self.output = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "replace")
+        self.output = io.TextIOWrapper(NeverClosed(self.printed), "utf-8", "replace")
         self.reserve = bytes(4 << 20)  # given back to report a MemoryError
         self.begin(budget=0)
 
@@ -69,15 +73,15 @@ class Child:
             heartbeat=lambda: self.send({}),
             overrun=lambda: self.give_up("runaway", "", _stack(sys._getframe())),
         )
-        sys.stdout = sys.stderr = self.output
         self.take_printed()
+        sys.stdout = sys.stderr = self.output
         random.seed(0)
 
     def take_printed(self) -> str:
         try:
             self.output.flush()
         except (ValueError, RuntimeError):  # detached by the student, or in use by another thread
-            self.output = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "replace")
+            self.output = io.TextIOWrapper(NeverClosed(self.printed), "utf-8", "replace")
         text = self.printed.kept.decode(errors="replace")
         self.printed.kept.clear()
         return text

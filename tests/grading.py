@@ -1,0 +1,29 @@
+from grader.course import EXERCISES, FILES
+from grader.engine.grading import grade
+from grader.engine.key import public_key
+from grader.intake.submission import read_files
+from tests.tables import SOLUTIONS
+
+
+def graded(sandbox, files, only=EXERCISES, key=None):
+    files = {
+        name: data if isinstance(data, bytes) else data.encode() for name, data in files.items()
+    }
+    return grade(read_files(files, FILES), key or public_key(), sandbox, only)
+
+
+def edited(file, *replacements):
+    """The solution in `file`, with each (old, new) replaced."""
+    text = SOLUTIONS[file]
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    return {file: text}
+
+
+def appended(file, source):
+    return {file: f"{SOLUTIONS[file]}\n{source}\n"}
+
+
+def statuses(result):
+    return {exercise.id: exercise.status for exercise in result.exercises}

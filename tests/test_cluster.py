@@ -1,0 +1,87 @@
+"""A real Dask scheduler and real workers, on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from grader.course import materials
+from tests.conftest import gridwalk, require_module
+from tests.test_class_run import make_class, start, stored, wait_until
+
+
+@pytest.fixture
+def cluster(tmp_path, confined):
+    """The scheduler's address, and a function that starts a worker."""
+    require_module("distributed")
+    with ExitStack() as stack:
+
+        def dask(*arguments, **environment):
+            command = [
+                sys.executable,
+                "-m",
+                "dask",
+                *arguments,
+                "--host=127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address=127.0.0.1:0",
+            ]
+            process = subprocess.Popen(
+                command, cwd=tmp_path, env=os.environ | environment, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        card = tmp_path / "scheduler.json"
+        dask("scheduler", "--port=0", f"--scheduler-file={card}")
+        wait_until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        yield address, lambda **env: dask("worker", address, "--nthreads=1", "--no-nanny", **env)
+
+
+def test_same_grades_as_a_local_run_though_a_worker_is_killed(tmp_path, cluster):
+    address, start_worker = cluster
+    workers = [start_worker(), start_worker()]
+    source = make_class(tmp_path / "class", 30, ["raise SystemExit", "return []"] * 5)
+    gridwalk("grade", source, "--out", tmp_path / "local", "--seed", 4, code=0)
+    run = start(source, "--out", tmp_path / "far", "--seed", 4, "--scheduler", address)
+    wait_until(lambda: len(stored(tmp_path / "far")) >= 5 or run.poll() is not None)
+    workers[0].kill()
+    assert len(stored(tmp_path / "far")) < 30
+    output = run.communicate(timeout=120)
+    assert run.returncode == 0, output
+    assert (tmp_path / "far/grades.csv").read_bytes() == (
+        tmp_path / "local/grades.csv"
+    ).read_bytes()
+
+
+@pytest.mark.parametrize("flaw", ["another version", "cannot confine"])
+def test_unfit_worker_is_refused(tmp_path, cluster, flaw):
+    address, start_worker = cluster
+    if flaw == "another version":
+        for folder in (materials.PACKAGE, materials.SOLUTIONS, materials.STUBS):
+            shutil.copytree(folder, tmp_path / "other" / folder.name)
+        with open(tmp_path / "other/grader/sandbox/limits.py", "a") as file:
+            file.write("CPU_SECONDS = 1.0\n")
+        start_worker(PYTHONPATH=str(tmp_path / "other"))
+    else:
+        start_worker(GRIDWALK_PORTABLE="1")
+    command = ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out")
+    assert flaw in gridwalk(*command, "--scheduler", address, code=2).stderr
+    assert not stored(tmp_path / "out")
+
+
+def test_unreachable_scheduler(tmp_path):
+    require_module("distributed")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
+        command = ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out")
+        error = gridwalk(*command, "--scheduler", address, code=2).stderr
+    assert f"Cannot reach a Dask scheduler at {address}" in error

@@ -1,0 +1,87 @@
+"""The instructor's config: what it does to a row, and how a bad one is refused."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from grader.classroom.job import Outcome
+from grader.classroom.policy import parse_policy
+from grader.classroom.rows import make_row
+from grader.engine.result import ExerciseResult, Result
+from grader.errors import UserError
+from grader.intake.downloads import Handin
+from tests.tables import ROOT
+
+RESULT = Result(
+    (
+        ExerciseResult("waves", "passed", 10, 10),
+        ExerciseResult("bfs", "failed", 8, 16),
+        ExerciseResult("dead_end", "failed", 6, 10, bonus=True),
+    )
+)
+LATE = "due = 2026-10-11T23:59:00+02:00\n[late]\npercent_per_day = 25\nmax_percent = 60\n"
+
+
+def total(config, submitted=None, late=False):
+    handin = Handin("11", "Made Up", submitted, late, ("made.up@example.org",), (), dict)
+    return make_row(handin, "11.html", Outcome(RESULT), parse_policy(config)).total
+
+
+@pytest.mark.parametrize(
+    "config, submitted, expected",
+    [
+        ("", None, 18),
+        ("add_bonus = true", None, 24),
+        ("[points]\nbfs = 5", None, 12.5),
+        ("leave_out = ['bfs']", None, 10),
+        ("[adjustments]\n11 = { points = -50, reason = 'made up' }", None, 0),
+        ("[adjustments]\n'made.up@example.org' = 2", None, 20),
+        (LATE, datetime(2026, 10, 11, 21, 59, tzinfo=UTC), 18),
+        (LATE, datetime(2026, 10, 11, 22, 0, tzinfo=UTC), 13.5),
+        (LATE, datetime(2026, 10, 11, 23, 0), 18),
+        (LATE, datetime(2026, 10, 13, 0, 0), 9),
+        (LATE, datetime(2026, 11, 1), 7.2),
+        (LATE + "grace_minutes = 5", datetime(2026, 10, 12, 0, 3), 18),
+        (LATE + "[extensions]\n11 = 2", datetime(2026, 10, 13, 23, 0), 18),
+        (LATE + "[extensions]\n11 = 2026-10-12", datetime(2026, 10, 13, 23, 0), 13.5),
+    ],
+)
+def test_total(config, submitted, expected):
+    assert total(config, submitted) == expected
+
+
+def test_marked_late_with_no_time_is_one_day_unless_extended():
+    assert (total(LATE, late=True), total(LATE + "[extensions]\n11 = 1", late=True)) == (13.5, 18)
+
+
+@pytest.mark.parametrize(
+    "config, says",
+    [
+        ("pionts = 1", "'pionts' is not known. Did you mean 'points'"),
+        ("[points]\nbsf = 1", "'bsf' is not known in points"),
+        ("[points]\nbfs = '10'", "`points.bfs` is '10'"),
+        ("[points]\nbfs = nan", "`points.bfs` is nan"),
+        ("[points]\nbfs = true", "`points.bfs` is True"),
+        ("[points]\ndue = 2026-10-11", "belongs above the first"),
+        ("leave_out = 'bfs'", "`leave_out` is 'bfs'"),
+        ("due = '11/10/2026'", "`due` is '11/10/2026'"),
+        ("[late]\npercent_per_day = 10", "need `due`"),
+        (LATE.replace("25", "250"), "`late.percent_per_day` is 250"),
+        ("[adjustments]\n11 = { reason = 'x' }", "`adjustments.11.points` is missing"),
+        ("[points", "not TOML"),
+    ],
+)
+def test_bad_key_or_value_is_named(config, says):
+    with pytest.raises(UserError, match=says):
+        parse_policy(config)
+
+
+def test_stored_and_documented_configs_open():
+    stored = parse_policy((ROOT / "tests/samples/config-1.toml").read_text())
+    assert (stored.maximum, stored.percent_per_day, stored.adjustments["4821"].points) == (
+        94,
+        10,
+        5,
+    )
+    documented = (ROOT / "docs/instructors.md").read_text().split("```toml\n")[1].split("```")[0]
+    assert parse_policy(documented).due

@@ -1,0 +1,105 @@
+"""Every program in the tables gets its verdict."""
+
+import contextlib
+import io
+
+import pytest
+
+from grader.course import EXERCISES, general_mistakes
+from grader.feedback.text import broken_up, message
+from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
+from tests.grading import graded
+from tests.tables import CORRECT, TROUBLED, WRONG
+
+
+@pytest.mark.parametrize("entry", CORRECT, ids=str)
+def test_correct_program_gets_full_marks(entry, sandbox):
+    result = graded(sandbox, entry.files, entry.graded)
+    assert [message(e) for e in result.exercises if e.score < e.max_score] == []
+
+
+@pytest.mark.parametrize("entry", WRONG, ids=str)
+def test_wrong_program_loses_points_and_gets_its_cause(entry, sandbox):
+    (result,) = graded(sandbox, entry.files, entry.graded).exercises
+    assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
+    assert result.score == int(entry.fields["score"]) < result.max_score
+    assert compile(pasted_from(result), "pasted", "exec")
+
+
+@pytest.mark.parametrize("name", ["constant", "lookup"])
+def test_tables_give_constants_and_lookups_nothing(name):
+    assert {entry.fields["score"] for entry in WRONG if entry.name == name} == {"0"}
+
+
+def test_every_rule_has_a_program_that_gets_it():
+    labelled = [entry for entry in WRONG + TROUBLED if "mistake" in entry.fields]
+    anywhere = {entry.mistake for entry in labelled}
+    general = {m.name for m in (*general_mistakes.FIRST, *general_mistakes.LAST)}
+    assert general - anywhere == set()
+    for id, exercise in EXERCISES.items():
+        got = {entry.mistake for entry in labelled if entry.exercise == id}
+        # A rule that several exercises share needs one program, in any of them.
+        shared = {m.name for o in EXERCISES.values() if o is not exercise for m in o.mistakes}
+        assert {m.name for m in exercise.mistakes} - got - (shared & anywhere) == set(), id
+
+
+def test_most_realistic_programs_get_a_cause():
+    assert sum(entry.mistake is not None for entry in WRONG) / len(WRONG) >= 0.8
+
+
+def check_troubled(entry, sandbox):
+    result = graded(sandbox, entry.files, ["waves", entry.exercise])
+    verdict = result[entry.exercise]
+    assert result["waves"].status == "passed"
+    assert verdict.status == entry.fields["status"], message(verdict)
+    if verdict.status != "passed":
+        assert verdict.mistake == entry.mistake
+        assert entry.fields["says"] in " ".join(message(verdict).split())
+    (source,) = entry.files.values()
+    for number, line in enumerate(source.decode().split("\n"), 1):
+        if line.endswith("# here"):
+            assert f"maze.py, line {number}" in message(verdict)
+
+
+@pytest.mark.parametrize("entry", TROUBLED, ids=str)
+def test_troubled_program(entry, sandbox):
+    check_troubled(entry, sandbox)
+
+
+PORTABLE = ("endless-loop", "endless-allocation", "blocks", "os-exit", "leftover-menu", "noisy")
+
+
+@pytest.mark.parametrize("entry", [e for e in TROUBLED if e.name in PORTABLE], ids=str)
+def test_troubled_program_on_the_portable_path(entry, monkeypatch):
+    monkeypatch.setenv(PORTABLE_VARIABLE, "1")
+    with Sandbox() as portable:
+        assert portable.confinement.lacking
+        check_troubled(entry, portable)
+
+
+def test_the_call_to_paste_runs_and_shows_the_failure(sandbox):
+    seen = set()
+    for entry in WRONG:
+        kind = entry.exercise, entry.mistake == "state-kept-between-calls"
+        if kind in seen and entry.exercise != "find_tour":
+            continue
+        (result,) = graded(sandbox, entry.files, entry.graded).exercises
+        if result.details.places:  # it would crash or hang here too
+            continue
+        seen.add(kind)
+        pasted = pasted_from(result)
+        (source,) = entry.files.values()
+        right = source.decode().removesuffix(entry.source)
+        outputs = [printed_by(f"{code}\n{pasted}") for code in (source.decode(), right)]
+        assert outputs[0] != outputs[1] or "visited" in result.summary, entry
+    assert {exercise for exercise, _ in seen} == set(EXERCISES)
+
+
+def pasted_from(result):
+    return "\n".join(row for line in result.details.try_it for row in broken_up(line))
+
+
+def printed_by(source):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(source, {"__name__": "pasted"})
+    return output.getvalue()
