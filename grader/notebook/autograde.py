@@ -1,0 +1,189 @@
+"""`nbgrader autograde` through our sandbox and private cases, with no kernel.
+
+nbgrader hands each notebook to an exporter twice: from `submitted/` to be sanitised, and from
+`autograded/` to be run. An exporter is the one part that a config can replace and that sees a file
+before nbformat has rejected it. It also leaves a course's own preprocessors and hooks in place.
+"""
+
+import glob
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+import nbformat
+from nbconvert.exporters import NotebookExporter
+from nbconvert.preprocessors import ExecutePreprocessor
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook, SubmittedNotebook
+from nbgrader.converters import NbGraderException
+from traitlets import Bool, Integer
+
+from grader.classroom.job import Outcome, grade_files
+from grader.classroom.store import open_store
+from grader.engine.key import Key, load_key, require_reference
+from grader.errors import GraderError, UserError
+from grader.feedback.text import harmless
+from grader.intake.downloads import Files, Unreadable, read_folder
+from grader.notebook import marking
+from grader.notebook.released import notebook_names, released_cells
+from grader.notebook.repair import repaired
+from grader.sandbox.launch import Sandbox
+
+RESULTS_FOLDER = "gridwalk-results"
+
+Resources = dict[str, Any]
+
+
+class _Work(NamedTuple):
+    """In the order that the gradebook's look-ups take."""
+
+    notebook: str
+    assignment: str
+    student: str
+
+    @classmethod
+    def of(cls, resources: Resources) -> "_Work":
+        return cls(*(resources["nbgrader"][field] for field in cls._fields))
+
+
+class Gridwalk(NotebookExporter):
+    add_bonus = Bool(False, help="Record bonus points as extra credit.").tag(config=True)
+    no_sandbox = Bool(False, help="Go on where code cannot be confined.").tag(config=True)
+    seed = Integer(None, allow_none=True, help="Default: a private one.").tag(config=True)
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        self._converter, self._course = parent, parent.coursedir
+        self._folders: dict[_Work, Path] = {}
+        self._unreadable: dict[str, str] = {}
+        # nbgrader has no hook around a whole batch.
+        parent.convert_notebooks = partial(self._convert_batch, parent.convert_notebooks)
+
+    def _convert_batch(self, convert_all: Callable[[], None]) -> None:
+        self._claim_submissions()
+        if not self._folders:
+            return convert_all()
+        with Sandbox() as self._sandbox:
+            try:
+                require_reference("Autograding")
+                self._require_confinement()
+                self._key = self._private_key()
+            except (UserError, GraderError, OSError) as error:
+                self.log.error("gridwalk: %s", error)
+                raise NbGraderException(str(error)) from None
+            try:
+                convert_all()
+            finally:
+                for student, problem in self._unreadable.items():
+                    self.log.error("gridwalk: %s is NOT GRADED, and flagged: %s", student, problem)
+
+    def _claim_submissions(self) -> None:
+        """List our notebook for everyone who handed in, whatever their files are called."""
+        course, listed = self._course, self._converter.assignments
+        pattern = course.format_path(
+            course.submitted_directory, course.student_id, course.assignment_id
+        )
+        with self._gradebook() as gradebook:
+            for folder in (path for path in glob.glob(pattern) if Path(path).is_dir()):
+                any_notebook = str(Path(folder, "any.ipynb"))
+                work = _Work.of(self._converter.init_single_notebook_resources(any_notebook))
+                ours, others = notebook_names(gradebook, work.assignment)
+                for name in (name for name in ours if fnmatch(name, course.notebook_id)):
+                    kept = [path for path in listed.get(folder, ()) if Path(path).stem in others]
+                    listed[folder] = [str(Path(folder, f"{name}.ipynb")), *kept]
+                    self._folders[work._replace(notebook=name)] = Path(folder)
+
+    def _require_confinement(self) -> None:
+        if not (lacking := self._sandbox.confinement.lacking):
+            return
+        if not self.no_sandbox:
+            raise UserError(
+                f"The sandbox is not available here: {lacking}. Student code could read the "
+                "solutions and your files. Grade on Linux 5.13 or newer, or accept that with "
+                "`c.Gridwalk.no_sandbox = True` in nbgrader_config.py."
+            )
+        self.log.warning("gridwalk: student code is not confined: %s.", lacking)
+
+    def _private_key(self) -> Key:
+        folder = Path(self._course.root, RESULTS_FOLDER)
+        # The store refuses a second run, but several `autograde --student` should just queue.
+        with filelock.FileLock(folder / ".autograde-lock"), open_store(folder) as store:
+            key = load_key(store.key_text(self.seed))
+            for path in (folder, *folder.rglob("*")) if self._course.groupshared else ():
+                with suppress(PermissionError):  # a colleague's file, shared already
+                    path.chmod(0o2770 if path.is_dir() else 0o660)
+        return key
+
+    def from_filename(  # type: ignore[override]
+        self, filename: str, resources: Resources, **options: Any
+    ) -> tuple[Any, Resources]:
+        work = _Work.of(resources)
+        if work not in self._folders:
+            return super().from_filename(filename, resources, **options)
+        if Path(filename).parent == self._folders[work]:
+            return self._sanitise(work, resources)
+        return self._autograde(work, nbformat.read(filename, 4), resources)
+
+    def _sanitise(self, work: _Work, resources: Resources) -> tuple[Any, Resources]:
+        try:
+            files = read_folder(self._folders[work])
+        except Unreadable:
+            files = Files()
+        with self._gradebook() as gradebook:
+            released = released_cells(gradebook, work.assignment, work.notebook)
+        notebook = repaired(files, f"{work.notebook}.ipynb", released)
+        return self._preprocessed(notebook, resources)
+
+    def _autograde(
+        self, work: _Work, notebook: NotebookNode, resources: Resources
+    ) -> tuple[Any, Resources]:
+        outcome = self._outcome(work)
+        marking.write_outputs(notebook, outcome)
+        if outcome.result and self.add_bonus:
+            with self._submitted(work) as submitted:
+                marking.credit_bonus(submitted, outcome.result)
+        # nbgrader registers them afresh for each notebook.
+        self._preprocessors = [
+            each for each in self._preprocessors if not isinstance(each, ExecutePreprocessor)
+        ]
+        converted = self._preprocessed(notebook, resources)
+        if not outcome.result:
+            self._unreadable[work.student] = harmless(outcome.problem)
+            with self._submitted(work) as submitted:
+                submitted.flagged = True
+                marking.leave_to_a_person(submitted, [grade.name for grade in submitted.grades])
+        elif foreign := marking.foreign_tests(notebook):
+            self.log.warning("gridwalk: not run, so to be graded by hand: %s", ", ".join(foreign))
+            with self._submitted(work) as submitted:
+                marking.leave_to_a_person(submitted, foreign)
+        return converted
+
+    def _preprocessed(self, notebook: NotebookNode, resources: Resources) -> tuple[Any, Resources]:
+        text, resources = self.from_notebook_node(notebook, resources)  # type: ignore[no-untyped-call]
+        return text, resources
+
+    def _outcome(self, work: _Work) -> Outcome:
+        """Of the bytes that were handed in, exactly as `gridwalk grade` reads them."""
+        try:
+            files = read_folder(self._folders[work])
+        except Unreadable as error:
+            return Outcome(problem=str(error))
+        outcome = grade_files(files, self._key, self._sandbox)
+        if not outcome.final:
+            raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on
+        for note in (*files.notes, *(outcome.result.notes if outcome.result else ())):
+            self.log.warning("gridwalk: %s: %s", work.student, harmless(note))
+        return outcome
+
+    def _gradebook(self) -> Gradebook:
+        return Gradebook(self._course.db_url, self._course.course_id)
+
+    @contextmanager
+    def _submitted(self, work: _Work) -> Iterator[SubmittedNotebook]:
+        with self._gradebook() as gradebook:
+            yield gradebook.find_submission_notebook(*work)
+            gradebook.db.commit()

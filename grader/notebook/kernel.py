@@ -1,0 +1,121 @@
+"""What the cells that a kernel has run define now, as a submission. Nothing here runs them."""
+
+import ast
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grader.course import EXERCISES
+from grader.errors import UserError
+from grader.intake.module import Module, assemble, bound_names, is_stub, read_module
+from grader.intake.notebooks import code_cells
+from grader.intake.salvage import Broken, Statement, salvage
+from grader.intake.submission import Submission, read_sources
+
+Piece = Statement | Broken
+
+
+@dataclass
+class _Run:
+    """One run of one cell."""
+
+    label: str
+    source: str
+    cell_id: str | None  # consoles do not tell, and neither does the history
+    pieces: list[Piece] = field(default_factory=list)
+    succeeded: bool = False
+
+
+class CellLog:
+    """Follows an IPython shell, and keeps the latest run of each cell."""
+
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._runs: list[_Run] = []
+        self._once_defined: set[str] = set()
+        for count, source in enumerate(shell.history_manager.input_hist_raw):
+            self._record(source, count, None)
+        shell.events.register("pre_run_cell", self._before)
+        shell.events.register("post_run_cell", self._after)
+
+    def submission(self) -> Submission:
+        texts = {run.label: run.source for run in self._runs}
+        pieces = [p for run in self._runs for p in run.pieces if not self._was_deleted(p, run)]
+        module = assemble("The notebook", texts, pieces, is_notebook=True)
+        return Submission(dict.fromkeys(EXERCISES, module), (module, *_files_beside()), {}, ())
+
+    def orphans(self) -> set[str]:
+        """Names that the kernel still holds, though no cell defines them any more."""
+        defined = {name for run in self._runs for piece in run.pieces for name in _names(piece)}
+        return (self._once_defined - defined).intersection(self._shell.user_ns)
+
+    def _before(self, info: Any) -> None:
+        gone = {info.cell_id, *self._deleted_cells()} - {None}
+        self._runs = [run for run in self._runs if run.cell_id not in gone]
+        self._record(info.raw_cell, len(self._shell.history_manager.input_hist_raw), info.cell_id)
+
+    def _after(self, result: Any) -> None:
+        if result and self._runs and result.info.raw_cell.strip():  # else there was no `_before`
+            self._runs[-1].succeeded = result.success
+
+    def _deleted_cells(self) -> list[str]:
+        """JupyterLab names them in its next request."""
+        kernel = getattr(self._shell, "kernel", None)
+        request = kernel.get_parent() if kernel else {}
+        return list(request.get("metadata", {}).get("deletedCells", ()))
+
+    def _record(self, source: str, count: int, cell_id: str | None) -> None:
+        label = f"cell [{count}]"
+        while any(run.label == label for run in self._runs):  # a run that Jupyter did not count
+            label += "'"
+        python = code_cells(json.dumps({"cells": [{"source": source}]}), label)[0].source
+        run = _Run(label, python, cell_id, salvage(python, label))
+        self._once_defined.update(name for piece in run.pieces for name in _names(piece))
+        # nbgrader runs each cell once, so there the notebook counts as it does in a file.
+        if not os.environ.get("NBGRADER_EXECUTION"):
+            self._forget_earlier_versions(run)
+        self._runs.append(run)
+
+    def _forget_earlier_versions(self, latest: _Run) -> None:
+        """In a file, a stub or a typo never replaces an answer. In a cell that was edited, it does.
+
+        A run with no id may be of the same cell as this one.
+        """
+        unfinished = {_function(piece) for piece in latest.pieces if _is_unfinished(piece)} - {None}
+        for run in self._runs if unfinished else ():
+            if run.cell_id is None:
+                run.pieces = [piece for piece in run.pieces if _function(piece) not in unfinished]
+
+    def _was_deleted(self, piece: Piece, run: _Run) -> bool:
+        """By `del` or `%reset`."""
+        exercises = EXERCISES.keys() & _names(piece)
+        return run.succeeded and bool(exercises - self._shell.user_ns.keys())
+
+
+def _names(piece: Piece) -> Iterator[str]:
+    if isinstance(piece, Statement):
+        yield from bound_names(piece.node)
+
+
+def _function(piece: Piece) -> str | None:
+    if isinstance(piece, Broken):
+        return piece.function
+    return piece.node.name if isinstance(piece.node, ast.FunctionDef) else None
+
+
+def _is_unfinished(piece: Piece) -> bool:
+    return isinstance(piece, Broken) or is_stub(piece.node)
+
+
+def _files_beside() -> list[Module]:
+    """The student's own modules, which the cells may import."""
+    modules = []
+    with suppress(UserError):
+        for name, data in read_sources(Path()).items():
+            with suppress(UserError):
+                modules += [read_module(name, data)] if name.endswith(".py") else []
+    return modules

@@ -1,0 +1,65 @@
+"""Results as a cell's output."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.engine.lesson import Table
+from grader.engine.result import ExerciseResult, Result
+from grader.engine.showing import Showing
+from grader.feedback import tables
+from grader.feedback.pages import environment_with
+from grader.feedback.text import as_text, score_lines
+
+_ENVIRONMENT = environment_with(Path(__file__).parent / "templates")
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """People see the HTML. nbgrader takes the text of a check cell's value as its score."""
+
+    text: str
+    html: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def checked(
+    result: ExerciseResult, points: float, notes: Sequence[str] = (), hints: Sequence[str] = ()
+) -> View:
+    """`points` is what the cell is worth to nbgrader, where a bonus is worth none."""
+    score = points * (result.score / result.max_score)
+    shown = (score, points) if points else (result.score, result.max_score)
+    hints = hints if result.status != "passed" else ()
+    html = _render("check.html", exercise=result, shown=shown, notes=notes, hints=hints)
+    return View(repr(min(round(score, 6), points)), html)
+
+
+def not_graded(reason: str) -> View:
+    return View("0", _render("notice.html", headline="", notes=[reason]))
+
+
+def overall(result: Result) -> View:
+    headline = next(score_lines(result)).text.replace("Score", "Exercises")
+    return View(headline, _render("notice.html", headline=headline, notes=result.notes))
+
+
+def replayed(shown: Showing) -> View:
+    remarks = [remark.replace("`gridwalk check`", "the check") for remark in shown.remarks]
+    text = [*remarks, *(f"{search.title}: {search.outcome}" for search in shown.searches)]
+    return View("\n".join(text), _render("search.html", searches=shown.searches, remarks=remarks))
+
+
+def tabled(computed: Sequence[Table]) -> View:
+    text = as_text(line for table in computed for line in tables.table_lines(table))
+    html = _render("tables.html", tables=computed, cell=tables.cell, remarks=tables.remarks)
+    return View(text, html)
+
+
+def _render(template: str, **values: Any) -> str:
+    return _ENVIRONMENT.get_template(template).render(**values)
