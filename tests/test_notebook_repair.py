@@ -11,7 +11,7 @@ ANSWER = "def bfs(grid, start, target, steps):\n    return 1"
 
 @pytest.fixture
 def released():
-    require_module("nbformat")
+    require_module("nbgrader")
     from grader.notebook.cells import nbgrader_cell
 
     return [
@@ -54,6 +54,12 @@ DAMAGE = {
     "retyped": lambda cells: [{**cell, "cell_type": "raw"} for cell in cells],
     "locked cells deleted": lambda cells: [cells[0], cells[3]],
     "blank copy last": lambda cells: [*cells, {**cells[3], "source": "YOUR ANSWER HERE"}],
+    "answered in a new cell": lambda cells: [
+        *cells[:3],
+        {**cells[3], "source": "YOUR ANSWER HERE"},
+        {"cell_type": "markdown", "source": "Because."},
+        {"cell_type": "code", "source": "scratch = 1"},
+    ],
     "nonsense": lambda cells: [7, {"source": 7, "metadata": 7, "attachments": 7}, *cells],
 }
 
@@ -76,3 +82,19 @@ def test_html_in_a_written_answer_is_shown_as_text(released):
     cells, _ = mended(released, lambda cells: [*cells[:3], {**cells[3], "source": text}])
     page = markdown2html(cells["written"])
     assert (page.count("&lt;b&gt;"), "<b>" in page) == (2, False)
+
+
+def test_a_test_cell_that_only_a_kernel_could_run_gets_no_marks(released):
+    from nbgrader.utils import determine_grade
+
+    from grader.classroom.job import Outcome
+    from grader.engine.result import ExerciseResult, Result
+    from grader.notebook import marking
+    from grader.notebook.cells import nbgrader_cell, new_notebook
+
+    halved = nbgrader_cell("code", "", "check-bfs", points=8)
+    added = nbgrader_cell("code", "assert bfs", "the-instructors-own", points=4)
+    notebook = new_notebook([halved, added])
+    marking.write_outputs(notebook, Outcome(Result((ExerciseResult("bfs", "failed", 8, 16),))))
+    assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
+    assert marking.foreign_tests(notebook) == ["the-instructors-own"]

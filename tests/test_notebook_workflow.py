@@ -100,7 +100,11 @@ def course(tmp_path_factory, sandbox):
     def run(*arguments, cwd=root, **options):
         return nbgrader(home, *arguments, cwd=cwd, **options)
 
-    run("generate_assignment", "gridwalk")
+    from grader.notebook.cells import nbgrader_cell
+
+    other = notebook_of([nbgrader_cell("code", "1 + 1", "sum", points=3)])
+    write_files(root, {"source/other/a.ipynb": other})
+    run("generate_assignment", "*")
     run("release_assignment", "gridwalk")
     run("fetch_assignment", "gridwalk", cwd=desk)
     fetched = (desk / "gridwalk" / NAME).read_text("utf-8")
@@ -208,12 +212,8 @@ def test_stock_nbgrader_gives_the_same_score(course, tmp_path):
 
 
 def test_the_options_and_another_assignment_in_the_same_course(course, tmp_path):
-    from grader.notebook.cells import nbgrader_cell
-
     root = shutil.copytree(course.ungraded, tmp_path / "course")
-    other = notebook_of([nbgrader_cell("code", "1 + 1", "sum", points=3)])
-    write_files(root, {"source/other/a.ipynb": other, "submitted/right/other/a.ipynb": other})
-    course.run("generate_assignment", "other", cwd=root)
+    shutil.copytree(root / "release/other", root / "submitted/right/other")
     options = ["--student=right", "--Gridwalk.add_bonus=True", "--Gridwalk.no_sandbox=True"]
     said = course.run("autograde", "*", *options, cwd=root, env={PORTABLE_VARIABLE: "1"})
     assert "not confined" in said

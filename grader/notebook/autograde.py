@@ -8,6 +8,7 @@ before nbformat has rejected it. It also leaves a course's own preprocessors and
 import glob
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from traitlets import Bool, Integer
 
 from grader.classroom.job import Outcome, grade_files
 from grader.classroom.store import open_store
+from grader.course.answers import listed
 from grader.engine.key import Key, load_key, require_reference
 from grader.errors import GraderError, UserError
 from grader.feedback.text import harmless
@@ -83,7 +85,7 @@ class Gridwalk(NotebookExporter):
 
     def _claim_submissions(self) -> None:
         """List our notebook for everyone who handed in, whatever their files are called."""
-        course, listed = self._course, self._converter.assignments
+        course, queued = self._course, self._converter.assignments
         pattern = course.format_path(
             course.submitted_directory, course.student_id, course.assignment_id
         )
@@ -93,8 +95,8 @@ class Gridwalk(NotebookExporter):
                 work = _Work.of(self._converter.init_single_notebook_resources(any_notebook))
                 ours, others = notebook_names(gradebook, work.assignment)
                 for name in (name for name in ours if fnmatch(name, course.notebook_id)):
-                    kept = [path for path in listed.get(folder, ()) if Path(path).stem in others]
-                    listed[folder] = [str(Path(folder, f"{name}.ipynb")), *kept]
+                    kept = [path for path in queued.get(folder, ()) if Path(path).stem in others]
+                    queued[folder] = [str(Path(folder, f"{name}.ipynb")), *kept]
                     self._folders[work._replace(notebook=name)] = Path(folder)
 
     def _require_confinement(self) -> None:
@@ -175,9 +177,14 @@ class Gridwalk(NotebookExporter):
         outcome = grade_files(files, self._key, self._sandbox)
         if not outcome.final:
             raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on
-        for note in (*files.notes, *(outcome.result.notes if outcome.result else ())):
+        if not outcome.result:
+            return outcome
+        notes = [*files.notes, *outcome.result.notes]
+        if (name := f"{work.notebook}.ipynb") not in files:
+            notes.append(f"There is no {name}, so the work was taken from {listed(files)}.")
+        for note in notes:
             self.log.warning("gridwalk: %s: %s", work.student, harmless(note))
-        return outcome
+        return replace(outcome, notes=tuple(notes))
 
     def _gradebook(self) -> Gradebook:
         return Gradebook(self._course.db_url, self._course.course_id)

@@ -29,8 +29,9 @@ def write_outputs(notebook: NotebookNode, outcome: Outcome) -> None:
             view = views.checked(result[id], cell.metadata.nbgrader.points)
         cell.outputs = [_output(view)]
     problem = f"Your work could not be read, so it has no grade yet. {outcome.problem}"
+    view = views.overall(result, outcome.notes) if result else views.not_graded(problem)
     summary = new_cell("code", "# Graded by gridwalk")
-    summary.outputs = [_output(views.overall(result) if result else views.not_graded(problem))]
+    summary.outputs = [_output(view)]
     notebook.cells.insert(0, summary)
 
 

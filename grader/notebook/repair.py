@@ -5,7 +5,7 @@ scores never come from it.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -119,29 +119,38 @@ def _places(theirs: Sequence[_Theirs], released: Sequence[NotebookNode]) -> dict
         function = functions.get(grade_id_of(released[number]) or "")
         return bool(function and re.search(rf"^def {function}\(", theirs[place].source, re.M))
 
-    def follows_the_question(number: int, place: int) -> bool:
-        role = released[number].metadata.nbgrader
-        question = places.get(number - 1, len(theirs))
-        next_known = min((p for p in places.values() if p > question), default=len(theirs))
-        return bool(role.solution and role.grade and question < place < next_known)
-
-    signs: tuple[Callable[[int, int], bool], ...] = (
-        carries_id,
-        reads_the_same,
-        defines_the_function,
-        follows_the_question,
-    )
-    for sign in signs:
+    for sign in (carries_id, reads_the_same, defines_the_function):
         for number, slot in enumerate(released):
-            if number in places:
-                continue
             taken = {*places.values()}
-            found = [p for p in range(len(theirs)) if p not in taken and sign(number, p)]
-            # Of a doubled cell, the last copy that was worked on.
-            changed = [p for p in found if theirs[p].source.strip() not in ("", slot.source)]
-            if found:
+            free = (p for p in range(len(theirs)) if p not in taken and number not in places)
+            if found := [place for place in free if sign(number, place)]:
+                # Of a doubled cell, the last copy that was worked on.
+                changed = [place for place in found if _differs(theirs[place], slot)]
                 places[number] = changed[-1] if changed else found[0]
-    return places
+    return places | dict(_stray_answers(theirs, released, places))
+
+
+def _stray_answers(
+    theirs: Sequence[_Theirs], released: Sequence[NotebookNode], places: dict[int, int]
+) -> Iterator[tuple[int, int]]:
+    """Text under a question is its answer, if the answer's own cell is lost or untouched.
+
+    Otherwise nbgrader would give it 0 without showing it to anyone.
+    """
+    for number, slot in enumerate(released):
+        role, own = slot.metadata.nbgrader, places.get(number)
+        if not (role.solution and role.grade) or (own is not None and _differs(theirs[own], slot)):
+            continue
+        for place in range(places.get(number - 1, len(theirs)) + 1, len(theirs)):
+            if place != own and place in places.values():
+                break
+            if theirs[place].kind == slot.cell_type and _differs(theirs[place], slot):
+                yield number, place
+                break
+
+
+def _differs(theirs: _Theirs, released: NotebookNode) -> bool:
+    return theirs.source.strip() not in ("", released.source.strip())
 
 
 def _filled(cell: NotebookNode, theirs: _Theirs) -> NotebookNode:

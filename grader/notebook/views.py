@@ -41,12 +41,12 @@ def checked(
 
 
 def not_graded(reason: str) -> View:
-    return View("0", _render("notice.html", headline="", notes=[reason]))
+    return View("0", _render("notice.html", notice=reason))
 
 
-def overall(result: Result) -> View:
+def overall(result: Result, notes: Sequence[str]) -> View:
     headline = next(score_lines(result)).text.replace("Score", "Exercises")
-    return View(headline, _render("notice.html", headline=headline, notes=result.notes))
+    return View(headline, _render("overall.html", headline=headline, result=result, notes=notes))
 
 
 def replayed(shown: Showing) -> View:
