@@ -95,7 +95,7 @@ def path_oracle(grid: Grid, start: Cell, target: Cell, steps: Steps) -> tuple[in
 def paths_by_length(grid: Grid, start: Cell, target: Cell, steps: Steps) -> dict[int, int]:
     """How many simple paths from `start` to `target` have each length, in cells.
 
-    Leave out the lengths that no path has, so with no path the answer is {}.
+    A length that no path has needs no entry, so with no path the answer is {}.
     The search and its steps are those of `path_oracle`: one step for each partial path,
     the start alone and finished paths included, and a path ends at the target.
 

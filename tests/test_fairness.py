@@ -116,6 +116,8 @@ def test_answers_and_steps_earn_points_separately(sandbox):
         ("    return found", "return found"),
         ('has not been seen yet."""', "has not been seen yet."),
         ("def waves(", " def waves("),
+        ("def waves(", "    def waves("),
+        ("    while wave:\n", "    while wave:\n<<<<<<< HEAD\n"),
         ("def waves(grid: Grid, start: Cell) -> list[set[Cell]]:", "def waves(grid, start)"),
         ("def waves(", "dfe waves("),
     ],

@@ -77,6 +77,8 @@ class PositionExercise(Exercise):
                 yield square, (square,), board
         for board in ((2, 3), (3, 3), (3, 4), (3, 4), (4, 4), (4, 4), (3, 7), (7, 3), (5, 5)):
             yield from (_position(rng, board) for _ in range(5))
+        for square in ((1, 10), (11, 0), (1, 11), (11, 1)):  # alike when their digits run together
+            yield square, (square,), (12, 12)
         for square, board in (((2, 2), (5, 5)), ((3, 3), (8, 8)), ((10, 9), (12, 13))):
             yield square, (square,), board
             for taken in KNIGHT.on_board(square, (), board):
@@ -133,7 +135,7 @@ class PositionExercise(Exercise):
         square, visited, board = trial.arguments
         return [
             f"visited = {literal(set(visited))}",
-            f"list({self.id}({square}, visited, {board}))",
+            self.as_list(trial, f"{self.id}({square}, visited, {board})"),
         ]
 
 

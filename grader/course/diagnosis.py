@@ -63,6 +63,10 @@ class Evidence:
         others = sum(trial.passed and not condition(trial) for trial in self.trials)
         return others >= _ENOUGH_PASSES and every(self.failing, condition)
 
+    def search_is_right(self) -> bool:
+        """Every step count is right, so the fault lies in what is made of the search."""
+        return len(self.trials) > _ENOUGH_PASSES and all(trial.right_steps for trial in self.trials)
+
     def wrong_just_when(self, condition: Test) -> bool:
         """The answer is wrong on the inputs that meet `condition`, and on no others."""
         enough = len(self.trials) - len(self.wrong) >= _ENOUGH_PASSES and bool(self.wrong)

@@ -174,6 +174,10 @@ class Exercise(ABC):
     def first_wrong_step(self, trial: Trial) -> str:
         return ""
 
+    def as_list(self, trial: Trial, call: str) -> str:
+        """A generator prints as nothing useful, while None cannot be made a list."""
+        return call if trial.seen.types[0] in ("list", "NoneType") else f"list({call})"
+
     def call(self, trial: Trial) -> list[str]:
         """Lines of Python that make the call. The last is an expression: the answer."""
         words = [*map(literal, trial.arguments)] + ["steps"] * bool(self.step_points)

@@ -72,6 +72,13 @@ def indexed_with_a_cell(e: Evidence) -> bool:
 
 
 @FIRST
+def compares_with_none(e: Evidence) -> bool:
+    """a number is compared with None, as when the best so far is None until a first one is
+    found. Deal with that case first."""
+    return every(e.wrong, lambda t: t.raised("not supported between") and t.raised("NoneType"))
+
+
+@FIRST
 def changed_while_looping(e: Evidence) -> bool:
     """a collection is changed inside the loop that runs over it. Build the new one apart."""
     return every(e.wrong, lambda t: t.raised("during iteration"))
@@ -104,6 +111,13 @@ def same_answer_every_time(e: Evidence) -> bool:
 def never_counts(e: Evidence) -> bool:
     """`steps.count(...)` is never called, so the grader sees no search at all."""
     return not e.wrong and e.counts_like(lambda t: 0)
+
+
+@FIRST
+def none_for_empty(e: Evidence) -> bool:
+    """when there is nothing to list it returns None. The answer is then empty, not missing."""
+    gives_none = every(e.wrong, lambda t: not t.fault and t.raw is None)
+    return gives_none and e.wrong_just_when(lambda t: t.expected == ())
 
 
 @LAST

@@ -5,13 +5,21 @@ An input is a grid followed by the cells that the exercise asks about.
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import product
 from random import Random
 from typing import Any
 
 from grader.course.diagnosis import Evidence, Mistakes
 from grader.course.exercise import Exercise, Keep, ShowRequest, TooCostly
-from grader.course.movement import SIDES, Grid, Movement, maze_misreadings, misreading_mistakes
+from grader.course.movement import (
+    SIDES,
+    WALK,
+    Grid,
+    Movement,
+    maze_misreadings,
+    misreading_mistakes,
+)
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.errors import UserError
@@ -167,17 +175,21 @@ class MazeExercise(Exercise):
 
 
 def misread_maze(model: Callable[..., Any]) -> Mistakes:
-    """Rules for wrong ideas of a move. `model(movement, *arguments)` gives the answer under one."""
+    """Rules for wrong ideas of the maze. `model(movement, *arguments)` is the answer under one."""
 
     def foretells(trial: Trial, movement: Movement) -> bool | None:
         try:
-            return bool(trial.answer == model(movement, *trial.arguments))
+            answer = model(movement, *trial.arguments)
+            reach = len(movement.distances(*trial.arguments[:2])) if trial.steps else 0
         except TooCostly:
             return None
         except IndexError:
             # A search that stops at its target may or may not get as far as the bad index.
             may_stop_early = len(trial.arguments) == 3 and trial.right_answer
             return None if may_stop_early else trial.raised("IndexError")
+        # A search that finds nothing has been everywhere that it believes it can go.
+        gave_up_early = answer is None and trial.steps < reach - 1
+        return trial.answer == answer and not gave_up_early
 
     def fits(evidence: Evidence, movement: Movement) -> bool:
         explained = False
@@ -188,7 +200,51 @@ def misread_maze(model: Callable[..., Any]) -> Mistakes:
             explained |= bool(verdict) and not trial.right_answer
         return explained
 
-    return misreading_mistakes(maze_misreadings(), fits)
+    mistake = misreading_mistakes(maze_misreadings(), fits)
+
+    @mistake
+    def ends_taken_for_corners(e: Evidence) -> bool:
+        """it works from the top left corner, or towards the bottom right, whatever it is given.
+        The arguments say where to start and to stop."""
+
+        def with_corners(trial: Trial, kept: tuple[bool, bool]) -> bool:
+            grid, *ends = trial.arguments
+            corners = (0, 0), (len(grid) - 1, len(grid[0]) - 1)
+            ends = [end if kept[n] else corners[n] for n, end in enumerate(ends)]
+            with suppress(TooCostly):
+                walled = any(grid[r][c] == "#" for r, c in ends)
+                return walled or bool(trial.answer == model(WALK, grid, *ends))
+            return True
+
+        choices = (False, False), (False, True), (True, False)
+        enough = sum(not trial.right_answer for trial in e.light) > 10
+        return enough and any(all(with_corners(t, kept) for t in e.light) for kept in choices)
+
+    @mistake
+    def no_lower_bound(e: Evidence) -> bool:
+        """it steps onto a row or column below 0. Python does not complain: an index of -1 counts
+        from the far end."""
+        outside = [(r, c) for t in e.with_trace for r, c in t.trace if min(r, c) < 0]
+        return bool(outside) and all(t.trace[0] == t.arguments[1] for t in e.with_trace)
+
+    return mistake
+
+
+def only_large_mazes(e: Evidence) -> bool:
+    """every small maze passes. Look for a fixed limit (a cap on the depth, 99 for infinity), or
+    for cells turned into numbers or text that collide once a coordinate has two digits."""
+    return e.fails_only_when(lambda t: max(len(t.arguments[0]), len(t.arguments[0][0])) > 10)
+
+
+def no_search_without_a_path(e: Evidence) -> bool:
+    """when the target cannot be reached, it sees that in advance and skips the search. The answer
+    is right, but this exercise is to search until there is nowhere left to go."""
+
+    def skipped(trial: Trial) -> bool:
+        grid, start, target = trial.arguments
+        return target not in WALK.distances(grid, start) and trial.steps <= 1
+
+    return not e.wrong and e.fails_only_when(skipped)
 
 
 def ends_read_from_grid(e: Evidence) -> bool:

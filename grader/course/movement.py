@@ -128,9 +128,9 @@ def maze_misreadings() -> Iterator[Misreading]:
 
     yield "walls-ignored", "walls are walked through like open cells.", [opens(lambda *_: True)]
     yield (
-        "wall-test-inverted",
-        "the test for a wall is the wrong way round: it keeps the walls and drops the open cells.",
-        [only("#")],
+        "letter-taken-for-a-wall",
+        "a cell marked S or T is treated as a wall. Only # is one.",
+        [opens(partial(lambda shut, g, r, c: g[r][c] not in shut, s)) for s in ("#S", "#T", "#ST")],
     )
     yield (
         "only-dots-are-open",

@@ -10,7 +10,14 @@ from typing import Any
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.exercise import TooCostly
 from grader.course.film import Film, film_of_paths, marked
-from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, open_maze
+from grader.course.mazes import (
+    MazeExercise,
+    ends_read_from_grid,
+    misread_maze,
+    no_search_without_a_path,
+    only_large_mazes,
+    open_maze,
+)
 from grader.course.movement import SIDES, WALK, Grid, Movement
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
@@ -59,7 +66,7 @@ class PathsExercise(MazeExercise):
                 return f"By step {step} it had counted {cell} {how} end there."
         if len(trial.trace) < trial.steps or trial.fault:
             return ""
-        cell = next(iter(ends - so_far))
+        cell = min(ends, key=lambda end: so_far[end] - ends[end])
         return f"It counted {so_far[cell]} of the {ends[cell]} partial path(s) that end on {cell}."
 
 
@@ -142,8 +149,12 @@ def search_mistakes(
     def paths_revisit_cells(e: Evidence) -> bool:
         """a path can step onto a cell that it has already used, so it goes round for ever. Check
         each move against the whole path so far."""
-        endless = [t for t in e.with_trace if t.ended_by("runaway", "recursion")]
-        return every(endless, lambda t: {*t.trace} <= {*census(t, past_target=True).ends})
+        endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and t.steps > 100]
+        endless = [t for t in endless if len(WALK.distances(*t.arguments[:2])) > 1]
+        return every(
+            endless,
+            lambda t: len({*t.trace}) != 1 and {*t.trace} <= {*census(t, past_target=True).ends},
+        )
 
     @mistake
     def start_not_marked(e: Evidence) -> bool:
@@ -216,8 +227,17 @@ def search_mistakes(
             elsewhere = [cell for cell in trial.trace if cell != trial.arguments[2]]
             return sorted(elsewhere) == sorted({*census(trial).ends} - {trial.arguments[2]})
 
+        if not e.with_trace:
+            loops = [t for t in e.light if not _paths(t) and census(t).steps > len(census(t).ends)]
+            return every(loops, lambda t: t.steps == len(census(t).ends))
         reuse_needed = any(max(census(t).ends.values()) > 2 for t in e.with_trace)
         return reuse_needed and every(e.with_trace, floods)
+
+    @mistake
+    def gives_up_after_the_start(e: Evidence) -> bool:
+        """it counts the start and goes no further. Is the recursive call really made? Calling a
+        generator runs nothing until it is iterated over."""
+        return e.counts_like(lambda t: 1)
 
     @mistake
     def first_branch_only(e: Evidence) -> bool:
@@ -251,5 +271,35 @@ def search_mistakes(
         wrong = [trial for trial in e.light if not trial.right_answer]
         return every(wrong, lambda t: t.usable and keeps_the_shortest(t))
 
+    @mistake
+    def another_search_counted(e: Evidence) -> bool:
+        """the steps of a second search, such as `bfs`, go onto the same counter. The paths that
+        you already try tell you all that is needed."""
+
+        def one_sweep_more(trial: Trial) -> bool:
+            extra = trial.steps - trial.case.steps[0]
+            shortest = min(census(trial).lengths, default=len(census(trial).ends))
+            return shortest <= extra <= len(WALK.distances(*trial.arguments[:2]))
+
+        failing = [trial for trial in e.light if not trial.passed]
+        doubled = every(failing, lambda t: t.steps == 2 * t.case.steps[0])
+        return not e.wrong and not doubled and every(failing, one_sweep_more)
+
     mistake(ends_read_from_grid)
+    mistake(no_search_without_a_path)
+    mistake(only_large_mazes)
+
+    @mistake
+    def paths_miscounted(e: Evidence) -> bool:
+        """the search is right, but the paths that it finds are not all added up. Each arrival at
+        the target is one path, and the results of all the branches have to be summed."""
+        usable = every(e.trials, lambda t: t.usable)
+        return usable and e.search_is_right() and any(found(t.answer) != _paths(t) for t in e.light)
+
+    @mistake
+    def lengths_mismeasured(e: Evidence) -> bool:
+        """the search is right and finds every path, but a length is wrong. Take it from the path
+        itself, at the moment when it reaches the target: a shared list changes afterwards."""
+        return e.search_is_right() and e.each_wrong(lambda t: found(t.answer) == found(t.expected))
+
     return mistake

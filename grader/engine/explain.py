@@ -7,7 +7,6 @@ from typing import NamedTuple
 from grader.course import materials
 from grader.course.answers import counted, written
 from grader.course.diagnosis import Evidence
-from grader.course.exercise import Exercise
 from grader.course.trial import Case, Trial
 from grader.engine.attempt import Attempt
 from grader.engine.faults import definition, describe_fault, loading_notes
@@ -18,7 +17,6 @@ TRACE_SIZE = 3000
 _MOST_TRACED = 40
 _READABLE_SIZE = 25  # cells: a larger failing input is shrunk
 _SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "died", "garbled")
-_COUNTER = ("from types import SimpleNamespace", "steps = SimpleNamespace(count=print)")
 
 
 class Explanation(NamedTuple):
@@ -58,12 +56,13 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
         pictures=tuple(exercise.pictures(trial)),
         first_wrong_step=exercise.first_wrong_step(trial),
         printed=trial.seen.printed,
-        try_it=_try_it(exercise, [*earlier, trial]),
+        try_it=_try_it(attempt, [*earlier, trial]),
         arguments=trial.arguments,
         searches=searches(exercise, trial, TRACE_SIZE),
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)
+        details = Details() if trial.ended_by("undefined") else details
         return summary, replace(
             details, places=places, notes=(*loading_notes(trial.fault, program),)
         )
@@ -113,9 +112,24 @@ def _smallest(attempt: Attempt, trial: Trial) -> Trial:
     return shrink(exercise, trial, fails_alike)
 
 
-def _try_it(exercise: Exercise, trials: Sequence[Trial]) -> tuple[str, ...]:
-    lines = list(_COUNTER) if exercise.step_points else []
+def _try_it(attempt: Attempt, trials: Sequence[Trial]) -> tuple[str, ...]:
+    exercise = attempt.exercise
+    # The stub's own counter, while the file still has it. A Mock counts calls anywhere.
+    stubs_counter = any(
+        "class Steps:" in text and "self.total += 1" in text
+        for text in attempt.program.module.texts.values()
+    )
+    make, total = (
+        ("Steps()", "steps.total") if stubs_counter else ("Mock()", "steps.count.call_count")
+    )
+    lines = ["from unittest.mock import Mock"] * (bool(exercise.step_points) and not stubs_counter)
     for trial in trials[-12:]:
         *setup, call = exercise.call(trial)
-        lines += [*setup, f"print({call})"]
+        if trial.ended_by("runaway", "timeout", "asleep"):
+            lines.append("# This will not end by itself. Ctrl-C stops it.")
+        if exercise.step_points:
+            lines += [*setup, f"steps = {make}", f"print({call})", f'print({total}, "steps")']
+        else:
+            lines += [*setup, f"print({call})"]
+        lines += ["print(visited)"] * bool(trial.seen.facts.get("changed_visited"))
     return tuple(lines)

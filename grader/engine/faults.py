@@ -30,9 +30,10 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
         "endless": f"The answer never ends: it had passed {limits.ANSWER_ITEMS} items{where}",
         "runaway": f"The search ran away{where}: it was stopped after {seen.steps - 1} steps",
         "timeout": f"It ran out of time, still busy{where}",
-        "asleep": f"It was waiting{where} for something that did not come",
+        "asleep": f"It slept or waited for too long{where}",
         "died": f"Python itself crashed or was ended{where}",
-        "undefined": "Loading the file did not leave a function of this name",
+        "undefined": f"{name} is not a function once the file is loaded. Define it at the margin, "
+        "outside any `if`",
     }
     summary = words.get(fault.kind, "It interfered with the grader's own messages")
     return summary.rstrip(".") + ".", places

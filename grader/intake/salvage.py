@@ -10,11 +10,9 @@ from dataclasses import dataclass
 from types import CodeType
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
-_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[<=>]{7})[^\s#)\]}]")
 _STARTS_DEFINITION = re.compile(r"@|(?:async\s+)?def\s|class\s")
 _DEFINED_NAME = re.compile(r"(?:@.*\n)*\s*(?:(?:async\s+)?def\s+(\w+)|(?:\w+ +)?(\w+)\(.*\).*:)")
-# Blocks are indented by two or more, so one space before `def` is a slip, not nesting.
-_NUDGED_DEFINITION = re.compile(r" def\s")
 _IPYTHON_LINE = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?\??\s*$)")
 _MOST_JOINS = 200
 
@@ -102,11 +100,21 @@ def _salvage_blocks(lines: list[str], file: str) -> Iterator[Statement | Broken]
 def _block_starts(lines: list[str]) -> list[int]:
     starts, decorated = [0], False
     for row, line in enumerate(lines):
-        if _STARTS_STATEMENT.match(line) or _NUDGED_DEFINITION.match(line):
+        if _STARTS_STATEMENT.match(line) or _is_nudged_definition(lines, row):
             if row and not decorated:
                 starts.append(row)
             decorated = line.startswith("@")
     return [*starts, len(lines)]
+
+
+def _is_nudged_definition(lines: list[str], row: int) -> bool:
+    """An indented `def` that is a slip, not nesting: one space in, or level with its own body."""
+    indented = re.match(r"(\s+)def\s.*:\s*$", lines[row])
+    if indented is None or row + 1 == len(lines):
+        return False
+    level_with_body = re.match(indented[1] + r"\S", lines[row + 1])
+    after_a_gap = row > 1 and not "".join(lines[row - 2 : row]).strip()
+    return indented[1] == " " or bool(level_with_body and after_a_gap)
 
 
 def _read_block(

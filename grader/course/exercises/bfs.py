@@ -1,6 +1,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 from grader.course import answers
@@ -9,8 +10,15 @@ from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.exercise import TooCostly
 from grader.course.film import Film, film_of_waves
 from grader.course.materials import reference
-from grader.course.mazes import MazeExercise, ends_read_from_grid, headline_trial, misread_maze
-from grader.course.movement import WALK, Grid, Movement
+from grader.course.mazes import (
+    MazeExercise,
+    ends_read_from_grid,
+    headline_trial,
+    misread_maze,
+    no_search_without_a_path,
+    only_large_mazes,
+)
+from grader.course.movement import SIDES, WALK, Grid, Movement
 from grader.course.picture import Picture, numbered, picture, walls_of
 from grader.course.trial import Arguments, Case, Cell, Trial
 from grader.sandbox.inside.steps import Bench
@@ -169,7 +177,63 @@ def _newest_first(trial: Trial, marked_when_queued: bool) -> bool:
     return True
 
 
+def _counts_as(e: Evidence, **variant: Any) -> bool:
+    """Whether a variant of BFS takes just these steps, in some order of the four directions.
+
+    This needs no trace, so it serves a bare `steps.count()` too.
+    """
+    trials = [trial for trial in e.light if trial.expected != 1 and not trial.fault]
+    return any(not trial.right_steps for trial in trials) and any(
+        all(t.steps == _variant_steps(t, Movement(sides), **variant) for t in trials)
+        for sides in permutations(SIDES)
+    )
+
+
+def _variant_steps(
+    trial: Trial,
+    movement: Movement,
+    take: int = 0,
+    marks: str = "queued",
+    repeats: str = "opened",
+    key: Callable[[Cell], object] = lambda cell: cell,
+) -> int:
+    """`marks` is when a cell is marked. `repeats` is what befalls one that is taken again."""
+    grid, start, target = trial.arguments
+    waiting, opened, steps = [(start,)], set(), 0
+    seen = {key(start)} if marks == "queued" else set()
+    while waiting and steps <= trial.steps:
+        path = waiting.pop(take)
+        again = path[-1] in opened
+        steps += not (again and repeats == "skipped")
+        if path[-1] == target:
+            break
+        if again and repeats != "opened":
+            continue
+        opened.add(path[-1])
+        shut = {"opened": opened, "on its own path": path, "never": ()}.get(marks, seen)
+        for cell in movement.in_grid(path[-1], grid):
+            if key(cell) not in shut:
+                seen.add(key(cell))
+                waiting.append((*path, cell))
+    return steps
+
+
+@mistake
+def gives_up_after_the_start(e: Evidence) -> bool:
+    """it opens the start and then ends. Is the last `return` inside the loop, or do the
+    neighbours never get into the queue?"""
+    return every(_apart(e), lambda t: not t.fault and t.steps == 1 and not t.right_answer)
+
+
+@mistake
+def one_row_shared_by_all(e: Evidence) -> bool:
+    """marking a cell marks its whole column. `[[False] * n] * m` is one row, m times over."""
+    return _counts_as(e, key=lambda cell: cell[1])
+
+
 mistake.include(misread_maze(_model))
+mistake(only_large_mazes)
+mistake(no_search_without_a_path)
 
 
 @mistake
@@ -186,8 +250,18 @@ def cell_never_leaves_the_queue(e: Evidence) -> bool:
 
 
 @mistake
+def seen_per_path(e: Evidence) -> bool:
+    """each path avoids only its own cells, so a cell is opened once for every route to it. BFS
+    has one seen set for the whole search."""
+    return _counts_as(e, marks="on its own path")
+
+
+@mistake
 def no_seen_set(e: Evidence) -> bool:
     """nothing stops it from queuing cells that it has already seen, so it walks back and forth."""
+    if not e.with_trace:  # the first maze that it cannot leave is the one that it never ends on
+        trapped = next((t for t in e.trials if _no_path(t) and len(_distances(t)) > 1), None)
+        return every(e.wrong, lambda t: t is trapped and t.ended_by("runaway", "recursion"))
     endless = [t for t in e.with_trace if t.ended_by("runaway", "recursion")]
     return every(endless, lambda t: len({*t.trace[-100:]}) > 1 and _repeats(t).total() > 100)
 
@@ -196,6 +270,12 @@ def no_seen_set(e: Evidence) -> bool:
 def stack_for_queue(e: Evidence) -> bool:
     """the newest cell is taken first, as from a stack, so the search dives. Breadth-first search
     takes the oldest."""
+    if not e.with_trace:
+        variants = [
+            {},
+            *({"marks": "opened", "repeats": r} for r in ("skipped", "counted", "opened")),
+        ]
+        return any(_counts_as(e, take=-1, **variant) for variant in variants)
     return not all(map(_in_wave_order, e.with_trace)) and any(
         all(_newest_first(trial, marked) for trial in e.with_trace) for marked in (True, False)
     )
@@ -225,7 +305,7 @@ def distance_per_cell(e: Evidence) -> bool:
 def length_shared_between_cells(e: Evidence) -> bool:
     """the search is right, but the length grows too fast where the way branches. Each cell needs
     its own: one more than that of the cell from which it was found."""
-    right_search = every(e.trials, lambda t: t.right_steps and t.usable)
+    right_search = e.search_is_right()
     too_long = e.each_wrong(lambda t: t.answer and t.expected and t.answer > t.expected)
     return right_search and too_long and len({t.answer - t.expected for t in e.wrong}) > 2
 
@@ -264,9 +344,16 @@ def counted_per_wave(e: Evidence) -> bool:
 
 
 @mistake
+def repeats_counted(e: Evidence) -> bool:
+    """a cell that is taken from the queue a second time is skipped, but only after it has been
+    counted. Only the first time is a step."""
+    return any(_counts_as(e, marks=marks, repeats="counted") for marks in ("opened", "never"))
+
+
+@mistake
 def counted_per_neighbour(e: Evidence) -> bool:
-    """a step is counted for every neighbour that is looked at. Count once for each cell, when it
-    is taken from the queue."""
+    """there is a step for every neighbour that is looked at: it counts in the loop over them, or
+    before it skips a repeat. Count each cell once, when it is first taken from the queue."""
 
     def looks(trial: Trial) -> int:
         return sum(len(WALK.in_grid(cell, trial.arguments[0])) for cell in _distances(trial))
@@ -279,6 +366,8 @@ def counted_per_neighbour(e: Evidence) -> bool:
 def start_not_marked(e: Evidence) -> bool:
     """the start is not in the seen set, so it is queued again. Note that `set(start)` holds two
     numbers, not one cell."""
+    if not e.with_trace:
+        return _counts_as(e, marks="queued, but not the start")
     repeating = [trial for trial in e.with_trace if _repeats(trial)]
     came_back = every(repeating, lambda t: t.trace[1] != t.arguments[1])
     return came_back and every(repeating, lambda t: _repeats(t) == Counter([t.arguments[1]]))
@@ -295,13 +384,39 @@ def marked_when_opened(e: Evidence) -> bool:
         return distances == sorted(distances) and not near_start
 
     repeating = [trial for trial in e.with_trace if _repeats(trial)]
-    return not e.wrong and every(repeating, repeats_only_meeting_points)
+    seen_in_trace = not e.wrong and every(repeating, repeats_only_meeting_points)
+    return seen_in_trace or _counts_as(e, marks="opened")
+
+
+@mistake
+def target_never_recognised(e: Evidence) -> bool:
+    """it opens every cell and never notices the target. Compare cells with `==`, not `is`, and as
+    tuples: a list is never equal to a tuple."""
+    return every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
+
+
+@mistake
+def searches_from_the_target(e: Evidence) -> bool:
+    """it starts at the target and looks for the start. The length is the same, the steps are not."""
+    return not e.wrong and every(
+        e.with_trace, lambda t: t.trace[0] == t.arguments[2] != t.arguments[1]
+    )
+
+
+@mistake
+def stops_before_the_targets_wave(e: Evidence) -> bool:
+    """it stops as soon as the target is in the next wave, without opening any of that wave. Go on
+    until the target itself is opened."""
+    wide = any(trial.case.steps[1] > trial.case.steps[0] + 1 for trial in _apart(e))
+    at_the_edge = every(_apart(e), lambda t: t.right_answer and t.steps == t.case.steps[0] - 1)
+    return wide and at_the_edge and _right_without_a_path(e)
 
 
 @mistake
 def does_not_stop_at_target(e: Evidence) -> bool:
     """it goes on through the whole maze. The search should stop when it opens the target."""
-    return e.counts_like(lambda t: len(_distances(t)))
+    found = any(trial.right_answer for trial in _apart(e))
+    return found and e.counts_like(lambda t: len(_distances(t)))
 
 
 @mistake

@@ -243,33 +243,59 @@ def _asked(trial: Trial) -> Tour:
     )
 
 
-def _links(trial: Trial) -> list[tuple[int, bool]]:
+def _links(tour: Tour, board: Board) -> list[tuple[int, bool]]:
     """For each free square: its free neighbours, and whether the knight can go there now."""
-    tour, board = trial.answer, trial.arguments[0]
     near = KNIGHT.on_board(tour[-1], tour, board)
     free = [square for square in squares(board) if square not in tour]
     return [(len(KNIGHT.on_board(square, tour, board)), square in near) for square in free]
+
+
+def _cuts_like(e: Evidence, *rules: Callable[[list[tuple[int, bool]]], bool]) -> bool:
+    """Whether one of the rules goes wrong at the very same places, on the small boards' tours."""
+
+    def first_cut(trial: Trial, rule: Callable[[list[tuple[int, bool]]], bool]) -> Tour | None:
+        board, tour, _ = trial.arguments
+        prefixes = (tour[:length] for length in range(1, len(tour)))
+        return next((prefix for prefix in prefixes if rule(_links(prefix, board))), None)
+
+    followed = [t for t in e.trials if t.arguments[2] is None and len(t.arguments[1]) <= 25]
+    if all(trial.passed for trial in followed):
+        return False
+    return any(all(t.answer == first_cut(t, rule) for t in followed) for rule in rules)
 
 
 @mistake
 def last_square_called_dead(e: Evidence) -> bool:
     """it says True when one square is left, and the knight can go there. The last square needs
     no free neighbour: its way in is the knight's own square."""
-    return e.each_wrong(lambda t: t.answer and len(_links(t)) == 1)
+    return e.each_wrong(lambda t: t.answer and len(t.answer) == len(t.expected) - 1)
 
 
 @mistake
 def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
     """it says True when two squares seem to have a single link, but one of them has a second:
     the knight can go there now."""
-
-    def two_seeming_ends(trial: Trial) -> bool:
-        return bool(trial.answer) and sum(free <= 1 for free, _ in _links(trial)) > 1
-
-    return e.each_wrong(two_seeming_ends)
+    return _cuts_like(
+        e,
+        lambda links: sum(free <= 1 for free, _ in links) > 1,
+        lambda links: sum(free == 1 for free, _ in links) > 1 or any(not n for n, _ in links),
+    )
 
 
 @mistake
 def no_square_may_be_last(e: Evidence) -> bool:
     """it says True when a square has a single link. One is fine: it will be the last."""
-    return e.each_wrong(lambda t: t.answer and any(free + near == 1 for free, near in _links(t)))
+    return _cuts_like(
+        e,
+        lambda links: any(free + near <= 1 for free, near in links),
+        lambda links: any(free <= 1 for free, _ in links),
+    )
+
+
+@mistake
+def start_called_dead(e: Evidence) -> bool:
+    """it says True while the knight is still on its first square, on a board that has a tour from
+    there. Whatever it believes about boards, starts or colours is not true of this one."""
+    return e.each_wrong(
+        lambda t: t.answer and (len(t.answer) == 1 or len(t.expected) > 25)
+    ) and any(len(trial.answer) == 1 for trial in e.wrong)

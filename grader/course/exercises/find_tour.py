@@ -9,9 +9,9 @@ from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.exercise import Exercise, ShowRequest
 from grader.course.film import Film, film_of_paths
-from grader.course.movement import KNIGHT, MOVES, Board
+from grader.course.movement import MOVES, Board
 from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
 from grader.errors import UserError
 from grader.sandbox.inside.steps import Bench
 
@@ -65,10 +65,18 @@ def drive(
     else:
         order = ordering(board, moves, fewest_first)
 
+    asked: list[tuple[Cell, int]] = []  # each square, and how many were visited then
+
     def watched(square: Cell, visited: set[Cell], board: Board) -> Any:
-        bench.facts["order_called"] = True
-        if start not in visited and len(visited) > 3:
-            bench.facts["start_unmarked"] = True
+        facts = bench.facts
+        facts["order_called"] = True
+        if len(asked) == 1:
+            facts["start_marked" if start in visited else "start_unmarked"] = True
+        for (row, column), marks in asked[-1:]:
+            went_back = abs((square[0] - row) * (square[1] - column)) != 2
+            if went_back and len(visited) != marks:
+                facts["undone" if len(visited) < marks else "not_undone"] = True
+        asked.append(((square[0], square[1]), len(visited)))
         return order(square, visited, board)
 
     return find_tour(start, board, watched if bench.tracing else order, bench.steps)
@@ -105,12 +113,13 @@ class FindTour(Exercise):
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
         for board in ((1, 1), (1, 2), (2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3)):
-            for start in squares(board)[:: 1 if board[0] * board[1] > 9 else 4]:
+            for start in squares(board)[:: 1 if board[0] * board[1] >= 9 else 4]:
                 yield start, board, MOVES, False
         for start in squares((3, 4))[::2]:
             yield start, (3, 4), MOVES, True
             yield start, (3, 4), MOVES[::-1], False
-        for board in ((4, 5), (5, 4), (3, 7), (5, 6), (6, 6)):
+        yield from ((start, (3, 5), MOVES, False) for start in ((0, 0), (0, 1)))
+        for board in ((4, 5), (5, 4), (3, 7), (5, 6), (6, 6), (12, 12)):
             yield (0, 0), board, MOVES, True
 
     def draw(self, rng: Random) -> Arguments | None:
@@ -215,14 +224,19 @@ EXERCISE = FindTour()
 
 
 def partial_tours(
-    start: Cell, board: Board, moves: Moves, fewest_first: bool, backwards: bool = False
+    start: Cell,
+    board: Board,
+    moves: Moves,
+    fewest_first: bool,
+    backwards: bool = False,
+    full: int = 0,
 ) -> Iterator[Tour]:
     """Each step of the right search, up to the first full tour."""
     order = ordering(board, moves, fewest_first)
     waiting: list[Tour] = [(start,)]
     while waiting:
         yield (tour := waiting.pop())
-        if len(tour) == board[0] * board[1]:
+        if len(tour) == (full or board[0] * board[1]):
             return
         waiting += [(*tour, way) for way in order(tour[-1], tour, board)[:: 1 if backwards else -1]]
 
@@ -256,21 +270,23 @@ def order_never_called(e: Evidence) -> bool:
     return every(searched, lambda t: not t.seen.facts.get("order_called"))
 
 
+def _noted(e: Evidence, fact: str) -> bool:
+    return any(trial.seen.facts.get(fact) for trial in e.traced)
+
+
 @mistake
 def start_not_marked(e: Evidence) -> bool:
     """the start is not in `visited`, so the knight can land on it again. Note that `set(start)`
     holds two numbers, not one square."""
-    unmarked = any(trial.seen.facts.get("start_unmarked") for trial in e.traced)
-    return unmarked and not any(trial.ended_by("runaway", "recursion") for trial in e.trials)
+    ends = not any(trial.ended_by("runaway", "recursion") for trial in e.traced[:1])
+    return ends and _noted(e, "start_unmarked") and not _noted(e, "start_marked")
 
 
 @mistake
 def squares_never_marked(e: Evidence) -> bool:
     """the knight hops back and forth between two squares: they are not added to `visited`."""
-    return any(
-        len(t.trace) > 4 and t.trace[-4:-2] == t.trace[-2:] and len({*t.trace}) == 2
-        for t in e.with_trace
-    )
+    endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and _size(t) <= 6]
+    return every(endless, lambda t: t.seen.facts.get("order_called") and len({*t.trace}) != 1)
 
 
 @mistake
@@ -330,23 +346,12 @@ def visited_for_tour(e: Evidence) -> bool:
 @mistake
 def tour_not_passed_up(e: Evidence) -> bool:
     """the search gets to a full tour, but None comes out. Either the result of the deeper call
-    is dropped, or the test for a full tour is never true."""
+    is dropped, or the test for a full tour asks for too much: a tour may end anywhere."""
     searched_all = every(filter(_no_tour, e.trials), lambda t: t.passed)
     return searched_all and every(
         _with_tour(e),
         lambda t: t.ended_by("runaway") or (t.answer is None and t.steps >= _right(t)),
     )
-
-
-@mistake
-def closed_tour_demanded(e: Evidence) -> bool:
-    """it accepts only a tour that ends a knight move from its start. A tour may end anywhere."""
-
-    def closed(trial: Trial) -> bool:
-        return trial.answer[0] in KNIGHT.on_board(trial.answer[-1], (), trial.arguments[1])
-
-    found = [trial for trial in _with_tour(e) if trial.usable and trial.answer]
-    return bool(e.wrong) and every(found, closed)
 
 
 @mistake
@@ -378,8 +383,7 @@ def _on_course(trial: Trial) -> bool:
 def visited_never_undone(e: Evidence) -> bool:
     """a square stays in `visited` after the search has backed out of it, so no other route can
     use it."""
-    once_each = every(e.with_trace, lambda t: len({*t.trace}) == len(t.trace))
-    return once_each and any(t.steps > _dive(t) for t in e.with_trace) and bool(e.wrong)
+    return _noted(e, "not_undone") and not _noted(e, "undone")
 
 
 @mistake
@@ -398,14 +402,16 @@ def single_square_board(e: Evidence) -> bool:
 
 @mistake
 def square_assumed(e: Evidence) -> bool:
-    """it is right on every square board and wrong on others. A board has rows * columns squares."""
-    squared = [trial for trial in e.trials if len({*trial.arguments[1]}) == 1]
-    with_tours = any(trial.expected and _size(trial) > 1 for trial in squared)
-    return (
-        with_tours
-        and every(squared, lambda t: t.passed)
-        and every([t for t in _with_tour(e) if t not in squared], lambda t: not t.right_answer)
-    )
+    """a tour is taken to be full at one side squared. A board has rows * columns squares."""
+
+    def steps_until(trial: Trial, side: int) -> int:
+        start, board, moves, fewest_first = trial.arguments
+        search = partial_tours(start, board, moves, fewest_first, full=board[side] ** 2)
+        return sum(1 for _ in islice(search, trial.steps + 1))
+
+    oblong = [t for t in e.light if len({*t.arguments[1]}) == 2 and not t.fault]
+    explains = any(not trial.right_steps for trial in oblong)
+    return explains and any(all(t.steps == steps_until(t, n) for t in oblong) for n in (0, 1))
 
 
 @mistake
@@ -448,13 +454,30 @@ def goes_on_after_the_tour(e: Evidence) -> bool:
 
 
 @mistake
+def counted_when_pushed(e: Evidence) -> bool:
+    """partial tours are counted when they are put on the stack, so those never tried count too.
+    Count one when it is taken off."""
+    without = every(filter(_no_tour, e.trials), lambda t: t.passed)
+    return without and not e.wrong and every(e.failing, lambda t: t.steps > _right(t))
+
+
+def _skips_steps(trial: Trial) -> bool:
+    right = (tour[-1] for tour in islice(partial_tours(*trial.arguments), 2 * HEAVY_STEPS))
+    return trial.case.heavy or all(square in right for square in trial.trace)
+
+
+@mistake
 def search_pruned(e: Evidence) -> bool:
-    """the tours are right, but some partial tours are cut off or not counted. This search cuts
+    """the answers are right, but some partial tours are cut off or not counted. This search cuts
     nothing, and counts dead ends too; pruning is the bonus exercise."""
-
-    def skips_steps(trial: Trial) -> bool:
-        right = (tour[-1] for tour in partial_tours(*trial.arguments))
-        return all(square in right for square in trial.trace)
-
     fewer = not e.wrong and every(e.failing, lambda t: t.steps < _right(t))
-    return fewer and every(e.with_trace, skips_steps)
+    return fewer and every(e.traced, _skips_steps)
+
+
+@mistake
+def some_choices_never_tried(e: Evidence) -> bool:
+    """it says None before it has tried every square that `order` gave. Each of them needs its
+    turn, at every depth, the start included."""
+    gave_up = e.each_wrong(lambda t: t.answer is None or t.expected)
+    hopeless = [trial for trial in e.traced if _no_tour(trial)]
+    return gave_up and every(hopeless, lambda t: t.steps < _right(t) and _skips_steps(t))

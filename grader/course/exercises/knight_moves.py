@@ -1,5 +1,5 @@
 from grader.course import boards
-from grader.course.boards import PositionExercise, changes_visited
+from grader.course.boards import PositionExercise, changes_visited, squares
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes
 from grader.course.trial import Cell, Trial
@@ -100,6 +100,45 @@ def move_doubled(e: Evidence) -> bool:
 
 
 @mistake
+def board_size_capped(e: Evidence) -> bool:
+    """it goes wrong only on boards larger than a chessboard. The size is in `board`."""
+    return e.fails_only_when(lambda t: max(t.arguments[2]) > 8)
+
+
+@mistake
 def stops_at_a_blocked_move(e: Evidence) -> bool:
     """the list ends early, as when the loop is left at a move that should only be skipped."""
     return e.each_wrong(lambda t: t.answer == t.expected[: len(t.answer)])
+
+
+def _landings(trial: Trial) -> set[Cell]:
+    row, column = trial.arguments[0]
+    return {(row + down, column + right) for down, right in KNIGHT.moves}
+
+
+@mistake
+def not_knight_moves(e: Evidence) -> bool:
+    """some squares are not a knight move away. Check the offsets, and that each one is added to
+    `square` itself, not to the result of the move before."""
+    return every(e.wrong, lambda t: t.usable) and any({*t.answer} - _landings(t) for t in e.wrong)
+
+
+@mistake
+def bounds_check_incomplete(e: Evidence) -> bool:
+    """squares off the board get through. Check the row and the column each by itself, against 0
+    and against its own size."""
+
+    def on_the_board(trial: Trial) -> tuple[Cell, ...]:
+        return tuple(square for square in trial.answer if square in squares(trial.arguments[2]))
+
+    return e.each_wrong(lambda t: on_the_board(t) == t.expected)
+
+
+@mistake
+def visited_test_wrong(e: Evidence) -> bool:
+    """a visited square gets through, because something other than the square landed on is looked
+    up in `visited`."""
+    legal = e.each_wrong(
+        lambda t: {*t.answer} <= {*KNIGHT.on_board(t.arguments[0], (), t.arguments[2])}
+    )
+    return legal and any({*trial.answer} & {*trial.arguments[1]} for trial in e.wrong)

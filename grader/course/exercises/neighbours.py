@@ -6,8 +6,8 @@ from typing import Any
 from grader.course import answers
 from grader.course.answers import listed, literal
 from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze
-from grader.course.movement import SIDES, Grid
+from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
+from grader.course.movement import SIDES, WALK, Grid
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
@@ -45,6 +45,8 @@ class Neighbours(MazeExercise):
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
         yield from super().fixed_inputs(rng)
+        for cell in ((1, 10), (11, 0), (1, 11), (11, 1)):  # alike when their digits run together
+            yield ("." * 12,) * 12, cell
         for walls in product(".#", repeat=4):
             yield (".{}.".format(*walls), "{1}S{2}".format(*walls), ".{3}.".format(*walls)), (1, 1)
 
@@ -75,7 +77,7 @@ class Neighbours(MazeExercise):
 
     def call(self, trial: Trial) -> list[str]:
         grid, cell = trial.arguments
-        return [f"list(neighbours({cell}, {literal(grid)}))"]
+        return [self.as_list(trial, f"neighbours({cell}, {literal(grid)})")]
 
 
 EXERCISE = Neighbours()
@@ -85,6 +87,16 @@ mistake.include(misread_maze(lambda way, grid, cell: tuple(sorted(way.in_grid(ce
 
 def _extra(trial: Trial) -> set[Cell]:
     return {*trial.answer} - {*trial.expected}
+
+
+def _around(trial: Trial) -> set[Cell]:
+    row, column = trial.arguments[1]
+    return {(row + down, column + right) for down, right in SIDES}
+
+
+def _on_the_grid(trial: Trial) -> set[Cell]:
+    grid, cell = trial.arguments
+    return {*WALK.on_board(cell, (), (len(grid), len(grid[0])))}
 
 
 def _lacking(trial: Trial) -> set[Cell]:
@@ -101,7 +113,7 @@ def direction_doubled(e: Evidence) -> bool:
 @mistake
 def includes_the_cell_itself(e: Evidence) -> bool:
     """the offset (0, 0) gets through, so the cell is listed as its own neighbour."""
-    return e.each_wrong(lambda t: t.arguments[1] in t.answer)
+    return every(e.trials, lambda t: t.usable and t.arguments[1] in t.answer)
 
 
 @mistake
@@ -122,14 +134,21 @@ def cells_written_column_first(e: Evidence) -> bool:
 
 
 @mistake
+def wall_test_inverted(e: Evidence) -> bool:
+    """the test for a wall is the wrong way round: it keeps the walls and drops the open cells."""
+    return e.answers_like(lambda t: tuple(sorted(_on_the_grid(t) - {*t.expected})))
+
+
+@mistake
 def wraps_round_the_edge(e: Evidence) -> bool:
     """a move off one edge comes back in at the opposite edge. The grid does not wrap round."""
 
     def wrapped(trial: Trial) -> set[Cell]:
-        grid, (r, c) = trial.arguments
-        return {((r + down) % len(grid), (c + right) % len(grid[0])) for down, right in SIDES}
+        grid = trial.arguments[0]
+        landings = {(r % len(grid), c % len(grid[0])) for r, c in _around(trial)}
+        return {(r, c) for r, c in landings if grid[r][c] != "#"}
 
-    return e.each_wrong(lambda t: _extra(t) and _extra(t) <= wrapped(t))
+    return bool(e.wrong) and every(e.trials, lambda t: t.usable and {*t.answer} == wrapped(t))
 
 
 @mistake
@@ -164,7 +183,9 @@ def first_line_left_out(e: Evidence) -> bool:
 def square_assumed(e: Evidence) -> bool:
     """it is right on every square grid and wrong on rectangles: the numbers of rows and columns
     are mixed up, or one of them is used for both."""
-    return e.fails_only_when(lambda t: len(t.arguments[0]) != len(t.arguments[0][0]))
+    shapes = {(len(t.arguments[0]), len(t.arguments[0][0])) for t in e.failing}
+    roomy = any(min(shape) > 1 for shape in shapes)
+    return roomy and e.fails_only_when(lambda t: len(t.arguments[0]) != len(t.arguments[0][0]))
 
 
 @mistake
@@ -186,3 +207,42 @@ def direction_missing(e: Evidence) -> bool:
 def characters_for_cells(e: Evidence) -> bool:
     """it returns the characters that are in the cells, and not their (row, column) positions."""
     return every(e.wrong, lambda t: isinstance(t.raw, tuple) and {*map(type, t.raw)} == {str})
+
+
+@mistake
+def diagonal_moves(e: Evidence) -> bool:
+    """diagonal cells are treated as neighbours. A move goes up, down, left or right."""
+
+    def diagonals(trial: Trial) -> set[Cell]:
+        row, column = trial.arguments[1]
+        return {(r, c) for r, c in trial.answer if abs(r - row) == abs(c - column) == 1}
+
+    plain = [t for t in e.trials if "#" not in "".join(t.arguments[0]) and len(t.expected) == 4]
+    return every(plain, lambda t: t.usable and len(diagonals(t)) == 4)
+
+
+@mistake
+def wall_test_wrong(e: Evidence) -> bool:
+    """grids without walls are fine, but a wall gets into the answer. Check that each direction
+    looks for a wall in the very cell that it returns."""
+    walls_only = e.each_wrong(lambda t: _extra(t) <= _on_the_grid(t) and "#" in str(t.arguments[0]))
+    return walls_only and any(map(_extra, e.wrong))
+
+
+@mistake
+def stops_at_a_blocked_move(e: Evidence) -> bool:
+    """all four come back when all four are open, but a wall or an edge in one direction loses
+    later ones too. Skip that direction, and go on with the rest."""
+    return e.each_wrong(lambda t: _lacking(t) and not _extra(t) and len(t.expected) < 4)
+
+
+@mistake
+def bad_cell_after_a_bad_cell(e: Evidence) -> bool:
+    """a wall or a cell off the grid gets through, but only when there are several. Removing items
+    from a list while looping over it skips the item after each one removed."""
+    return e.each_wrong(
+        lambda t: _extra(t) and _extra(t) < _around(t) - {*t.expected} and not _lacking(t)
+    ) and any(_extra(t) & _on_the_grid(t) for t in e.wrong)
+
+
+mistake(only_large_mazes)

@@ -120,6 +120,17 @@ def only_shortest_paths_counted(e: Evidence) -> bool:
 
 
 @mistake
+def straight_line_distance(e: Evidence) -> bool:
+    """the shortest length is worked out from the coordinates, but a wall makes the way longer."""
+
+    def direct(trial: Trial) -> int:
+        _, (r1, c1), (r2, c2) = trial.arguments
+        return int(abs(r1 - r2) + abs(c1 - c2) + 1)
+
+    return e.each_wrong(lambda t: t.answer == (t.expected[0], direct(t)))
+
+
+@mistake
 def shortest_not_kept(e: Evidence) -> bool:
     """the length is that of some path, perhaps the first or the last found, not the shortest."""
     wrong = [trial for trial in e.light if not trial.right_answer]

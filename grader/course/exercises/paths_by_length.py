@@ -133,10 +133,29 @@ def unfinished_paths_tallied(e: Evidence) -> bool:
 @mistake
 def paths_for_counts(e: Evidence) -> bool:
     """each entry holds the paths themselves. It should hold how many there are."""
-    return every(
-        e.wrong,
-        lambda t: isinstance(t.raw, MappingOf) and all(isinstance(v, tuple) for _, v in t.raw),
-    )
+    return every(_malformed(e), lambda t: all(isinstance(paths, tuple) for _, paths in t.raw))
+
+
+@mistake
+def lengths_as_text(e: Evidence) -> bool:
+    """the keys are strings. A length is a number."""
+    return every(_malformed(e), lambda t: all(isinstance(length, str) for length, _ in t.raw))
+
+
+def _malformed(e: Evidence) -> list[Trial]:
+    return [trial for trial in e.wrong if isinstance(trial.raw, MappingOf) and not trial.usable]
+
+
+@mistake
+def longest_paths_lost(e: Evidence) -> bool:
+    """it goes wrong only when a path goes through every cell of the grid. That length, rows *
+    columns, is possible too."""
+
+    def fills_the_grid(trial: Trial) -> bool:
+        grid = trial.arguments[0]
+        return len(grid) * len(grid[0]) in dict(trial.expected)
+
+    return e.wrong_just_when(fills_the_grid)
 
 
 @mistake

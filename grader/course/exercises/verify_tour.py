@@ -61,12 +61,13 @@ class VerifyTour(Exercise):
         yield from small[1::6]
         larger = [(some_tour(board, rng), board) for board in ((4, 5), (5, 5), (5, 6), (8, 8))]
         yield from larger
-        while _bad_moves(((closed := some_tour((5, 6), rng))[-1], closed[0])):
+        while _bad_moves(((closed := some_tour((6, 6), rng))[-1], closed[0])):
             pass
-        yield closed, (5, 6)
-        yield (*closed, closed[0]), (5, 6)
+        yield closed, (6, 6)
+        yield (*closed, closed[0]), (6, 6)
         yield some_tour((3, 8), rng), (4, 6)
         yield some_tour((3, 12), rng), (3, 12)
+        yield some_tour((12, 12), rng), (12, 12)
         # One near miss for each kind of flaw, on the smallest board that has it.
         kinds: dict[object, Arguments] = {}
         for tour, board in small + larger:
@@ -226,6 +227,14 @@ def empty_path_not_handled(e: Evidence) -> bool:
 
 
 @mistake
+def true_never_returned(e: Evidence) -> bool:
+    """for a real tour it runs off the end of the function, which gives None. Return True there."""
+    return e.wrong_just_when(lambda t: t.expected) and every(
+        e.wrong, lambda t: not t.fault and t.raw is None
+    )
+
+
+@mistake
 def not_a_bool(e: Evidence) -> bool:
     """it decides rightly, but some answers are None, a list or a number, not True or False."""
     return every(e.wrong, lambda t: not t.fault and not t.usable and bool(t.raw) == t.expected)
@@ -342,7 +351,7 @@ def corner_start_demanded(e: Evidence) -> bool:
 def square_assumed(e: Evidence) -> bool:
     """it is right on every square board and wrong on rectangles: rows and columns are mixed up,
     or one of them is used for both."""
-    rejects_tours = any(trial.expected for trial in e.wrong)
+    rejects_tours = sum(bool(trial.expected) for trial in e.wrong) > 5
     return rejects_tours and every(e.wrong, lambda t: len({*t.arguments[1]}) == 2)
 
 

@@ -179,3 +179,10 @@ def visited_ignored(e: Evidence) -> bool:
         return sorted(KNIGHT.on_board(trial.arguments[0], (), trial.arguments[2]))
 
     return every(e.trials, lambda t: t.usable and sorted(t.answer) == all_landings(t))
+
+
+@mistake
+def key_is_not_the_count(e: Evidence) -> bool:
+    """the squares are right, but what they are sorted by is not the number of unvisited squares
+    one move on. Print your key for each square, and compare it with the picture."""
+    return e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))

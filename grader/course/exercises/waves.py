@@ -1,13 +1,13 @@
 from collections.abc import Callable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 from grader.course import answers
 from grader.course.answers import counted, listed, literal
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.film import Film, marked
-from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze
-from grader.course.movement import Grid, Movement
+from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, only_large_mazes
+from grader.course.movement import WALK, Grid, Movement
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
@@ -80,7 +80,9 @@ class Waves(MazeExercise):
 
     def call(self, trial: Trial) -> list[str]:
         grid, start = trial.arguments
-        return [f"[list(wave) for wave in waves({literal(grid)}, {start})]"]
+        call = f"waves({literal(grid)}, {start})"
+        lazy_groups = trial.usable and trial.seen.types[1] not in ("list", "set", "tuple")
+        return [f"[list(wave) for wave in {call}]" if lazy_groups else self.as_list(trial, call)]
 
 
 EXERCISE = Waves()
@@ -148,7 +150,13 @@ def mapping_for_list(e: Evidence) -> bool:
 def start_not_marked(e: Evidence) -> bool:
     """the start is not in the seen set, so the search walks back onto it. Note that
     `set(start)` holds two numbers, not one cell."""
-    return e.each_wrong(lambda t: _cells(t.answer) == sorted([*_cells(t.expected), t.arguments[1]]))
+    return e.each_wrong(
+        lambda t: (
+            t.arguments[1] in chain(*t.answer[2:3])
+            and {*_cells(t.answer)} == {*_cells(t.expected)}
+            and len(_cells(t.answer)) <= len(_cells(t.expected)) + 1
+        )
+    )
 
 
 @mistake
@@ -225,9 +233,37 @@ def longer_route_recorded(e: Evidence) -> bool:
             return False
         theirs, truth = _wave_of(trial.answer), _wave_of(trial.expected)
         detours = [theirs[cell] - truth[cell] for cell in truth]
-        return any(detours) and all(detour >= 0 and detour % 2 == 0 for detour in detours)
+        return (
+            any(detours)
+            and len(theirs) > 2
+            and all(detour >= 0 and detour % 2 == 0 for detour in detours)
+        )
 
     return e.each_wrong(too_far)
 
 
+@mistake
+def wave_from_one_cell(e: Evidence) -> bool:
+    """each wave holds the neighbours of just one cell of the wave before, as when the next wave
+    is begun afresh inside the loop over the cells."""
+
+    def from_one_cell(trial: Trial) -> bool:
+        return all(
+            any({*after} <= {*WALK.in_grid(cell, trial.arguments[0])} for cell in wave)
+            for wave, after in pairwise(trial.answer)
+        )
+
+    def loses_cells(trial: Trial) -> bool:
+        return {*_cells(trial.answer)} < {*_cells(trial.expected)}
+
+    return any(t.usable and loses_cells(t) for t in e.wrong) and e.each_wrong(from_one_cell)
+
+
+@mistake
+def waves_out_of_order(e: Evidence) -> bool:
+    """the groups are right, but do not come in order of distance."""
+    return e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))
+
+
 mistake(ends_read_from_grid)
+mistake(only_large_mazes)
