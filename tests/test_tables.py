@@ -19,11 +19,17 @@ def test_correct_program_gets_full_marks(entry, sandbox):
 
 
 @pytest.mark.parametrize("entry", WRONG, ids=str)
-def test_wrong_program_loses_points_and_gets_its_cause(entry, sandbox):
+def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(entry, sandbox):
     (result,) = graded(sandbox, entry.files, entry.graded).exercises
     assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
     assert result.score == int(entry.fields["score"]) < result.max_score
-    assert compile(pasted_from(result), "pasted", "exec")
+    assert result.details.try_it
+    would_crash_or_hang = result.details.places and "should be" not in result.summary
+    if not would_crash_or_hang:
+        (source,) = entry.files.values()
+        codes = source.decode(), source.decode().removesuffix(entry.source)
+        theirs, right = (printed_by(f"{code}\n{pasted_from(result)}") for code in codes)
+        assert theirs != right
 
 
 @pytest.mark.parametrize("name", ["constant", "lookup"])
@@ -75,24 +81,6 @@ def test_troubled_program_on_the_portable_path(entry, monkeypatch):
     with Sandbox() as portable:
         assert portable.confinement.lacking
         check_troubled(entry, portable)
-
-
-def test_the_call_to_paste_runs_and_shows_the_failure(sandbox):
-    seen = set()
-    for entry in WRONG:
-        kind = entry.exercise, entry.mistake == "state-kept-between-calls"
-        if kind in seen and entry.exercise != "find_tour":
-            continue
-        (result,) = graded(sandbox, entry.files, entry.graded).exercises
-        if result.details.places:  # it would crash or hang here too
-            continue
-        seen.add(kind)
-        pasted = pasted_from(result)
-        (source,) = entry.files.values()
-        right = source.decode().removesuffix(entry.source)
-        outputs = [printed_by(f"{code}\n{pasted}") for code in (source.decode(), right)]
-        assert outputs[0] != outputs[1] or "visited" in result.summary, entry
-    assert {exercise for exercise, _ in seen} == set(EXERCISES)
 
 
 def pasted_from(result):

@@ -43,16 +43,8 @@ def refuse_filled_stubs() -> None:
     for file in dict.fromkeys(FILES.values()):
         path = materials.STUBS / file
         module = read_module(file, path.read_bytes())
-        functions = (
-            [
-                node
-                for node in ast.parse(path.read_bytes()).body
-                if isinstance(node, ast.FunctionDef)
-            ]
-            if not module.broken
-            else []
-        )
-        filled = [node.name for node in functions if not is_stub(node)]
+        nodes = (statement.node for statement in module.statements)
+        filled = [n.name for n in nodes if isinstance(n, ast.FunctionDef) and not is_stub(n)]
         filled += [id for id in FILES if FILES[id] == file and id not in module.stubs]
         if filled:
             raise UserError(

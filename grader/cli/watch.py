@@ -9,7 +9,6 @@ from grader.cli.console import say, show, warn
 from grader.course import FILES, exercise_named
 from grader.engine.selfcheck import check
 from grader.errors import UserError
-from grader.feedback.next_step import current
 from grader.feedback.text import report
 from grader.intake.submission import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
@@ -51,6 +50,4 @@ def _check(path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
 
             Console().clear()
         show(report(result))
-        if (exercise := current(result)) and exercise.status == "todo":
-            say(f"Next: write {exercise.id} in {FILES[exercise.id]}.")
     say(f"Checked at {time.strftime('%X')}. Watching for the next save; Ctrl-C stops.", "dim")

@@ -1,5 +1,6 @@
 """Read a student's plain-data answer as one of the contract's types, and put values into words."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -70,6 +71,10 @@ def written(value: Any, depth: int = 0) -> str:
         return f"{{{text}}}" if value or isinstance(value, MappingOf) else "set()"
     flat_pair = len(value) == 2 and not any(isinstance(item, tuple) for item in value)
     return f"({text})" if flat_pair else f"[{text}]"
+
+
+def commonest(values: Iterable[Cell]) -> Cell:
+    return Counter(values).most_common(1)[0][0]
 
 
 def counted(count: int, noun: str) -> str:

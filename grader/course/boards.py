@@ -117,7 +117,7 @@ class PositionExercise(Exercise):
         if missing := [landing for landing in trial.expected if landing not in trial.answer]:
             return f"{opening} lacks {listed(missing)}."
         if len(trial.answer) > len(trial.expected):
-            return f"{opening} includes {max(trial.answer, key=trial.answer.count)} more than once."
+            return f"{opening} includes {answers.commonest(trial.answer)} more than once."
         return f"{opening} is {list(trial.answer)}, but the order should be {list(trial.expected)}."
 
     def pictures(self, trial: Trial) -> list[Picture]:

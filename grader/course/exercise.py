@@ -102,7 +102,7 @@ class Exercise(ABC):
         steps = Steps(most_steps, *recorded, heartbeat=lambda: None, overrun=too_costly)
         bench = Bench(steps, {}, vars(reference()), tracing=False)
         answer = sys.modules[self.__module__].drive(bench.namespace[self.id], bench, *arguments)
-        return read_value(Flattener().flatten(answer)), steps.total
+        return read_value(Flattener(most_steps).flatten(answer)), steps.total
 
     # Judging.
 

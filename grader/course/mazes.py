@@ -3,7 +3,6 @@
 An input is a grid followed by the cells that the exercise asks about.
 """
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import product
@@ -169,9 +168,9 @@ class MazeExercise(Exercise):
             drawn.append(picture(title, walls_of(grid), marks))
         return drawn + self.result_pictures(trial)
 
-    @abstractmethod
     def result_pictures(self, trial: Trial) -> list[Picture]:
         """What the student's function made of the grid."""
+        return []
 
 
 def misread_maze(model: Callable[..., Any]) -> Mistakes:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from grader.course.answers import counted
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.exercise import TooCostly
 from grader.course.film import Film, film_of_paths, marked
@@ -61,13 +62,13 @@ class PathsExercise(MazeExercise):
         for step, cell in enumerate(trial.trace, 1):
             so_far[cell] += 1
             if so_far[cell] > ends[cell]:
-                times = f"{so_far[cell]} times, but only {ends[cell]} partial path(s) can"
+                times = f"{so_far[cell]} times, but only {counted(ends[cell], 'partial path')} can"
                 how = times if ends[cell] else "once, but no partial path can"
                 return f"By step {step} it had counted {cell} {how} end there."
         if len(trial.trace) < trial.steps or trial.fault:
             return ""
         cell = min(ends, key=lambda end: so_far[end] - ends[end])
-        return f"It counted {so_far[cell]} of the {ends[cell]} partial path(s) that end on {cell}."
+        return f"Of the partial paths that end on {cell}, it counted {so_far[cell]} out of {ends[cell]}."
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,15 @@ def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
     if all(trial.passed for trial in trials):
         summary, mistake, details = exercise.remark(trials), None, Details()
     else:
-        summary, mistake, details = explain(attempt, trials)
+        try:
+            summary, mistake, details = explain(attempt, trials)
+        except (GraderError, OSError):
+            raise
+        except (
+            Exception
+        ) as error:  # the score is settled, and a slip in the telling must not lose it
+            summary = f"Some cases fail, and the grader could not explain how ({error!r})."
+            mistake, details = None, Details()
     score = _score(exercise, trials)
     result = _result(
         exercise,

@@ -64,8 +64,8 @@ def _ordering(axes: Axes, table: Table) -> None:
         if steps := _column(table, name):
             places = [at + 0.3 * (number - 1) for at in steps]
             bars = axes.bar(places, [*steps.values()], 0.3, label=name, hatch=hatch, ec="white")
-            axes.bar_label(bars, fontsize=6.5)
-    axes.set(xlim=(-0.6, len(table.rows) - 0.4), ylim=(1, 2e6), yscale="log")
+            axes.bar_label(bars, fontsize=8, rotation=90, padding=3)
+    axes.set(xlim=(-0.6, len(table.rows) - 0.4), ylim=(1, 2e7), yscale="log")
     labels = [label.replace(" from ", "\n").replace(", all", "\nall") for label in table.rows]
     axes.set_xticks(range(len(labels)), labels)
     _finish(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from grader.course import FILES
 from grader.course.answers import listed
 from grader.course.picture import Picture
 from grader.course.published import headlines
@@ -157,7 +158,8 @@ def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iter
 def score_lines(result: Result) -> Iterator[Line]:
     bonus = sum(exercise.score for exercise in result.exercises if exercise.bonus)
     extra = f", and {bonus} bonus points" * bool(bonus)
-    yield Line(f"Score: {result.score}/{result.max_score}{extra}", "bold")
+    score = f"Score: {result.score}/{result.max_score}{extra}"
+    yield Line(score if result.required else f"Bonus points: {bonus}", "bold")
     for note in result.notes:
         yield from wrapped(f"Note: {note}", "  ", "yellow", first="")
 
@@ -187,3 +189,6 @@ def report(result: Result) -> Iterator[Line]:
     for block in map(list, blocks):
         yield from [*block, Line()] if block else []
     yield from score_lines(result)
+    unwritten = [exercise for exercise in result.required if exercise.status == "todo"]
+    if unwritten and not failure:
+        yield Line(f"Next: write {unwritten[0].id} in {FILES[unwritten[0].id]}.")

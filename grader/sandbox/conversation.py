@@ -47,7 +47,7 @@ class Conversation:
         self.meter = Meter(self._process.pid)
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
-        self._received = 0
+        self._flooded = False
         self._next_tick = time.monotonic() + TICK_SECONDS
         # A thread does the reading, because Windows cannot wait on a pipe with a time-out.
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -92,8 +92,10 @@ class Conversation:
 
     def _read(self) -> None:
         with self._process.reports as reports, suppress(OSError):
-            while self._received < limits.REPORT_BYTES and (chunk := reports.read(1 << 16)):
-                self._received += len(chunk)
+            size = lines = 0
+            while not self._flooded and (chunk := reports.read(1 << 16)):
+                size, lines = size + len(chunk), lines + chunk.count(b"\n")
+                self._flooded = size > limits.REPORT_BYTES or lines > limits.REPORT_LINES
                 self._chunks.put(chunk)
         self._chunks.put(b"")
 
@@ -135,9 +137,8 @@ class Conversation:
 
     def _death(self, kind: FaultKind) -> Ended:
         self._wait_for_the_end()
-        flooded = self._received >= limits.REPORT_BYTES
-        silent = not self._lines and not flooded
-        fault = Fault("garbled" if flooded else kind, frames=self._dumped_frames())
+        silent = not self._lines and not self._flooded
+        fault = Fault("garbled" if self._flooded else kind, frames=self._dumped_frames())
         return Ended(Observation(fault=fault), silent and self.close() in _KILLED_FROM_OUTSIDE)
 
     def _dumped_frames(self) -> tuple[Frame, ...]:

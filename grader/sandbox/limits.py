@@ -17,6 +17,9 @@ MEMORY_BYTES = 512 << 20
 RECURSION_DEPTH = 5000
 OPEN_FILES = 64
 PRINTED_BYTES = 2000
-ANSWER_ITEMS = 40_000
+# An answer may have this many items, and one more for each step of the call's budget.
+ANSWER_ITEMS = 3000
+MOST_ANSWER_ITEMS = 40_000
 ANSWER_DEPTH = 6
-REPORT_BYTES = 32 << 20
+REPORT_BYTES = 16 << 20
+REPORT_LINES = 50_000

@@ -107,6 +107,8 @@ class Program:
                 for call in job.calls:
                     conversation.meter.restart(Allowance.for_steps(call.expected_steps))
                     seen = read_observation(conversation.next_message())
+                    if not 0 <= seen.steps <= call.budget + 1 or len(seen.trace) > job.trace_size:
+                        raise Garbled
                     yield seen
                     if seen.fault and seen.fault.kind != "crash":
                         return

@@ -199,7 +199,8 @@ def _variant_steps(
 ) -> int:
     """`marks` is when a cell is marked. `repeats` is what befalls one that is taken again."""
     grid, start, target = trial.arguments
-    waiting, opened, steps = [(start,)], set(), 0
+    waiting: list[tuple[Cell, ...]] = [(start,)]
+    opened, steps = set(), 0
     seen = {key(start)} if marks == "queued" else set()
     while waiting and steps <= trial.steps:
         path = waiting.pop(take)

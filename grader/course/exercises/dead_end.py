@@ -19,6 +19,9 @@ from grader.sandbox.observation import Observation
 Moves = tuple[Cell, ...]
 
 TIERS = ((90, 10), (50, 6), (20, 3))  # the share of the steps saved, in per cent, and its points
+# Drawn boards may fall this far short of the fixed ones, so that the seed does not pick the
+# tier. It is less than the lowest tier, so knowing only the fixed boards earns nothing.
+_LUCK = 15
 _SEARCH_STEPS = range(1000, 7000)  # unpruned: enough to measure, and quick with a weak rule
 _REFERENCE_SAVES = 0.93  # on every board, so that the top tier is in reach under any seed
 
@@ -226,9 +229,10 @@ def _saved(trials: Sequence[Trial]) -> int:
     kinds: dict[object, list[float]] = {}
     for trial in trials:
         if trial.arguments[2]:
-            kind = trial.expected is None, trial.case.origin
-            kinds.setdefault(kind, []).append(1 - trial.steps / trial.case.steps[0])
-    return int(100 * min((sum(kind) / len(kind) for kind in kinds.values()), default=0))
+            drawn = trial.case.origin == "drawn"
+            saved = 100 * (1 - trial.steps / trial.case.steps[0])
+            kinds.setdefault((trial.expected is None, drawn), []).append(saved + _LUCK * drawn)
+    return int(min((sum(kind) / len(kind) for kind in kinds.values()), default=0))
 
 
 def _asked(trial: Trial) -> Tour:

@@ -119,7 +119,7 @@ class FindTour(Exercise):
             yield start, (3, 4), MOVES, True
             yield start, (3, 4), MOVES[::-1], False
         yield from ((start, (3, 5), MOVES, False) for start in ((0, 0), (0, 1)))
-        for board in ((4, 5), (5, 4), (3, 7), (5, 6), (6, 6), (12, 12)):
+        for board in ((4, 5), (5, 4), (3, 7), (5, 6), (6, 6), (12, 12), (16, 17)):
             yield (0, 0), board, MOVES, True
 
     def draw(self, rng: Random) -> Arguments | None:

@@ -47,6 +47,9 @@ class Neighbours(MazeExercise):
         yield from super().fixed_inputs(rng)
         for cell in ((1, 10), (11, 0), (1, 11), (11, 1)):  # alike when their digits run together
             yield ("." * 12,) * 12, cell
+        # Past 256, equal numbers are no longer the same object, so `is` stops working.
+        yield ("." * 260,), (0, 259)
+        yield (".",) * 260, (259, 0)
         for walls in product(".#", repeat=4):
             yield (".{}.".format(*walls), "{1}S{2}".format(*walls), ".{3}.".format(*walls)), (1, 1)
 
@@ -65,7 +68,7 @@ class Neighbours(MazeExercise):
             return f"{opening} include {r, c}, which is {why}."
         if missing := sorted({*trial.expected} - {*trial.answer}):
             return f"{opening} lack {listed(missing)}."
-        return f"{opening} include {max(trial.answer, key=trial.answer.count)} more than once."
+        return f"{opening} include {answers.commonest(trial.answer)} more than once."
 
     def result_pictures(self, trial: Trial) -> list[Picture]:
         grid, cell = trial.arguments

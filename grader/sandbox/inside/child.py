@@ -42,7 +42,7 @@ class Printed(io.RawIOBase):
         return len(data)
 
 
-class NeverClosed(io.BufferedWriter):  # type: ignore[type-arg]
+class NeverClosed(io.BufferedWriter):
     """Wrapping `sys.stdout.buffer` again, as people do for UTF-8, would otherwise close it."""
 
     def close(self) -> None:
@@ -87,7 +87,7 @@ class Child:
         return text
 
     def report(self, **outcome: Any) -> None:
-        outcome["steps"] = self.steps._total
+        outcome["steps"] = min(self.steps._total, self.steps._budget + 1)  # threads may overshoot
         if self.facts:
             outcome["facts"] = {k: Flattener().flatten(v) for k, v in self.facts.items()}
         if self.loader.stand_ins_used:
@@ -117,7 +117,7 @@ class Child:
         for arguments, budget in self.job["calls"] if callable(function) else ():
             self.begin(budget)
             bench = Bench(self.steps, self.facts, namespace, bool(self.job["trace_size"]))
-            flattener = Flattener()
+            flattener = Flattener(budget)
             try:
                 answer = driver["drive"](function, bench, *arguments)
                 flat = flattener.flatten(answer)

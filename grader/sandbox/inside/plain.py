@@ -11,8 +11,8 @@ class EndlessAnswer(BaseException):
 
 
 class Flattener:
-    def __init__(self) -> None:
-        self.room = limits.ANSWER_ITEMS
+    def __init__(self, budget: int = 0) -> None:
+        self.room = min(limits.ANSWER_ITEMS + budget, limits.MOST_ANSWER_ITEMS)
         self.item_type = ""  # of the answer's items: a stand-in imitates it
 
     def flatten(self, value: Any, depth: int = 0) -> Any:

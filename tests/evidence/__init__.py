@@ -1,0 +1,1 @@
+"""Commands that anyone can repeat. docs/figures.md holds what they last printed."""

@@ -1,0 +1,189 @@
+"""Speed and memory, as ratios within one run: python -m tests.evidence.speed [--scale]"""
+
+import argparse
+import csv
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+import psutil
+
+from grader.engine.selfcheck import cores
+from tests.conftest import write_files
+from tests.tables import ROOT, SOLUTIONS
+
+GRIDWALK = (sys.executable, "-m", "grader")
+BARE = (sys.executable, "-m", "tests.evidence.bare")
+ROUNDS = 15
+
+
+def seconds(*command, cwd=ROOT, code=0):
+    began = time.perf_counter()
+    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == code, done.stdout + done.stderr
+    return time.perf_counter() - began
+
+
+def line(work, measured, ratio, target):
+    print(f"{work:<46}{measured:>12}  {ratio:>16}  target {target}", flush=True)
+
+
+def variant(number):
+    """The solutions with other names inside, so that no two submissions are the same code."""
+    inner = r"\b(beside|on_path|landings?|found|tally|completes|explore)\b"
+    return {file: re.sub(inner, rf"\1_{number}", text) for file, text in SOLUTIONS.items()}
+
+
+def totals(out):
+    with open(out / "grades.csv", encoding="utf-8") as file:
+        return [row["total"] for row in csv.DictReader(file)]
+
+
+def self_check(folder):
+    """In turns, so that a change in the machine's mood hits all three alike."""
+    times = []
+    for number in range(ROUNDS):
+        right = write_files(folder / f"right-{number}", variant(number))
+        stack = variant(number)["maze.py"].replace("queue.popleft()", "queue.pop()")
+        wrong = write_files(folder / f"wrong-{number}", {"maze.py": stack})
+        failing = (*GRIDWALK, "check", wrong, "--only", "bfs")
+        times.append(
+            (seconds(*BARE), seconds(*GRIDWALK, "check", right), seconds(*failing, code=1))
+        )
+    bare, check, failure = map(statistics.median, zip(*times, strict=True))
+    print(f"bare: {bare:.2f} s, the median of {ROUNDS}, on {cores()} cores")
+    line(
+        "one correct submission, bonus included",
+        f"{check:.2f} s",
+        f"{check / bare:.2f}x bare",
+        "1.25x",
+    )
+    line("check --only bfs, failing", f"{failure:.2f} s", f"{failure / bare:.2f}x bare", "0.6x")
+    return bare
+
+
+def stock_nbgrader(course, size):
+    """Seconds for each submission, with assert cells on the published numbers alone."""
+
+    def notebook(files):
+        def cell(id, source, **flags):
+            metadata = {
+                "schema_version": 3,
+                "grade_id": id,
+                "grade": False,
+                "solution": False,
+                "locked": False,
+            }
+            return nbformat.v4.new_code_cell(source, metadata={"nbgrader": metadata | flags})
+
+        asserts = re.sub(r"from solutions.*\n", "", (ROOT / "tests/evidence/bare.py").read_text())
+        cells = [cell(file[:-3], text, solution=True) for file, text in files.items()]
+        cells.append(cell("tables", asserts, grade=True, locked=True, points=100))
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        return nbformat.writes(
+            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+        )
+
+    write_files(course, {f"submitted/s{n}/ps/ps.ipynb": notebook(variant(n)) for n in range(size)})
+    write_files(course, {"source/ps/ps.ipynb": notebook(SOLUTIONS)})
+    nbgrader = (sys.executable, "-m", "nbgrader")
+    seconds(*nbgrader, "generate_assignment", "ps", cwd=course)
+    taken = seconds(*nbgrader, "autograde", "ps", cwd=course)
+    seconds(*nbgrader, "export", cwd=course)
+    with open(course / "grades.csv") as file:
+        assert [row["score"] for row in csv.DictReader(file)] == ["100.0"] * size
+    return taken / size
+
+
+def whole_class(folder, bare, size):
+    for number in range(size):
+        write_files(folder / "class" / f"made-up-{number}", variant(number))
+    command = (*GRIDWALK, "grade", folder / "class", "--out", folder / "out")
+    first, again = seconds(*command), seconds(*command)
+    assert totals(folder / "out") == ["100"] * size
+    each = first / size
+    line(
+        f"a class of {size}, for each submission",
+        f"{each:.2f} s",
+        f"{each * cores() / bare:.2f}x bare a core",
+        "1.4x",
+    )
+    theirs = stock_nbgrader(folder / "course", size)
+    line(
+        "  stock nbgrader on the same class",
+        f"{theirs:.2f} s",
+        f"{theirs / each:.1f}x as long",
+        "5x",
+    )
+    line(
+        "  the same class again, unchanged",
+        f"{again:.2f} s",
+        f"{again / first:.1%} of the first",
+        "5%",
+    )
+
+
+def at_scale(folder, size):
+    """Three exercises each, half of them with a mistake: light work, so overhead shows most."""
+    for number in range(size):
+        text = variant(number)["maze.py"].split("def path_oracle")[0]
+        text = text.replace("queue.popleft()", "queue.pop()") if number % 2 else text
+        write_files(folder / "class", {f"made-up-{number}/maze.py": text})
+    began, peak = time.perf_counter(), 0
+    run = psutil.Popen(
+        [*GRIDWALK, "grade", folder / "class", "--out", folder / "out"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    while run.poll() is None:
+        peak = max(peak, run.memory_info().rss)
+        time.sleep(0.05)
+    taken = time.perf_counter() - began
+    assert sorted(totals(folder / "out")) == ["18"] * (size // 2) + ["34"] * (size // 2)
+    return taken / size, peak / 1e6
+
+
+def seconds_to_open(page):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        began = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.screenshot()
+        return time.perf_counter() - began
+
+
+def scale(folder):
+    (small, _), (large, peak) = at_scale(folder / "300", 300), at_scale(folder / "3000", 3000)
+    line(
+        "3000 submissions against 300, for each",
+        f"{large * 1000:.0f} ms",
+        f"{large / small:.2f}x",
+        "1.1x",
+    )
+    line("  the main process at its largest", f"{peak:.0f} MB", "", "500 MB")
+    report = folder / "3000/out/report.html"
+    line(
+        f"  its report ({report.stat().st_size / 1e6:.1f} MB) opens in Chromium in",
+        f"{seconds_to_open(report):.2f} s",
+        "",
+        "quickly",
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=100)
+    parser.add_argument("--scale", action="store_true", help="also 3000 submissions against 300")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        whole_class(Path(scratch), self_check(Path(scratch)), options.students)
+        if options.scale:
+            scale(Path(scratch))

@@ -1,0 +1,239 @@
+"""What is handed out, each piece installed afresh outside the checkout."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from grader.course import EXERCISES
+from tests.conftest import gridwalk, require, write_files
+from tests.grading import appended, edited
+from tests.tables import CORRECT, ROOT, SOLUTIONS, WRONG
+
+STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
+
+
+def run(*command, cwd, code=0, **options):
+    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True, **options)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def install(folder, requirement):
+    """A new environment with `requirement` in it. Returns its scripts' folder."""
+    venv.create(folder)
+    scripts = folder / ("Scripts" if os.name == "nt" else "bin")
+    pip = (sys.executable, "-m", "pip", "--python", scripts / "python")
+    run(*pip, "install", "--quiet", "--no-compile", requirement, cwd=folder)
+    return scripts
+
+
+def copy_of_the_kit(folder):
+    for name in ("grader", "exercises", "solutions"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_plain_install_inits_checks_and_grades(tmp_path, way, confined):
+    kit = copy_of_the_kit(tmp_path / "kit")
+    if way == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ".", cwd=kit)
+        requirement = shutil.move(next(kit.glob("*.whl")), tmp_path)
+    else:
+        require(shutil.which("git"), "git")
+        for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+            run(
+                "git",
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.org",
+                *command,
+                cwd=kit,
+            )
+        requirement = f"git+{kit.as_uri()}"
+    command = install(tmp_path / "env", requirement) / "gridwalk"
+    shutil.rmtree(kit)
+
+    work = tmp_path / "class/made-up"
+    run(command, "init", work, cwd=tmp_path)
+    assert "Score: 0/100" in run(command, "check", cwd=work, code=1)
+    write_files(work, appended("maze.py", "def neighbours(cell, grid): return []"))
+    assert "Score: 48/100" in run(command, "check", cwd=work, code=1)
+    assert "Mean 48" in run(command, "grade", "class", "--out", "out", cwd=tmp_path)
+    for needs_an_extra in (
+        ("lesson", "--plot", "a.png"),
+        ("notebook", "course"),
+        ("grade", "..", "--out", "x", "--scheduler", "x"),
+    ):
+        assert "pip install" in run(command, *needs_an_extra, cwd=work, code=2)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    gridwalk("release", folder / "handout", code=0)
+    return folder / "handout", install(folder / "env", folder / "handout")
+
+
+def test_release_holds_no_solution(release):
+    shipped = [
+        file.read_text("utf-8")
+        for file in release[0].rglob("*")
+        if file.is_file() and file.suffix != ".pyc"
+    ]
+    functions = [
+        n
+        for text in SOLUTIONS.values()
+        for n in ast.parse(text).body
+        if isinstance(n, ast.FunctionDef)
+    ]
+    assert len(functions) == len(EXERCISES)
+    for function in functions:
+        source = SOLUTIONS[EXERCISES[function.name].file].splitlines()
+        longest = max(
+            (line.strip() for line in source[function.body[1].lineno - 1 : function.end_lineno]),
+            key=len,
+        )
+        assert not any(longest in text for text in shipped), longest
+    assert not [
+        path
+        for path in release[0].parent.rglob("*solutions*")
+        if "site-packages/pip" not in str(path)
+    ]
+
+
+GRADE_TABLES = """
+import json, sys
+from grader.course import FILES, materials
+from grader.engine.grading import grade
+from grader.engine.key import public_key
+from grader.intake.submission import read_files
+from grader.sandbox.launch import Sandbox
+assert not materials.has_reference()
+verdicts = []
+with Sandbox() as sandbox:
+    for files, ids in json.load(sys.stdin):
+        submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
+        verdicts.append([[e.status, e.score, e.mistake] for e in grade(submission, public_key(), sandbox, ids).exercises])
+print(json.dumps(verdicts))
+"""
+
+
+def test_release_gives_the_same_verdicts_on_the_tables(release):
+    entries = WRONG + CORRECT[::4]
+    asked = [({name: data.decode() for name, data in e.files.items()}, e.graded) for e in entries]
+    output = run(release[1] / "python", "-c", GRADE_TABLES, cwd=release[1], input=json.dumps(asked))
+    expected = [[["failed", int(e.fields["score"]), e.mistake]] for e in WRONG]
+    expected += [[["passed", EXERCISES[id].points, None] for id in e.graded] for e in CORRECT[::4]]
+    assert dict(zip(map(str, entries), json.loads(output), strict=True)) == dict(
+        zip(map(str, entries), expected, strict=True)
+    )
+
+
+def test_release_without_the_reference(release, tmp_path):
+    command = release[1] / "gridwalk"
+    assert "Next: write neighbours" in run(command, cwd=release[0])
+    write_files(tmp_path, appended("maze.py", "def neighbours(cell, grid): return []"))
+    result = json.loads(run(command, "check", "--only", "bfs", "--json", cwd=tmp_path, code=1))
+    assert (
+        result["exercises"][0]["status"] == "blocked"
+        and "neighbours" in result["exercises"][0]["message"]
+    )
+    write_files(tmp_path, STACK)
+    replay = run(command, "show", "bfs", cwd=tmp_path)
+    assert "Your search" in replay and "The reference" not in replay
+    for refused in (("check", "--seed", "1"), ("grade", ".", "--out", "out"), ("demo",)):
+        assert "student release" in run(command, *refused, cwd=tmp_path, code=2)
+
+
+@pytest.mark.parametrize(
+    "change", ["return []", "found = []\n    raise NotImplementedError", "oops("]
+)
+def test_filled_stub_is_not_shipped(tmp_path, change):
+    stub = copy_of_the_kit(tmp_path) / "exercises/maze.py"
+    stub.write_text(
+        stub.read_text().replace('"""\n    raise NotImplementedError', f'"""\n    {change}', 1)
+    )
+    assert (
+        "neighbours has been filled in" in gridwalk("release", "out", cwd=tmp_path, code=2).stderr
+    )
+    assert not (tmp_path / "out").exists()
+
+
+def test_release_needs_an_empty_folder(tmp_path):
+    assert "not empty" in gridwalk("release", write_files(tmp_path, {"notes": "x"}), code=2).stderr
+
+
+@pytest.fixture(scope="module")
+def autograder():
+    """Gradescope's layout, where every user can get in, as on Gradescope."""
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        root.chmod(0o755)
+        gridwalk("release", "--gradescope", cwd=root, code=0)
+        with zipfile.ZipFile(root / "autograder.zip") as archive:
+            archive.extractall(root / "source")
+            assert all(
+                archive.getinfo(n).external_attr >> 16 & 0o111
+                for n in ("setup.sh", "run_autograder")
+            )
+        (root / "autograder.zip").unlink()
+        Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+        yield root
+
+
+def gradescope_results(root, files, *wrapper):
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write_files(root / "submission", files)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    log = run(*wrapper, root / "run_autograder", cwd=root, env=os.environ | {"PATH": path})
+    return json.loads((root / "results/results.json").read_text()), log
+
+
+def test_gradescope_run(autograder, confined):
+    results, _ = gradescope_results(autograder, SOLUTIONS | STACK)
+    assert results["score"] == 84 == sum(test["score"] for test in results["tests"])
+    assert sum(test["max_score"] for test in results["tests"]) == 100
+    assert {entry["output_format"] for entry in (results, *results["tests"])} == {"text"}
+    assert "as from a stack" in " ".join(results["tests"][2]["output"].split())
+    assert [(entry["name"], entry["order"]) for entry in results["leaderboard"]] == [
+        ("dead_end nodes", "asc")
+    ]
+    results, _ = gradescope_results(autograder, {"maze.pdf": "x"})
+    assert results["score"] == 0 and "maze.pdf" in results["output"]
+
+
+WITHOUT_LANDLOCK = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_gradescope_without_landlock_runs_as_nobody(autograder, confined):
+    if os.geteuid():
+        pytest.skip("only root can change user")
+    solution = autograder / "source/grader/_solutions/maze.py"
+    prying = f"def waves(g, s):\n    import os\n    print(os.getuid())\n    open({str(solution)!r})"
+    results, log = gradescope_results(
+        autograder, appended("maze.py", prying), sys.executable, "-c", WITHOUT_LANDLOCK
+    )
+    assert "Landlock is missing" in log and results["score"] == 46
+    assert (
+        "PermissionError" in results["tests"][1]["output"]
+        and "65534" in results["tests"][1]["output"]
+    )
