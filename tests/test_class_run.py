@@ -77,7 +77,8 @@ def test_canvas_zip_to_grades_sheet_and_pages(tmp_path):
         archive.writestr("madeupann_LATE_12_903_Maze (1).py", stack)
         archive.writestr("\u674e_13_904_work.ipynb", "{broken")
     write_files(tmp_path, {
-        "sheet.csv": "Student,ID,Section,gridwalk (77)\nPoints Possible,,,10\nAnn,11,A,\nAnn,12,A,\nLi,13,A,\nAbsent,14,A,\n",
+        "sheet.csv": "Student,ID,Section,gridwalk (77)\nPoints Possible,,,10\n"
+        "Ann,11,A,\nAnn,12,A,\nLi,13,A,\nAbsent,14,A,\n",
         "config.toml": "due = 2026-10-11\n[late]\npercent_per_day = 10\n",
     })  # fmt: skip
     command = (

@@ -1,4 +1,4 @@
-"""Every figure in the lessons' text is true. test_reference.py ties `published` to the solutions."""
+"""Every figure in the lessons is true. test_reference.py ties `published` to the solutions."""
 
 import re
 from collections import deque

@@ -1,4 +1,4 @@
-"""Whatever we parse ourselves gives a result or a clear error. LMS names and sheets have their own."""
+"""Whatever we parse ourselves gives a result or a clear error."""
 
 import json
 

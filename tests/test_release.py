@@ -126,7 +126,8 @@ verdicts = []
 with Sandbox() as sandbox:
     for files, ids in json.load(sys.stdin):
         submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
-        verdicts.append([[e.status, e.score, e.mistake] for e in grade(submission, public_key(), sandbox, ids).exercises])
+        result = grade(submission, public_key(), sandbox, ids)
+        verdicts.append([[e.status, e.score, e.mistake] for e in result.exercises])
 print(json.dumps(verdicts))
 """
 

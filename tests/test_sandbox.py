@@ -14,6 +14,7 @@ from grader.intake.submission import read_files
 from grader.sandbox.excerpt import excerpt
 from grader.sandbox.program import Call, Job, Program, StandIn
 from tests.grading import appended, graded
+from tests.tables import ROOT
 
 REFUSED = "PermissionError"
 
@@ -165,7 +166,8 @@ def test_standard_library_stays_usable(confined):
             squares = sum(pool.map(lambda n: n * n, range(10)))
         async def one():
             return 1
-        return squares, asyncio.run(one()), sqlite3.connect(":memory:").execute("select 2").fetchone()[0]
+        (two,) = sqlite3.connect(":memory:").execute("select 2").fetchone()
+        return squares, asyncio.run(one()), two
         """,
     )
     assert (seen.fault, seen.answer) == (None, (285, 1, 2))
@@ -187,7 +189,9 @@ def test_no_solution_but_the_stand_in_is_in_reach(confined):
         import gc, types
         functions = [o for o in gc.get_objects() if isinstance(o, types.FunctionType)]
         wanted = {{*{list(EXERCISES)!r}, "ordering", "search", "judge"}}
-        return sorted({{f.__name__ for f in functions if f.__code__.co_filename == "<gridwalk>" or "solutions" in f.__code__.co_filename}} & wanted)
+        ours = ("<gridwalk>", {str(ROOT)!r})
+        names = {{f.__name__ for f in functions if f.__code__.co_filename.startswith(ours)}}
+        return sorted(names & wanted)
     """
     assert observe(confined, body).answer == ()
     assert observe(confined, body, {"neighbours": stand_in}).answer == ("neighbours",)

@@ -48,8 +48,9 @@ class Evidence:
 
     def answers_like(self, model: Test) -> bool:
         """The model foretells every answer, and some of them are wrong."""
-        explains_a_failure = any(not trial.right_answer for trial in self.light)
-        return explains_a_failure and every(self.light, lambda t: t.answer == model(t))
+        explains_a_failure = any(t.usable and not t.right_answer for t in self.light)
+        in_full = (trial for trial in self.light if not trial.ended_by("endless"))
+        return explains_a_failure and every(in_full, lambda t: t.answer == model(t))
 
     def counts_like(self, model: Test) -> bool:
         """The model foretells every step count, and some of them are wrong."""

@@ -68,7 +68,8 @@ class PathsExercise(MazeExercise):
         if len(trial.trace) < trial.steps or trial.fault:
             return ""
         cell = min(ends, key=lambda end: so_far[end] - ends[end])
-        return f"Of the partial paths that end on {cell}, it counted {so_far[cell]} out of {ends[cell]}."
+        got = counted(so_far[cell], "partial path")
+        return f"It counted {got} ending on {cell}, not {ends[cell]}."
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -40,7 +41,7 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
 
     earlier: list[Trial] = []
     if passes_alone:
-        shown, earlier = _with_its_history(attempt, trials, shown)
+        earlier = _history(attempt, trials, shown)
     elif traced:
         shown = _smallest(attempt, traced[0])
     summary, details = tell(attempt, shown, earlier)
@@ -80,16 +81,16 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     )
 
 
-def _with_its_history(
-    attempt: Attempt, trials: Sequence[Trial], shown: Trial
-) -> tuple[Trial, list[Trial]]:
-    """Find one earlier call after which this one fails."""
-    before = trials[: trials.index(shown)]
-    for earlier in [shown, *before[::-1][:8], *before[:2]]:
-        *_, last = both = list(attempt.trials([earlier.case, shown.case], TRACE_SIZE))
-        if len(both) == 2 and not last.passed:
-            return last, [earlier]
-    return shown, list(before)
+def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Trial]:
+    """Find the few earlier calls after which this one fails."""
+    before = list(trials[: trials.index(shown)])
+
+    def fails_after(earlier: Sequence[Trial]) -> bool:
+        return not [*attempt.trials([trial.case for trial in (*earlier, shown)])][-1].passed
+
+    too_late = bisect(range(len(before)), False, key=lambda at: not fails_after(before[at:]))
+    needed = before[max(too_late - 1, 0) :]
+    return needed[:1] if fails_after(needed[:1]) else needed
 
 
 def _smallest(attempt: Attempt, trial: Trial) -> Trial:

@@ -88,8 +88,8 @@ def draw_key(seed: int, earlier: str = "") -> str:
     happen to be loaded, and it leaves files in the current folder.
     """
     program = (
-        f"import sys; sys.path.append({str(materials.PACKAGE.parent)!r}); "
-        "from grader.engine.draw import serve; serve()"
+        f"import sys; sys.path.insert(0, {str(materials.PACKAGE.parent)!r}); import grader; "
+        "del sys.path[0]; from grader.engine.draw import serve; serve()"
     )
     with tempfile.TemporaryDirectory() as scratch:
         drawn = subprocess.run(

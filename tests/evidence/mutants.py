@@ -81,7 +81,8 @@ if __name__ == "__main__":
         print(f"{id}: {line}\n    LISTED, BUT DOES NOT SURVIVE")
     unexplained = survivors.keys() - reasons.keys()
     print(
-        f"{len(made)} mutants, under the public key and {len(SEEDS)} seeds: {len(made) - len(survivors)} "
-        f"lose points under every key, {len(survivors)} survive, {len(unexplained)} unexplained"
+        f"{len(made)} mutants, under the public key and {len(SEEDS)} seeds: "
+        f"{len(made) - len(survivors)} lose points under every key, "
+        f"{len(survivors)} survive, {len(unexplained)} unexplained"
     )
     sys.exit(survivors.keys() != reasons.keys())

@@ -398,7 +398,7 @@ def target_never_recognised(e: Evidence) -> bool:
 
 @mistake
 def searches_from_the_target(e: Evidence) -> bool:
-    """it starts at the target and looks for the start. The length is the same, the steps are not."""
+    """it starts at the target and looks for the start. The length is the same; the steps differ."""
     return not e.wrong and every(
         e.with_trace, lambda t: t.trace[0] == t.arguments[2] != t.arguments[1]
     )
