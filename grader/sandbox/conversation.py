@@ -30,6 +30,7 @@ from grader.sandbox.observation import (
 _DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
 _KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)
 _TICKS_TO_REPLY = 5
+_GATHERING_SECONDS = 0.002  # waking for each short report costs more than the call itself
 
 
 class Ended(Exception):
@@ -97,6 +98,7 @@ class Conversation:
                 size, lines = size + len(chunk), lines + chunk.count(b"\n")
                 self._flooded = size > limits.REPORT_BYTES or lines > limits.REPORT_LINES
                 self._chunks.put(chunk)
+                time.sleep(_GATHERING_SECONDS)
         self._chunks.put(b"")
 
     def _receive(self, seconds: float) -> bool:

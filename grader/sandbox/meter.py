@@ -51,7 +51,9 @@ class Meter:
         try:
             process = psutil.Process(self._pid)
             cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-            if sys.platform == "linux":
+            if cpu - self._cpu > TICK_SECONDS / 2:
+                asleep = False
+            elif sys.platform == "linux":
                 states = {psutil.Process(thread.id).status() for thread in process.threads()}
                 asleep = states == {psutil.STATUS_SLEEPING}
             else:  # there a process that waits for a core cannot be told from one that sleeps

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from random import Random
 from typing import Any
 
@@ -36,16 +36,20 @@ class Landings(list[tuple[int, int]]):
 
 def ordering(size: Board, moves: Moves, fewest_first: bool) -> Order:
     """The grader's own `order`, so that the search is graded apart from the student's orderings."""
-    ways: dict[Cell, list[Cell]] = {(r, c): [] for r in range(size[0]) for c in range(size[1])}
-    for (r, c), found in ways.items():
-        found += filter(ways.__contains__, [(r + down, c + right) for down, right in moves])
+    rows, columns = map(range, size)
+
+    def ways_from(r: int, c: int) -> list[Cell]:
+        return [(r + dr, c + dc) for dr, dc in moves if r + dr in rows and c + dc in columns]
+
+    ways = {r: {c: ways_from(r, c) for c in columns} for r in rows}
 
     def order(square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
         if board is not size and board not in (size, list(size)):
             raise ValueError(f"order(square, visited, board) was given {board!r} as the board")
-        free = Landings([way for way in ways[square[0], square[1]] if way not in visited])
+        taken = visited.__contains__
+        free = Landings(filterfalse(taken, ways[square[0]][square[1]]))
         if fewest_first and len(free) > 1:
-            free.sort(key=lambda way: len([on for on in ways[way] if on not in visited]))
+            free.sort(key=lambda way: len([*filterfalse(taken, ways[way[0]][way[1]])]))
         return free
 
     return order

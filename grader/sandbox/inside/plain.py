@@ -5,6 +5,8 @@ from typing import Any
 
 from grader.sandbox import limits
 
+_HUGE = 1 << 63
+
 
 class EndlessAnswer(BaseException):
     """Not an Exception, so that a student's `except Exception` cannot hide it."""
@@ -22,18 +24,18 @@ class Flattener:
         kind = type(value)
         if depth == 1:
             self.item_type = kind.__name__
-        if value is None or kind is bool:
+        if value is None or kind is bool or (kind is int and -_HUGE < value < _HUGE):
             return value
+        if (kind is tuple or kind is list) and depth < limits.ANSWER_DEPTH:
+            return [self.flatten(item, depth + 1) for item in value]
         if issubclass(kind, int):
             number = int.__add__(value, 0)
-            return number if number.bit_length() < 64 else {"other": "huge int"}
+            return number if -_HUGE < number < _HUGE else {"other": "huge int"}
         if issubclass(kind, float):
             return float.__add__(value, 0.0)
         if issubclass(kind, str):
             return str.__getitem__(value, slice(200))
         if depth < limits.ANSWER_DEPTH:
-            if kind is tuple or kind is list:
-                return [self.flatten(item, depth + 1) for item in value]
             if isinstance(value, Mapping):
                 pairs = [[self.flatten(k, 2), self.flatten(v, depth + 2)] for k, v in value.items()]
                 return {"mapping": pairs}
