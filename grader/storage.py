@@ -14,6 +14,9 @@ def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
         flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
         with open(os.open(partial, flags, 0o600 if private else 0o666), "wb") as file:
             file.write(data)
+            if private:  # a seed and its cases, unlike a result, cannot be made again
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

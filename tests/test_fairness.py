@@ -7,6 +7,7 @@ import pytest
 
 from grader.errors import UserError
 from grader.feedback.text import message
+from grader.sandbox.launch import Sandbox
 from tests.grading import appended, edited, graded, statuses
 from tests.tables import ROOT, SOLUTIONS
 
@@ -284,3 +285,10 @@ def dead_end(square, visited, board):
     result = graded(sandbox, appended("knight.py", source), ["dead_end"])
     assert (result["dead_end"].score, result.score, result.passed) == (score, 0, True)
     assert result["dead_end"].summary.startswith("Sound")
+
+
+def test_the_graders_own_failure_is_an_error_and_not_the_students():
+    with Sandbox() as broken:
+        broken.close()
+        result = graded(broken, SOLUTIONS, ["waves"])["waves"]
+    assert result.status == "error" and "no fault of yours" in result.summary

@@ -92,6 +92,12 @@ def test_json_keeps_the_contract():
     assert [headline["value"] for headline in result["headlines"]] == [3604, 29976, 104]
 
 
+def test_a_passing_check_loads_no_heavy_library():
+    imports = gridwalk("check", "solutions", env={"PYTHONPROFILEIMPORTTIME": "1"}, code=0).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "grader.engine" in loaded and loaded.isdisjoint({"hypothesis", "pytest", "jinja2"})
+
+
 def test_stubs_score_nothing():
     result = json.loads(gridwalk("check", "--json", code=1).stdout)
     assert (result["score"], {e["status"] for e in result["exercises"]}) == (0, {"todo"})
