@@ -292,3 +292,58 @@ def test_the_graders_own_failure_is_an_error_and_not_the_students():
         broken.close()
         result = graded(broken, SOLUTIONS, ["waves"])["waves"]
     assert result.status == "error" and "no fault of yours" in result.summary
+
+
+@pytest.mark.parametrize(
+    "source, id",
+    [
+        (
+            "plain = neighbours\ndef neighbours(*a):\n    neighbours.calls += 1\n"
+            "    return plain(*a)\nneighbours.calls = 0",
+            "neighbours",
+        ),
+        (
+            "class Table:\n    @classmethod\n    def build(cls):\n"
+            "        cls.found = neighbours((0, 0), ('..',))\nTable.build()\n"
+            "plain = waves\ndef waves(*a):\n    return Table.found and plain(*a)",
+            "waves",
+        ),
+        (
+            "from functools import cache\nplain, theirs = bfs, neighbours\n"
+            "neighbours = cache(lambda *a: theirs(*a) * 2)\n"
+            "def bfs(*a):\n    neighbours.cache_clear()\n    return plain(*a)",
+            "bfs",
+        ),
+        (
+            "@late\ndef waves(*a): return []\ndef late(f): return f\n"
+            + "def waves"
+            + RIGHT_MAZE.split("def waves")[1].split("def bfs")[0],
+            "waves",
+        ),
+        ("while True: pass\n" * 9, "neighbours"),
+    ],
+    ids=["function attribute", "class table", "cached helper", "late decorator", "many hangs"],
+)
+def test_unusual_top_level_code_costs_nothing(sandbox, source, id):
+    result = graded(sandbox, appended("maze.py", source), [id])
+    assert result.passed, message(result[id])
+
+
+def test_an_old_partial_file_does_not_hide_finished_work(sandbox):
+    partial = RIGHT_MAZE.split("def waves")[0]
+    for files in (
+        {"maze.py": RIGHT_MAZE, "maze_v1.py": partial},
+        {"a.py": RIGHT_MAZE, "maze.py": partial},
+    ):
+        result = graded(sandbox, files, MAZE)
+        assert result.passed and result.notes
+
+
+def test_a_file_of_junk_is_given_up_and_the_work_above_it_graded(sandbox):
+    assert graded(sandbox, appended("maze.py", "x = (\n" * 20_000), ["waves"]).passed
+
+
+def test_the_step_budget_does_not_give_the_count_away(sandbox):
+    source = "def find_tour(s, b, o, steps):\n"
+    source += "    for _ in range((steps._budget - 1000) // 10): steps.count()"
+    assert graded(sandbox, {"knight.py": source}, ["find_tour"]).score == 0

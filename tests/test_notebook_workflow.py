@@ -15,7 +15,7 @@ import pytest
 from grader.course import FILES
 from grader.engine.grading import grade
 from grader.engine.key import key_for
-from grader.intake.submission import read_path
+from grader.intake.local import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.conftest import gridwalk, require, require_module, write_files
 

@@ -9,9 +9,9 @@ import textwrap
 import pytest
 
 from grader.course import EXERCISES, FILES, materials
+from grader.course.excerpt import excerpt
 from grader.engine.key import PUBLIC_KEY
 from grader.intake.submission import read_files
-from grader.sandbox.excerpt import excerpt
 from grader.sandbox.program import Call, Job, Program, StandIn
 from tests.grading import appended, graded
 from tests.tables import ROOT

@@ -1,52 +1,20 @@
-"""Gradescope's autograder: the zip that sets it up, and what runs inside it."""
+"""What runs inside Gradescope: one submission in, results.json out."""
 
-import io
 import json
-import secrets
 import sys
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grader.classroom.job import Outcome, grade_files
 from grader.classroom.policy import Policy, read_policy
-from grader.classroom.release import package_files, requirements, template
 from grader.classroom.rows import scores_under
-from grader.course import EXERCISES, materials
-from grader.engine.key import draw_key, load_key
-from grader.errors import UserError
+from grader.course import EXERCISES
+from grader.engine.key import load_key
 from grader.feedback.text import as_text, harmless, headline_lines, message
 from grader.intake.downloads import Unreadable, read_folder
 from grader.sandbox.launch import Sandbox
 from grader.storage import write_atomically
-
-_SCRIPTS = ("setup.sh", "run_autograder")
-
-
-def build_autograder(path: Path, config: Path | None) -> None:
-    """The zip holds the solutions and private cases: it is for Gradescope, not for students."""
-    if path.exists():
-        raise UserError(f"{path} is there already, with its own private cases. Move it first.")
-    policy = read_policy(config)
-    if policy.due or policy.adjustments:
-        raise UserError(f"{config}: on Gradescope, set due dates and adjustments in Gradescope.")
-    files = {
-        **{name: template(name).encode() for name in _SCRIPTS},
-        "requirements.txt": "\n".join([*requirements(), ""]).encode(),
-        "key.json": draw_key(secrets.randbits(63)).encode(),
-        "config.toml": config.read_bytes() if config else b"",
-        **dict(package_files()),
-        **{f"grader/_solutions/{f.name}": f.read_bytes() for f in materials.SOLUTIONS.glob("*.py")},
-    }
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the modes count wherever the zip is made
-            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    write_atomically(path, packed.getvalue(), private=True)
 
 
 def run_autograder(root: Path) -> None:
@@ -82,7 +50,7 @@ def _report(outcome: Outcome, policy: Policy) -> dict[str, Any]:
         return {"score": 0, "output": output, "output_format": "text", "tests": []}
     scores = scores_under(policy, result)
     exercises = [exercise for exercise in result.exercises if exercise.id in scores]
-    counted = {e.id: scores[e.id] * (policy.add_bonus or not e.bonus) for e in exercises}
+    counted = {e.id: scores[e.id] * policy.in_total(e.id) for e in exercises}
     notes = [harmless(note) for note in (*outcome.notes, *result.notes)]
     return {
         "score": round(sum(counted.values()), 2),

@@ -63,7 +63,7 @@ def grade_files(files: Files, key: Key, sandbox: Sandbox) -> Outcome:
 
 def worker_objection(kit: str, must_confine: bool) -> str:
     if kit != kit_fingerprint():
-        return f"it has another version of the kit ({kit_fingerprint()}, not {kit})"
+        return f"it has another version of the kit or of Python ({kit_fingerprint()}, not {kit})"
     if must_confine and (lacking := _sandbox().confinement.lacking):
         return f"it cannot confine student code: {lacking}"
     return ""

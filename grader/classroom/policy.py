@@ -41,6 +41,9 @@ class Policy:
     def maximum(self) -> float:
         return sum(points for id, points in self.points.items() if not EXERCISES[id].bonus)
 
+    def in_total(self, id: str) -> bool:
+        return self.add_bonus or not EXERCISES[id].bonus
+
     def check_students(self, known: Collection[str]) -> None:
         for table, students in (("extensions", self.extensions), ("adjustments", self.adjustments)):
             for student in students:

@@ -73,7 +73,7 @@ def make_row(handin: Handin, page: str, outcome: Outcome, policy: Policy) -> Row
 
     scores = scores_under(policy, result)
     bonus = sum(score for id, score in scores.items() if EXERCISES[id].bonus)
-    earned = sum(scores.values()) - (0 if policy.add_bonus else bonus)
+    earned = sum(score for id, score in scores.items() if policy.in_total(id))
     percent, notes, doubts = _lateness(handin, policy)
     penalty = round(earned * percent / 100, 2)
     change = adjustment.points if adjustment else 0

@@ -16,8 +16,8 @@ from grader.classroom.rows import Row, make_row
 from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
+from grader.cores import cores
 from grader.engine.key import require_reference
-from grader.engine.selfcheck import cores
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.downloads import Download, Handin, Unreadable, open_download

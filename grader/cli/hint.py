@@ -6,7 +6,7 @@ from grader.engine.progress import next_hint_number
 from grader.engine.selfcheck import check
 from grader.feedback.next_step import current
 from grader.feedback.text import wrapped
-from grader.intake.submission import work_folder
+from grader.intake.local import work_folder
 from grader.sandbox.launch import Sandbox
 
 

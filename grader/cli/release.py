@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from grader.classroom.gradescope import build_autograder
+from grader.classroom.gradescope_zip import build_autograder
 from grader.classroom.release import build_release
 from grader.cli.console import say
 from grader.engine.key import require_reference

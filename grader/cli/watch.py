@@ -10,7 +10,7 @@ from grader.course import FILES, exercise_named
 from grader.engine.selfcheck import check
 from grader.errors import UserError
 from grader.feedback.text import report
-from grader.intake.submission import read_sources, work_folder
+from grader.intake.local import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
 
 

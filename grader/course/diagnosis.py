@@ -42,6 +42,10 @@ class Evidence:
     def with_trace(self) -> list[Trial]:
         return [trial for trial in self.traced if trial.trace]
 
+    def first_wrong(self, test: Test) -> Trial | None:
+        """The smallest wrong answer of the right type that passes `test`."""
+        return next((trial for trial in self.wrong if trial.usable and test(trial)), None)
+
     def each_wrong(self, test: Test) -> bool:
         """Every wrong answer is of the right type and passes `test`."""
         return every(self.wrong, lambda trial: trial.usable and test(trial))
@@ -88,7 +92,8 @@ class Mistakes:
     """Rules in the order in which they are tried.
 
     A rule is a function: its name is the mistake's, and its docstring is what the student
-    reads. It should explain the cause without giving the code away.
+    reads. It should explain the cause without giving the code away. Instead of True, a rule
+    may return the failing trial that shows its mistake, where the smallest might not.
     """
 
     def __init__(self) -> None:

@@ -11,12 +11,12 @@ from typing import Any, NoReturn
 from grader.course import general_mistakes
 from grader.course.answers import WrongType, literal
 from grader.course.diagnosis import Evidence, Mistake, Mistakes
+from grader.course.excerpt import excerpt
 from grader.course.film import Film
 from grader.course.materials import reference
 from grader.course.picture import Picture
-from grader.course.trial import Arguments, Case, Cell, Trial, Unusable
+from grader.course.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
 from grader.errors import UserError
-from grader.sandbox.excerpt import excerpt
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.observation import Observation, read_value
@@ -87,8 +87,7 @@ class Exercise(ABC):
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         """What the reference does with this input. Raises TooCostly past `most_steps`."""
         answer, steps = self.solve(arguments, most_steps)
-        # A program may count each of a knight's eight tries and still earn its answer points.
-        return Case(arguments, self.read(answer), (steps, steps), budget=10 * steps + 1000)
+        return Case(arguments, self.read(answer), (steps, steps), budget_for(steps))
 
     def solve(
         self, arguments: Arguments, most_steps: int, trace: list[Cell] | None = None
@@ -152,8 +151,12 @@ class Exercise(ABC):
     def all_mistakes(self) -> list[Mistake]:
         return [*general_mistakes.FIRST, *self.mistakes, *general_mistakes.LAST]
 
-    def diagnose(self, evidence: Evidence) -> Mistake | None:
-        return next((m for m in self.all_mistakes if m.applies(evidence)), None)
+    def diagnose(self, evidence: Evidence) -> tuple[Mistake | None, Trial | None]:
+        """The first mistake whose rule applies, and the trial that the rule points at, if any."""
+        for mistake in self.all_mistakes:
+            if found := mistake.applies(evidence):
+                return mistake, found if isinstance(found, Trial) else None
+        return None, None
 
     @abstractmethod
     def complaint(self, trial: Trial) -> str:

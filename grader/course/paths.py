@@ -21,7 +21,7 @@ from grader.course.mazes import (
 )
 from grader.course.movement import SIDES, WALK, Grid, Movement
 from grader.course.picture import Picture, picture, walls_of
-from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
+from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial, budget_for
 
 _NOWHERE = (-9, -9)
 
@@ -41,7 +41,7 @@ class PathsExercise(MazeExercise):
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         # Room for a search that walks on past the target and counts its rejected moves too.
         _, unbounded = self.solve((*arguments[:2], _NOWHERE), most_steps)
-        return replace(super().case(arguments, most_steps), budget=6 * unbounded + 1000)
+        return replace(super().case(arguments, most_steps), budget=budget_for(unbounded))
 
     def result_pictures(self, trial: Trial) -> list[Picture]:
         if not trial.trace or len(trial.trace) < trial.steps:
@@ -221,7 +221,7 @@ def search_mistakes(
     mistake.include(misread_maze(lambda way, *maze: answer_for(take_census(way, *maze).lengths)))
 
     @mistake
-    def seen_never_undone(e: Evidence) -> bool:
+    def seen_never_undone(e: Evidence) -> object:
         """a cell stays marked after the search has backed out of it, so no later path can use
         it. That suits BFS, but here a cell is used up only for the path that it is on."""
 
@@ -233,7 +233,8 @@ def search_mistakes(
             loops = [t for t in e.light if not _paths(t) and census(t).steps > len(census(t).ends)]
             return every(loops, lambda t: t.steps == len(census(t).ends))
         reuse_needed = any(max(census(t).ends.values()) > 2 for t in e.with_trace)
-        return reuse_needed and every(e.with_trace, floods)
+        lost_paths = e.first_wrong(lambda t: found(t.answer) < found(t.expected))
+        return reuse_needed and every(e.with_trace, floods) and (lost_paths or True)
 
     @mistake
     def gives_up_after_the_start(e: Evidence) -> bool:
@@ -251,6 +252,14 @@ def search_mistakes(
             on_course = len({*trace}) == len(trace) and {*trace} <= {*census(trial).ends}
             return on_course and all(b in WALK.in_grid(a, grid) for a, b in pairwise(trace))
 
+        if not e.with_trace:  # it never counts more than a line's worth, though the maze has more
+            forks = [t for t in e.light if not _paths(t) and census(t).stuck.total() > 1]
+            short = every(forks, lambda t: t.steps in census(t).stuck)
+            return (
+                at_most_one_path(e)
+                and short
+                and e.first_wrong(lambda t: not found(t.answer)) is not None
+            )
         return at_most_one_path(e) and every(e.with_trace, one_line)
 
     @mistake

@@ -13,6 +13,14 @@ Origin = Literal["lesson", "fixed", "drawn"]
 HEAVY_STEPS = 2500
 
 
+def budget_for(steps: int) -> int:
+    """Room to count a knight's eight tries at each step, and still earn the answer's points.
+
+    The student's process is told it, so it is rounded up until it gives the count away no more.
+    """
+    return 1 << (10 * steps + 1000).bit_length()
+
+
 @dataclass(frozen=True)
 class Case:
     arguments: Arguments

@@ -14,11 +14,19 @@ class Attempt:
     exercise: Exercise
     program: Program
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
+    with_demos: bool = False
 
     def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
         """All in one fresh process, as far as it lives."""
         calls = [Call(case.arguments, case.budget, case.steps[1]) for case in cases]
-        job = Job(self.exercise.id, self.exercise.driver, calls, self.stand_ins, trace_size)
+        job = Job(
+            self.exercise.id,
+            self.exercise.driver,
+            calls,
+            self.stand_ins,
+            trace_size,
+            self.with_demos,
+        )
         with closing(self.program.run(job)) as observations:
             for case, seen in zip(cases, observations, strict=False):
                 yield self.exercise.judge(case, seen)

@@ -37,7 +37,10 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
         traced = list(attempt.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
     passes_alone = bool(traced) and traced[0].passed
     # The cause comes from stored cases alone, so the student release finds the same one.
-    mistake = exercise.diagnose(Evidence(trials, traced, passes_alone))
+    mistake, example = exercise.diagnose(Evidence(trials, traced, passes_alone))
+    if example and example.case != shown.case:
+        (again,) = attempt.trials([example.case], TRACE_SIZE)
+        traced = traced if again.passed else [again]
 
     earlier: list[Trial] = []
     if passes_alone:

@@ -80,10 +80,15 @@ def _at_its_loop(fault: Fault, program: Program) -> Fault:
                 if isinstance(node, kinds) and _spans(node, frame)
             ]
             if loops:
-                at_loop = frame._replace(line=max(loops))
+                at_loop = Frame(frame.file, max(loops), _named(fault.frames[: depth + 1]))
                 return replace(fault, frames=(*fault.frames[:depth], at_loop))
     return fault
 
 
 def _spans(node: ast.stmt, frame: Frame) -> bool:
     return node.lineno <= frame.line <= (node.end_lineno or 0)
+
+
+def _named(frames: Sequence[Frame]) -> str:
+    """The innermost function that is not a comprehension or a lambda."""
+    return next((f.function for f in frames[::-1] if not f.function.startswith("<")), "")

@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from grader.course import EXERCISES, materials
 from grader.course.answers import listed
+from grader.course.excerpt import excerpt
 from grader.course.exercise import Exercise
 from grader.course.trial import Trial
 from grader.engine.absence import NOT_STARTED, Absence, absence, missing, syntax_error
@@ -19,7 +21,6 @@ from grader.errors import GraderError
 from grader.intake.module import read_module
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
-from grader.sandbox.excerpt import excerpt
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.program import Program, StandIn
 
@@ -31,6 +32,22 @@ class Outcome(NamedTuple):
     result: ExerciseResult
     attempt: Attempt | None = None  # the one that counted
     types: tuple[str, str] = _USUAL_TYPES  # that the function answers in
+
+
+class _Tried(NamedTuple):
+    attempt: Attempt
+    trials: list[Trial]
+
+    @property
+    def score(self) -> int:
+        return _score(self.attempt.exercise, self.trials)
+
+    @property
+    def full(self) -> bool:
+        return self.score == self.attempt.exercise.points
+
+    def merit(self) -> tuple[int, int]:
+        return self.score, sum(trial.passed for trial in self.trials)
 
 
 def grade(
@@ -101,21 +118,27 @@ class Grading:
         if any(helper.result.status == "error" for helper in unfit.values()):
             raise GraderError(f"{listed(unfit)} could not be checked")
 
-        tried: list[tuple[Attempt, list[Trial]]] = []
-        for attempt in _attempts(exercise, program, unfit):
-            tried.append((attempt, trials := attempt.graded(cases)))
-            if _score(exercise, trials) == exercise.points or not _stood_in(tried[0][1]):
-                break
-        attempt, trials = max(tried, key=lambda pair: _score(exercise, pair[1]))
-        needed = _stood_in(tried[0][1])
-        if needed and not materials.has_reference() and _score(exercise, trials) < exercise.points:
+        def run(attempt: Attempt) -> _Tried:
+            return _Tried(attempt, attempt.graded(cases))
+
+        # The stand-ins go first, because a helper that hangs would hang again.
+        first, *others = _attempts(exercise, program, unfit)
+        best = run(first)
+        if not best.full and program.has_demos:
+            best = max(best, run(replace(first, with_demos=True)), key=_Tried.merit)
+        needed, with_demos = _stood_in(best.trials), best.attempt.with_demos
+        for attempt in others if needed or best.trials[0].ended_by("crash") else ():
+            if not best.full:
+                retried = run(replace(attempt, with_demos=with_demos))
+                best = retried if retried.score > best.score else best
+        if needed and not best.full and not materials.has_reference():
             summary = f"It uses {listed(needed)}, which has to pass first."
-            return Outcome(_result(exercise, "blocked", summary), tried[-1][0])
-        return _judged(attempt, trials)
+            return Outcome(_result(exercise, "blocked", summary), others[-1])
+        return _judged(*best)
 
 
 def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -> Iterator[Attempt]:
-    """The best of these counts. The stand-ins go first: a helper that hangs would hang again."""
+    """With the reference's helpers, with those in the student's own types, and with theirs."""
 
     def stand_in(name: str, types: tuple[str, str]) -> StandIn:
         if not materials.has_reference():

@@ -108,7 +108,7 @@ def draw_key(seed: int, earlier: str = "") -> str:
 @cache
 def kit_fingerprint() -> str:
     """Changes when anything does that a result can depend on, wherever the kit is installed."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(repr(sys.version_info[:2]).encode())  # syntax differs by version
     parts = [materials.PACKAGE / name for name in ("intake", "sandbox", "course", "engine")]
     files = [file for part in parts for file in sorted(part.rglob("*.py"))]
     for file in (*files, PUBLIC_KEY, *sorted(materials.SOLUTIONS.glob("*.py"))):

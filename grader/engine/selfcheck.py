@@ -1,22 +1,17 @@
 """Grading as a student asks for it: of a path, on all the cores."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.cores import cores
 from grader.course import EXERCISES, FILES, exercise_named
 from grader.engine.grading import Grading
 from grader.engine.key import key_for
 from grader.engine.result import Result
-from grader.intake.submission import read_path
+from grader.intake.local import read_path
 from grader.sandbox.launch import Sandbox
 
 _MOST_THREADS = 4
-
-
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def grading_of(path: Path, sandbox: Sandbox, seed: int | None = None) -> Grading:

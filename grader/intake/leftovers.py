@@ -1,6 +1,6 @@
 """Tell a module's set-up code from the demo calls that were left at its top level.
 
-This decides only what is run while loading, and for how long. It never decides a score.
+This is a guess, made to save time: an exercise that fails is tried with the demos as well.
 """
 
 import ast
@@ -15,7 +15,7 @@ from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names
 class Role(Enum):
     SETUP = "setup"  # the exercises may depend on it
     OTHER = "other"  # run in case it matters, but soon given up
-    DEMO = "demo"  # calls an exercise and changes nothing that one uses: never run
+    DEMO = "demo"  # calls an exercise and seems to change nothing that one uses
 
 
 def roles(module: Module, exercises: Collection[str]) -> list[Role]:

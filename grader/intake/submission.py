@@ -1,17 +1,18 @@
 """Find the work among a student's files by what each defines, not by what it is called."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from grader.errors import UserError
-from grader.intake.module import MAX_NOTEBOOK_BYTES, Module, read_module
+from grader.intake.decoding import decode
+from grader.intake.module import Module, read_module
 
 Files = Mapping[str, bytes]  # by relative path, oldest first where that is known
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
 
-_REFERENCE_FOLDERS = {"solutions", "solution", "_solutions"}
+_REFERENCE_FOLDERS = {"solutions", "_solutions"}
 _SET_ASIDE = re.compile(r"(?:^|[\W_])(?:tests?|old|backup|bak|copy|draft|scratch)(?:[\W_\d]|$)")
 _COPY_NUMBER = re.compile(r"(?:[ _-]v?(\d+)| ?\((\d+)\))$")
 
@@ -28,55 +29,12 @@ class Submission:
     notes: tuple[str, ...]
 
 
-def read_path(path: Path, wanted: Wanted) -> Submission:
-    """The work at `path`: a file, a notebook, a folder, or a folder's `exercises/`."""
-    if path.is_file():
-        files = _read_bytes([*_sources_in(path.parent, (".py",)), path])
-        return read_files(files, wanted, only=path.name)
-    if not path.is_dir():
-        raise UserError(f"There is no file or folder {path}.")
-    return read_files(read_sources(work_folder(path, wanted)), wanted)
-
-
-def read_sources(folder: Path) -> Files:
-    return _read_bytes(_sources_in(folder))
-
-
-def work_folder(path: Path, wanted: Wanted) -> Path:
-    """`path`, unless the work is not there and it has an `exercises/`."""
-    here = any((path / file).exists() for file in wanted.values())
-    return path / "exercises" if not here and _sources_in(path / "exercises") else path
-
-
-def _sources_in(
-    folder: Path, endings: tuple[str, ...] = (".py", ".ipynb", ".py.txt")
-) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.glob("[!.]*")
-        if file.name.lower().endswith(endings) and file.is_file()
-    )
-
-
-def _read_bytes(paths: Iterable[Path]) -> Files:
-    files = {}
-    for path in paths:
-        try:
-            with path.open("rb") as file:
-                files[path.name] = file.read(MAX_NOTEBOOK_BYTES + 1)
-        except OSError as error:
-            raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    return files
-
-
 def read_files(files: Files, wanted: Wanted, only: str | None = None) -> Submission:
     """Raises UserError when no file can be the work. With `only`, the rest are just importable."""
     modules, problems = [], {}
-    for path, data in files.items():
-        if _is_the_kits(path, files):
-            continue
+    for path in _worth_parsing(files, wanted, only):
         try:
-            modules.append(read_module(path, data))
+            modules.append(read_module(path, files[path]))
         except UserError as error:
             if only in (None, path):
                 problems[path] = str(error)
@@ -100,6 +58,27 @@ def read_files(files: Files, wanted: Wanted, only: str | None = None) -> Submiss
     return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
 
 
+def _worth_parsing(files: Files, wanted: Wanted, only: str | None) -> list[str]:
+    """Those that could be the work, or that it could import. A stray library is not parsed."""
+    texts = {path: decode(data) for path, data in files.items() if not _is_the_kits(path, files)}
+    usual = {_stem(file)[0] for file in wanted.values()}
+    unread = [
+        path
+        for path, text in texts.items()
+        if path == only
+        or _stem(path)[0] in usual
+        or ".ipynb" in path.lower()
+        or any(name in text for name in wanted)
+    ]
+    kept = set(unread)
+    while unread and len(kept) < len(texts):
+        words = set(re.findall(r"\w+", texts[unread.pop()]))
+        imported = [p for p in texts.keys() - kept if PurePosixPath(p).stem in words]
+        kept.update(imported)
+        unread += imported
+    return [path for path in texts if path in kept]
+
+
 def _is_the_kits(path: str, files: Files) -> bool:
     """Whether the file is part of a copy of the kit or its reference, and so not the work."""
     return any(
@@ -121,8 +100,8 @@ def _choose(
             bool(work(module)),
             not _SET_ASIDE.search(module.path.lower()),
             stem == _stem(file)[0],
-            copy_number,
             len(work(module)),
+            copy_number,
             -module.path.count("/"),
         )
 
@@ -135,11 +114,13 @@ def _choose(
     homes: dict[str, Module] = {}
     for module in ranked:
         rivals = sorted(work(module) & homes.keys())
-        if not rivals:
-            homes |= dict.fromkeys(work(module), module)
-        elif [*module.texts.values()] != [*homes[rivals[0]].texts.values()]:
+        only_here = [name for name in functions if name in work(module) and name not in homes]
+        homes |= dict.fromkeys(only_here, module)
+        if rivals and [*module.texts.values()] != [*homes[rivals[0]].texts.values()]:
             taken = homes[rivals[0]].path
             notes.append(f"{taken} was taken, not {module.path}, which also defines {rivals[0]}.")
+            if only_here:
+                notes.append(f"Only {module.path} has {', '.join(only_here)}, so that was used.")
     for name in functions if ranked else ():
         homes.setdefault(name, next((m for m in ranked if name in m.imported), ranked[0]))
     return homes

@@ -11,10 +11,11 @@ from typing import Any
 
 from grader.course import EXERCISES
 from grader.errors import UserError
+from grader.intake.local import read_sources
 from grader.intake.module import Module, assemble, bound_names, is_stub, read_module
 from grader.intake.notebooks import code_cells
 from grader.intake.salvage import Broken, Statement, salvage
-from grader.intake.submission import Submission, read_sources
+from grader.intake.submission import Submission
 
 Piece = Statement | Broken
 

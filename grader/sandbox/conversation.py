@@ -45,7 +45,7 @@ class Conversation:
         self._sandbox, self._files = sandbox, job["files"]
         self._process = sandbox.start()
         self._exit_code: int | None = None
-        self.meter = Meter(self._process.pid)
+        self.meter = Meter(self._process.pid, sees_states=sandbox.forks)
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
         self._flooded = False

@@ -38,11 +38,11 @@ class Sandbox:
     """Hands out fresh processes, as tightly confined as this machine allows. Thread-safe."""
 
     def __init__(self, may_drop_user: bool = False) -> None:
-        self._forks = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
+        self.forks = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
         self._may_drop_user = may_drop_user
         self._lock = threading.RLock()
         self._closed = False
-        if self._forks:
+        if self.forks:
             self._start_server()
 
     def __enter__(self) -> Self:
@@ -53,7 +53,7 @@ class Sandbox:
 
     def close(self) -> None:
         self._closed = True
-        if self._forks:
+        if self.forks:
             self._stop_server()
 
     @property
@@ -62,7 +62,7 @@ class Sandbox:
 
     @cached_property
     def confinement(self) -> Confinement:
-        if not self._forks:
+        if not self.forks:
             reason = f"{PORTABLE_VARIABLE} is set" if sys.platform == "linux" else "it needs Linux"
             return Confinement(reason)
         with self._lock:
@@ -74,7 +74,7 @@ class Sandbox:
     def start(self) -> Process:
         if self._closed:
             raise GraderError("the sandbox is closed")
-        if not self._forks:
+        if not self.forks:
             return _start_fresh_interpreter()
         with self._lock:
             if self._server.poll() is not None:

@@ -1,6 +1,6 @@
 """Measure a process's CPU time, sleep and memory, in ways that the machine's load cannot skew."""
 
-import sys
+import time
 from dataclasses import dataclass
 
 from grader.sandbox import limits
@@ -30,8 +30,8 @@ LEFTOVER = Allowance(*[limits.LEFTOVER_SECONDS] * 3)
 class Meter:
     """Sampled each tick. A call's clocks start at its first sample, in the student's favour."""
 
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
+    def __init__(self, pid: int, sees_states: bool) -> None:
+        self._pid, self._sees_states = pid, sees_states
         self._cpu = self._total_sleep = 0.0
         self.restart(Allowance.for_steps(0))
 
@@ -40,6 +40,7 @@ class Meter:
         self._began: float | None = None
         self._last_heard: float | None = None
         self._sleep = 0.0
+        self._seen_asleep: float | None = None
 
     def heartbeat(self) -> None:
         self._last_heard = None
@@ -51,21 +52,22 @@ class Meter:
         try:
             process = psutil.Process(self._pid)
             cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-            if cpu - self._cpu > TICK_SECONDS / 2:
-                asleep = False
-            elif sys.platform == "linux":
+            # Only Linux tells a process that sleeps from one that waits for a core.
+            asleep = cpu - self._cpu < TICK_SECONDS * (0.5 if self._sees_states else 0.02)
+            if asleep and self._sees_states:
                 states = {psutil.Process(thread.id).status() for thread in process.threads()}
-                asleep = states == {psutil.STATUS_SLEEPING}
-            else:  # there a process that waits for a core cannot be told from one that sleeps
-                asleep = cpu == self._cpu
+                asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
         except (psutil.Error, OSError):
             return None  # it, or one of its threads, has just ended
         self._cpu = cpu
         self._began = cpu if self._began is None else self._began
         self._last_heard = cpu if self._last_heard is None else self._last_heard
+        now = time.monotonic()
         if asleep and idle:
-            self._sleep += TICK_SECONDS
-            self._total_sleep += TICK_SECONDS
+            slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
+            self._sleep += slept
+            self._total_sleep += slept
+        self._seen_asleep = now if asleep and idle else None
         if memory > limits.MEMORY_BYTES:
             return "memory"
         if self._sleep > self._allowance.sleep or self._total_sleep > limits.TOTAL_SLEEP_SECONDS:

@@ -19,7 +19,8 @@ from grader.sandbox.meter import LEFTOVER, Allowance
 from grader.sandbox.observation import Fault, Garbled, Observation, read_observation
 
 _MOST_RETRIES = 3
-_MOST_STUCK_STATEMENTS = 3
+_MOST_STUCK_LEFTOVERS = 3  # then all the leftovers are given up together
+_MOST_STUCK = 10
 
 
 class Call(NamedTuple):
@@ -40,10 +41,11 @@ class Job:
     calls: Sequence[Call]
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
+    with_demos: bool = False
 
 
-class _Disturbed(Exception):
-    """The process was lost through no fault of the function's, so it is started again."""
+class _Stuck(Exception):
+    """A top-level statement ended the process, which is started again without it."""
 
 
 class Program:
@@ -68,11 +70,14 @@ class Program:
         for name, module in {**_imported_by(main, others), self._main: main}.items():
             self.texts |= module.texts
             for statement, role in zip(module.statements, roles(module, exercises), strict=True):
-                if role is not Role.DEMO:
-                    self._statements.append((name, statement, role))
+                self._statements.append((name, statement, role))
         self._code = [marshal.dumps(statement.code) for _, statement, _ in self._statements]
         self._stuck: set[int] = set()
         self._errors: dict[int, str] = {}
+
+    @property
+    def has_demos(self) -> bool:
+        return any(role is Role.DEMO for _, _, role in self._statements)
 
     @property
     def failed_statements(self) -> list[tuple[Statement, str]]:
@@ -82,26 +87,29 @@ class Program:
 
     def run(self, job: Job) -> Generator[Observation, None, None]:
         """An observation for each call, up to the first fault that ends the process."""
-        reported = retries = 0
+        reported = retries = restarts = 0
         while True:
             try:
-                with closing(self._converse(job, patient=retries < _MOST_RETRIES)) as observations:
+                conversation = self._converse(job, retries < _MOST_RETRIES, restarts < _MOST_STUCK)
+                with closing(conversation) as observations:
                     for number, observation in enumerate(observations):
                         if number == reported:
                             reported += 1
                             yield observation
                 return
-            except _Disturbed as disturbance:
-                retries += bool(disturbance.args)
+            except _Stuck:
+                restarts += 1
             except GraderError:
                 retries += 1
                 if retries > _MOST_RETRIES or self._sandbox.closed:
                     raise
 
-    def _converse(self, job: Job, patient: bool) -> Generator[Observation, None, None]:
+    def _converse(
+        self, job: Job, may_retry: bool, may_restart: bool
+    ) -> Generator[Observation, None, None]:
         with closing(Conversation(self._sandbox, self._message(job))) as conversation:
             try:
-                if not self._load(conversation):
+                if not self._load(conversation, may_restart):
                     yield Observation(fault=Fault("undefined"))
                     return
                 for call in job.calls:
@@ -115,11 +123,12 @@ class Program:
             except Garbled:
                 yield Observation(fault=Fault("garbled"))
             except Ended as ended:
-                if ended.from_outside and patient:
-                    raise _Disturbed("killed") from None
+                # Killed time after time, it is probably killing itself, or running out of memory.
+                if ended.from_outside and may_retry:
+                    raise GraderError("a sandbox process was killed") from None
                 yield ended.observation
 
-    def _load(self, conversation: Conversation) -> bool:
+    def _load(self, conversation: Conversation, may_restart: bool) -> bool:
         """Follow the top-level statements, and start again without any that ends the process."""
         try:
             conversation.next_message()
@@ -140,27 +149,32 @@ class Program:
                         self._errors[current] = ascii(str(message["error"])[:300])[1:-1]
             return bool(message["loaded"])
         except Ended as ended:
-            if ended.from_outside or current is None or not self._give_up_on(current):
+            if ended.from_outside or current is None or not may_restart:
                 raise
-            raise _Disturbed from None
+            self._give_up_on(current)
+            raise _Stuck from None
 
-    def _give_up_on(self, number: int) -> bool:
+    def _give_up_on(self, number: int) -> None:
         with self._lock:
-            if number not in self._stuck and len(self._stuck) >= _MOST_STUCK_STATEMENTS:
-                others = {n for n, entry in enumerate(self._statements) if entry[2] is Role.OTHER}
-                if others <= self._stuck:
-                    return False
-                self._stuck |= others
             self._stuck.add(number)
             self._errors[number] = "it did not finish"
-            return True
+            if len(self._stuck) > _MOST_STUCK_LEFTOVERS:
+                numbered = enumerate(self._statements)
+                self._stuck |= {n for n, (_, _, role) in numbered if role is not Role.SETUP}
 
     def _message(self, job: Job) -> dict[str, Any]:
-        modules: dict[str, list[tuple[int, bytes]]] = {self._main: []}
+        modules: dict[str, list[tuple[int, bytes, bool]]] = {self._main: []}
+        defined = [
+            (name, getattr(s.node, "name", n)) for n, (name, s, _) in enumerate(self._statements)
+        ]
+        last = {definition: number for number, definition in enumerate(defined)}
         with self._lock:
-            for number, (name, _, _) in enumerate(self._statements):
-                if number not in self._stuck:
-                    modules.setdefault(name, []).append((number, self._code[number]))
+            for number, (name, _, role) in enumerate(self._statements):
+                if number not in self._stuck and (job.with_demos or role is not Role.DEMO):
+                    replaced_later = last[defined[number]] != number
+                    modules.setdefault(name, []).append(
+                        (number, self._code[number], replaced_later)
+                    )
         return {
             "main": self._main,
             "modules": modules,

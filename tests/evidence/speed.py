@@ -14,7 +14,7 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from grader.engine.selfcheck import cores
+from grader.cores import cores
 from tests.conftest import write_files
 from tests.tables import ROOT, SOLUTIONS
 

@@ -3,11 +3,11 @@
 import functools
 from concurrent.futures import ProcessPoolExecutor
 
+from grader.cores import cores
 from grader.course import EXERCISES, FILES
 from grader.engine.attempt import Attempt
 from grader.engine.grading import Grading
 from grader.engine.key import key_for
-from grader.engine.selfcheck import cores
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 

@@ -220,6 +220,15 @@ def _variant_steps(
 
 
 @mistake
+def start_taken_apart(e: Evidence) -> bool:
+    """a number turns up where a cell should be. `deque(start)` and `list(start)` hold the start's
+    two numbers, not one cell."""
+    return every(
+        _apart(e), lambda t: t.raised("non-iterable int", "'int' object is not") and t.steps <= 1
+    )
+
+
+@mistake
 def gives_up_after_the_start(e: Evidence) -> bool:
     """it opens the start and then ends. Is the last `return` inside the loop, or do the
     neighbours never get into the queue?"""
@@ -283,9 +292,10 @@ def stack_for_queue(e: Evidence) -> bool:
 
 
 @mistake
-def moves_for_cells(e: Evidence) -> bool:
+def moves_for_cells(e: Evidence) -> object:
     """it counts moves. A length is the number of cells, the start and the target included."""
-    return every(_apart(e), lambda t: t.answer == t.expected - 1)
+    one_short = every(_apart(e), lambda t: t.answer == t.expected - 1)
+    return one_short and e.first_wrong(lambda t: t.expected and t.answer == t.expected - 1)
 
 
 @mistake

@@ -12,7 +12,7 @@ from grader.course.diagnosis import Evidence, Mistakes
 from grader.course.exercise import Exercise, Part, TooCostly
 from grader.course.movement import KNIGHT, MOVES, Board
 from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.course.trial import Arguments, Case, Cell, Trial, budget_for
 from grader.sandbox.inside.steps import Bench
 from grader.sandbox.observation import Observation
 
@@ -162,7 +162,7 @@ class DeadEnd(Exercise):
             pruned = replay(arguments, self.solve(arguments, steps)[0], steps)[2]
             if 1 - pruned / steps < _REFERENCE_SAVES:
                 raise TooCostly
-        return Case(arguments, tour, (steps, steps), budget=10 * steps + 1000)
+        return Case(arguments, tour, (steps, steps), budget_for(steps))
 
     def read(self, answer: Any) -> tuple[int, ...]:
         return tuple(map(answers.number, answers.items(answer)))

@@ -301,13 +301,13 @@ def no_backtracking(e: Evidence) -> bool:
 
 
 @mistake
-def one_square_early(e: Evidence) -> bool:
+def one_square_early(e: Evidence) -> object:
     """it takes the tour to be full one square early. A tour has rows * columns squares, and one
     move fewer."""
-    early = any(t.usable and t.answer and len(t.answer) == _size(t) - 1 for t in e.wrong)
-    missing_start = every(_with_tour(e), lambda t: t.answer == t.expected[1:])
     stops_short = every(_with_tour(e), lambda t: t.steps < _right(t))
-    return early and stops_short and not missing_start
+    missing_start = every(_with_tour(e), lambda t: t.answer == t.expected[1:])
+    one_short = e.first_wrong(lambda t: t.answer and len(t.answer) == _size(t) - 1)
+    return stops_short and not missing_start and one_short
 
 
 @mistake
@@ -448,13 +448,18 @@ def going_back_counted(e: Evidence) -> bool:
 
 @mistake
 def goes_on_after_the_tour(e: Evidence) -> bool:
-    """it goes on searching after it has found a tour. Stop at the first."""
+    """it goes on searching after it has found a tour. Stop at the first, at every depth."""
+
+    def whole_tree(trial: Trial) -> int:
+        start, board, moves, fewest_first = trial.arguments
+        return sum(1 for _ in partial_tours(start, board, moves, fewest_first, full=-1))
+
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
-    return (
-        without
-        and every(e.failing, lambda t: t.steps > _right(t))
-        and every(e.with_trace, _on_course)
-    )
+    if not e.with_trace:
+        small = [trial for trial in _with_tour(e) if _size(trial) <= 12]
+        return without and every(small, lambda t: t.steps == whole_tree(t))
+    too_many = every(e.failing, lambda t: t.steps > _right(t))
+    return without and too_many and every(e.with_trace, _on_course)
 
 
 @mistake

@@ -50,8 +50,9 @@ def sorted_by_coordinates(e: Evidence) -> bool:
 
 @mistake
 def another_move_order(e: Evidence) -> bool:
-    """the squares are right, but not in the order of MOVES as the stub gives it. Each move there
-    is (rows down, columns right), and the step counts depend on their order."""
+    """the squares are right, but not in the order of MOVES as the stub gives it. Go through it
+    as it stands, as (rows down, columns right), and keep the squares in a list: a set on the way
+    loses their order."""
     return e.each_wrong(_same_squares)
 
 
@@ -136,9 +137,15 @@ def bounds_check_incomplete(e: Evidence) -> bool:
 
 @mistake
 def visited_test_wrong(e: Evidence) -> bool:
-    """a visited square gets through, because something other than the square landed on is looked
-    up in `visited`."""
+    """some visited squares get through. Look up the very square that is landed on, and do not
+    remove items from a list while looping over it: that skips the next one."""
     legal = e.each_wrong(
         lambda t: {*t.answer} <= {*KNIGHT.on_board(t.arguments[0], (), t.arguments[2])}
     )
     return legal and any({*trial.answer} & {*trial.arguments[1]} for trial in e.wrong)
+
+
+@mistake
+def no_lower_bound(e: Evidence) -> object:
+    """among other things, nothing stops a row or column below 0."""
+    return e.first_wrong(lambda t: any(min(square) < 0 for square in {*t.answer} & _landings(t)))

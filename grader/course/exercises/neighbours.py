@@ -249,3 +249,11 @@ def bad_cell_after_a_bad_cell(e: Evidence) -> bool:
 
 
 mistake(only_large_mazes)
+
+
+@mistake
+def no_lower_bound(e: Evidence) -> object:
+    """among other things, nothing stops a row or column below 0."""
+    first_line = [trial for trial in e.trials if trial.arguments[1] == (0, 0) and trial.usable]
+    below_zero = every(first_line[:3], lambda t: {(-1, 0), (0, -1)} <= {*t.answer})
+    return below_zero and first_line[0]

@@ -86,7 +86,8 @@ def length_one_too_many(e: Evidence) -> bool:
 
 @mistake
 def tally_overwritten(e: Evidence) -> bool:
-    """each length's entry is set to 1, where it should go up by 1 for every path."""
+    """a length's entry is overwritten, by an assignment or by `update`, where it should be added
+    to. Every entry ends up as 1."""
     return _entries_are(e, lambda length, paths: (length, 1))
 
 

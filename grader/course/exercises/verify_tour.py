@@ -271,6 +271,13 @@ def only_distinct_squares_counted(e: Evidence) -> bool:
 
 
 @mistake
+def no_lower_bound(e: Evidence) -> bool:
+    """nothing stops a row or column below 0. Python does not complain: an index of -1 counts from
+    the far end."""
+    return _accepts_only(e, lambda _, t: t.arguments[0] and min(map(min, t.arguments[0])) < 0)
+
+
+@mistake
 def bounds_check_incomplete(e: Evidence) -> bool:
     """squares beyond some of the edges get through. Check rows and columns, each from 0 up to
     but not including its own size, for every square from the first to the last."""
@@ -309,6 +316,12 @@ def end_move_not_checked(e: Evidence) -> bool:
         return flaws == {"move"} and {n for n, _ in _bad_moves(path)} <= {0, len(path) - 2}
 
     return _accepts_only(e, at_an_end)
+
+
+@mistake
+def diagonal_for_knight_move(e: Evidence) -> bool:
+    """(1, 1) or (2, 2) is taken for a knight move. One distance must be 1 and the other 2."""
+    return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(1, 1), (2, 2)})
 
 
 @mistake
@@ -359,3 +372,22 @@ def square_assumed(e: Evidence) -> bool:
 def runs_off_the_end(e: Evidence) -> bool:
     """the loop over the pairs goes one too far: the last square has no next one."""
     return every((t for t in e.trials if t.expected), lambda t: t.raised("IndexError"))
+
+
+def _missing_check(flaw: str) -> Callable[[Evidence], object]:
+    """For a verifier that lacks several checks: one that it certainly lacks, with an example."""
+
+    def rule(e: Evidence) -> object:
+        rejects_something = any(trial.answer is False for trial in e.trials)
+        example = e.first_wrong(lambda t: {*_flaws(*t.arguments)} == {flaw})
+        return rejects_something and _accepts_all(e, flaw) and example
+
+    return rule
+
+
+for _flaw, _name, _what in (
+    ("outside", "no-bounds-check", "the squares are on the board"),
+    ("repeat", "repeats-not-checked", "no square comes twice"),
+    ("move", "moves-not-checked", "each step is a knight move"),
+):
+    mistake.add(_name, f"among other things, nothing checks that {_what}.", _missing_check(_flaw))

@@ -49,16 +49,17 @@ def _natural(trial: Trial) -> tuple[Cell, ...]:
     return tuple(KNIGHT.on_board(*trial.arguments))
 
 
-def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> bool:
+def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:
     """Whether every answer is the right squares by rising `key`, however ties fall."""
 
-    def rising(trial: Trial) -> bool:
-        if not trial.usable or sorted(trial.answer) != sorted(trial.expected):
-            return False
+    def rising(trial: Trial, key: Callable[[Trial, Cell], int]) -> bool:
         keys = [key(trial, landing) for landing in trial.answer]
         return keys == sorted(keys)
 
-    return every(e.trials, rising)
+    same_squares = e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))
+    if not (same_squares and all(rising(trial, key) for trial in e.trials)):
+        return False
+    return e.first_wrong(lambda t: not rising(t, _onward)) or True
 
 
 @mistake
@@ -94,20 +95,20 @@ def ties_reversed(e: Evidence) -> bool:
 
 
 @mistake
-def ties_out_of_order(e: Evidence) -> bool:
+def ties_out_of_order(e: Evidence) -> object:
     """the fewest onward moves do come first, but ties do not keep the order of MOVES. A set, or a
     sort that swaps distant items, loses it."""
     return _ordered_by(e, _onward)
 
 
 @mistake
-def most_options_first(e: Evidence) -> bool:
+def most_options_first(e: Evidence) -> object:
     """the square with the most onward moves comes first. The rule wants the fewest."""
     return _ordered_by(e, lambda trial, landing: -_onward(trial, landing))
 
 
 @mistake
-def degree_from_the_empty_board(e: Evidence) -> bool:
+def degree_from_the_empty_board(e: Evidence) -> object:
     """onward moves are counted as if the board were empty. Visited squares are no way on."""
     return _ordered_by(e, lambda t, landing: len(KNIGHT.on_board(landing, (), t.arguments[2])))
 
@@ -133,7 +134,7 @@ def dead_ends_dropped(e: Evidence) -> bool:
 
 
 @mistake
-def dead_ends_last(e: Evidence) -> bool:
+def dead_ends_last(e: Evidence) -> object:
     """squares with no onward move are put last. Zero is the fewest, so they come first."""
     return _ordered_by(e, lambda trial, landing: _onward(trial, landing) or 9)
 
@@ -179,6 +180,14 @@ def visited_ignored(e: Evidence) -> bool:
         return sorted(KNIGHT.on_board(trial.arguments[0], (), trial.arguments[2]))
 
     return every(e.trials, lambda t: t.usable and sorted(t.answer) == all_landings(t))
+
+
+@mistake
+def sorted_by_lists(e: Evidence) -> bool:
+    """the key is the list of onward squares itself, not its length."""
+    return e.answers_like(
+        lambda t: tuple(sorted(_natural(t), key=lambda s: KNIGHT.on_board(s, *t.arguments[1:])))
+    )
 
 
 @mistake

@@ -107,7 +107,15 @@ def _model(movement: Movement, grid: Grid, start: Cell) -> Groups:
 @mistake
 def empty_last_wave(e: Evidence) -> bool:
     """a wave is added before checking whether there is anything in it."""
-    return e.answers_like(lambda t: (*t.expected, ()))
+    return every(
+        e.trials,
+        lambda t: (
+            t.usable
+            and t.answer[-1:] == ((),)
+            and all(t.answer[:-1])
+            and t.answer[0] == t.expected[0]
+        ),
+    )
 
 
 @mistake
@@ -263,6 +271,13 @@ def wave_from_one_cell(e: Evidence) -> bool:
 def waves_out_of_order(e: Evidence) -> bool:
     """the groups are right, but do not come in order of distance."""
     return e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))
+
+
+@mistake
+def no_lower_bound(e: Evidence) -> object:
+    """it steps onto a row or column below 0. Python does not complain: an index of -1 counts from
+    the far end."""
+    return e.first_wrong(lambda t: any(min(cell) < 0 for cell in chain(*t.answer)))
 
 
 mistake(ends_read_from_grid)

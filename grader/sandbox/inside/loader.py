@@ -39,7 +39,11 @@ class Loader:
         pending = self.job["modules"][module.__name__]
         # Cells may be out of order: what lacked a name is tried again while others succeed.
         while pending:
-            lacking = [(n, code) for n, code in pending if not self._run(n, code, namespace)]
+            lacking = [
+                (number, code, replaced_later)
+                for number, code, replaced_later in pending
+                if not self._run(number, code, namespace) and not replaced_later
+            ]
             pending = lacking if len(lacking) < len(pending) else []
 
     def _run(self, number: int, code: bytes, namespace: Namespace) -> bool:
@@ -61,10 +65,10 @@ class Loader:
                 if callable(function) and not callable(now):
                     namespace[name] = function  # a demo such as `waves = waves(grid, start)`
                 elif name in self.job["stand_ins"] and (now is None or now is not function):
-                    namespace[name] = self._stand_in(name, namespace)
+                    namespace[name] = self._stand_in(name, now, namespace)
         return True
 
-    def _stand_in(self, name: str, theirs: Namespace) -> Callable[..., Any]:
+    def _stand_in(self, name: str, original: Any, theirs: Namespace) -> Callable[..., Any]:
         """The reference's helper, answering in the types that the student's own one uses."""
         code, (container, item) = self.job["stand_ins"][name]
         private: Namespace = {"__name__": "stand_in"}
@@ -91,6 +95,9 @@ class Loader:
                 cells = map(make, cells)
             return collect(cells)
 
+        for attribute in ("cache_clear", "cache_info"):
+            if hasattr(original, attribute):
+                setattr(stand_in, attribute, getattr(original, attribute))
         return stand_in
 
 

@@ -1,0 +1,40 @@
+"""The zip that sets up Gradescope's autograder."""
+
+import io
+import secrets
+import zipfile
+from pathlib import Path
+
+from grader.classroom.policy import read_policy
+from grader.classroom.release import package_files, requirements, template
+from grader.course import materials
+from grader.engine.key import draw_key
+from grader.errors import UserError
+from grader.storage import write_atomically
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def build_autograder(path: Path, config: Path | None) -> None:
+    """The zip holds the solutions and private cases: it is for Gradescope, not for students."""
+    if path.exists():
+        raise UserError(f"{path} is there already, with its own private cases. Move it first.")
+    policy = read_policy(config)
+    if policy.due or policy.adjustments:
+        raise UserError(f"{config}: on Gradescope, set due dates and adjustments in Gradescope.")
+    files = {
+        **{name: template(name).encode() for name in _SCRIPTS},
+        "requirements.txt": "\n".join([*requirements(), ""]).encode(),
+        "key.json": draw_key(secrets.randbits(63)).encode(),
+        "config.toml": config.read_bytes() if config else b"",
+        **dict(package_files()),
+        **{f"grader/_solutions/{f.name}": f.read_bytes() for f in materials.SOLUTIONS.glob("*.py")},
+    }
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the modes count wherever the zip is made
+            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    write_atomically(path, packed.getvalue(), private=True)
