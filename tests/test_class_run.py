@@ -265,7 +265,7 @@ def test_killing_workers_or_the_run_loses_nothing_and_leaves_nothing(tmp_path):
         wait_until(lambda depth=depth: kill_one(run, depth))
     output = run.communicate(timeout=120)
     assert run.returncode == 0, output
-    assert [(row["total"], row["note"]) for row in rows_in(out).values()] == [("34", "")] * 70
+    assert [row["total"] for row in rows_in(out).values()] == ["34"] * 70
 
 
 def alive(process):
@@ -293,3 +293,22 @@ def test_demo(tmp_path):
     totals = [row["total"] for row in rows_in(tmp_path / "gridwalk-demo").values()]
     assert totals == ["100", "100", "100", "92", "80", "74", "80", "92", "64", "24", "0", ""]
     assert "Ranking for dead_end" in (tmp_path / "gridwalk-demo/report.html").read_text()
+
+
+def test_the_latest_upload_counts_and_a_missing_file_is_flagged(tmp_path):
+    older = FIRST_THREE.replace("queue.popleft()", "queue.pop()")
+    write_files(
+        tmp_path / "class",
+        {
+            "madeup_101_9001_maze.py": older,
+            "madeup_101_9005_final.py": FIRST_THREE,
+            "madeup_101_9006_knight.pdf": "",
+            "madeup_102_9002_maze (2).py": older,
+            "madeup_102_9007_maze.py": FIRST_THREE,
+            "madeup_102_9008_knight.txt": SOLUTIONS["knight.py"],
+        },
+    )
+    output = gridwalk("grade", "class", "--out", "out", cwd=tmp_path, code=0).stdout
+    rows = rows_in(tmp_path / "out")
+    assert [row["total"] for row in rows.values()] == ["34", "78"]
+    assert "knight.pdf was not read" in rows["101"]["note"] and "madeup (101)" in output

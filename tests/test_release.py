@@ -146,6 +146,7 @@ def test_release_gives_the_same_verdicts_on_the_tables(release):
 def test_release_without_the_reference(release, tmp_path):
     command = release[1] / "gridwalk"
     assert "Next: write neighbours" in run(command, cwd=release[0])
+    assert "9 failed, 1 skipped" in run(release[1] / "pytest", cwd=release[0], code=1)
     write_files(tmp_path, appended("maze.py", "def neighbours(cell, grid): return []"))
     result = json.loads(run(command, "check", "--only", "bfs", "--json", cwd=tmp_path, code=1))
     assert (

@@ -17,7 +17,12 @@ from tests.grading import appended, edited
 from tests.tables import ROOT, SOLUTIONS
 
 GOLDEN = Path(__file__).parent / "golden"
-STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
+STUBS_COUNTER = (ROOT / "exercises/maze.py").read_text().split("\n\n\n")[1]
+STACK = edited(
+    "maze.py",
+    ("queue.popleft()", "queue.pop()"),
+    ("def neighbours", f"{STUBS_COUNTER}\n\n\ndef neighbours"),
+)
 CRASH = edited(
     "maze.py",
     ("    found = []\n", "    found = []\n    print('at', start, '\\x1b[31m')\n    grid[9]\n"),

@@ -4,15 +4,17 @@ import logging
 import time
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import distributed
+from distributed.comm.addressing import get_address_host_port
 
 from grader.classroom.job import Outcome, Terms, run_job
 from grader.classroom.workers import Pool
 from grader.engine.key import kit_fingerprint
 from grader.errors import UserError
-from grader.intake.submission import Files
+from grader.intake.files import Files
 
 _CONNECT_SECONDS = 5
 _SECONDS_WITHOUT_WORKERS = 60
@@ -25,6 +27,7 @@ class ClusterPool(Pool):
         self._address, self._jobs = address, jobs
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
+            get_address_host_port(address)  # a client that is given a bad one hangs as it ends
             self._client: Any = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
             )
@@ -70,7 +73,8 @@ class ClusterPool(Pool):
     def submit(self, files: Files, terms: Terms) -> Future[Outcome]:
         if self._client.status != "running":
             raise self._scheduler_lost()
-        future: Future[Outcome] = self._executor.submit(run_job, files, terms)
+        # Bound in, because Dask rebuilds a dict that is passed as an argument.
+        future: Future[Outcome] = self._executor.submit(partial(run_job, files, terms))
         return future
 
     def close(self) -> None:

@@ -10,7 +10,8 @@ from grader.engine.grading import grade
 from grader.engine.key import Key, kit_fingerprint, load_key
 from grader.engine.result import Result
 from grader.errors import UserError
-from grader.intake.submission import Files, read_files
+from grader.intake.files import Files
+from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 
 

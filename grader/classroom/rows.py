@@ -10,6 +10,7 @@ from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
 from grader.course import EXERCISES
 from grader.course.answers import counted
+from grader.engine.absence import no_file
 from grader.engine.result import ExerciseResult, Result
 from grader.feedback.pages import points
 from grader.intake.downloads import Handin
@@ -41,9 +42,24 @@ class Row:
     scores: Mapping[str, float] = field(default_factory=dict)
     marks: Mapping[str, Mark] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for name in ("notes", "concerns"):
+            object.__setattr__(self, name, tuple(map(_sentence, getattr(self, name))))
+
+    @property
+    def label(self) -> str:
+        """Tells two students with one name apart."""
+        return self.name if self.name == self.student else f"{self.name} ({self.student})"
+
     @property
     def status(self) -> str:
         return "unreadable" if self.total is None else "graded"
+
+
+def _sentence(note: str) -> str:
+    """Notes come from many places, and are read side by side. A file's name keeps its case."""
+    starts_with_a_word = note.split(" ")[0].isalpha()
+    return (note[0].upper() + note[1:] if starts_with_a_word else note).rstrip(".") + "."
 
 
 def scores_under(policy: Policy, result: Result) -> dict[str, float]:
@@ -84,6 +100,12 @@ def make_row(handin: Handin, page: str, outcome: Outcome, policy: Policy) -> Row
     if not earned:
         started = any(exercise.status != "todo" for exercise in result.exercises)
         doubts.append("Nothing earns a point." if started else "No exercise was started.")
+    if percent and handin.notes and handin.submitted:
+        doubts.append("Lateness is counted from the last upload.")
+    absent = dict.fromkeys(
+        e.summary for e in result.required if e.id in scores and e.summary == no_file(e.id)
+    )
+    doubts += absent
     odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.id in scores and e.suspect]
     return replace(
         row,

@@ -21,7 +21,7 @@ from grader.engine.key import require_reference
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.downloads import Download, Handin, Unreadable, open_download
-from grader.intake.submission import Files
+from grader.intake.files import Files
 from grader.sandbox.launch import Sandbox
 
 Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
@@ -133,7 +133,7 @@ class _Run:
                 self.reused += 1
                 self._add(handin, replace(stored, notes=ticket.notes))
             else:
-                yield ticket, dict(files)
+                yield ticket, files
 
     def finish(self, ticket: _Ticket, outcome: Outcome) -> None:
         if outcome.final:
@@ -173,6 +173,9 @@ def _notes(
         yield f"Files that belong to no student: {', '.join(download.ignored[:5])}{more}."
     if not request.config and (earlier := store.manifest.get("config")):
         yield f"The last run had --config {earlier}. This one has none, so the defaults apply."
+    for old in sorted(store.folder.glob("upload-*")):
+        if not request.sheet or old.name != f"upload-{request.sheet.name}":
+            yield f"{old.name} is from an earlier run. Pass its --sheet again before you upload it."
     times = [handin.submitted for handin in download.handins if handin.submitted]
     if policy.due and not times:
         yield "This download has no submission times, so only work that it marks as late is late."

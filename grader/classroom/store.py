@@ -16,7 +16,7 @@ from grader.classroom.job import Outcome
 from grader.engine.key import draw_key, kit_fingerprint, load_key
 from grader.engine.result import result_from
 from grader.errors import UserError
-from grader.intake.submission import Files
+from grader.intake.files import Files
 from grader.storage import TEMPORARY_ENDING, write_atomically
 
 FORMAT = 1
@@ -105,7 +105,7 @@ class Store:
 
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
-        named = [[name, _digest(data)] for name, data in files.items()]
+        named = [[name, files.uploads.get(name), _digest(data)] for name, data in files.items()]
         return _digest(json.dumps([kit_fingerprint(), self._key_digest, named]).encode())
 
     def load(self, student: str, fingerprint: str) -> Outcome | None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from grader.classroom.job import Outcome, Terms, grader_failed, run_job
-from grader.intake.submission import Files
+from grader.intake.files import Files
 
 Ticket = TypeVar("Ticket")
 

@@ -34,4 +34,7 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def warn(text: str, style: str = "yellow") -> None:
-    show([Line(row, style) for row in text.split("\n")], sys.stderr)
+    """Wrapped for a person. In a log, a message stays on one line, to be searched for."""
+    for row in text.split("\n"):
+        lines = wrapped(row, "  ", style, first="") if sys.stderr.isatty() else [Line(row, style)]
+        show(lines, sys.stderr)

@@ -84,7 +84,7 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     if summary.to_look_at:
         yield from (Line(), Line(f"Needs a person's look ({len(summary.to_look_at)}):"))
     for row in summary.to_look_at[:_MOST_LISTED]:
-        yield from wrapped(f"{row.name} ({row.status}): {row.concerns[0]}", "      ", first="  ")
+        yield from wrapped(f"{row.label}, {row.status}: {row.concerns[0]}", "      ", first="  ")
     if len(summary.to_look_at) > _MOST_LISTED:
         yield Line("  The rest are in the report.")
     yield Line()
@@ -107,4 +107,8 @@ def _upload_lines(upload: Upload) -> Iterator[Line]:
     lists = [f"{title}: {'; '.join(who)}." for title, who in unmatched.items() if who]
     for note in (*lists, *sheet.notes):
         yield from wrapped(note, "      ", "yellow", first="  ")
-    yield from (Line(), Line(f"Upload:    {upload.path}"))
+    yield Line()
+    if sheet.filled:
+        yield Line(f"Upload:    {upload.path}")
+    else:
+        yield Line("There is nothing to upload. Is this the sheet of this class?", "red")

@@ -9,7 +9,8 @@ from grader.cli.console import say, show, warn
 from grader.course import FILES, exercise_named
 from grader.engine.selfcheck import check
 from grader.errors import UserError
-from grader.feedback.text import report
+from grader.feedback.next_step import progress_bar
+from grader.feedback.text import first_to_mend, in_full, report
 from grader.intake.local import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
 
@@ -45,9 +46,13 @@ def _check(path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
     except UserError as error:
         warn(str(error))
     else:
+        lines = list(report(result))
         if sys.stdout.isatty():
             from rich.console import Console
 
-            Console().clear()
-        show(report(result))
+            console, failure = Console(), first_to_mend(result)
+            console.clear()
+            if failure and len(lines) >= console.height:  # the failure matters most
+                lines = [*in_full(failure), progress_bar(result)]
+        show(lines)
     say(f"Checked at {time.strftime('%X')}. Watching for the next save; Ctrl-C stops.", "dim")

@@ -61,7 +61,8 @@ def not_allowed(e: Evidence) -> bool:
 @FIRST
 def list_in_a_set(e: Evidence) -> bool:
     """a list is put in a set, or used as a key. Only things that cannot change can go there,
-    which is why cells are tuples."""
+    which is why cells are tuples. If a helper of yours gives cells as lists, have it give
+    tuples."""
     return every(e.wrong, lambda t: t.raised("unhashable type: 'list'"))
 
 
@@ -109,7 +110,8 @@ def same_answer_every_time(e: Evidence) -> bool:
 
 @FIRST
 def never_counts(e: Evidence) -> bool:
-    """`steps.count(...)` is never called, so the grader sees no search at all."""
+    """the `steps` that it is given counts nothing, so the grader sees no search. Call
+    `steps.count(...)` on that very counter, and do not make a new one."""
     return not e.wrong and e.counts_like(lambda t: 0)
 
 

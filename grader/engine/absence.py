@@ -27,7 +27,7 @@ def absence(exercise: Exercise, submission: Submission) -> Absence | None:
     if name in submission.unreadable:
         return Absence("failed", submission.unreadable[name])
     if module is None:
-        return Absence("todo", f"There is no {exercise.file}.")
+        return Absence("todo", no_file(name))
     if name in module.written:
         return None
     for broken in module.broken:
@@ -39,6 +39,10 @@ def absence(exercise: Exercise, submission: Submission) -> Absence | None:
     return _misplaced(name, module) or (
         NOT_STARTED if name in module.stubs else missing(name, module)
     )
+
+
+def no_file(name: str) -> str:
+    return f"There is no {EXERCISES[name].file}."
 
 
 def missing(name: str, module: Module) -> Absence:

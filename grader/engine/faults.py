@@ -47,6 +47,10 @@ def loading_notes(fault: Fault, program: Program) -> Iterator[str]:
             if not lacking or lacking[1] in bound_names(statement.node):
                 where = f"{statement.file}, line {statement.node.lineno}"
                 yield f"{where} was passed over while loading: {why}."
+        for statement in program.module.statements:
+            guarded = isinstance(statement.node, ast.If) and "__name__" in statement.code.co_names
+            if lacking and guarded and lacking[1] in bound_names(statement.node):
+                yield f'{lacking[1]} is set under `if __name__ == "__main__":`, which is not run.'
         for broken in program.module.broken:
             if not lacking or broken.function in (None, lacking[1]):
                 yield syntax_error(broken)

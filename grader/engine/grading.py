@@ -12,7 +12,7 @@ from grader.course.answers import listed
 from grader.course.excerpt import excerpt
 from grader.course.exercise import Exercise
 from grader.course.trial import Trial
-from grader.engine.absence import NOT_STARTED, Absence, absence, missing, syntax_error
+from grader.engine.absence import Absence, absence, missing, syntax_error
 from grader.engine.attempt import Attempt
 from grader.engine.explain import explain
 from grader.engine.key import Key
@@ -155,7 +155,9 @@ def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -
 def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
     exercise = attempt.exercise
     if all(_reaches_own_stub(trial, exercise) for trial in trials):
-        return _absent(exercise, NOT_STARTED)
+        file, line, _ = trials[0].fault.frames[-1]  # type: ignore[union-attr]
+        summary = f"Not finished: {file}, line {line} still raises NotImplementedError."
+        return _absent(exercise, Absence("todo", summary))
     if trials[0].ended_by("undefined") and exercise.id not in attempt.program.module.written:
         return _absent(exercise, missing(exercise.id, attempt.program.module))
     if all(trial.passed for trial in trials):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.course import FILES
 from grader.course.answers import listed
 from grader.course.picture import Picture
 from grader.course.published import headlines
@@ -91,11 +90,11 @@ def explanation(details: Details) -> Iterator[Line]:
     for place in details.places:
         inside = f", in {place.function}" if place.function else ""
         yield Line(f"  {place.file}, line {place.line}{inside}", "dim")
-        yield Line(f"      {place.source}")
+        yield Line(f"      {_cut(place.source)}")
     yield from [Line()] * bool(details.places)
     if printed := details.printed.splitlines():
         yield Line("  It printed:", "dim")
-        yield from (Line(f"      {row[:200]}") for row in printed[:_MOST_PRINTED_LINES])
+        yield from (Line(f"      {_cut(row)}") for row in printed[:_MOST_PRINTED_LINES])
         yield from [Line("      ...")] * (len(printed) > _MOST_PRINTED_LINES)
         yield Line()
     said = [*wrapped(details.first_wrong_step, "  ")]
@@ -107,6 +106,10 @@ def explanation(details: Details) -> Iterator[Line]:
         for source in details.try_it:
             yield from (Line(f"      {row}", "cyan") for row in broken_up(source))
         yield Line()
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= WIDTH - 6 else f"{text[: WIDTH - 9]}..."
 
 
 def broken_up(source: str) -> list[str]:
@@ -191,4 +194,4 @@ def report(result: Result) -> Iterator[Line]:
     yield from score_lines(result)
     unwritten = [exercise for exercise in result.required if exercise.status == "todo"]
     if unwritten and not failure:
-        yield Line(f"Next: write {unwritten[0].id} in {FILES[unwritten[0].id]}.")
+        yield from wrapped(f"Next: {unwritten[0].id}. {unwritten[0].summary}")

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
+from grader.intake.files import Files
 from grader.intake.module import Module, read_module
 
-Files = Mapping[str, bytes]  # by relative path, oldest first where that is known
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
 
 _REFERENCE_FOLDERS = {"solutions", "_solutions"}
@@ -29,7 +29,7 @@ class Submission:
     notes: tuple[str, ...]
 
 
-def read_files(files: Files, wanted: Wanted, only: str | None = None) -> Submission:
+def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = None) -> Submission:
     """Raises UserError when no file can be the work. With `only`, the rest are just importable."""
     modules, problems = [], {}
     for path in _worth_parsing(files, wanted, only):
@@ -43,9 +43,10 @@ def read_files(files: Files, wanted: Wanted, only: str | None = None) -> Submiss
     homes: dict[str, Module] = {}
     unreadable: dict[str, str] = {}
     notes = list(problems.values())
+    uploads = files.uploads if isinstance(files, Files) else {}
     for file in dict.fromkeys(wanted.values()):
         functions = [name for name in wanted if wanted[name] == file]
-        homes |= _choose(candidates, functions, file, notes)
+        homes |= _choose(candidates, functions, file, uploads, notes)
         for path, problem in problems.items():
             if _stem(path)[0] == _stem(file)[0]:
                 unreadable |= {name: problem for name in functions if name not in homes}
@@ -58,7 +59,7 @@ def read_files(files: Files, wanted: Wanted, only: str | None = None) -> Submiss
     return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
 
 
-def _worth_parsing(files: Files, wanted: Wanted, only: str | None) -> list[str]:
+def _worth_parsing(files: Mapping[str, bytes], wanted: Wanted, only: str | None) -> list[str]:
     """Those that could be the work, or that it could import. A stray library is not parsed."""
     texts = {path: decode(data) for path, data in files.items() if not _is_the_kits(path, files)}
     usual = {_stem(file)[0] for file in wanted.values()}
@@ -66,7 +67,7 @@ def _worth_parsing(files: Files, wanted: Wanted, only: str | None) -> list[str]:
         path
         for path, text in texts.items()
         if path == only
-        or _stem(path)[0] in usual
+        or (_stem(path)[0] in usual and path.lower().endswith((".py", ".py.txt")))
         or ".ipynb" in path.lower()
         or any(name in text for name in wanted)
     ]
@@ -79,7 +80,7 @@ def _worth_parsing(files: Files, wanted: Wanted, only: str | None) -> list[str]:
     return [path for path in texts if path in kept]
 
 
-def _is_the_kits(path: str, files: Files) -> bool:
+def _is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
     """Whether the file is part of a copy of the kit or its reference, and so not the work."""
     return any(
         folder.name.lower() in _REFERENCE_FOLDERS
@@ -89,7 +90,11 @@ def _is_the_kits(path: str, files: Files) -> bool:
 
 
 def _choose(
-    modules: list[Module], functions: list[str], file: str, notes: list[str]
+    modules: list[Module],
+    functions: list[str],
+    file: str,
+    uploads: Mapping[str, int],
+    notes: list[str],
 ) -> dict[str, Module]:
     def work(module: Module) -> frozenset[str]:
         return module.attempted.intersection(functions)
@@ -99,6 +104,7 @@ def _choose(
         return (
             bool(work(module)),
             not _SET_ASIDE.search(module.path.lower()),
+            uploads.get(module.path, 0),
             stem == _stem(file)[0],
             len(work(module)),
             copy_number,
@@ -119,6 +125,11 @@ def _choose(
         if rivals and [*module.texts.values()] != [*homes[rivals[0]].texts.values()]:
             taken = homes[rivals[0]].path
             notes.append(f"{taken} was taken, not {module.path}, which also defines {rivals[0]}.")
+            if (
+                taken.count("/")
+                and PurePosixPath(taken).parent != PurePosixPath(module.path).parent
+            ):
+                notes.append("If these are different people's, grade their folder by itself.")
             if only_here:
                 notes.append(f"Only {module.path} has {', '.join(only_here)}, so that was used.")
     for name in functions if ranked else ():
@@ -133,7 +144,7 @@ def _stem(path: str) -> tuple[str, int]:
     return (stem[: number.start()], int((number[1] or number[2])[:9])) if number else (stem, 0)
 
 
-def _nothing_found(files: Files, wanted: Wanted) -> str:
+def _nothing_found(files: Mapping[str, bytes], wanted: Wanted) -> str:
     expected = ", ".join(dict.fromkeys(wanted.values()))
     message = f"No submission file: there is no {expected} or notebook"
     if not files:

@@ -16,9 +16,10 @@ from nbformat import NotebookNode
 from grader.course import FILES
 from grader.errors import UserError
 from grader.intake.decoding import decode
+from grader.intake.files import Files
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
-from grader.intake.submission import Files, read_files
+from grader.intake.submission import read_files
 from grader.notebook.cells import ANSWER_IDS, grade_id_of, new_cell, new_notebook
 
 _HTML_TAG = re.compile(r"<[A-Za-z/!?]")

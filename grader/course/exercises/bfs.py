@@ -401,8 +401,8 @@ def marked_when_opened(e: Evidence) -> bool:
 
 @mistake
 def target_never_recognised(e: Evidence) -> bool:
-    """it opens every cell and never notices the target. Compare cells with `==`, not `is`, and as
-    tuples: a list is never equal to a tuple."""
+    """it opens the target and goes on, to the end of the maze. Does it `return` there (printing is
+    not enough), and does it compare cells as tuples, with `==`?"""
     return every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
 
 

@@ -11,8 +11,9 @@ from grader.errors import UserError
 from grader.intake.downloads.archives import DAMAGE, archive_root
 from grader.intake.downloads.contents import read_uploads
 from grader.intake.downloads.layouts import recognise
-from grader.intake.downloads.model import Download, Files, Handin, Unreadable
+from grader.intake.downloads.model import Download, Handin, Unreadable
 from grader.intake.downloads.tree import DiskNode, Kind, Node
+from grader.intake.files import Files
 
 __all__ = ["Download", "Files", "Handin", "Unreadable", "open_download", "read_folder"]
 

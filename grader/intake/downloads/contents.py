@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from grader.intake.downloads import limits
 from grader.intake.downloads.archives import DAMAGE, archive_root
-from grader.intake.downloads.model import Files, Unreadable
+from grader.intake.downloads.model import Unreadable
 from grader.intake.downloads.names import is_litter, is_other_archive, is_work, is_zip, split_ending
 from grader.intake.downloads.tree import Kind, Node
+from grader.intake.files import Files
 
 # What was handed in at one time. A folder among these nodes stands for its contents.
 Upload = Sequence[Node]
@@ -39,7 +40,8 @@ def read_uploads(uploads: Sequence[Upload], *, later_replaces: bool = False) -> 
     """
     reader = Reader()
     files = Files()
-    for upload in uploads:
+    came_in = {}
+    for number, upload in enumerate(uploads):
         found = [file for node in upload for file in reader.read(node)]
         if later_replaces:
             newer = {_identity(file.path) for file in found}
@@ -47,10 +49,18 @@ def read_uploads(uploads: Sequence[Upload], *, later_replaces: bool = False) -> 
         # By stem, so that `maze.py` comes before `maze (1).py` when their times are the same.
         for file in sorted(found, key=lambda file: (file.modified, split_ending(file.path))):
             files.pop(file.path, None)
-            files[file.path] = file.data
+            files[file.path], came_in[file.path] = file.data, number
     if not files:
         raise Unreadable("; ".join(reader.problems[:3]) or _only(reader.others))
-    files.notes = tuple(reader.problems[:3])
+    read = "".join(files).lower()
+    unread = [
+        f"{path} was not read: only scripts and notebooks are"
+        for path in reader.others
+        if any(
+            word in path.lower().split("/")[-1] and word not in read for word in ("maze", "knight")
+        )
+    ]
+    files.notes, files.uploads = (*reader.problems[:3], *unread[:2]), came_in
     return files
 
 

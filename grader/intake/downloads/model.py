@@ -4,16 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.intake.files import Files
+
 
 class Unreadable(Exception):
     """One student's work cannot be read. The message tells the instructor why."""
-
-
-class Files(dict[str, bytes]):
-    """Scripts and notebooks by relative path, oldest first."""
-
-    # What only reading reveals, such as a damaged zip beside readable work.
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,10 @@
 
 import re
 
+from grader.intake.files import WORK_NAME
+
 RESULTS_MARKER = "gridwalk-results.json"
 
-_WORK = re.compile(r"\.(?:py(?:\.txt)?|ipynb(?:\.txt|\.json)?)\Z", re.I)
 _OTHER_ARCHIVE = re.compile(r"\.(?:rar|7z|tar|tgz|(?:tar\.)?(?:gz|bz2|xz|zst))\Z", re.I)
 _LITTER = frozenset(
     {
@@ -21,7 +22,7 @@ _LITTER = frozenset(
 
 
 def is_work(name: str) -> bool:
-    return _WORK.search(name) is not None
+    return WORK_NAME.search(name) is not None
 
 
 def is_zip(name: str) -> bool:
@@ -40,5 +41,5 @@ def is_litter(name: str) -> bool:
 
 def split_ending(name: str) -> tuple[str, str]:
     """The stem and the ending, where `.py.txt` and `.tar.gz` are one ending."""
-    ending = _WORK.search(name) or _OTHER_ARCHIVE.search(name) or re.search(r"\.\w+\Z", name)
+    ending = WORK_NAME.search(name) or _OTHER_ARCHIVE.search(name) or re.search(r"\.\w+\Z", name)
     return (name[: ending.start()], ending[0]) if ending else (name, "")

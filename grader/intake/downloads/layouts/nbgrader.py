@@ -6,8 +6,9 @@ from dataclasses import replace
 from grader.intake.downloads.layouts.common import first_line, handin
 from grader.intake.downloads.layouts.folders import is_kit_file
 from grader.intake.downloads.layouts.times import parse_timestamp
-from grader.intake.downloads.model import Download, Files, Handin, Unreadable
+from grader.intake.downloads.model import Download, Handin, Unreadable
 from grader.intake.downloads.tree import Kind, Node
+from grader.intake.files import Files
 
 _TIMESTAMP = "timestamp.txt"
 
