@@ -10,6 +10,9 @@ import pytest
 from grader.sandbox.launch import Sandbox
 from tests.tables import ROOT
 
+# As if the environment were activated: nbgrader looks for `alembic` on the PATH.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -199,8 +199,7 @@ def autograder():
 def gradescope_results(root, files, *wrapper):
     shutil.rmtree(root / "submission", ignore_errors=True)
     write_files(root / "submission", files)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    log = run(*wrapper, root / "run_autograder", cwd=root, env=os.environ | {"PATH": path})
+    log = run(*wrapper, root / "run_autograder", cwd=root)
     return json.loads((root / "results/results.json").read_text()), log
 
 
