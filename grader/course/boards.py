@@ -51,8 +51,8 @@ def drive(
     answer = function(square, given, board)
     if isinstance(answer, Iterator):  # a generator touches `visited` only as it is read
         answer = iter(list(islice(answer, 100)))
-    if given != set(visited):
-        bench.facts["changed_visited"] = True
+    if changed := given ^ set(visited):
+        bench.facts["changed_visited"] = [next(iter(changed))]
     return answer
 
 
@@ -106,8 +106,10 @@ class PositionExercise(Exercise):
     def complaint(self, trial: Trial) -> str:
         square, visited, board = trial.arguments
         opening = f"From {square} the answer"
-        if trial.seen.facts.get("changed_visited"):
-            return "`visited` was not left as it was found."
+        if changed := trial.seen.facts.get("changed_visited"):
+            example = changed[0] if type(changed) is tuple else changed
+            how = "taken out" if example in visited else "added"
+            return f"`visited` was not left as it was found: {answers.written(example)} was {how}."
         for landing in trial.answer:
             if landing not in trial.expected:
                 why = "not a knight move away"

@@ -46,6 +46,10 @@ class Evidence:
         """The smallest wrong answer of the right type that passes `test`."""
         return next((trial for trial in self.wrong if trial.usable and test(trial)), None)
 
+    def first_failing(self, test: Test) -> Trial | bool:
+        """The smallest failure that passes `test`, to show a mistake on, or else just True."""
+        return next((trial for trial in self.failing if test(trial)), True)
+
     def each_wrong(self, test: Test) -> bool:
         """Every wrong answer is of the right type and passes `test`."""
         return every(self.wrong, lambda trial: trial.usable and test(trial))

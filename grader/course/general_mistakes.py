@@ -93,8 +93,8 @@ def prints_instead_of_returning(e: Evidence) -> bool:
 
 @FIRST
 def returns_nothing(e: Evidence) -> bool:
-    """it gives None for every input, which is what a function does when it ends without
-    reaching a `return` with a value."""
+    """it gives None for every input. Either it ends without reaching a `return` with a value, or
+    it returns the result of a method such as `.sort()`, which works in place and gives None."""
     return every(e.trials, lambda t: not t.fault and t.raw is None and not t.steps)
 
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import pairwise
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise, permutations
 from typing import Any
 
 from grader.course.answers import counted
+from grader.course.census import census, steps_of_recursion, take_census
 from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.exercise import TooCostly
 from grader.course.film import Film, film_of_paths, marked
 from grader.course.mazes import (
     MazeExercise,
@@ -19,9 +19,9 @@ from grader.course.mazes import (
     only_large_mazes,
     open_maze,
 )
-from grader.course.movement import SIDES, WALK, Grid, Movement
+from grader.course.movement import SIDES, WALK, Movement
 from grader.course.picture import Picture, picture, walls_of
-from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial, budget_for
+from grader.course.trial import Arguments, Case, Cell, Trial, budget_for
 
 _NOWHERE = (-9, -9)
 
@@ -72,56 +72,6 @@ class PathsExercise(MazeExercise):
         return f"It counted {got} ending on {cell}, not {ends[cell]}."
 
 
-@dataclass(frozen=True)
-class Census:
-    """Totals over all the partial paths of a maze."""
-
-    lengths: Counter[int]  # of the finished paths
-    ends: Counter[Cell]  # how many partial paths end on each cell
-    stuck: Counter[int]  # lengths of those that end in a dead end
-
-    @property
-    def steps(self) -> int:
-        return self.ends.total()
-
-
-@lru_cache(512)
-def take_census(
-    movement: Movement,
-    grid: Grid,
-    start: Cell,
-    target: Cell,
-    past_target: bool = False,
-    start_marked: bool = True,
-    most_steps: int = 4 * HEAVY_STEPS,
-) -> Census:
-    found = Census(Counter(), Counter(), Counter())
-    layer = Counter([(start, frozenset([start] * start_marked))])
-    beside = lru_cache(None)(movement.in_grid)
-    length = 0
-    while layer:
-        length += 1
-        longer: Counter[tuple[Cell, frozenset[Cell]]] = Counter()
-        for (cell, used), paths in layer.items():
-            found.ends[cell] += paths
-            if cell == target:
-                found.lengths[length] += paths
-                if not past_target:
-                    continue
-            ways = [way for way in beside(cell, grid) if way not in used]
-            longer.update({(way, used | {way}): paths for way in ways})
-            if not ways:
-                found.stuck[length] += paths
-        if found.steps > most_steps:
-            raise TooCostly
-        layer = longer
-    return found
-
-
-def census(trial: Trial, **variant: bool) -> Census:
-    return take_census(WALK, *trial.arguments, most_steps=trial.case.budget * 10, **variant)
-
-
 def _tries(trial: Trial, per_cell: Callable[[Cell], int]) -> int:
     """The calls that a search makes if it rejects moves only after making them."""
     ends = census(trial).ends
@@ -130,6 +80,14 @@ def _tries(trial: Trial, per_cell: Callable[[Cell], int]) -> int:
 
 def _paths(trial: Trial) -> int:
     return census(trial).lengths.total()
+
+
+def _loop_is_flawed(e: Evidence, **flaw: Any) -> bool:
+    """Whether the flaw foretells every step count, under some order of the directions."""
+    return any(
+        e.counts_like(partial(steps_of_recursion, movement=Movement(sides), **flaw))
+        for sides in permutations(SIDES)
+    )
 
 
 def search_mistakes(
@@ -196,10 +154,11 @@ def search_mistakes(
         return e.counts_like(lambda t: t.case.steps[0] + 1)
 
     @mistake
-    def finished_paths_not_counted(e: Evidence) -> bool:
+    def finished_paths_not_counted(e: Evidence) -> object:
         """a path that reaches the target is not counted as a step. Count before you check."""
         apart = [trial for trial in e.light if len({*trial.arguments[1:]}) == 2]
-        return every(apart, lambda t: not t.fault and t.steps == t.case.steps[0] - _paths(t))
+        short = every(apart, lambda t: not t.fault and t.steps == t.case.steps[0] - _paths(t))
+        return short and e.first_failing(lambda t: t in apart)
 
     @mistake
     def only_finished_paths_counted(e: Evidence) -> bool:
@@ -271,8 +230,33 @@ def search_mistakes(
         return at_most_one_path(e) and exactly_one and cut_short
 
     @mistake
+    def loop_left_at_the_target(e: Evidence) -> bool:
+        """when a neighbour is the target, the other neighbours are not tried. A longer path may
+        go through one of them."""
+        return _loop_is_flawed(e, leaves_loop_at="target")
+
+    @mistake
+    def loop_left_at_a_used_cell(e: Evidence) -> bool:
+        """the loop over the neighbours ends at a cell that is on the path. Skip that one, and go
+        on with the rest."""
+        return _loop_is_flawed(e, leaves_loop_at="used")
+
+    @mistake
+    def siblings_stay_marked(e: Evidence) -> bool:
+        """a neighbour is still marked while the next neighbour is explored. Each branch needs a
+        copy of its own, or the mark undone after it."""
+        return _loop_is_flawed(e, siblings_marked=True)
+
+    @mistake
+    def partial_paths_merged(e: Evidence) -> bool:
+        """partial paths with the same cells and the same end are taken for one, as by a cache or
+        a seen set. In another order they are another path, and another step."""
+        return e.counts_like(lambda t: census(t).distinct.total())
+
+    @mistake
     def long_paths_cut(e: Evidence) -> bool:
-        """it finds a shortest path but drops some longer ones. The oracle cuts nothing."""
+        """it finds a shortest path but never tries some longer ones. Follow every partial path to
+        its end, even when it is longer than the best so far."""
 
         def keeps_the_shortest(trial: Trial) -> bool:
             lengths = census(trial).lengths
@@ -309,8 +293,8 @@ def search_mistakes(
 
     @mistake
     def lengths_mismeasured(e: Evidence) -> bool:
-        """the search is right and finds every path, but a length is wrong. Take it from the path
-        itself, at the moment when it reaches the target: a shared list changes afterwards."""
+        """the search is right and finds every path, but a length is wrong. Print the path and the
+        length that you record, at the target. Look for a list or a number that branches share."""
         return e.search_is_right() and e.each_wrong(lambda t: found(t.answer) == found(t.expected))
 
     return mistake

@@ -33,8 +33,13 @@ def empty(board: tuple[int, int]) -> list[str]:
 
 
 def numbered(cells: Iterable[Cell]) -> dict[Cell, str]:
-    """Each cell's place in the sequence. A cell that comes again shows its next place too."""
+    """Each cell's place in the sequence."""
+    return labelled((cell, place) for place, cell in enumerate(cells, 1))
+
+
+def labelled(entries: Iterable[tuple[Cell, int]]) -> dict[Cell, str]:
+    """A cell that comes again shows its next number too, and a + for any more."""
     places: dict[Cell, list[str]] = {}
-    for place, cell in enumerate(cells, 1):
+    for cell, place in entries:
         places.setdefault(cell, []).append(str(place))
     return {cell: ",".join(found[:2]) + "+" * (len(found) > 2) for cell, found in places.items()}

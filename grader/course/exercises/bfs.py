@@ -400,10 +400,11 @@ def marked_when_opened(e: Evidence) -> bool:
 
 
 @mistake
-def target_never_recognised(e: Evidence) -> bool:
+def target_never_recognised(e: Evidence) -> object:
     """it opens the target and goes on, to the end of the maze. Does it `return` there (printing is
     not enough), and does it compare cells as tuples, with `==`?"""
-    return every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
+    floods = every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
+    return floods and e.first_failing(lambda t: t.expected and t.steps > t.case.steps[1])
 
 
 @mistake

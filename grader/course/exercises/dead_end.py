@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.course import answers
 from grader.course.answers import literal
@@ -247,20 +247,24 @@ def _asked(trial: Trial) -> Tour:
     )
 
 
-def _links(tour: Tour, board: Board) -> list[tuple[int, bool]]:
-    """For each free square: its free neighbours, and whether the knight can go there now."""
+class _Free(NamedTuple):
+    links: int  # its free neighbours
+    near: bool  # whether the knight can go there now
+
+
+def _free_squares(tour: Tour, board: Board) -> list[_Free]:
     near = KNIGHT.on_board(tour[-1], tour, board)
     free = [square for square in squares(board) if square not in tour]
-    return [(len(KNIGHT.on_board(square, tour, board)), square in near) for square in free]
+    return [_Free(len(KNIGHT.on_board(square, tour, board)), square in near) for square in free]
 
 
-def _cuts_like(e: Evidence, *rules: Callable[[list[tuple[int, bool]]], bool]) -> bool:
+def _cuts_like(e: Evidence, *rules: Callable[[list[_Free]], bool]) -> bool:
     """Whether one of the rules goes wrong at the very same places, on the small boards' tours."""
 
-    def first_cut(trial: Trial, rule: Callable[[list[tuple[int, bool]]], bool]) -> Tour | None:
+    def first_cut(trial: Trial, rule: Callable[[list[_Free]], bool]) -> Tour | None:
         board, tour, _ = trial.arguments
         prefixes = (tour[:length] for length in range(1, len(tour)))
-        return next((prefix for prefix in prefixes if rule(_links(prefix, board))), None)
+        return next((prefix for prefix in prefixes if rule(_free_squares(prefix, board))), None)
 
     followed = [t for t in e.trials if t.arguments[2] is None and len(t.arguments[1]) <= 25]
     if all(trial.passed for trial in followed):
@@ -281,8 +285,8 @@ def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
     the knight can go there now."""
     return _cuts_like(
         e,
-        lambda links: sum(free <= 1 for free, _ in links) > 1,
-        lambda links: sum(free == 1 for free, _ in links) > 1 or any(not n for n, _ in links),
+        lambda free: sum(s.links <= 1 for s in free) > 1,
+        lambda free: sum(s.links == 1 for s in free) > 1 or any(not s.links for s in free),
     )
 
 
@@ -291,9 +295,16 @@ def no_square_may_be_last(e: Evidence) -> bool:
     """it says True when a square has a single link. One is fine: it will be the last."""
     return _cuts_like(
         e,
-        lambda links: any(free + near <= 1 for free, near in links),
-        lambda links: any(free <= 1 for free, _ in links),
+        lambda free: any(s.links + s.near <= 1 for s in free),
+        lambda free: any(s.links <= 1 for s in free),
     )
+
+
+@mistake
+def colours_miscounted(e: Evidence) -> bool:
+    """it says True when an odd number of squares is free, as a count of the colours can. They
+    alternate, so the colour that the knight is not on then has one more, and that is fine."""
+    return _cuts_like(e, lambda free: len(free) % 2 == 1)
 
 
 @mistake

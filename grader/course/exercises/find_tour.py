@@ -177,7 +177,7 @@ class FindTour(Exercise):
         if trial.usable and trial.answer:
             drawn.append(picture("your answer", empty(board), numbered(trial.answer)))
         elif trial.trace:
-            drawn.append(picture("your first steps", empty(board), numbered(trial.trace[:12])))
+            drawn.append(picture("first squares counted", empty(board), numbered(trial.trace[:12])))
         if trial.expected and not trial.right_answer:
             drawn.append(picture("expected", empty(board), numbered(trial.expected)))
         return drawn
@@ -343,8 +343,14 @@ def yes_or_no_for_tour(e: Evidence) -> bool:
 
 @mistake
 def visited_for_tour(e: Evidence) -> bool:
-    """it returns a set, which does not keep the order of the squares. Keep a list as well."""
-    return every(_with_tour(e), lambda t: t.seen.types[0].endswith("set"))
+    """the squares come back out of order, as they do from a set. Keep the tour in a list as
+    well."""
+
+    def jumbled(trial: Trial) -> bool:
+        wrong = trial.usable and trial.answer and trial.right_steps and not trial.right_answer
+        return bool(wrong) and sorted(trial.answer) == sorted(trial.expected)
+
+    return every(_with_tour(e), lambda t: t.seen.types[0].endswith("set") or jumbled(t))
 
 
 @mistake

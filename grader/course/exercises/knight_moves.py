@@ -107,9 +107,24 @@ def board_size_capped(e: Evidence) -> bool:
 
 
 @mistake
+def narrow_board_given_up(e: Evidence) -> bool:
+    """it gives no moves at all on a narrow board, but two rows or columns leave room for some."""
+    return e.fails_only_when(lambda t: min(t.arguments[2]) <= 3) and e.each_wrong(
+        lambda t: not t.answer
+    )
+
+
+@mistake
 def stops_at_a_blocked_move(e: Evidence) -> bool:
     """the list ends early, as when the loop is left at a move that should only be skipped."""
-    return e.each_wrong(lambda t: t.answer == t.expected[: len(t.answer)])
+
+    def after_a_blocked_move(trial: Trial) -> bool:
+        kept = len(trial.answer)
+        if trial.answer != trial.expected[:kept] or trial.right_answer:
+            return False
+        return KNIGHT.moves.index(_offsets(trial, trial.expected)[kept]) > kept
+
+    return e.each_wrong(after_a_blocked_move) and any(trial.answer for trial in e.wrong)
 
 
 def _landings(trial: Trial) -> set[Cell]:

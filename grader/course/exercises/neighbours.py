@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable
-from itertools import product
+from functools import partial
+from itertools import accumulate, permutations, product
 from random import Random
 from typing import Any
 
@@ -7,7 +8,7 @@ from grader.course import answers
 from grader.course.answers import listed, literal
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, Grid
+from grader.course.movement import SIDES, WALK, Grid, Movement
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
@@ -106,6 +107,45 @@ def _lacking(trial: Trial) -> set[Cell]:
     return {*trial.expected} - {*trial.answer}
 
 
+def _directions(trial: Trial, cells: Iterable[Cell]) -> set[Cell]:
+    row, column = trial.arguments[1]
+    return {(r - row, c - column) for r, c in cells}
+
+
+@mistake
+def offsets_add_up(e: Evidence) -> bool:
+    """each offset is added to the result of the one before, as `r += dr` does. Each has to be
+    added to `cell` itself."""
+
+    def drifted(trial: Trial, sides: Iterable[Cell]) -> tuple[Cell, ...]:
+        grid, cell = trial.arguments
+        moves = tuple(accumulate(sides, lambda a, b: (a[0] + b[0], a[1] + b[1])))
+        return tuple(sorted(Movement(moves).in_grid(cell, grid)))
+
+    return any(e.answers_like(partial(drifted, sides=sides)) for sides in permutations(SIDES))
+
+
+@mistake
+def clamped_to_the_edge(e: Evidence) -> bool:
+    """a move off the grid is pulled back to the edge, so a cell there is its own neighbour. Such
+    a move should be left out."""
+    on_the_edge = e.wrong_just_when(lambda t: len(_on_the_grid(t)) < 4)
+    return on_the_edge and e.each_wrong(lambda t: {*t.answer} == {*t.expected, t.arguments[1]})
+
+
+@mistake
+def wraps_into_the_next_row(e: Evidence) -> bool:
+    """the grid is treated as one long row, so a move off the left or right edge lands in the row
+    above or below. Check the column by itself."""
+
+    def flattened(trial: Trial) -> set[Cell]:
+        text, width = "".join(trial.arguments[0]), len(trial.arguments[0][0])
+        places = (r * width + c for r, c in _around(trial))
+        return {divmod(n, width) for n in places if 0 <= n < len(text) and text[n] != "#"}
+
+    return bool(e.wrong) and every(e.trials, lambda t: t.usable and {*t.answer} == flattened(t))
+
+
 @mistake
 def direction_doubled(e: Evidence) -> bool:
     """one direction is in the list of offsets twice, perhaps in place of another."""
@@ -116,7 +156,7 @@ def direction_doubled(e: Evidence) -> bool:
 @mistake
 def includes_the_cell_itself(e: Evidence) -> bool:
     """the offset (0, 0) gets through, so the cell is listed as its own neighbour."""
-    return every(e.trials, lambda t: t.usable and t.arguments[1] in t.answer)
+    return every(e.trials, lambda t: t.usable and {*t.answer} >= {*t.expected, t.arguments[1]})
 
 
 @mistake
@@ -194,16 +234,37 @@ def square_assumed(e: Evidence) -> bool:
 @mistake
 def direction_missing(e: Evidence) -> bool:
     """one of the four directions never gives its cell. Look at that offset, or that branch."""
-
-    def direction(trial: Trial, cell: Cell) -> Cell:
-        return cell[0] - trial.arguments[1][0], cell[1] - trial.arguments[1][1]
-
     if not e.each_wrong(_lacking):
         return False
-    lacking = {direction(trial, cell) for trial in e.wrong for cell in _lacking(trial)}
+    lacking = {way for trial in e.wrong for way in _directions(trial, _lacking(trial))}
     return len(lacking) == 1 and not any(
-        direction(t, c) in lacking for t in e.trials if t.passed for c in t.answer
+        lacking & _directions(t, t.answer) for t in e.trials if t.passed
     )
+
+
+@mistake
+def direction_hides_another(e: Evidence) -> bool:
+    """a direction is tried only when another one is blocked, as with an `elif` where each
+    direction needs an `if` of its own."""
+    if not e.each_wrong(lambda t: _lacking(t) and not _extra(t)):
+        return False
+
+    def hides(first: Cell, second: Cell, available: Callable[[Trial], Iterable[Cell]]) -> bool:
+        return all(
+            (second in _directions(t, t.answer)) != (first in _directions(t, available(t)))
+            for t in e.trials
+            if second in _directions(t, t.expected)
+        )
+
+    tests = (_on_the_grid, lambda t: t.expected)
+    return any(hides(*pair, test) for pair in permutations(SIDES, 2) for test in tests)
+
+
+@mistake
+def second_row_assumed(e: Evidence) -> bool:
+    """it crashes just when the grid has one row, as `grid[1]` would. The first row is grid[0]."""
+    one_row = e.wrong_just_when(lambda t: len(t.arguments[0]) == 1)
+    return one_row and every(e.wrong, lambda t: t.raised("IndexError"))
 
 
 @mistake

@@ -4,10 +4,11 @@ from typing import Any
 
 from grader.course import answers
 from grader.course.answers import counted
+from grader.course.census import census
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import headline_trial
 from grader.course.movement import Grid
-from grader.course.paths import PathsExercise, census, search_mistakes
+from grader.course.paths import PathsExercise, search_mistakes
 from grader.course.trial import Cell, Trial
 from grader.sandbox.inside.steps import Bench
 
@@ -117,6 +118,20 @@ def no_path_not_none(e: Evidence) -> bool:
 def only_shortest_paths_counted(e: Evidence) -> bool:
     """it counts only the shortest paths. Count every simple path, however long."""
     return e.answers_like(lambda t: (census(t).lengths[t.expected[1]], t.expected[1]))
+
+
+@mistake
+def lengths_counted_for_paths(e: Evidence) -> bool:
+    """it counts the different lengths, as a set or a dict would. Paths of one length each count."""
+    return e.answers_like(lambda t: (len(census(t).lengths), t.expected[1]))
+
+
+@mistake
+def full_length_taken_for_none(e: Evidence) -> bool:
+    """it goes wrong only when the shortest path fills the grid. Rows * columns is a possible
+    length, so it cannot stand for "no path yet"."""
+    fills_the_grid = e.wrong_just_when(lambda t: t.expected[1] == len("".join(t.arguments[0])))
+    return fills_the_grid and e.each_wrong(lambda t: t.answer == (t.expected[0], None))
 
 
 @mistake

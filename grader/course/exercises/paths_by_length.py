@@ -5,10 +5,11 @@ from typing import Any
 
 from grader.course import answers
 from grader.course.answers import counted
+from grader.course.census import census
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import FIRST_LESSON, headline_trial, open_maze
 from grader.course.movement import Grid
-from grader.course.paths import PathsExercise, census, search_mistakes
+from grader.course.paths import PathsExercise, search_mistakes
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
 from grader.sandbox.observation import MappingOf
@@ -52,7 +53,7 @@ class PathsByLength(PathsExercise):
 
     def complaint(self, trial: Trial) -> str:
         theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
-        length = min((n for n in [*theirs, *truth] if theirs[n] != truth[n]), default=0)
+        length = next((n for n in [*truth, *theirs] if theirs[n] != truth[n]), 0)
         return (
             f"The answer is {answers.written(trial.raw)}, but this maze has "
             f"{counted(truth[length], 'simple path')} of {counted(length, 'cell')}: "

@@ -277,6 +277,30 @@ def no_lower_bound(e: Evidence) -> bool:
     return _accepts_only(e, lambda _, t: t.arguments[0] and min(map(min, t.arguments[0])) < 0)
 
 
+def _accepts_only_at(e: Evidence, end: int, flaw: str) -> bool:
+    """Every mistake is a True for a path whose one flaw goes when that end is left off."""
+
+    def at_the_end(flaws: set[str], trial: Trial) -> bool:
+        path, board = trial.arguments
+        return flaws == {flaw} and flaw not in _flaws(path[:-1] if end else path[1:], board)
+
+    return _accepts_only(e, at_the_end)
+
+
+@mistake
+def first_square_not_checked(e: Evidence) -> bool:
+    """the first square is left out of a check that the others get: it too must be on the board,
+    and must not come again."""
+    return _accepts_only_at(e, 0, "outside") or _accepts_only_at(e, 0, "repeat")
+
+
+@mistake
+def last_square_not_checked(e: Evidence) -> bool:
+    """the last square is left out of a check that the others get, as in a loop over the pairs
+    that looks only at the first of each."""
+    return _accepts_only_at(e, -1, "outside") or _accepts_only_at(e, -1, "repeat")
+
+
 @mistake
 def bounds_check_incomplete(e: Evidence) -> bool:
     """squares beyond some of the edges get through. Check rows and columns, each from 0 up to
@@ -324,6 +348,33 @@ def diagonal_for_knight_move(e: Evidence) -> bool:
     return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(1, 1), (2, 2)})
 
 
+def _checks_moves_at(e: Evidence, checked: Callable[[int, int], bool]) -> bool:
+    """`checked` takes a move's place, from 0, and the place of the last."""
+
+    def verdict(trial: Trial) -> bool:
+        path, board = trial.arguments
+        if {*_flaws(path, board)} - {"move"}:
+            return False
+        return not any(checked(place, len(path) - 2) for place, _ in _bad_moves(path))
+
+    return e.answers_like(verdict)
+
+
+@mistake
+def only_one_move_decides(e: Evidence) -> bool:
+    """only the first or the last move decides, as when the loop returns in its first round, or
+    each round overwrites the verdict of the one before."""
+    first_only = _checks_moves_at(e, lambda place, _: place == 0)
+    return first_only or _checks_moves_at(e, lambda place, last: place == last)
+
+
+@mistake
+def every_other_move_checked(e: Evidence) -> bool:
+    """only every second move is checked. The pairs overlap: a square ends one and begins the
+    next."""
+    return _checks_moves_at(e, lambda place, _: place % 2 == 0)
+
+
 @mistake
 def some_bad_moves_accepted(e: Evidence) -> bool:
     """the check of the moves lets some wrong ones through. Every consecutive pair must differ
@@ -332,7 +383,7 @@ def some_bad_moves_accepted(e: Evidence) -> bool:
 
 
 @mistake
-def closed_tour_demanded(e: Evidence) -> bool:
+def closed_tour_demanded(e: Evidence) -> object:
     """it also wants a knight move from the last square back to the first, perhaps through an
     index of -1. A tour may end anywhere."""
     open_ended = [
@@ -345,6 +396,7 @@ def closed_tour_demanded(e: Evidence) -> bool:
         some_accepted
         and every(e.wrong, lambda t: t in open_ended)
         and every(open_ended[1:], lambda t: t.raw is False)
+        and open_ended[1]
     )
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited
@@ -65,7 +66,7 @@ def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:
 @mistake
 def not_sorted(e: Evidence) -> bool:
     """the squares are still in the order of MOVES. Either the sorted list is thrown away, or
-    every square gets the same key."""
+    the keys move nothing: all are the same, or a count runs on from one square to the next."""
     return e.answers_like(_natural)
 
 
@@ -134,6 +135,16 @@ def dead_ends_dropped(e: Evidence) -> bool:
 
 
 @mistake
+def high_counts_dropped(e: Evidence) -> bool:
+    """the squares with the most onward moves are left out. There can be as many as 7."""
+
+    def below(limit: int, trial: Trial) -> tuple[Cell, ...]:
+        return tuple(landing for landing in trial.expected if _onward(trial, landing) < limit)
+
+    return any(e.answers_like(partial(below, limit)) for limit in range(3, 8))
+
+
+@mistake
 def dead_ends_last(e: Evidence) -> object:
     """squares with no onward move are put last. Zero is the fewest, so they come first."""
     return _ordered_by(e, lambda trial, landing: _onward(trial, landing) or 9)
@@ -153,7 +164,8 @@ def only_the_best(e: Evidence) -> bool:
 
 @mistake
 def ties_lost(e: Evidence) -> bool:
-    """of the squares with the same count only one survives, as in a dict keyed by the count."""
+    """of the squares with the same count only one survives, as when a square is looked up by
+    its count, in a dict or with `index`."""
 
     def one_of_each(trial: Trial) -> bool:
         counts = sorted({_onward(trial, landing) for landing in trial.expected})
@@ -191,7 +203,20 @@ def sorted_by_lists(e: Evidence) -> bool:
 
 
 @mistake
+def sort_unfinished(e: Evidence) -> bool:
+    """the counts are right, for the fewest always comes first or the most last, but the other
+    squares are not sorted. One pass over the list is not enough."""
+
+    def in_place(end: int, trial: Trial) -> bool:
+        return _onward(trial, trial.answer[end]) == _onward(trial, trial.expected[end])
+
+    choices = [trial for trial in e.trials if trial.expected]
+    same_squares = e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))
+    return same_squares and any(every(choices, partial(in_place, end)) for end in (0, -1))
+
+
+@mistake
 def key_is_not_the_count(e: Evidence) -> bool:
-    """the squares are right, but what they are sorted by is not the number of unvisited squares
-    one move on. Print your key for each square, and compare it with the picture."""
+    """the squares are right, but their order does not follow the number of unvisited squares
+    one move on. Print your key for each square: if it agrees with the picture, look at the sort."""
     return e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))

@@ -8,7 +8,7 @@ from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.film import Film, marked
 from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, only_large_mazes
 from grader.course.movement import WALK, Grid, Movement
-from grader.course.picture import Picture, picture, walls_of
+from grader.course.picture import Picture, labelled, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
 from grader.sandbox.observation import MappingOf
@@ -67,7 +67,7 @@ class Waves(MazeExercise):
     def result_pictures(self, trial: Trial) -> list[Picture]:
         shown = {"your waves": trial.answer, "expected": trial.expected} if trial.usable else {}
         ground = walls_of(trial.arguments[0])
-        return [picture(title, ground, _wave_of(groups)) for title, groups in shown.items()]
+        return [picture(title, ground, _marks(groups)) for title, groups in shown.items()]
 
     def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
         try:
@@ -90,6 +90,10 @@ EXERCISE = Waves()
 
 def _wave_of(groups: Groups) -> dict[Cell, int]:
     return {cell: moves for moves, group in enumerate(groups) for cell in group}
+
+
+def _marks(groups: Groups) -> dict[Cell, str]:
+    return labelled((cell, moves) for moves, group in enumerate(groups) for cell in group)
 
 
 def _cells(groups: Groups) -> list[Cell]:
@@ -125,9 +129,10 @@ def start_wave_missing(e: Evidence) -> bool:
 
 
 @mistake
-def last_wave_missing(e: Evidence) -> bool:
+def last_wave_missing(e: Evidence) -> object:
     """the loop ends before the farthest wave has been added to the result."""
-    return every(e.trials, lambda t: t.answer in (t.expected[:-1], t.expected[:1] * t.passed))
+    short = every(e.trials, lambda t: t.answer in (t.expected[:-1], t.expected[:1] * t.passed))
+    return short and e.first_failing(lambda t: len(t.expected) > 1)
 
 
 @mistake
@@ -175,11 +180,12 @@ def cell_twice_in_a_wave(e: Evidence) -> bool:
 
 
 @mistake
-def one_list_for_every_wave(e: Evidence) -> bool:
-    """all the groups come out the same, because one list is cleared or filled again after it
-    was added to the result. Each wave needs a new list."""
-    several = [trial for trial in e.trials if len(trial.expected) > 2]
-    return every(several, lambda t: t.usable and len(t.answer) > 2 and len({*t.answer[1:]}) == 1)
+def one_list_for_every_wave(e: Evidence) -> object:
+    """the groups come out the same because they are one list: it is cleared or filled again after
+    it was added to the result, or repeated as in `[[]] * n`. Each wave needs a new list."""
+    several = [t for t in e.trials if len(t.expected) > 2 and not t.ended_by("endless")]
+    same = every(several, lambda t: t.usable and len(t.answer) > 2 and len({*t.answer[1:]}) == 1)
+    return same and several[0]
 
 
 @mistake
@@ -221,7 +227,33 @@ def no_seen_set(e: Evidence) -> bool:
     )
 
 
+@mistake
+def waits_for_every_cell(e: Evidence) -> bool:
+    """it never ends when an open cell is walled off. Stop when a wave comes out empty, not when
+    every cell has been seen."""
+
+    def walled_off(trial: Trial) -> bool:
+        open_cells = sum(text != "#" for text in "".join(trial.arguments[0]))
+        return len(_cells(trial.expected)) < open_cells
+
+    never_ends = every(e.wrong, lambda t: t.ended_by("timeout", "memory", "endless"))
+    return never_ends and e.wrong_just_when(walled_off)
+
+
 mistake.include(misread_maze(_model))
+
+
+@mistake
+def stops_at_the_letter_t(e: Evidence) -> bool:
+    """it stops at a cell marked T. There is no target here: T is an open cell like any other."""
+
+    def stopped_there(trial: Trial) -> bool:
+        grid, last = trial.arguments[0], len(trial.answer)
+        at_the_end = chain(*trial.expected[max(last - 1, 0) : last + 1])
+        met = any(grid[r][c] == "T" for r, c in at_the_end)
+        return met and trial.answer == trial.expected[:last]
+
+    return e.each_wrong(stopped_there)
 
 
 @mistake
