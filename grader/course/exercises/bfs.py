@@ -23,8 +23,8 @@ from grader.course.picture import Picture, numbered, picture, walls_of
 from grader.course.trial import Arguments, Case, Cell, Trial
 from grader.sandbox.inside.steps import Bench
 
-# A search that opens a cell once for every shortest route to it gives right answers. On
-# mazes with few such routes it finishes within the budget, and keeps its answer points.
+# A search that opens a cell once for every shortest route to it, or every simple path, gives right
+# answers. On mazes with few of those it finishes within the budget, and keeps its answer points.
 _MOST_ROUTES = 2000
 _BUDGET = 10 * _MOST_ROUTES
 
@@ -68,7 +68,7 @@ class Bfs(MazeExercise):
         routes = Counter([start])
         for wave in groups[1:]:
             routes.update({c: sum(routes[n] for n in WALK.in_grid(c, grid)) for c in wave})
-        if routes.total() > _MOST_ROUTES:
+        if routes.total() > _MOST_ROUTES or _too_many_paths(grid, start, length):
             raise TooCostly
         if length is None:
             return Case(arguments, None, (opened, opened), _BUDGET)
@@ -127,6 +127,18 @@ class Bfs(MazeExercise):
 
 
 EXERCISE = Bfs()
+
+
+def _too_many_paths(grid: Grid, start: Cell, longest: int | None) -> bool:
+    beside = lru_cache(None)(WALK.in_grid)
+    paths: list[tuple[Cell, ...]] = [(start,)]
+    for path in paths:
+        if len(paths) > _BUDGET:
+            return True
+        if len(path) != longest:
+            paths += [(*path, way) for way in beside(path[-1], grid) if way not in path]
+    return False
+
 
 _cached_distances = lru_cache(512)(WALK.distances)
 
