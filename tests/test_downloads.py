@@ -417,3 +417,15 @@ def test_any_damage(tmp_path_factory: pytest.TempPathFactory, changes: dict[int,
     source = tmp_path_factory.getbasetemp() / "damaged.zip"
     source.write_bytes(data)
     check_result_or_clear_error(source)
+
+
+def test_moodle_name_that_begins_with_a_dot_is_a_student(load: Load) -> None:
+    names = ("Jane Doe_11", ".Madeup_12", "._Jane Doe_11")
+    _, work = load({f"{name}_assignsubmission_file_maze.py": b"m" for name in names})
+    assert work == {"11": MAZE, "12": MAZE}
+
+
+def test_text_file_is_read_if_it_holds_code(load: Load) -> None:
+    code = "def bfs(): pass".encode("utf-16")
+    _, work = load({"a/answers.txt": code, "a/readme.txt": b"hello", "b/maze.py": b"m"})
+    assert work["a"] == {"answers.txt": code}

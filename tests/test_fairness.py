@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
 from grader.errors import UserError
 from grader.feedback.text import message
+from grader.intake.downloads import read_folder
 from grader.sandbox.launch import Sandbox
 from tests.grading import appended, edited, graded, statuses
 from tests.tables import ROOT, SOLUTIONS
@@ -196,6 +198,10 @@ RIGHT_MAZE = SOLUTIONS["maze.py"]
         ({"maze-2.py": RIGHT_MAZE, "maze.py": WRONG_MAZE}, True),
         ({"maze.py": RIGHT_MAZE, "maze_old.py": WRONG_MAZE}, True),
         ({"first.py": WRONG_MAZE, "later.py": RIGHT_MAZE}, True),
+        ({"work.py": WRONG_MAZE, "Copy of work.py": RIGHT_MAZE}, True),
+        ({"work.py": RIGHT_MAZE, "work - Copy.py": WRONG_MAZE}, True),
+        ({"work.py": RIGHT_MAZE, "notes.txt": WRONG_MAZE}, True),
+        ({"maze.py": STUBS["maze.py"], "answers.txt": RIGHT_MAZE}, False),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, dict) else None,
 )
@@ -321,8 +327,14 @@ def test_the_graders_own_failure_is_an_error_and_not_the_students():
             "waves",
         ),
         ("while True: pass\n" * 9, "neighbours"),
+        ("min = waves(('..',), (0, 0))\nprint(min)", "path_oracle"),
+        ("len = 0\nfor wave in waves(('..',), (0, 0)):\n    len += 1", "waves"),
+        ("dir = ['x']\nplain = waves\ndef waves(*a):\n    return dir[0] and plain(*a)", "waves"),
     ],
-    ids=["function attribute", "class table", "cached helper", "late decorator", "many hangs"],
+    ids=[
+        *("function attribute", "class table", "cached helper", "late decorator", "many hangs"),
+        *("demo spoils a builtin", "loop spoils a builtin", "builtin's name for data"),
+    ],
 )
 def test_unusual_top_level_code_costs_nothing(sandbox, source, id):
     result = graded(sandbox, appended("maze.py", source), [id])
@@ -347,3 +359,42 @@ def test_the_step_budget_does_not_give_the_count_away(sandbox):
     source = "def find_tour(s, b, o, steps):\n"
     source += "    for _ in range((steps._budget - 1000) // 10): steps.count()"
     assert graded(sandbox, {"knight.py": source}, ["find_tour"]).score == 0
+
+
+def notebook_of(*cells):
+    return {"n.ipynb": json.dumps({"cells": [{"source": source} for source in cells]})}
+
+
+OWN_MOVES = """
+MOVES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+def fits(r, c, grid): return 0 <= r < len(grid) and 0 <= c < len(grid[0]) and grid[r][c] != "#"
+def neighbours(cell, grid):
+    return [(cell[0] + r, cell[1] + c) for r, c in MOVES if fits(cell[0] + r, cell[1] + c, grid)]
+"""
+
+
+@pytest.mark.parametrize("later", [SOLUTIONS["knight.py"], "def fits(square, board): return 1"])
+def test_a_name_used_again_in_a_later_cell_costs_nothing(sandbox, later):
+    result = graded(sandbox, notebook_of(RIGHT_MAZE, OWN_MOVES, later), MAZE)
+    assert result.passed and not result["bfs"].stand_ins
+
+
+def test_a_later_cell_can_still_mend_a_helper_or_replace_an_answer(sandbox):
+    wrong = OWN_MOVES.replace("0 <= r", "0 < r")
+    mended = notebook_of(wrong, OWN_MOVES.splitlines()[2])
+    assert graded(sandbox, mended, ["neighbours"]).passed
+    assert not graded(sandbox, notebook_of(OWN_MOVES, wrong), ["neighbours"]).passed
+
+
+def test_a_clone_of_the_kit_earns_only_what_was_written_in_it(sandbox, tmp_path):
+    for folder in ("exercises", "solutions", "grader", "tests"):
+        shutil.copytree(ROOT / folder, tmp_path / "kit" / folder)
+    (tmp_path / "kit/exercises/maze.py").write_text(STUBS["maze.py"] + OWN_MOVES)
+    result = graded(sandbox, read_folder(tmp_path))
+    assert (result.score, result.notes) == (8, ())
+
+
+def test_answers_in_a_folder_called_solutions_are_pointed_out(sandbox):
+    result = graded(sandbox, STUBS | {"Solutions/maze.py": RIGHT_MAZE})
+    assert result.score == 0
+    assert "Solutions/maze.py defines neighbours" in result.notes[0]

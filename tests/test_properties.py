@@ -204,3 +204,15 @@ def test_any_config(entries):
         assert str(error)
     else:
         assert policy.maximum > 0
+
+
+@pytest.mark.parametrize(
+    "text, grid",
+    [
+        ("S##\n   \n##T\n   \n", ("S##", "   ", "##T")),
+        ("S.#\n   \n#.T\n", ("S.#", "#.T")),
+        ("  S #\n\n  # T\n", ("S #", "# T")),
+    ],
+)
+def test_row_of_spaces_is_a_row_only_in_a_maze_drawn_with_spaces(text, grid):
+    assert parse_maze(text, "maze.txt")[0] == grid

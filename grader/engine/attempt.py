@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.course.exercise import Exercise
 from grader.course.trial import Case, Trial
+from grader.intake.salvage import Statement
 from grader.sandbox.program import Call, Job, Program, StandIn
 
 
@@ -15,6 +16,7 @@ class Attempt:
     program: Program
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     with_demos: bool = False
+    without: Sequence[Statement] = ()  # top-level statements that are not run
 
     def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
         """All in one fresh process, as far as it lives."""
@@ -26,6 +28,7 @@ class Attempt:
             self.stand_ins,
             trace_size,
             self.with_demos,
+            self.without,
         )
         with closing(self.program.run(job)) as observations:
             for case, seen in zip(cases, observations, strict=False):

@@ -19,6 +19,7 @@ from grader.engine.key import Key
 from grader.engine.result import Details, ExerciseResult, Result, Status
 from grader.errors import GraderError
 from grader.intake.module import read_module
+from grader.intake.reuse import later_reuses
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
 from grader.sandbox.launch import Sandbox
@@ -124,12 +125,14 @@ class Grading:
         # The stand-ins go first, because a helper that hangs would hang again.
         first, *others = _attempts(exercise, program, unfit)
         best = run(first)
+        if not best.full and (reuses := later_reuses(program.module, exercise.id, EXERCISES)):
+            best = max(best, run(replace(first, without=reuses)), key=_Tried.merit)
         if not best.full and program.has_demos:
-            best = max(best, run(replace(first, with_demos=True)), key=_Tried.merit)
-        needed, with_demos = _stood_in(best.trials), best.attempt.with_demos
+            best = max(best, run(replace(best.attempt, with_demos=True)), key=_Tried.merit)
+        needed = _stood_in(best.trials)
         for attempt in others if needed or best.trials[0].ended_by("crash") else ():
             if not best.full:
-                retried = run(replace(attempt, with_demos=with_demos))
+                retried = run(replace(best.attempt, stand_ins=attempt.stand_ins))
                 best = retried if retried.score > best.score else best
         if needed and not best.full and not materials.has_reference():
             summary = f"It uses {listed(needed)}, which has to pass first."

@@ -4,26 +4,48 @@ This is a guess, made to save time: an exercise that fails is tried with the dem
 """
 
 import ast
-import dis
-from collections.abc import Collection, Iterable, Iterator
+import builtins
+from collections.abc import Collection, Iterator
 from enum import Enum
-from types import CodeType
 
 from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names
+from grader.intake.uses import globals_used, reach
 
 
 class Role(Enum):
     SETUP = "setup"  # the exercises may depend on it
     OTHER = "other"  # run in case it matters, but soon given up
-    DEMO = "demo"  # calls an exercise and seems to change nothing that one uses
+    DEMO = "demo"  # calls an exercise and changes nothing that one uses, or spoils a builtin
 
 
 def roles(module: Module, exercises: Collection[str]) -> list[Role]:
     """The role of each of the module's statements."""
+    found = zip(module.statements, _roles_by_use(module, exercises), strict=True)
+    called = _called_builtins(module)
+    return [Role.DEMO if _spoils(statement.node, called) else role for statement, role in found]
+
+
+def _called_builtins(module: Module) -> frozenset[str]:
+    """Those that the module both assigns to and calls in a function, as `min = bfs(...)` may."""
+    assigned = module.written & vars(builtins).keys()
+    return assigned.intersection(
+        call.func.id
+        for statement in (module.statements if assigned else ())
+        if isinstance(statement.node, DEFINITIONS)
+        for call in ast.walk(statement.node)
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+    )
+
+
+def _spoils(node: ast.stmt, names: frozenset[str]) -> bool:
+    return not (isinstance(node, DEFINITIONS + IMPORTS) or names.isdisjoint(bound_names(node)))
+
+
+def _roles_by_use(module: Module, exercises: Collection[str]) -> list[Role]:
     statements = module.statements
     if not any(_acts(statement.node) for statement in statements):
         return [Role.SETUP] * len(statements)
-    reads = [set(_globals_used(statement.code)) for statement in statements]
+    reads = [set(globals_used(statement.code)) for statement in statements]
     helpers: dict[str, set[str]] = {}
     for statement, used in zip(statements, reads, strict=True):
         if isinstance(statement.node, DEFINITIONS) and statement.node.name not in exercises:
@@ -34,19 +56,19 @@ def roles(module: Module, exercises: Collection[str]) -> list[Role]:
         changed = set(bound_names(statement.node))
         if _acts(statement.node):
             # Whatever data a helper mentions, calling it may change.
-            mentioned = _reach((n for name in used for n in helpers.get(name, ())), helpers)
+            mentioned = reach((n for name in used for n in helpers.get(name, ())), helpers)
             touched = {*_touched(statement.node, helpers), *mentioned} & module.written
             changed |= touched - helpers.keys() - {*exercises}
         writes.append(changed)
         for name in changed:
             sources.setdefault(name, set()).update(used)
 
-    needed = _reach(exercises, sources)
+    needed = reach(exercises, sources)
     return [
         Role.SETUP
         if changed & needed or not _acts(statement.node)
         else Role.OTHER
-        if _reach(used, helpers).isdisjoint(exercises)
+        if reach(used, helpers).isdisjoint(exercises)
         else Role.DEMO
         for statement, used, changed in zip(statements, reads, writes, strict=True)
     ]
@@ -63,15 +85,6 @@ def _acts(node: ast.stmt) -> bool:
     )
 
 
-def _globals_used(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"):
-            yield instruction.argval
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _globals_used(constant)
-
-
 def _touched(node: ast.stmt, helpers: Collection[str]) -> Iterator[str]:
     """Names whose objects the statement may change in place."""
     for part in ast.walk(node):
@@ -85,13 +98,3 @@ def _touched(node: ast.stmt, helpers: Collection[str]) -> Iterator[str]:
                 targets = [*part.args, *(keyword.value for keyword in part.keywords)]
         for target in targets:
             yield from (name.id for name in ast.walk(target) if isinstance(name, ast.Name))
-
-
-def _reach(roots: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
-    reached = set(roots)
-    unread = list(reached)
-    while unread:
-        new = edges.get(unread.pop(), set()) - reached
-        reached |= new
-        unread += new
-    return reached

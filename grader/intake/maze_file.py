@@ -41,6 +41,10 @@ def parse_maze(text: str, name: str) -> tuple[tuple[str, ...], Cell, Cell]:
                 f"{name}, line {number}: this row has {len(line.rstrip())} cells, but others have "
                 f"{width}. Every row must be equally long."
             )
+    if not any("." in line for line in lines.values()):  # then open cells are drawn as spaces
+        between = enumerate(text.split("\n")[min(lines) : max(lines)], min(lines) + 1)
+        lines |= {n: " " * width for n, line in between if line == " " * (indent + width)}
+        lines = dict(sorted(lines.items()))
     grid = tuple(line[:width] for line in lines.values())
     return grid, _find("S", "start", lines, name), _find("T", "target", lines, name)
 

@@ -7,13 +7,17 @@ from pathlib import PurePosixPath
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.files import Files
+from grader.intake.files import WORK_NAME, Files
 from grader.intake.module import Module, read_module
 
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
 
 _REFERENCE_FOLDERS = {"solutions", "_solutions"}
-_SET_ASIDE = re.compile(r"(?:^|[\W_])(?:tests?|old|backup|bak|copy|draft|scratch)(?:[\W_\d]|$)")
+_KIT_FOLDERS = {"grader": "__init__.py", "tests": "tables.py"}  # each with a file that marks it
+# "Copy of ..." is no backup: it is Colab's name for the notebook that a student works in.
+_SET_ASIDE = re.compile(
+    r"(?:^|[\W_])(?:tests?|old|backup|bak|copy(?![ _+]of)|draft|scratch)(?:[\W_\d]|$)"
+)
 _COPY_NUMBER = re.compile(r"(?:[ _-]v?(\d+)| ?\((\d+)\))$")
 
 
@@ -56,6 +60,8 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         if problems:
             raise UserError(" ".join(problems.values()))
         raise NoSubmission(_nothing_found(files, wanted))
+    unanswered = [name for name in wanted if name not in homes or name not in homes[name].attempted]
+    notes += _passed_over(files, unanswered)
     return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
 
 
@@ -84,9 +90,22 @@ def _is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
     """Whether the file is part of a copy of the kit or its reference, and so not the work."""
     return any(
         folder.name.lower() in _REFERENCE_FOLDERS
-        or (folder.name == "grader" and f"{folder}/__init__.py" in files)
+        or (folder.name in _KIT_FOLDERS and f"{folder}/{_KIT_FOLDERS[folder.name]}" in files)
         for folder in PurePosixPath(path).parents
     )
+
+
+def _passed_over(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]:
+    """A note where a folder that is called solutions may hold the student's own."""
+    if any(path.endswith(("grader/__init__.py", "tests/tables.py")) for path in files):
+        return []
+    return [
+        f"{path} defines {name}, but nothing under solutions/ is taken for the work."
+        for path, data in files.items()
+        if _is_the_kits(path, files)
+        for name in unanswered
+        if f"def {name}(" in decode(data)
+    ][:1]
 
 
 def _choose(
@@ -104,6 +123,7 @@ def _choose(
         return (
             bool(work(module)),
             not _SET_ASIDE.search(module.path.lower()),
+            bool(WORK_NAME.search(module.path)),
             uploads.get(module.path, 0),
             stem == _stem(file)[0],
             len(work(module)),

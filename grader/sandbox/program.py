@@ -42,6 +42,7 @@ class Job:
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
     with_demos: bool = False
+    without: Sequence[Statement] = ()
 
 
 class _Stuck(Exception):
@@ -164,12 +165,15 @@ class Program:
 
     def _message(self, job: Job) -> dict[str, Any]:
         modules: dict[str, list[tuple[int, bytes, bool]]] = {self._main: []}
-        defined = [
-            (name, getattr(s.node, "name", n)) for n, (name, s, _) in enumerate(self._statements)
-        ]
-        last = {definition: number for number, definition in enumerate(defined)}
+        defined = {
+            number: (name, getattr(statement.node, "name", number))
+            for number, (name, statement, _) in enumerate(self._statements)
+            if statement not in job.without
+        }
+        last = {definition: number for number, definition in defined.items()}
         with self._lock:
-            for number, (name, _, role) in enumerate(self._statements):
+            for number in defined:
+                name, _, role = self._statements[number]
                 if number not in self._stuck and (job.with_demos or role is not Role.DEMO):
                     replaced_later = last[defined[number]] != number
                     modules.setdefault(name, []).append(

@@ -1,11 +1,13 @@
 """Reads one student's scripts and notebooks, within the limits."""
 
 import io
+import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from grader.intake.decoding import decode
 from grader.intake.downloads import limits
 from grader.intake.downloads.archives import DAMAGE, archive_root
 from grader.intake.downloads.model import Unreadable
@@ -16,6 +18,7 @@ from grader.intake.files import Files
 # What was handed in at one time. A folder among these nodes stands for its contents.
 Upload = Sequence[Node]
 
+_DEFINES_FUNCTION = re.compile(r"^def \w+\(", re.MULTILINE)
 _REFUSALS = {
     Kind.LINK: "is a symbolic link, and links are not followed",
     Kind.SPECIAL: "is a pipe or device, not a file",
@@ -119,7 +122,7 @@ class Reader:
             raise _Refused(f"{path} {_REFUSALS[kind]}")
         if node.is_folder:
             return self._read_folder(node, f"{path}/", zips)
-        if is_work(node.name):
+        if is_work(node.name) or _is_code_saved_as_text(node):
             self._work_bytes += node.size()
             _check_size(path, self._work_bytes, limits.WORK_BYTES, "scripts and notebooks")
             return [_Found(node.modified(), path, node.read(node.size() + 1))]
@@ -143,6 +146,14 @@ class Reader:
         except Unreadable as problem:
             self.problems.append(f"{path} could not be opened: {problem}")
             return []
+
+
+def _is_code_saved_as_text(node: Node) -> bool:
+    try:
+        small = node.name.lower().endswith(".txt") and node.size() <= limits.TEXT_BYTES
+        return small and _DEFINES_FUNCTION.search(decode(node.read(limits.TEXT_BYTES))) is not None
+    except Unreadable:  # it is probably not the work, so its damage must not cost the work
+        return False
 
 
 def _check_size(path: str, used: int, limit: int, what: str) -> None:

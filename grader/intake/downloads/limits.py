@@ -3,6 +3,7 @@
 MEGABYTE = 2**20
 
 WORK_BYTES = 64 * MEGABYTE  # scripts and notebooks together, unpacked
+TEXT_BYTES = 64 * 1024  # a larger .txt file is not searched for code
 ENTRIES = 5_000  # files and folders
 FOLDER_DEPTH = 32
 ZIP_DEPTH = 3

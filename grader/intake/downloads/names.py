@@ -35,8 +35,10 @@ def is_other_archive(name: str) -> bool:
 
 def is_litter(name: str) -> bool:
     """Hidden names cover `.git`, `.venv`, `.ipynb_checkpoints` and macOS's `._maze.py`."""
-    # A student with one name may be enrolled as `. Sukarno`, which hides nothing.
-    return (name.startswith(".") and not name.startswith(("..", ". "))) or name.lower() in _LITTER
+    # A student with one name may be enrolled as `. Sukarno` or `.Sukarno`, which hides nothing.
+    enrolled = name.startswith(". ") or ("_assignsubmission_" in name and name[:2] != "._")
+    hidden = name.startswith(".") and not name.startswith("..")
+    return (hidden and not enrolled) or name.lower() in _LITTER
 
 
 def split_ending(name: str) -> tuple[str, str]:
