@@ -69,8 +69,8 @@ def written(value: Any, depth: int = 0) -> str:
     text = ", ".join(parts + ["..."] * (len(value) > most))
     if isinstance(value, SetOf | MappingOf):
         return f"{{{text}}}" if value or isinstance(value, MappingOf) else "set()"
-    flat_pair = len(value) == 2 and not any(isinstance(item, tuple) for item in value)
-    return f"({text})" if flat_pair else f"[{text}]"
+    looks_like_a_pair = len(value) == 2 and not all(isinstance(item, tuple) for item in value)
+    return f"({text})" if looks_like_a_pair else f"[{text}]"
 
 
 def commonest(values: Iterable[Cell]) -> Cell:

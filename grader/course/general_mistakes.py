@@ -129,6 +129,14 @@ def answer_never_returned(e: Evidence) -> bool:
 
 
 @LAST
+def none_used_as_a_collection(e: Evidence) -> bool:
+    """a value is None where a collection is needed. Methods such as `.add()` and `.append()` give
+    None, and so does a function that ends without a `return`."""
+    misuses = ("not iterable", "non-iterable", "has no len", "not subscriptable")
+    return every(e.wrong, lambda t: t.raised("NoneType") and t.raised(*misuses))
+
+
+@LAST
 def counted_twice(e: Evidence) -> bool:
     """every step is counted twice: `steps.count` is called in two places, or the search is run
     twice with the same counter."""

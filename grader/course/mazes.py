@@ -162,7 +162,8 @@ class MazeExercise(Exercise):
     def pictures(self, trial: Trial) -> list[Picture]:
         grid, *ends = trial.arguments
         same = len(ends) == 2 and ends[0] == ends[1]
-        drawn = [picture("grid (the start is the target)" if same else "grid", grid, {})]
+        remarks = ["the start is the target"] * same + ["spaces are open"] * (" " in "".join(grid))
+        drawn = [picture(f"grid ({'; '.join(remarks)})" if remarks else "grid", grid, {})]
         marks = dict(zip(ends[::-1], "ST"[: len(ends)][::-1], strict=True))
         if any(grid[r][c] != letter for (r, c), letter in marks.items()):
             title = "from S to T" if len(ends) == 2 else "from S"

@@ -107,8 +107,8 @@ def search_mistakes(
 
     @mistake
     def paths_revisit_cells(e: Evidence) -> bool:
-        """a path can step onto a cell that it has already used, so it goes round for ever. Check
-        each move against the whole path so far."""
+        """a path can step onto a cell that it has already used, so it may go round for ever.
+        Check each move against the whole path, and unmark a cell only on backing out of it."""
         endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and t.steps > 100]
         endless = [t for t in endless if len(WALK.distances(*t.arguments[:2])) > 1]
         return every(
@@ -256,7 +256,7 @@ def search_mistakes(
     @mistake
     def long_paths_cut(e: Evidence) -> bool:
         """it finds a shortest path but never tries some longer ones. Follow every partial path to
-        its end, even when it is longer than the best so far."""
+        its end, even when a shorter way to the target is at hand."""
 
         def keeps_the_shortest(trial: Trial) -> bool:
             lengths = census(trial).lengths
@@ -294,7 +294,8 @@ def search_mistakes(
     @mistake
     def lengths_mismeasured(e: Evidence) -> bool:
         """the search is right and finds every path, but a length is wrong. Print the path and the
-        length that you record, at the target. Look for a list or a number that branches share."""
+        length that you record, at the target. Check too what its variable starts from, and whether
+        branches share it."""
         return e.search_is_right() and e.each_wrong(lambda t: found(t.answer) == found(t.expected))
 
     return mistake

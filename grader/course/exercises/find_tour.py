@@ -353,6 +353,33 @@ def visited_for_tour(e: Evidence) -> bool:
     return every(_with_tour(e), lambda t: t.seen.types[0].endswith("set") or jumbled(t))
 
 
+def _whole_tree(trial: Trial) -> Iterator[Tour]:
+    start, board, moves, fewest_first = trial.arguments
+    return partial_tours(start, board, moves, fewest_first, full=-1)
+
+
+@mistake
+def queue_for_stack(e: Evidence) -> bool:
+    """the oldest partial tour is taken first, so all the short ones are tried before any long
+    one. Backtracking goes on from the newest."""
+
+    def level_by_level(trial: Trial) -> int:
+        return sum(len(tour) < _size(trial) for tour in _whole_tree(trial)) + bool(trial.expected)
+
+    small = [trial for trial in e.trials if _size(trial) <= 12]
+    several_tours = any(t.steps < sum(1 for _ in _whole_tree(t)) for t in small)
+    return several_tours and every(small, lambda t: not t.fault and t.steps == level_by_level(t))
+
+
+@mistake
+def branch_searched_again(e: Evidence) -> bool:
+    """boards without a tour are fine, but once a tour is found the same steps are taken again and
+    again. Is the deeper call made twice, once to test it and once to return it?"""
+    small = [trial for trial in _with_tour(e) if _size(trial) <= 12]
+    searched_all = every(filter(_no_tour, e.trials), lambda t: t.passed)
+    return searched_all and every(small, lambda t: t.ended_by("runaway"))
+
+
 @mistake
 def tour_not_passed_up(e: Evidence) -> bool:
     """the search gets to a full tour, but None comes out. Either the result of the deeper call
@@ -393,7 +420,8 @@ def _on_course(trial: Trial) -> bool:
 def visited_never_undone(e: Evidence) -> bool:
     """a square stays in `visited` after the search has backed out of it, so no other route can
     use it."""
-    return _noted(e, "not_undone") and not _noted(e, "undone")
+    cut_short = any(trial.steps < _right(trial) for trial in filter(_no_tour, e.trials))
+    return cut_short and _noted(e, "not_undone") and not _noted(e, "undone")
 
 
 @mistake
@@ -408,6 +436,13 @@ def tour_never_undone(e: Evidence) -> bool:
 def single_square_board(e: Evidence) -> bool:
     """it goes wrong only on a 1x1 board, where the start alone is already a full tour."""
     return e.fails_only_when(lambda t: _size(t) == 1)
+
+
+@mistake
+def no_search_on_some_boards(e: Evidence) -> bool:
+    """on some boards or starts it says None without searching. Search every time: the steps to a
+    "no" count too."""
+    return e.fails_only_when(lambda t: t.answer is None and t.steps == 0)
 
 
 @mistake
@@ -455,15 +490,10 @@ def going_back_counted(e: Evidence) -> bool:
 @mistake
 def goes_on_after_the_tour(e: Evidence) -> bool:
     """it goes on searching after it has found a tour. Stop at the first, at every depth."""
-
-    def whole_tree(trial: Trial) -> int:
-        start, board, moves, fewest_first = trial.arguments
-        return sum(1 for _ in partial_tours(start, board, moves, fewest_first, full=-1))
-
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
     if not e.with_trace:
         small = [trial for trial in _with_tour(e) if _size(trial) <= 12]
-        return without and every(small, lambda t: t.steps == whole_tree(t))
+        return without and every(small, lambda t: t.steps == sum(1 for _ in _whole_tree(t)))
     too_many = every(e.failing, lambda t: t.steps > _right(t))
     return without and too_many and every(e.with_trace, _on_course)
 

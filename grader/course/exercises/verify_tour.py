@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -272,8 +273,7 @@ def only_distinct_squares_counted(e: Evidence) -> bool:
 
 @mistake
 def no_lower_bound(e: Evidence) -> bool:
-    """nothing stops a row or column below 0. Python does not complain: an index of -1 counts from
-    the far end."""
+    """nothing stops a row or column below 0, which is off the board too."""
     return _accepts_only(e, lambda _, t: t.arguments[0] and min(map(min, t.arguments[0])) < 0)
 
 
@@ -348,31 +348,38 @@ def diagonal_for_knight_move(e: Evidence) -> bool:
     return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(1, 1), (2, 2)})
 
 
-def _checks_moves_at(e: Evidence, checked: Callable[[int, int], bool]) -> bool:
-    """`checked` takes a move's place, from 0, and the place of the last."""
+def _judges_moves_by(e: Evidence, verdict: Callable[[list[bool]], bool]) -> object:
+    """`verdict` is told which of the moves are legal. A path with none says nothing here."""
 
-    def verdict(trial: Trial) -> bool:
+    def foretold(trial: Trial) -> bool:
         path, board = trial.arguments
         if {*_flaws(path, board)} - {"move"}:
             return False
-        return not any(checked(place, len(path) - 2) for place, _ in _bad_moves(path))
+        return verdict([not _bad_moves(move) for move in pairwise(path)])
 
-    return e.answers_like(verdict)
+    moving = [trial for trial in e.trials if len(trial.arguments[0] or ()) > 1]
+    example = e.first_wrong(lambda t: t in moving)
+    return every(moving, lambda t: t.answer == foretold(t)) and example
 
 
 @mistake
-def only_one_move_decides(e: Evidence) -> bool:
+def only_one_move_decides(e: Evidence) -> object:
     """only the first or the last move decides, as when the loop returns in its first round, or
     each round overwrites the verdict of the one before."""
-    first_only = _checks_moves_at(e, lambda place, _: place == 0)
-    return first_only or _checks_moves_at(e, lambda place, last: place == last)
+    return _judges_moves_by(e, itemgetter(0)) or _judges_moves_by(e, itemgetter(-1))
 
 
 @mistake
-def every_other_move_checked(e: Evidence) -> bool:
+def every_other_move_checked(e: Evidence) -> object:
     """only every second move is checked. The pairs overlap: a square ends one and begins the
     next."""
-    return _checks_moves_at(e, lambda place, _: place % 2 == 0)
+    return _judges_moves_by(e, lambda legal: all(legal[::2]))
+
+
+@mistake
+def one_good_move_suffices(e: Evidence) -> object:
+    """one knight move anywhere in the path is enough for it. Every move has to be one."""
+    return _judges_moves_by(e, any)
 
 
 @mistake

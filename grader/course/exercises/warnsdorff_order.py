@@ -203,6 +203,18 @@ def sorted_by_lists(e: Evidence) -> bool:
 
 
 @mistake
+def square_assumed(e: Evidence) -> bool:
+    """onward moves are counted on a board of the wrong shape: the numbers of rows and columns
+    are mixed up, or one of them is used for both."""
+
+    def onward(sides: tuple[int, int], trial: Trial, landing: Cell) -> int:
+        _, visited, board = trial.arguments
+        return len(KNIGHT.on_board(landing, visited, (board[sides[0]], board[sides[1]])))
+
+    return any(_ordered_by(e, partial(onward, sides)) for sides in ((0, 0), (1, 1), (1, 0)))
+
+
+@mistake
 def sort_unfinished(e: Evidence) -> bool:
     """the counts are right, for the fewest always comes first or the most last, but the other
     squares are not sorted. One pass over the list is not enough."""

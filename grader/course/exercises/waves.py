@@ -15,6 +15,8 @@ from grader.sandbox.observation import MappingOf
 
 Groups = tuple[tuple[Cell, ...], ...]
 
+_NEVER_ENDS = ("timeout", "memory", "endless", "recursion")
+
 mistake = Mistakes()
 
 
@@ -123,6 +125,20 @@ def empty_last_wave(e: Evidence) -> bool:
 
 
 @mistake
+def empty_first_wave(e: Evidence) -> bool:
+    """every wave is one place too late. Waves go by moves, so the start is at 0, not 1."""
+    return e.answers_like(lambda t: ((), *t.expected))
+
+
+@mistake
+def result_not_passed_up(e: Evidence) -> bool:
+    """a single wave comes back, but with more the answer is None, as when the result of a
+    recursive call is not returned."""
+    several = [trial for trial in e.trials if len(trial.expected) > 1]
+    return e.trials[0].passed and every(several, lambda t: not t.fault and t.raw is None)
+
+
+@mistake
 def start_wave_missing(e: Evidence) -> bool:
     """the start is left out. It is a wave of its own, at 0 moves."""
     return any(e.answers_like(lambda t, end=end: t.expected[1:] + end) for end in ((), ((),)))  # type: ignore[misc]
@@ -200,7 +216,7 @@ def group_per_cell(e: Evidence) -> bool:
         distances = [truth[cell] for cell in chain(*trial.answer)]
         return distances == sorted(distances) and len(trial.answer) > len(trial.expected)
 
-    return e.each_wrong(split)
+    return e.each_wrong(split) and any(sum(map(bool, t.answer)) > len(t.expected) for t in e.wrong)
 
 
 @mistake
@@ -222,9 +238,7 @@ def no_seen_set(e: Evidence) -> bool:
     """a start with no neighbour is fine, but with one the waves never run out: nothing stops a
     wave from going back onto cells that were seen before."""
     first_with_a_move = next((trial for trial in e.trials if len(trial.expected) > 1), None)
-    return every(
-        e.wrong, lambda t: t is first_with_a_move and t.ended_by("timeout", "memory", "endless")
-    )
+    return every(e.wrong, lambda t: t is first_with_a_move and t.ended_by(*_NEVER_ENDS))
 
 
 @mistake
@@ -236,7 +250,7 @@ def waits_for_every_cell(e: Evidence) -> bool:
         open_cells = sum(text != "#" for text in "".join(trial.arguments[0]))
         return len(_cells(trial.expected)) < open_cells
 
-    never_ends = every(e.wrong, lambda t: t.ended_by("timeout", "memory", "endless"))
+    never_ends = every(e.wrong, lambda t: t.ended_by(*_NEVER_ENDS))
     return never_ends and e.wrong_just_when(walled_off)
 
 
