@@ -1,3 +1,5 @@
+from copy import copy
+
 from grader.course import EXERCISES, FILES
 from grader.engine.grading import grade
 from grader.engine.key import public_key
@@ -6,9 +8,8 @@ from tests.tables import SOLUTIONS
 
 
 def graded(sandbox, files, only=EXERCISES, key=None):
-    files = {
-        name: data if isinstance(data, bytes) else data.encode() for name, data in files.items()
-    }
+    files = copy(files)
+    files.update({name: data.encode() for name, data in files.items() if isinstance(data, str)})
     return grade(read_files(files, FILES), key or public_key(), sandbox, only)
 
 

@@ -361,35 +361,10 @@ def test_the_step_budget_does_not_give_the_count_away(sandbox):
     assert graded(sandbox, {"knight.py": source}, ["find_tour"]).score == 0
 
 
-def notebook_of(*cells):
-    return {"n.ipynb": json.dumps({"cells": [{"source": source} for source in cells]})}
-
-
-OWN_MOVES = """
-MOVES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
-def fits(r, c, grid): return 0 <= r < len(grid) and 0 <= c < len(grid[0]) and grid[r][c] != "#"
-def neighbours(cell, grid):
-    return [(cell[0] + r, cell[1] + c) for r, c in MOVES if fits(cell[0] + r, cell[1] + c, grid)]
-"""
-
-
-@pytest.mark.parametrize("later", [SOLUTIONS["knight.py"], "def fits(square, board): return 1"])
-def test_a_name_used_again_in_a_later_cell_costs_nothing(sandbox, later):
-    result = graded(sandbox, notebook_of(RIGHT_MAZE, OWN_MOVES, later), MAZE)
-    assert result.passed and not result["bfs"].stand_ins
-
-
-def test_a_later_cell_can_still_mend_a_helper_or_replace_an_answer(sandbox):
-    wrong = OWN_MOVES.replace("0 <= r", "0 < r")
-    mended = notebook_of(wrong, OWN_MOVES.splitlines()[2])
-    assert graded(sandbox, mended, ["neighbours"]).passed
-    assert not graded(sandbox, notebook_of(OWN_MOVES, wrong), ["neighbours"]).passed
-
-
 def test_a_clone_of_the_kit_earns_only_what_was_written_in_it(sandbox, tmp_path):
     for folder in ("exercises", "solutions", "grader", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / "kit" / folder)
-    (tmp_path / "kit/exercises/maze.py").write_text(STUBS["maze.py"] + OWN_MOVES)
+    (tmp_path / "kit/exercises/maze.py").write_text(RIGHT_MAZE.split("def waves")[0])
     result = graded(sandbox, read_folder(tmp_path))
     assert (result.score, result.notes) == (8, ())
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from grader.course import EXERCISES, materials
+from grader.course import EXERCISES, FILES, materials
 from grader.course.answers import listed
 from grader.course.excerpt import excerpt
 from grader.course.exercise import Exercise
-from grader.course.trial import Trial
+from grader.course.trial import Case, Trial
 from grader.engine.absence import Absence, absence, missing, syntax_error
 from grader.engine.attempt import Attempt
 from grader.engine.explain import explain
@@ -19,7 +19,7 @@ from grader.engine.key import Key
 from grader.engine.result import Details, ExerciseResult, Result, Status
 from grader.errors import GraderError
 from grader.intake.module import read_module
-from grader.intake.reuse import later_reuses
+from grader.intake.reuse import reuses_of_names
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
 from grader.sandbox.launch import Sandbox
@@ -38,6 +38,10 @@ class Outcome(NamedTuple):
 class _Tried(NamedTuple):
     attempt: Attempt
     trials: list[Trial]
+
+    @classmethod
+    def of(cls, attempt: Attempt, cases: Sequence[Case]) -> "_Tried":
+        return cls(attempt, attempt.graded(cases))
 
     @property
     def score(self) -> int:
@@ -119,25 +123,34 @@ class Grading:
         if any(helper.result.status == "error" for helper in unfit.values()):
             raise GraderError(f"{listed(unfit)} could not be checked")
 
-        def run(attempt: Attempt) -> _Tried:
-            return _Tried(attempt, attempt.graded(cases))
-
         # The stand-ins go first, because a helper that hangs would hang again.
         first, *others = _attempts(exercise, program, unfit)
-        best = run(first)
-        if not best.full and (reuses := later_reuses(program.module, exercise.id, EXERCISES)):
-            best = max(best, run(replace(first, without=reuses)), key=_Tried.merit)
-        if not best.full and program.has_demos:
-            best = max(best, run(replace(best.attempt, with_demos=True)), key=_Tried.merit)
+        best = _best_loading(first, cases)
         needed = _stood_in(best.trials)
-        for attempt in others if needed or best.trials[0].ended_by("crash") else ():
+        retries = others if needed or best.trials[0].ended_by("crash") else []
+        # A helper that passes in another file may be a stub in this one, or fail to be imported.
+        apart = [name for name in helpers if self.submission.homes.get(name) is not program.module]
+        if {*apart} - unfit.keys() and materials.has_reference():
+            standing_in = unfit | {name: helpers[name] for name in apart}
+            retries = [*retries, next(_attempts(exercise, program, standing_in))]
+        for attempt in retries:
             if not best.full:
-                retried = run(replace(best.attempt, stand_ins=attempt.stand_ins))
+                retried = _Tried.of(replace(best.attempt, stand_ins=attempt.stand_ins), cases)
                 best = retried if retried.score > best.score else best
         if needed and not best.full and not materials.has_reference():
             summary = f"It uses {listed(needed)}, which has to pass first."
             return Outcome(_result(exercise, "blocked", summary), others[-1])
         return _judged(*best)
+
+
+def _best_loading(attempt: Attempt, cases: Sequence[Case]) -> _Tried:
+    """Which top-level statements belong to the work is a guess, so a failure tries the others."""
+    best, program = _Tried.of(attempt, cases), attempt.program
+    if not best.full and (reuses := reuses_of_names(program.module, attempt.exercise.id, FILES)):
+        best = max(best, _Tried.of(replace(attempt, without=reuses), cases), key=_Tried.merit)
+    if not best.full and program.has_demos:
+        best = max(best, _Tried.of(replace(best.attempt, with_demos=True), cases), key=_Tried.merit)
+    return best
 
 
 def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -> Iterator[Attempt]:

@@ -4,7 +4,6 @@ This is a guess, made to save time: an exercise that fails is tried with the dem
 """
 
 import ast
-import builtins
 from collections.abc import Collection, Iterator
 from enum import Enum
 
@@ -15,33 +14,11 @@ from grader.intake.uses import globals_used, reach
 class Role(Enum):
     SETUP = "setup"  # the exercises may depend on it
     OTHER = "other"  # run in case it matters, but soon given up
-    DEMO = "demo"  # calls an exercise and changes nothing that one uses, or spoils a builtin
+    DEMO = "demo"  # calls an exercise and seems to change nothing that one uses
 
 
 def roles(module: Module, exercises: Collection[str]) -> list[Role]:
     """The role of each of the module's statements."""
-    found = zip(module.statements, _roles_by_use(module, exercises), strict=True)
-    called = _called_builtins(module)
-    return [Role.DEMO if _spoils(statement.node, called) else role for statement, role in found]
-
-
-def _called_builtins(module: Module) -> frozenset[str]:
-    """Those that the module both assigns to and calls in a function, as `min = bfs(...)` may."""
-    assigned = module.written & vars(builtins).keys()
-    return assigned.intersection(
-        call.func.id
-        for statement in (module.statements if assigned else ())
-        if isinstance(statement.node, DEFINITIONS)
-        for call in ast.walk(statement.node)
-        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
-    )
-
-
-def _spoils(node: ast.stmt, names: frozenset[str]) -> bool:
-    return not (isinstance(node, DEFINITIONS + IMPORTS) or names.isdisjoint(bound_names(node)))
-
-
-def _roles_by_use(module: Module, exercises: Collection[str]) -> list[Role]:
     statements = module.statements
     if not any(_acts(statement.node) for statement in statements):
         return [Role.SETUP] * len(statements)

@@ -1,6 +1,7 @@
 """One file or notebook of a student's, parsed: its statements and what they define."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -35,6 +36,11 @@ class Module:
         return PurePosixPath(self.path).name.split(".")[0]
 
     @property
+    def original_name(self) -> str:
+        """Before a browser or an LMS made `maze` into `maze (1)` or `maze-1`."""
+        return re.sub(r"(?: ?\(\d+\)|-\d+)$", "", self.name)
+
+    @property
     def attempted(self) -> frozenset[str]:
         return self.written | {piece.function for piece in self.broken if piece.function}
 
@@ -45,7 +51,7 @@ class Module:
                 if isinstance(node, ast.Import):
                     names |= {alias.name for alias in node.names}
                 elif isinstance(node, ast.ImportFrom):
-                    names.add(node.module or "")
+                    names.add((node.module or "").rpartition(".")[2])
         return names
 
 

@@ -1,33 +1,79 @@
-"""Find where a notebook uses a name again for something else, such as a second `dfs`.
+"""Find where a module takes a name that an exercise relies on, and uses it for something else.
 
-Run from the top, each exercise works when its own cell is checked, so it has to be graded so too.
+The student saw the exercise work before that line ran, so one that fails is tried without it.
 """
 
-from collections.abc import Collection
+import ast
+import builtins
+from collections.abc import Iterable, Iterator, Sequence
 
-from grader.intake.module import Module, bound_names
+from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names
 from grader.intake.salvage import Statement
-from grader.intake.uses import globals_used, reach
+from grader.intake.submission import Wanted
+from grader.intake.uses import globals_used, needed_by
 
 
-def later_reuses(module: Module, exercise: str, exercises: Collection[str]) -> list[Statement]:
-    """The statements below the exercise's cell that give a new meaning to a name that it uses."""
-    statements = module.statements if module.is_notebook else ()
-    bound = [{*bound_names(statement.node)} for statement in statements]
-    homes = [number for number, names in enumerate(bound) if exercise in names]
-    if not homes:
-        return []
-    own_cell = statements[homes[-1]].file
+def reuses_of_names(module: Module, exercise: str, files: Wanted) -> list[Statement]:
+    reuses = [*_namesakes(module.statements, exercise, files), *_leftovers(module, files)]
+    if module.is_notebook:
+        rest = [statement for statement in module.statements if statement not in reuses]
+        reuses += _in_later_cells(rest, exercise, files)
+    needed = needed_by([exercise], (s for s in module.statements if s not in reuses))
+    return [statement for statement in reuses if needed.intersection(bound_names(statement.node))]
 
-    uses: dict[str, set[str]] = {}
-    reuses: list[tuple[Statement, set[str]]] = []
-    for number, (statement, names) in enumerate(zip(statements, bound, strict=True)):
-        below = number > homes[-1] and statement.file != own_cell
+
+def _namesakes(
+    statements: Sequence[Statement], exercise: str, files: Wanted
+) -> Iterator[Statement]:
+    """Helpers of the other lesson that are named like an exercise: a `bfs` for the knight."""
+    others = [name for name in files if files[name] != files[exercise]]
+    for name in (needed_by(others, statements) & files.keys()).difference(others):
+        definitions = [s for s in statements if getattr(s.node, "name", None) == name]
+        yield from definitions[1:][-1:]
+
+
+def _leftovers(module: Module, files: Wanted) -> Iterator[Statement]:
+    """Demo lines that assign to a function's or a module's name, or put a result in a global."""
+    code, data = _called_builtins(module.statements), set[str]()
+    for statement in module.statements:
+        names = {*bound_names(statement.node)}.difference(files)
+        if _defines_code(statement.node, names):
+            code |= names
+        elif names & code or (names & data and files.keys() & globals_used(statement.code)):
+            yield statement
+        else:
+            data |= names
+
+
+def _defines_code(node: ast.stmt, names: set[str]) -> bool:
+    match node:
+        case ast.Assign(value=ast.Lambda()):
+            return True
+        case ast.Assign(value=ast.Call(args=[ast.Name(id=wrapped), *_])):  # step = cache(step)
+            return wrapped in names
+    return isinstance(node, DEFINITIONS + IMPORTS)
+
+
+def _called_builtins(statements: Iterable[Statement]) -> set[str]:
+    """Any other is free for data, as in `dir = [(0, 1), ...]`."""
+    return vars(builtins).keys() & {
+        call.func.id
+        for statement in statements
+        for call in ast.walk(statement.node)
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+    }
+
+
+def _in_later_cells(
+    statements: Sequence[Statement], exercise: str, files: Wanted
+) -> Iterator[Statement]:
+    """Whatever is defined again below the exercise's own cell, such as a second `dfs`."""
+    homes = [statement for statement in statements if exercise in bound_names(statement.node)]
+    bound, below = set[str](), False
+    for statement in statements if homes else ():
+        names = {*bound_names(statement.node)}
         # An exercise that is defined again is a new answer, and the last one counts.
-        if below and names & uses.keys() and names.isdisjoint(exercises):
-            reuses.append((statement, names))
-            continue
-        for name in names:
-            uses.setdefault(name, set()).update(globals_used(statement.code))
-    needed = reach([exercise], uses)
-    return [statement for statement, names in reuses if names & needed]
+        if below and statement.file != homes[-1].file and names & bound and names.isdisjoint(files):
+            yield statement
+        bound |= names
+        below |= statement is homes[-1]

@@ -4,9 +4,10 @@ import __future__
 
 import ast
 import re
+import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import CodeType
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
@@ -102,13 +103,13 @@ class _Reader:
 
     def _read_block(
         self, lines: list[str], starts: list[int]
-    ) -> tuple[int, list[Statement] | Broken]:
+    ) -> tuple[int, list[Statement | Broken] | Broken]:
         """Read from starts[0]. A string or bracket may run on over what looked like new blocks."""
         begin = starts[0]
         problems = []
         for taken, end in enumerate(starts[1:], 1):
             try:
-                return taken, self.compile(lines[begin:end], begin)
+                return taken, [*self.compile(lines[begin:end], begin)]
             except _UNPARSABLE as error:
                 problem = getattr(error, "msg", None) or str(error) or "too deeply nested"
                 line = getattr(error, "lineno", None) or 1
@@ -121,10 +122,30 @@ class _Reader:
                 )
             if self._spare_effort < 0:
                 break
+            if sound := self._above_stray_lines(lines, begin, problems[-1].line - 1, end):
+                return taken, [*sound, replace(problems[-1], function=None)]
             at_definition = end < len(lines) and _STARTS_DEFINITION.match(lines[end])
             if "triple-quoted" not in problem and (at_definition or "never closed" not in problem):
                 break
         return 1, problems[0]
+
+    def _above_stray_lines(
+        self, lines: list[str], begin: int, row: int, end: int
+    ) -> list[Statement]:
+        """The statement at `begin`, if it is complete and the trouble from `row` on is apart."""
+        try:
+            sound = self.compile(lines[begin:row], begin) if row > begin else []
+        except _UNPARSABLE:
+            return []
+        body = getattr(sound[-1].node, "body", None) if sound else None
+        if body is None:
+            return sound
+        stray = [line for line in lines[row:end] if line.strip()]
+        at_the_margin = not any(line[0].isspace() for line in stray)
+        # Such as the lines under "Try it", with the indent that they had in the terminal.
+        pasted = isinstance(body[-1], ast.Return) and not lines[row - 1].strip()
+        pasted = pasted and self._compiles(textwrap.dedent("\n".join(stray)).split("\n"))
+        return sound if at_the_margin or pasted else []
 
     def _lost_its_indent(self, function: list[str], rest: list[str]) -> bool:
         """Whether `rest` is not Python where it stands, but would be as the end of `function`."""

@@ -9,6 +9,7 @@ from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.files import WORK_NAME, Files
 from grader.intake.module import Module, read_module
+from grader.intake.uses import needed_by
 
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
 
@@ -50,7 +51,7 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
     uploads = files.uploads if isinstance(files, Files) else {}
     for file in dict.fromkeys(wanted.values()):
         functions = [name for name in wanted if wanted[name] == file]
-        homes |= _choose(candidates, functions, file, uploads, notes)
+        homes |= _choose(candidates, wanted, file, uploads, notes)
         for path, problem in problems.items():
             if _stem(path)[0] == _stem(file)[0]:
                 unreadable |= {name: problem for name in functions if name not in homes}
@@ -79,8 +80,12 @@ def _worth_parsing(files: Mapping[str, bytes], wanted: Wanted, only: str | None)
     ]
     kept = set(unread)
     while unread and len(kept) < len(texts):
-        words = set(re.findall(r"\w+", texts[unread.pop()]))
-        imported = [p for p in texts.keys() - kept if PurePosixPath(p).stem in words]
+        words = set(re.findall(r"\w+", texts[unread.pop()].lower()))
+        imported = [
+            path
+            for path in texts.keys() - kept
+            if PurePosixPath(path).stem.lower() in words or _stem(path)[0] in words
+        ]
         kept.update(imported)
         unread += imported
     return [path for path in texts if path in kept]
@@ -110,19 +115,30 @@ def _passed_over(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]
 
 def _choose(
     modules: list[Module],
-    functions: list[str],
+    wanted: Wanted,
     file: str,
     uploads: Mapping[str, int],
     notes: list[str],
 ) -> dict[str, Module]:
+    functions = [name for name in wanted if wanted[name] == file]
+
     def work(module: Module) -> frozenset[str]:
         return module.attempted.intersection(functions)
+
+    def is_for_another_lesson(module: Module) -> bool:
+        """As a knight.py is that has a helper called `neighbours`."""
+        if not 0 < 2 * len(work(module)) < len(functions):
+            return False
+        others = wanted.keys() - functions
+        by_name = _stem(module.path)[0] in {_stem(wanted[name])[0] for name in others}
+        return by_name or work(module) <= needed_by(others, module.statements)
 
     def merit(module: Module) -> tuple[int, ...]:
         stem, copy_number = _stem(module.path)
         return (
             bool(work(module)),
             not _SET_ASIDE.search(module.path.lower()),
+            not is_for_another_lesson(module),
             bool(WORK_NAME.search(module.path)),
             uploads.get(module.path, 0),
             stem == _stem(file)[0],
@@ -142,7 +158,11 @@ def _choose(
         rivals = sorted(work(module) & homes.keys())
         only_here = [name for name in functions if name in work(module) and name not in homes]
         homes |= dict.fromkeys(only_here, module)
-        if rivals and [*module.texts.values()] != [*homes[rivals[0]].texts.values()]:
+        if (
+            rivals
+            and not is_for_another_lesson(module)
+            and [*module.texts.values()] != [*homes[rivals[0]].texts.values()]
+        ):
             taken = homes[rivals[0]].path
             notes.append(f"{taken} was taken, not {module.path}, which also defines {rivals[0]}.")
             if (

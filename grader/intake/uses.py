@@ -4,6 +4,17 @@ import dis
 from collections.abc import Iterable, Iterator
 from types import CodeType
 
+from grader.intake.module import bound_names
+from grader.intake.salvage import Statement
+
+
+def needed_by(names: Iterable[str], statements: Iterable[Statement]) -> set[str]:
+    uses: dict[str, set[str]] = {}
+    for statement in statements:
+        for name in bound_names(statement.node):
+            uses.setdefault(name, set()).update(globals_used(statement.code))
+    return reach(names, uses)
+
 
 def globals_used(code: CodeType) -> Iterator[str]:
     for instruction in dis.get_instructions(code):

@@ -15,6 +15,7 @@ TOTAL_SLEEP_SECONDS = 30.0
 
 MEMORY_BYTES = 512 << 20
 RECURSION_DEPTH = 5000
+THREAD_STACK_BYTES = 16 << 20
 OPEN_FILES = 64
 PRINTED_BYTES = 2000
 # An answer may have this many items, and one more for each step of the call's budget.

@@ -196,8 +196,9 @@ def _imported_by(main: Module, others: Sequence[Module]) -> dict[str, Module]:
     """The files beside `main` that it may import, directly or not."""
     folder = PurePosixPath(main.path).parent
     beside = {
-        module.name: module
-        for module in others
+        name: module
+        for module in sorted(others, key=lambda module: module.name == module.original_name)
+        for name in (module.original_name, module.name)
         if module is not main
         and not module.is_notebook
         and PurePosixPath(module.path).parent == folder

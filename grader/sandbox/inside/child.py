@@ -22,6 +22,7 @@ from grader.sandbox.inside.steps import Bench, Steps
 
 # Bound now, because student code shares these modules and may replace their functions.
 _encode, _write, _read, _leave = json.JSONEncoder().encode, os.write, os.read, os._exit
+_stack_size = threading.stack_size
 _MOST_FRAMES = 12
 
 
@@ -180,6 +181,8 @@ def serve(orders: int, channel: int) -> NoReturn:
         child.give_up("exit", "os._exit", _stack(sys._getframe()))
 
     os._exit = exit_now
+    # A huge stack is a common trick for deep recursion, and would use up the memory limit.
+    threading.stack_size = lambda size=0: _stack_size(min(size, limits.THREAD_STACK_BYTES))
     vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print, breakpoint=lambda: None)
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.argv = [f"{job['main']}.py"]

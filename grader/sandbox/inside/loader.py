@@ -1,13 +1,18 @@
 """Run a student's modules statement by statement, so that one that fails costs nothing else."""
 
+import builtins
 import marshal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 Namespace = dict[str, Any]
+
+_import = builtins.__import__
 
 
 class Loader:
@@ -20,12 +25,24 @@ class Loader:
 
     def load(self) -> Namespace:
         sys.meta_path.append(self)
+        if len(self.job["modules"]) > 1:
+            vars(builtins)["__import__"] = self._import
         name = self.job["main"]
         module = sys.modules[name] = ModuleType(name)
         self.loading = True
         self.exec_module(module)
         self.loading = False
         return vars(module)
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        """Editors write `from .maze import` or `from exercises.maze import` for a file beside."""
+        first, last = name.partition(".")[0], name.rpartition(".")[2]
+        own = self.job["modules"].keys() >= {last, (globals or {}).get("__name__")}
+        if own and fromlist and first not in sys.stdlib_module_names:
+            name, level = last, 0
+        return _import(name, globals, locals, fromlist, level)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name in self.job["modules"] else None  # type: ignore[arg-type]
@@ -65,7 +82,10 @@ class Loader:
                 if callable(function) and not callable(now):
                     namespace[name] = function  # a demo such as `waves = waves(grid, start)`
                 elif name in self.job["stand_ins"] and (now is None or now is not function):
-                    namespace[name] = self._stand_in(name, now, namespace)
+                    stand_in = self._stand_in(name, now, namespace)
+                    # After `neighbours = neighbors`, the callers use the other name.
+                    aliases = [n for n in namespace.keys() - before if namespace[n] is now]
+                    namespace.update(dict.fromkeys([name, *aliases * callable(now)], stand_in))
         return True
 
     def _stand_in(self, name: str, original: Any, theirs: Namespace) -> Callable[..., Any]:
@@ -90,7 +110,13 @@ class Loader:
             used.add(name)
             if code is None:
                 raise NotImplementedError(name)
-            cells = private[name](*arguments, **keywords)
+            reference = private[name]
+            if keywords or len(arguments) != reference.__code__.co_argcount:
+                usual = _usual_arguments(reference, original, arguments, keywords)
+                if usual is None:
+                    return (original or reference)(*arguments, **keywords)
+                arguments = usual
+            cells = reference(*arguments)
             if make := list if item == "list" else getattr(theirs.get(item), "_make", None):
                 cells = map(make, cells)
             return collect(cells)
@@ -99,6 +125,30 @@ class Loader:
             if hasattr(original, attribute):
                 setattr(stand_in, attribute, getattr(original, attribute))
         return stand_in
+
+
+def _usual_arguments(
+    reference: Any, theirs: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[Any, ...] | None:
+    """A call to their helper, whose parameters may be renamed or more, as one to the reference.
+
+    None if an extra argument asks for something other than its default.
+    """
+    count = reference.__code__.co_argcount
+    for function in (reference, theirs):
+        with suppress(TypeError, ValueError):
+            parameters = _signature(function)
+            given = list(parameters.bind(*arguments, **keywords).arguments.items())
+            if all(value == parameters.parameters[name].default for name, value in given[count:]):
+                return tuple(value for _, value in given[:count])
+    return None
+
+
+@cache
+def _signature(function: Any) -> Any:
+    import inspect  # slow to import, and seldom needed
+
+    return inspect.signature(function)
 
 
 def describe(error: BaseException) -> str:
