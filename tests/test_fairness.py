@@ -201,7 +201,7 @@ RIGHT_MAZE = SOLUTIONS["maze.py"]
         ({"work.py": WRONG_MAZE, "Copy of work.py": RIGHT_MAZE}, True),
         ({"work.py": RIGHT_MAZE, "work - Copy.py": WRONG_MAZE}, True),
         ({"work.py": RIGHT_MAZE, "notes.txt": WRONG_MAZE}, True),
-        ({"maze.py": STUBS["maze.py"], "answers.txt": RIGHT_MAZE}, False),
+        ({"maze.py": STUBS["maze.py"], "answers.txt": RIGHT_MAZE}, True),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, dict) else None,
 )

@@ -39,7 +39,8 @@ def test_a_name_used_again_in_a_later_cell_costs_nothing(sandbox, later):
 def test_a_later_cell_can_still_mend_a_helper_or_replace_an_answer(sandbox):
     wrong = OWN_MOVES.replace("0 <= r", "0 < r")
     assert graded(sandbox, notebook_of(wrong, OWN_MOVES.splitlines()[2]), ["neighbours"]).passed
-    assert not graded(sandbox, notebook_of(OWN_MOVES, wrong), ["neighbours"]).passed
+    for spoilt in (wrong, wrong.splitlines()[2]):
+        assert not graded(sandbox, notebook_of(OWN_MOVES, spoilt), ["neighbours"]).passed
 
 
 @pytest.mark.parametrize(
@@ -113,8 +114,9 @@ def test_stray_lines_do_not_cost_the_statement_above(sandbox, old, new):
     assert result.passed and "Syntax error" in result.notes[0]
 
 
-def test_conflict_inside_a_function_is_its_syntax_error(sandbox):
-    files = edited("maze.py", ("    return found", "<<<<<<< HEAD\n    return found"))
+@pytest.mark.parametrize("ending", ["<<<<<<< HEAD\n    return found", "else: return found"])
+def test_stray_line_inside_a_function_is_its_syntax_error(sandbox, ending):
+    files = edited("maze.py", ("    return found", ending))
     result = graded(sandbox, files, FIRST_THREE)
     assert [*statuses(result).values()] == ["passed", "failed", "passed"]
     assert "Syntax error" in message(result["waves"])

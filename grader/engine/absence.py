@@ -75,9 +75,9 @@ def _misplaced(name: str, module: Module) -> Absence | None:
                 where = f"{statement.file}, line {node.lineno}"
                 summary = f"{where} defines {name} inside something else. Remove its indent."
                 return Absence("todo", summary, "defined-inside-another")
+    mentioned_in = {file for file, text in module.texts.items() if f"def {name}" in text}
     for broken in module.broken:
-        lines = module.texts[broken.file].split("\n")
-        if name not in module.stubs and any(f"def {name}" in line for line in lines):
+        if name not in module.stubs and broken.file in mentioned_in:
             place = (place_in(module, broken),)
             return Absence("failed", syntax_error(broken), "syntax-error", place)
     return None

@@ -1,6 +1,6 @@
 """Try one exercise of one program on cases, with some of its helpers stood in for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -16,7 +16,7 @@ class Attempt:
     program: Program
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     with_demos: bool = False
-    without: Sequence[Statement] = ()  # top-level statements that are not run
+    without: Collection[Statement] = ()  # top-level statements that are not run
 
     def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
         """All in one fresh process, as far as it lives."""

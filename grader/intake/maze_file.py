@@ -42,8 +42,9 @@ def parse_maze(text: str, name: str) -> tuple[tuple[str, ...], Cell, Cell]:
                 f"{width}. Every row must be equally long."
             )
     if not any("." in line for line in lines.values()):  # then open cells are drawn as spaces
+        full = indent + width
         between = enumerate(text.split("\n")[min(lines) : max(lines)], min(lines) + 1)
-        lines |= {n: " " * width for n, line in between if line == " " * (indent + width)}
+        lines |= {n: " " * width for n, line in between if line.isspace() and len(line) >= full}
         lines = dict(sorted(lines.items()))
     grid = tuple(line[:width] for line in lines.values())
     return grid, _find("S", "start", lines, name), _find("T", "target", lines, name)

@@ -13,13 +13,13 @@ from grader.intake.submission import Wanted
 from grader.intake.uses import globals_used, needed_by
 
 
-def reuses_of_names(module: Module, exercise: str, files: Wanted) -> list[Statement]:
-    reuses = [*_namesakes(module.statements, exercise, files), *_leftovers(module, files)]
+def reuses_of_names(module: Module, exercise: str, files: Wanted) -> set[Statement]:
+    reuses = {*_namesakes(module.statements, exercise, files), *_leftovers(module, files)}
     if module.is_notebook:
         rest = [statement for statement in module.statements if statement not in reuses]
-        reuses += _in_later_cells(rest, exercise, files)
+        reuses.update(_in_later_cells(rest, exercise, files))
     needed = needed_by([exercise], (s for s in module.statements if s not in reuses))
-    return [statement for statement in reuses if needed.intersection(bound_names(statement.node))]
+    return {statement for statement in reuses if needed.intersection(bound_names(statement.node))}
 
 
 def _namesakes(
@@ -27,7 +27,8 @@ def _namesakes(
 ) -> Iterator[Statement]:
     """Helpers of the other lesson that are named like an exercise: a `bfs` for the knight."""
     others = [name for name in files if files[name] != files[exercise]]
-    for name in (needed_by(others, statements) & files.keys()).difference(others):
+    in_force = {getattr(statement.node, "name", statement): statement for statement in statements}
+    for name in (needed_by(others, in_force.values()) & files.keys()).difference(others):
         definitions = [s for s in statements if getattr(s.node, "name", None) == name]
         yield from definitions[1:][-1:]
 
@@ -68,12 +69,26 @@ def _in_later_cells(
     statements: Sequence[Statement], exercise: str, files: Wanted
 ) -> Iterator[Statement]:
     """Whatever is defined again below the exercise's own cell, such as a second `dfs`."""
-    homes = [statement for statement in statements if exercise in bound_names(statement.node)]
-    bound, below = set[str](), False
-    for statement in statements if homes else ():
+    homes = [n for n, s in enumerate(statements) if exercise in bound_names(s.node)]
+    if not homes:
+        return
+    home, below = statements[homes[-1]], statements[homes[-1] + 1 :]
+    later_answers = files.keys() & (name for s in below for name in bound_names(s.node))
+    needed_later = needed_by(later_answers, below)
+    first: dict[str, Statement] = {}
+    for number, statement in enumerate(statements):
         names = {*bound_names(statement.node)}
-        # An exercise that is defined again is a new answer, and the last one counts.
-        if below and statement.file != homes[-1].file and names & bound and names.isdisjoint(files):
-            yield statement
-        bound |= names
-        below |= statement is homes[-1]
+        earlier = [first[name] for name in names if name in first]
+        first |= dict.fromkeys(names.difference(first), statement)
+        if earlier and number > homes[-1] and statement.file != home.file:
+            # An exercise or its helper that is written again is a new answer: the last one counts.
+            rewritten = _same_parameters(earlier[0], statement) and names.isdisjoint(needed_later)
+            if names.isdisjoint(files) and not rewritten:
+                yield statement
+
+
+def _same_parameters(*statements: Statement) -> bool:
+    match [statement.node for statement in statements]:
+        case [ast.FunctionDef(args=one), ast.FunctionDef(args=other)]:
+            return [a.arg for a in one.args] == [a.arg for a in other.args]
+    return False

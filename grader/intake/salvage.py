@@ -12,6 +12,7 @@ from types import CodeType
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b|[<=>]{7})[^\s#)\]}]")
+_STARTS_STRAY_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)\S")
 _STARTS_DEFINITION = re.compile(r"@|(?:async\s+)?def\s|class\s")
 _DEFINED_NAME = re.compile(r"(?:@.*\n)*\s*(?:(?:async\s+)?def\s+(\w+)|(?:\w+ +)?(\w+)\(.*\).*:)")
 _IPYTHON_LINE = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?\??\s*$)")
@@ -19,7 +20,7 @@ _MOST_JOINS = 200
 _MOST_BROKEN = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     node: ast.stmt
     code: CodeType
@@ -98,8 +99,9 @@ class _Reader:
                         self._file, starts[block] + 1, "this line has lost its indent", name
                     )
                     block += 1
-            broken += isinstance(pieces, Broken)
-            yield from [pieces] if isinstance(pieces, Broken) else pieces
+            for piece in [pieces] if isinstance(pieces, Broken) else pieces:
+                broken += isinstance(piece, Broken)
+                yield piece
 
     def _read_block(
         self, lines: list[str], starts: list[int]
@@ -141,7 +143,7 @@ class _Reader:
         if body is None:
             return sound
         stray = [line for line in lines[row:end] if line.strip()]
-        at_the_margin = not any(line[0].isspace() for line in stray)
+        at_the_margin = all(_STARTS_STRAY_LINE.match(line) for line in stray)
         # Such as the lines under "Try it", with the indent that they had in the terminal.
         pasted = isinstance(body[-1], ast.Return) and not lines[row - 1].strip()
         pasted = pasted and self._compiles(textwrap.dedent("\n".join(stray)).split("\n"))

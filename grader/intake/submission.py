@@ -61,6 +61,8 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         if problems:
             raise UserError(" ".join(problems.values()))
         raise NoSubmission(_nothing_found(files, wanted))
+    strays = (home.path for home in homes.values() if not WORK_NAME.search(home.path))
+    notes += (f"Work was taken from {path}." for path in strays)
     unanswered = [name for name in wanted if name not in homes or name not in homes[name].attempted]
     notes += _passed_over(files, unanswered)
     return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
@@ -137,9 +139,9 @@ def _choose(
         stem, copy_number = _stem(module.path)
         return (
             bool(work(module)),
+            bool(WORK_NAME.search(module.path)),
             not _SET_ASIDE.search(module.path.lower()),
             not is_for_another_lesson(module),
-            bool(WORK_NAME.search(module.path)),
             uploads.get(module.path, 0),
             stem == _stem(file)[0],
             len(work(module)),

@@ -11,8 +11,11 @@ from grader.intake.salvage import Statement
 def needed_by(names: Iterable[str], statements: Iterable[Statement]) -> set[str]:
     uses: dict[str, set[str]] = {}
     for statement in statements:
+        # Through a node of its own, so that a statement with many names is not quadratic.
+        node = f"<{id(statement)}>"
+        uses[node] = {*globals_used(statement.code)}
         for name in bound_names(statement.node):
-            uses.setdefault(name, set()).update(globals_used(statement.code))
+            uses.setdefault(name, set()).add(node)
     return reach(names, uses)
 
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from grader.errors import GraderError
+from grader.intake.files import WORK_NAME
 from grader.intake.leftovers import Role, roles
 from grader.intake.module import Module
 from grader.intake.salvage import Statement
@@ -42,7 +43,7 @@ class Job:
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
     with_demos: bool = False
-    without: Sequence[Statement] = ()
+    without: Collection[Statement] = ()
 
 
 class _Stuck(Exception):
@@ -201,6 +202,7 @@ def _imported_by(main: Module, others: Sequence[Module]) -> dict[str, Module]:
         for name in (module.original_name, module.name)
         if module is not main
         and not module.is_notebook
+        and WORK_NAME.search(module.path)
         and PurePosixPath(module.path).parent == folder
     }
     found: dict[str, Module] = {}
