@@ -201,12 +201,15 @@ def test_watch_checks_again_on_save(work):
         def next_score():
             return next(line for line in watching.stdout if line.startswith("Score"))
 
-        assert "0/16" in next_score()
-        write_files(work, {"saved.tmp": SOLUTIONS["maze.py"]})
-        (work / "saved.tmp").replace(work / "maze.py")
-        assert "16/16" in next_score()
-        watching.send_signal(signal.SIGINT)
-        assert watching.wait(30) == 0
+        try:
+            assert "0/16" in next_score()
+            write_files(work, {"saved.tmp": SOLUTIONS["maze.py"]})
+            (work / "saved.tmp").replace(work / "maze.py")
+            assert "16/16" in next_score()
+            watching.send_signal(signal.SIGINT)
+            assert watching.wait(30) == 0
+        finally:
+            watching.kill()
 
 
 def test_show_takes_a_maze_file_and_stops_at_its_budget(work):
