@@ -4,7 +4,7 @@ A rule of diagnosis solves the cases under a misreading, and names it if that fo
 everything that the student's function did.
 """
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -19,6 +19,10 @@ Axis = Callable[[int, int, int], bool]  # a coordinate, its axis's size, the oth
 SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 CORNERS = ((-1, -1), (-1, 1), (1, -1), (1, 1))
 MOVES = ((1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1))
+
+
+def offsets(origin: Cell, cells: Iterable[Cell]) -> tuple[Cell, ...]:
+    return tuple((r - origin[0], c - origin[1]) for r, c in cells)
 
 
 def _within(at: int, size: int, other: int) -> bool:

@@ -104,7 +104,8 @@ def _is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
 
 def _passed_over(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]:
     """A note where a folder that is called solutions may hold the student's own."""
-    if any(path.endswith(("grader/__init__.py", "tests/tables.py")) for path in files):
+    marks = tuple(f"{folder}/{file}" for folder, file in _KIT_FOLDERS.items())
+    if any(path.endswith(marks) for path in files):
         return []
     return [
         f"{path} defines {name}, but nothing under solutions/ is taken for the work."

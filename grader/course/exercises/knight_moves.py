@@ -1,7 +1,7 @@
 from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited, squares
 from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes
+from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes, offsets
 from grader.course.trial import Cell, Trial
 
 drive = boards.drive
@@ -29,11 +29,6 @@ EXERCISE = KnightMoves()
 
 def _same_squares(trial: Trial) -> bool:
     return sorted(trial.answer) == sorted(trial.expected)
-
-
-def _offsets(trial: Trial, landings: tuple[Cell, ...]) -> tuple[Cell, ...]:
-    row, column = trial.arguments[0]
-    return tuple((r - row, c - column) for r, c in landings)
 
 
 @mistake
@@ -75,7 +70,7 @@ def visited_test_inverted(e: Evidence) -> bool:
 @mistake
 def offsets_for_squares(e: Evidence) -> bool:
     """it returns the moves, such as (1, 2), and not the squares that they lead to."""
-    return e.answers_like(lambda t: _offsets(t, t.expected))
+    return e.answers_like(lambda t: offsets(t.arguments[0], t.expected))
 
 
 @mistake
@@ -122,7 +117,7 @@ def stops_at_a_blocked_move(e: Evidence) -> bool:
         kept = len(trial.answer)
         if trial.answer != trial.expected[:kept] or trial.right_answer:
             return False
-        return KNIGHT.moves.index(_offsets(trial, trial.expected)[kept]) > kept
+        return KNIGHT.moves.index(offsets(trial.arguments[0], trial.expected)[kept]) > kept
 
     return e.each_wrong(after_a_blocked_move) and any(trial.answer for trial in e.wrong)
 

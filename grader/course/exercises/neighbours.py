@@ -8,7 +8,7 @@ from grader.course import answers
 from grader.course.answers import listed, literal
 from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, Grid, Movement
+from grader.course.movement import SIDES, WALK, Grid, Movement, offsets
 from grader.course.picture import Picture, picture, walls_of
 from grader.course.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
@@ -108,8 +108,7 @@ def _lacking(trial: Trial) -> set[Cell]:
 
 
 def _directions(trial: Trial, cells: Iterable[Cell]) -> set[Cell]:
-    row, column = trial.arguments[1]
-    return {(r - row, c - column) for r, c in cells}
+    return {*offsets(trial.arguments[1], cells)}
 
 
 @mistake
@@ -162,12 +161,7 @@ def includes_the_cell_itself(e: Evidence) -> bool:
 @mistake
 def offsets_for_cells(e: Evidence) -> bool:
     """it returns the offsets, such as (0, 1), and not the cells that they lead to."""
-
-    def offsets(trial: Trial) -> tuple[Cell, ...]:
-        row, column = trial.arguments[1]
-        return tuple((r - row, c - column) for r, c in trial.expected)
-
-    return e.answers_like(offsets)
+    return e.answers_like(lambda t: offsets(t.arguments[1], t.expected))
 
 
 @mistake

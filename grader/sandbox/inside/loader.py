@@ -82,10 +82,11 @@ class Loader:
                 if callable(function) and not callable(now):
                     namespace[name] = function  # a demo such as `waves = waves(grid, start)`
                 elif name in self.job["stand_ins"] and (now is None or now is not function):
-                    stand_in = self._stand_in(name, now, namespace)
+                    namespace[name] = self._stand_in(name, now, namespace)
                     # After `neighbours = neighbors`, the callers use the other name.
-                    aliases = [n for n in namespace.keys() - before if namespace[n] is now]
-                    namespace.update(dict.fromkeys([name, *aliases * callable(now)], stand_in))
+                    for alias in namespace.keys() - before:
+                        if callable(now) and namespace[alias] is now:
+                            namespace[alias] = namespace[name]
         return True
 
     def _stand_in(self, name: str, original: Any, theirs: Namespace) -> Callable[..., Any]:
