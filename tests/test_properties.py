@@ -63,7 +63,7 @@ def read_or_refuse(files):
     for module in submission.modules:
         assert len(roles(module, FILES)) == len(module.statements)
     for exercise in EXERCISES.values():
-        why = absence(exercise, submission)
+        why = absence(exercise.id, submission, FILES)
         assert why is None or why.summary
 
 

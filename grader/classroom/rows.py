@@ -103,7 +103,9 @@ def make_row(handin: Handin, page: str, outcome: Outcome, policy: Policy) -> Row
     if percent and handin.notes and handin.submitted:
         doubts.append("Lateness is counted from the last upload.")
     absent = dict.fromkeys(
-        e.summary for e in result.required if e.id in scores and e.summary == no_file(e.id)
+        e.summary
+        for e in result.required
+        if e.id in scores and e.summary == no_file(EXERCISES[e.id].file)
     )
     doubts += absent
     odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.id in scores and e.suspect]

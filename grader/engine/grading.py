@@ -12,13 +12,14 @@ from grader.course.answers import listed
 from grader.course.excerpt import excerpt
 from grader.course.exercise import Exercise
 from grader.course.trial import Case, Trial
-from grader.engine.absence import Absence, absence, missing, syntax_error
+from grader.engine.absence import Absence, absence, missing
 from grader.engine.attempt import Attempt
 from grader.engine.explain import explain
 from grader.engine.key import Key
 from grader.engine.result import Details, ExerciseResult, Result, Status
 from grader.errors import GraderError
 from grader.intake.module import read_module
+from grader.intake.notes import reading_notes
 from grader.intake.reuse import reuses_of_names
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
@@ -100,10 +101,7 @@ class Grading:
     def _notes(self) -> Iterator[str]:
         yield from self.submission.notes
         for module in {m.path: m for m in self.submission.homes.values()}.values():
-            passed_over = [
-                b for b in module.broken if b.function not in EXERCISES.keys() - module.written
-            ]
-            yield from (f"{syntax_error(broken)} It was passed over." for broken in passed_over[:3])
+            yield from reading_notes(module, EXERCISES)
 
     def program(self, id: str) -> Program:
         module = self.submission.homes[id]
@@ -115,7 +113,7 @@ class Grading:
             return self._programs[module.path]
 
     def _grade(self, exercise: Exercise) -> Outcome:
-        if nothing := absence(exercise, self.submission):
+        if nothing := absence(exercise.id, self.submission, FILES):
             return _absent(exercise, nothing)
         program, cases = self.program(exercise.id), self._key[exercise.id]
         helpers = {name: self.outcome(name) for name in exercise.needs}
@@ -173,7 +171,7 @@ def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
     if all(_reaches_own_stub(trial, exercise) for trial in trials):
         file, line, _ = trials[0].fault.frames[-1]  # type: ignore[union-attr]
         summary = f"Not finished: {file}, line {line} still raises NotImplementedError."
-        return _absent(exercise, Absence("todo", summary))
+        return _absent(exercise, Absence("unfinished", "todo", summary))
     if trials[0].ended_by("undefined") and exercise.id not in attempt.program.module.written:
         return _absent(exercise, missing(exercise.id, attempt.program.module))
     if all(trial.passed for trial in trials):

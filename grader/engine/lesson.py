@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.course import EXERCISES, published
+from grader.course import EXERCISES, FILES, published
 from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, Maze, open_maze
 from grader.course.movement import MOVES, Board
@@ -180,7 +180,7 @@ class _Lesson:
         return sum(trial.steps for trial in trials)
 
     def _require(self, id: str) -> None:
-        if absence(EXERCISES[id], self._grading.submission):
+        if absence(id, self._grading.submission, FILES):
             raise _Obstacle(f"needs {id}")
 
     def _run(self, id: str, *arguments: Any) -> Trial:

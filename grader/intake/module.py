@@ -83,10 +83,10 @@ def _read_notebook(path: str, name: str, text: str) -> Module:
     texts: dict[str, str] = {}
     pieces: list[Statement | Broken] = []
     # Retyped cells come first, so that a code cell's definition replaces theirs.
-    for cell in sorted(cells, key=lambda cell: not cell.retyped):
+    for place, cell in enumerate(sorted(cells, key=lambda cell: not cell.retyped), 1):
         label = f"{name}, cell {cell.number}"
         texts[label] = cell.source
-        pieces += salvage(cell.source, label)
+        pieces += salvage(cell.source, label, place)
     return assemble(path, texts, pieces, is_notebook=True)
 
 

@@ -53,5 +53,5 @@ def _python_of(cell: dict[str, Any]) -> str:
     magic = _CELL_MAGIC.match(source)
     if magic and magic[1] not in _MAGICS_THAT_HOLD_PYTHON:
         return ""
-    source = source.replace("\r\n", "\n").encode(errors="replace").decode()
+    source = source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
     return textwrap.dedent(source) if source.lstrip("\n")[:1] in " \t" else source

@@ -74,7 +74,7 @@ class CellLog:
         while any(run.label == label for run in self._runs):  # a run that Jupyter did not count
             label += "'"
         python = code_cells(json.dumps({"cells": [{"source": source}]}), label)[0].source
-        run = _Run(label, python, cell_id, salvage(python, label))
+        run = _Run(label, python, cell_id, salvage(python, label, count + 1))
         self._once_defined.update(name for piece in run.pieces for name in _names(piece))
         # nbgrader runs each cell once, so there the notebook counts as it does in a file.
         if not os.environ.get("NBGRADER_EXECUTION"):
