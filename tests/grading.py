@@ -1,8 +1,8 @@
 from copy import copy
 
-from grader.course import EXERCISES, FILES
-from grader.engine.grading import grade
-from grader.engine.key import public_key
+from grader.course import EXERCISES, FILES, two_lessons
+from grader.engine.answer_key import public_key
+from grader.engine.scoring import Grading
 from grader.intake.submission import read_files
 from tests.tables import SOLUTIONS
 
@@ -10,7 +10,9 @@ from tests.tables import SOLUTIONS
 def graded(sandbox, files, only=EXERCISES, key=None):
     files = copy(files)
     files.update({name: data.encode() for name, data in files.items() if isinstance(data, str)})
-    return grade(read_files(files, FILES), key or public_key(), sandbox, only)
+    return Grading(
+        two_lessons(), read_files(files, FILES), key or public_key(two_lessons()), sandbox
+    ).result(only)
 
 
 def edited(file, *replacements):

@@ -15,9 +15,9 @@ import psutil
 import pytest
 
 from grader.classroom import store as store_module
-from grader.classroom.run import Request, grade_class
+from grader.classroom.class_run import Request, grade_class
 from grader.classroom.store import open_store
-from grader.engine.result import result_from
+from grader.model.result import result_from
 from tests.conftest import gridwalk, write_files
 from tests.grading import edited
 from tests.tables import ROOT, SOLUTIONS
@@ -142,7 +142,7 @@ def test_only_what_changed_is_run_again(tmp_path, monkeypatch):
     assert (newly_graded(seed=1), newly_graded()) == (3, 0)
 
     keys = {path: path.read_bytes() for path in out.glob("private/key-*")}
-    monkeypatch.setattr(store_module, "kit_fingerprint", lambda: "another kit")
+    monkeypatch.setattr(store_module, "fingerprint", lambda: "another kit")
     assert newly_graded() == 3
     assert keys == {path: path.read_bytes() for path in out.glob("private/key-*")}
 

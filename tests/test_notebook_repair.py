@@ -88,7 +88,7 @@ def test_a_test_cell_that_only_a_kernel_could_run_gets_no_marks(released):
     from nbgrader.utils import determine_grade
 
     from grader.classroom.job import Outcome
-    from grader.engine.result import ExerciseResult, Result
+    from grader.model.result import ExerciseResult, Result
     from grader.notebook import marking
     from grader.notebook.cells import nbgrader_cell, new_notebook
 

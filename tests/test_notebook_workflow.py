@@ -12,9 +12,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.course import FILES
-from grader.engine.grading import grade
-from grader.engine.key import key_for
+from grader.course import FILES, two_lessons
+from grader.engine.answer_key import key_for
+from grader.engine.scoring import grade
 from grader.intake.local import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.conftest import gridwalk, require, require_module, write_files
@@ -151,7 +151,7 @@ def test_nbgrader_check_and_grade_agree(course, sandbox):
     assert scores(course.root / "grades.csv") == {**EXPECTED, "cut-short": 0}
     for student, score in EXPECTED.items():
         work = read_path(course.root / "submitted" / student / "gridwalk", FILES)
-        assert grade(work, key_for(None), sandbox).score == score
+        assert grade(work, key_for(two_lessons(), None), sandbox).score == score
     gridwalk("grade", "submitted", "--out", "gridwalk-results", cwd=course.root, code=0)
     with (course.root / "gridwalk-results/grades.csv").open(encoding="utf-8-sig") as file:
         totals = {row["student"]: row["total"] for row in csv.DictReader(file)}

@@ -7,9 +7,9 @@ import pytest
 from grader.classroom.job import Outcome
 from grader.classroom.policy import parse_policy
 from grader.classroom.rows import make_row
-from grader.engine.result import ExerciseResult, Result
 from grader.errors import UserError
 from grader.intake.downloads import Handin
+from grader.model.result import ExerciseResult, Result
 from tests.tables import ROOT
 
 RESULT = Result(

@@ -7,23 +7,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.classroom.policy import parse_policy
-from grader.course import EXERCISES, FILES
-from grader.course.diagnosis import Evidence
+from grader.course import EXERCISES, FILES, two_lessons
+from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
-from grader.engine.key import public_key
+from grader.engine.answer_key import public_key
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.leftovers import roles
-from grader.intake.maze_file import parse_maze
 from grader.intake.salvage import Statement, salvage
 from grader.intake.submission import read_files
-from grader.sandbox.observation import (
+from grader.model.observation import (
     Garbled,
     Observation,
     read_message,
     read_observation,
     read_value,
 )
+from grader.spec.diagnosis import Evidence
 from tests.tables import SOLUTIONS
 
 MAZE = SOLUTIONS["maze.py"]
@@ -155,7 +155,8 @@ def test_any_answer_can_be_judged_diagnosed_and_drawn(id, reports):
     exercise = EXERCISES[id]
     trials = [
         exercise.judge(
-            public_key()[id][n], Observation(read_value(raw), steps, trace=read_value(trace))
+            public_key(two_lessons())[id][n],
+            Observation(read_value(raw), steps, trace=read_value(trace)),
         )
         for n, raw, steps, trace in reports
     ]

@@ -5,12 +5,12 @@ import runpy
 
 import pytest
 
-from grader.course import EXERCISES, materials, published
+from grader.course import EXERCISES, materials, published, two_lessons
 from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
-from grader.engine.draw import make_public_key
-from grader.engine.key import draw_key, load_key, public_key
+from grader.engine.answer_key import draw_key, load_key, public_key
+from grader.engine.drawing import make_public_key
 from tests.grading import graded
 
 reference = materials.reference()
@@ -109,7 +109,7 @@ def test_stub_example_is_true_and_stub_raises(id):
 
 
 def test_public_key_has_the_solutions_answers():
-    for id, cases in public_key().items():
+    for id, cases in public_key(two_lessons()).items():
         for case in cases:
             fresh = EXERCISES[id].case(case.arguments, most_steps=200_000)
             assert (fresh.answer, fresh.steps, fresh.budget) == (
@@ -125,24 +125,26 @@ def test_public_key_is_up_to_date_with_the_course():
     def written(key):
         return {(id, c.arguments) for id in key for c in key[id] if c.origin == "lesson"}
 
-    assert written(make_public_key()) == written(public_key())
+    assert written(make_public_key(two_lessons())) == written(public_key(two_lessons()))
 
 
 def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox):
-    text = draw_key(7)
-    assert text == draw_key(7)
+    text = draw_key(two_lessons(), 7)
+    assert text == draw_key(two_lessons(), 7)
     key = load_key(text)
     for id, exercise in EXERCISES.items():
         drawn = {case.arguments for case in key[id] if case.origin == "drawn"}
         assert len(drawn) == sum(count for _, count in exercise.draws)
-        assert drawn.isdisjoint(case.arguments for case in public_key()[id])
+        assert drawn.isdisjoint(case.arguments for case in public_key(two_lessons())[id])
     files = {file.name: file.read_bytes() for file in materials.SOLUTIONS.glob("*.py")}
     assert {exercise.status for exercise in graded(sandbox, files, key=key).exercises} == {"passed"}
-    assert draw_key(8, earlier=text) == text
+    assert draw_key(two_lessons(), 8, earlier=text) == text
 
 
 def test_looking_up_the_whole_public_key_earns_nothing_under_a_private_seed(sandbox):
-    table = {case.arguments: (case.answer, case.steps[0]) for case in public_key()["bfs"]}
+    table = {
+        case.arguments: (case.answer, case.steps[0]) for case in public_key(two_lessons())["bfs"]
+    }
     source = f"""
 def bfs(grid, start, target, steps):
     answer, count = {table!r}.get((grid, start, target), (None, 1))
@@ -151,4 +153,7 @@ def bfs(grid, start, target, steps):
     return answer
 """
     assert graded(sandbox, {"maze.py": source}, ["bfs"]).score == 16
-    assert graded(sandbox, {"maze.py": source}, ["bfs"], load_key(draw_key(7))).score == 0
+    assert (
+        graded(sandbox, {"maze.py": source}, ["bfs"], load_key(draw_key(two_lessons(), 7))).score
+        == 0
+    )

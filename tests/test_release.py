@@ -117,8 +117,8 @@ def test_release_holds_no_solution(release):
 GRADE_TABLES = """
 import json, sys
 from grader.course import FILES, materials
-from grader.engine.grading import grade
-from grader.engine.key import public_key
+from grader.engine.scoring import grade
+from grader.engine.answer_key import public_key
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 assert not materials.has_reference()
@@ -126,7 +126,7 @@ verdicts = []
 with Sandbox() as sandbox:
     for files, ids in json.load(sys.stdin):
         submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
-        result = grade(submission, public_key(), sandbox, ids)
+        result = grade(submission, public_key(two_lessons()), sandbox, ids)
         verdicts.append([[e.status, e.score, e.mistake] for e in result.exercises])
 print(json.dumps(verdicts))
 """

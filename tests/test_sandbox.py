@@ -9,10 +9,10 @@ import textwrap
 import pytest
 
 from grader.course import EXERCISES, FILES, materials
-from grader.course.excerpt import excerpt
-from grader.engine.key import PUBLIC_KEY
+from grader.engine.answer_key import PUBLIC_KEY
 from grader.intake.submission import read_files
 from grader.sandbox.program import Call, Job, Program, StandIn
+from grader.spec.excerpt import excerpt
 from tests.grading import appended, graded
 from tests.tables import ROOT
 

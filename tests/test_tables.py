@@ -5,9 +5,10 @@ import io
 
 import pytest
 
-from grader.course import EXERCISES, general_mistakes
+from grader.course import EXERCISES
 from grader.feedback.text import broken_up, message
 from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
+from grader.spec import general_mistakes
 from tests.grading import graded
 from tests.tables import CORRECT, TROUBLED, WRONG
 

@@ -12,7 +12,8 @@ from distributed.comm.addressing import get_address_host_port
 
 from grader.classroom.job import Outcome, Terms, run_job
 from grader.classroom.workers import Pool
-from grader.engine.key import kit_fingerprint
+from grader.course import two_lessons
+from grader.engine.answer_key import fingerprint
 from grader.errors import UserError
 from grader.intake.files import Files
 
@@ -58,7 +59,9 @@ class ClusterPool(Pool):
             threads: dict[str, int] = self._client.nthreads()
             new = sorted(threads.keys() - self._vetted)
             replies = (
-                self._client.run(_vetting(), kit_fingerprint(), workers=new, on_error="ignore")
+                self._client.run(
+                    _vetting(), fingerprint(two_lessons()), workers=new, on_error="ignore"
+                )
                 if new
                 else {}
             )

@@ -13,10 +13,10 @@ from grader.classroom.store import Store
 from grader.classroom.summary import Summary
 from grader.course import EXERCISES
 from grader.course.published import headlines
-from grader.engine.result import Result
 from grader.errors import UserError
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
+from grader.model.result import Result
 
 
 class Sheet(NamedTuple):

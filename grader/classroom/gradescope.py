@@ -10,7 +10,7 @@ from grader.classroom.job import Outcome, grade_files
 from grader.classroom.policy import Policy, read_policy
 from grader.classroom.rows import scores_under
 from grader.course import EXERCISES
-from grader.engine.key import load_key
+from grader.engine.answer_key import load_key
 from grader.feedback.text import as_text, harmless, headline_lines, message
 from grader.intake.downloads import Unreadable, read_folder
 from grader.sandbox.launch import Sandbox

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from grader.classroom.policy import read_policy
 from grader.classroom.release import package_files, requirements, template
-from grader.course import materials
-from grader.engine.key import draw_key
+from grader.course import materials, two_lessons
+from grader.engine.answer_key import draw_key
 from grader.errors import UserError
 from grader.storage import write_atomically
 
@@ -25,7 +25,7 @@ def build_autograder(path: Path, config: Path | None) -> None:
     files = {
         **{name: template(name).encode() for name in _SCRIPTS},
         "requirements.txt": "\n".join([*requirements(), ""]).encode(),
-        "key.json": draw_key(secrets.randbits(63)).encode(),
+        "key.json": draw_key(two_lessons(), secrets.randbits(63)).encode(),
         "config.toml": config.read_bytes() if config else b"",
         **dict(package_files()),
         **{f"grader/_solutions/{f.name}": f.read_bytes() for f in materials.SOLUTIONS.glob("*.py")},

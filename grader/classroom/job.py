@@ -5,13 +5,13 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.course import FILES
-from grader.engine.grading import grade
-from grader.engine.key import Key, kit_fingerprint, load_key
-from grader.engine.result import Result
+from grader.course import FILES, two_lessons
+from grader.engine.answer_key import Key, fingerprint, load_key
+from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.intake.submission import read_files
+from grader.model.result import Result
 from grader.sandbox.launch import Sandbox
 
 
@@ -25,7 +25,7 @@ class Terms:
 
     @classmethod
     def of(cls, key_text: str, must_confine: bool) -> "Terms":
-        return cls(zlib.compress(key_text.encode()), kit_fingerprint(), must_confine)
+        return cls(zlib.compress(key_text.encode()), fingerprint(two_lessons()), must_confine)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def run_job(files: Files, terms: Terms) -> Outcome:
 def grade_files(files: Files, key: Key, sandbox: Sandbox) -> Outcome:
     confined = not sandbox.confinement.lacking
     try:
-        result = grade(read_files(files, FILES), key, sandbox)
+        result = Grading(two_lessons(), read_files(files, FILES), key, sandbox).unweighed()
     except UserError as error:
         return Outcome(problem=str(error), confined=confined)
     except Exception as error:  # one student's work must never stop the class's
@@ -63,8 +63,8 @@ def grade_files(files: Files, key: Key, sandbox: Sandbox) -> Outcome:
 
 
 def worker_objection(kit: str, must_confine: bool) -> str:
-    if kit != kit_fingerprint():
-        return f"it has another version of the kit or of Python ({kit_fingerprint()}, not {kit})"
+    if kit != fingerprint(two_lessons()):
+        return f"it has another version of the kit or of Python ({fingerprint(two_lessons())}, not {kit})"
     if must_confine and (lacking := _sandbox().confinement.lacking):
         return f"it cannot confine student code: {lacking}"
     return ""

@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
 from grader.course import EXERCISES
-from grader.course.answers import counted
 from grader.engine.absence import no_file
-from grader.engine.result import ExerciseResult, Result
 from grader.feedback.pages import points
 from grader.intake.downloads import Handin
+from grader.model.answers import counted
+from grader.model.result import ExerciseResult, Result
 
 Entry = TypeVar("Entry")
 

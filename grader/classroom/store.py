@@ -13,10 +13,11 @@ import filelock
 
 from grader import __version__
 from grader.classroom.job import Outcome
-from grader.engine.key import draw_key, kit_fingerprint, load_key
-from grader.engine.result import result_from
+from grader.course import two_lessons
+from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
+from grader.model.result import result_from
 from grader.storage import TEMPORARY_ENDING, write_atomically
 
 FORMAT = 1
@@ -96,17 +97,17 @@ class Store:
                 raise UserError(
                     f"{path} cannot be read: {error}. Restore it, or delete it."
                 ) from None
-        if not text or self.manifest.get("key") != [path.name, kit_fingerprint()]:
-            text = draw_key(seed, earlier=text)
+        if not text or self.manifest.get("key") != [path.name, fingerprint(two_lessons())]:
+            text = draw_key(two_lessons(), seed, earlier=text)
             write_atomically(path, text.encode(), private=True)
-            self.remember(key=[path.name, kit_fingerprint()], version=__version__)
+            self.remember(key=[path.name, fingerprint(two_lessons())], version=__version__)
         self._key_digest = _digest(text.encode())
         return text
 
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), _digest(data)] for name, data in files.items()]
-        return _digest(json.dumps([kit_fingerprint(), self._key_digest, named]).encode())
+        return _digest(json.dumps([fingerprint(two_lessons()), self._key_digest, named]).encode())
 
     def load(self, student: str, fingerprint: str) -> Outcome | None:
         """The stored outcome, unless it is out of date or damaged."""

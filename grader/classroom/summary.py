@@ -9,8 +9,8 @@ from typing import NamedTuple
 from grader.classroom.policy import Policy
 from grader.classroom.rows import Row
 from grader.course import EXERCISES
-from grader.course.answers import counted
 from grader.feedback.pages import points
+from grader.model.answers import counted
 
 _BANDS = 10
 _PLACES_SHOWN = 20

@@ -3,7 +3,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.cli.console import show
-from grader.engine.selfcheck import check
+from grader.course import two_lessons
+from grader.engine.checking import check
 from grader.feedback.data import as_data
 from grader.feedback.text import report
 from grader.sandbox.launch import Sandbox
@@ -12,7 +13,7 @@ from grader.sandbox.launch import Sandbox
 def run(
     path: Path, only: Sequence[str] | None, seed: int | None, as_json: bool, sandbox: Sandbox
 ) -> int:
-    result = check(path, sandbox, only, seed)
+    result = check(two_lessons(), path, sandbox, only, seed)
     if as_json:
         print(json.dumps(as_data(result), indent=2))
     else:

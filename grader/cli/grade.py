@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from grader.classroom.class_run import Finished, Progress, Request, grade_class
 from grader.classroom.exports import Upload
-from grader.classroom.run import Finished, Progress, Request, grade_class
 from grader.cli.console import show, warn
-from grader.course.answers import counted
 from grader.errors import UserError
 from grader.feedback.text import Line, wrapped
+from grader.model.answers import counted
 
 _CARRY_ON = "What was graded is kept, and the same command carries on from there."
 _MOST_LISTED = 8

@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import FILES, exercise_named
+from grader.course import FILES, two_lessons
+from grader.engine.checking import check
 from grader.engine.progress import next_hint_number
-from grader.engine.selfcheck import check
 from grader.feedback.next_step import current
 from grader.feedback.text import wrapped
 from grader.intake.local import work_folder
@@ -12,12 +12,12 @@ from grader.sandbox.launch import Sandbox
 
 def run(id: str | None, sandbox: Sandbox) -> int:
     if id is None:
-        unfinished = current(check(Path(), sandbox))
+        unfinished = current(check(two_lessons(), Path(), sandbox))
         if unfinished is None:
             say("Everything passes, so there is nothing to hint at.")
             return 0
         id = unfinished.id
-    exercise = exercise_named(id)
+    exercise = two_lessons().exercise_named(id)
     count = len(exercise.hints)
     number, trouble = next_hint_number(work_folder(Path(), FILES), id, count)
     say(f"{id}: hint {number} of {count}", "bold")

@@ -1,8 +1,9 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.engine.lesson import tables
-from grader.engine.selfcheck import grading_of
+from grader.course import two_lessons
+from grader.engine.checking import grading_of
+from grader.engine.lab import tables
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.feedback.tables import table_lines
@@ -17,10 +18,10 @@ def run(path: Path, plot: Path | None, sandbox: Sandbox) -> int:
         raise UserError(f"--plot needs a name that ends in one of {', '.join(_FORMATS)}.")
     if plot:
         require_extra("plot", "matplotlib", "--plot")
-    computed = tables(grading_of(path, sandbox))
+    computed = tables(grading_of(two_lessons(), path, sandbox))
     show(line for table in computed for line in table_lines(table))
     if plot:
-        from grader.feedback import plot as plotting
+        from grader.course import plot as plotting
 
         write_atomically(plot, plotting.plot(computed, plot.suffix.lower()[1:]))
         say(f"Wrote {plot}.")

@@ -1,13 +1,13 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.engine.key import require_reference
+from grader.course import two_lessons
 from grader.extras import require_extra
 from grader.feedback.text import Line
 
 
 def run(course: Path) -> int:
-    require_reference("The instructor's notebook")
+    two_lessons().require_reference("The instructor's notebook")
     require_extra("nbgrader", "nbgrader", "gridwalk notebook")
     from grader.notebook.cells import ASSIGNMENT
     from grader.notebook.course import install

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.engine.selfcheck import check
+from grader.course import two_lessons
+from grader.engine.checking import check
 from grader.feedback.next_step import next_step, progress_bar
 from grader.feedback.text import Line, overview, score_lines
 from grader.intake.submission import NoSubmission
@@ -12,7 +13,7 @@ from grader.sandbox.launch import Sandbox
 
 def run(sandbox: Sandbox) -> int:
     try:
-        result = check(Path(), sandbox)
+        result = check(two_lessons(), Path(), sandbox)
     except NoSubmission:
         say("There are no gridwalk exercises in this folder.")
         say()

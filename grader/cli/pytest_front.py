@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from grader.engine.result import ExerciseResult
-from grader.engine.selfcheck import grading_of
+from grader.course import two_lessons
+from grader.engine.checking import grading_of
 from grader.errors import UserError
 from grader.feedback.text import as_text, in_full
+from grader.model.result import ExerciseResult
 from grader.sandbox.launch import Sandbox
 
 
@@ -26,6 +27,6 @@ def require_pass(folder: Path, id: str) -> None:
 def _graded(folder: Path, id: str) -> ExerciseResult | str:
     try:
         with Sandbox() as sandbox:
-            return grading_of(folder, sandbox).outcome(id).result
+            return grading_of(two_lessons(), folder, sandbox).outcome(id).result
     except UserError as error:
         return str(error)

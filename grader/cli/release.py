@@ -3,13 +3,13 @@ from pathlib import Path
 from grader.classroom.gradescope_zip import build_autograder
 from grader.classroom.release import build_release
 from grader.cli.console import say
-from grader.engine.key import require_reference
+from grader.course import two_lessons
 from grader.errors import UserError
 
 
 def run(folder: Path | None, gradescope: bool, config: Path | None) -> int:
     if gradescope:
-        require_reference("The autograder")
+        two_lessons().require_reference("The autograder")
         target = folder or Path()
         path = target if target.suffix == ".zip" else target / "autograder.zip"
         build_autograder(path, config)

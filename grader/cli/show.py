@@ -2,13 +2,12 @@ import re
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import exercise_named
-from grader.course.exercise import ShowRequest
+from grader.course import two_lessons
+from grader.course.maze_file import read_maze
 from grader.engine import showing
-from grader.engine.selfcheck import grading_of
+from grader.engine.checking import grading_of
 from grader.errors import UserError
 from grader.feedback.filmstrip import filmstrip
-from grader.intake.maze_file import read_maze
 from grader.sandbox.launch import Sandbox
 from grader.storage import write_atomically
 
@@ -23,18 +22,19 @@ def run(
     html: Path | None,
     sandbox: Sandbox,
 ) -> int:
-    exercise = exercise_named(id)
+    exercise = two_lessons().exercise_named(id)
     if maze is None and path.suffix not in ("", ".py", ".ipynb") and not path.is_dir():
         path, maze = Path(), path
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--html needs a name that ends in .html, not {html}.")
-    request = ShowRequest(
-        read_maze(maze) if maze else None,
-        _pair(f"{board}x{board}" if board and board.isdecimal() else board, "--board", "5x5"),
-        _pair(start, "--start", "0,2"),
-        order,
+    options = dict(
+        maze=read_maze(maze) if maze else None,
+        board=_pair(f"{board}x{board}" if board and board.isdecimal() else board, "--board", "5x5"),
+        start=_pair(start, "--start", "0,2"),
+        order=order,
     )
-    shown = showing.show(grading_of(path, sandbox), exercise, request)
+    request = {name: value for name, value in options.items() if value}
+    shown = showing.show(grading_of(two_lessons(), path, sandbox), exercise, request)
     if shown.searches and html:
         from grader.feedback.pages import replay_page
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import watchfiles
 
 from grader.cli.console import say, show, warn
-from grader.course import FILES, exercise_named
-from grader.engine.selfcheck import check
+from grader.course import FILES, two_lessons
+from grader.engine.checking import check
 from grader.errors import UserError
 from grader.feedback.next_step import progress_bar
 from grader.feedback.text import first_to_mend, in_full, report
@@ -16,7 +16,7 @@ from grader.sandbox.launch import Sandbox
 
 
 def run(path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
-    only = [exercise_named(name).id for name in only or ()]
+    only = [two_lessons().exercise_named(name).id for name in only or ()]
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
     folder = path.parent if path.is_file() else work_folder(path, FILES)
@@ -42,7 +42,7 @@ def run(path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
 
 def _check(path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
     try:
-        result = check(path, sandbox, only)
+        result = check(two_lessons(), path, sandbox, only)
     except UserError as error:
         warn(str(error))
     else:

@@ -1,26 +1,57 @@
-"""What is asked: a module per exercise, with its cases, judge, mistakes and hints."""
+"""Our two lessons: a module for each exercise, with its cases, judge, mistakes and hints."""
 
 import importlib
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
-from grader.course.exercise import Exercise
-from grader.errors import UserError
+from grader.course import materials, published
+from grader.model.table import Table
+from grader.released.drivers import adopt_driver
+from grader.spec.course import Course, Lab
+
+_HERE = Path(__file__).parent
 
 
-def _discover() -> dict[str, Exercise]:
-    modules = (Path(__file__).parent / "exercises").glob("[!_]*.py")
-    found = [importlib.import_module(f"{__name__}.exercises.{m.stem}").EXERCISE for m in modules]
-    return {exercise.id: exercise for exercise in sorted(found, key=lambda e: e.number)}
+@cache
+def two_lessons() -> Course:
+    names = (file.stem for file in (_HERE / "exercises").glob("[!_]*.py"))
+    modules = [importlib.import_module(f"{__name__}.exercises.{name}") for name in names]
+    exercises = sorted(map(adopt_driver, modules), key=lambda exercise: exercise.number)
+    solutions = _texts(materials.SOLUTIONS.glob("*.py"))
+    for exercise in exercises:
+        exercise.solutions = solutions
+    return Course(
+        {exercise.id: exercise for exercise in exercises},
+        {exercise.id: exercise.points for exercise in exercises},
+        _texts(materials.STUBS / exercise.file for exercise in exercises),
+        solutions,
+        _texts(sorted(materials.STUBS.glob("lesson-*.md"))),
+        _texts([_HERE / "public-key.json"]),
+        two_lessons,
+        _tables,
+        _plot,
+        published.headlines,
+        "".join(_texts(materials.SOLUTIONS.glob("questions.md")).values()),
+    )
 
 
-EXERCISES = _discover()
-FILES = {exercise.id: exercise.file for exercise in EXERCISES.values()}
+def _texts(paths: Iterable[Path]) -> dict[str, str]:
+    return {path.name: path.read_text("utf-8") for path in dict.fromkeys(paths)}
 
 
-def exercise_named(name: str) -> Exercise:
-    if name in EXERCISES:
-        return EXERCISES[name]
-    from difflib import get_close_matches
+def _tables(lab: Lab) -> list[Table]:
+    from grader.course.tables import tables
 
-    guess = "".join(f" Did you mean {id}?" for id in get_close_matches(name, EXERCISES, 1))
-    raise UserError(f"There is no exercise {name!r}.{guess} They are: {', '.join(EXERCISES)}.")
+    return tables(lab)
+
+
+def _plot(tables: Sequence[Table], file_format: str) -> bytes:
+    from grader.course.plot import plot  # needs the extra
+
+    return plot(tables, file_format)
+
+
+# Released names. The kit itself is handed a course, and uses neither.
+EXERCISES = two_lessons().exercises
+FILES = two_lessons().files

@@ -5,14 +5,16 @@ from itertools import islice, product
 from random import Random
 from typing import Any
 
-from grader.course import answers, published
-from grader.course.answers import listed, literal
-from grader.course.diagnosis import Evidence
-from grader.course.exercise import Exercise, Keep
+from grader.course import published
 from grader.course.movement import KNIGHT, Board
-from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import Arguments, Cell, Trial
+from grader.model import answers
+from grader.model.answers import listed, literal
+from grader.model.observation import Observation
+from grader.model.picture import Picture, empty, numbered, picture
+from grader.model.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence
+from grader.spec.exercise import Exercise, Keep
 
 Tour = tuple[Cell, ...]
 
@@ -99,6 +101,12 @@ class PositionExercise(Exercise):
         )
         kept = [(r, c) for r, c in visited if keep() or (r, c) == square]
         return square, tuple((r, c) for r, c in kept if r < rows and c < columns), (rows, columns)
+
+    def misbehaved(self, seen: Observation) -> bool:
+        return "changed_visited" in seen.facts
+
+    def after_call(self, trial: Trial) -> list[str]:
+        return ["print(visited)"] if self.misbehaved(trial.seen) else []
 
     def read(self, answer: Any) -> tuple[Cell, ...]:
         return answers.cells(answer)

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.course.exercise import TooCostly
 from grader.course.movement import WALK, Grid, Movement
-from grader.course.trial import HEAVY_STEPS, Cell, Trial
+from grader.model.trial import HEAVY_STEPS, Cell, Trial
+from grader.spec.exercise import TooCostly
 
 
 @dataclass(frozen=True)

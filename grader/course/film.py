@@ -1,25 +1,11 @@
 """A search as something to replay, worked out from nothing but the cells that it counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from grader.course.movement import WALK, Grid
-from grader.course.picture import walls_of
-from grader.course.trial import Cell
-
-
-@dataclass(frozen=True)
-class Film:
-    """In waves, marks pile up and a depth is a distance in moves (-1 if there is none).
-
-    In paths, a step's depth is its place in the path, and it replaces all from there on.
-    """
-
-    kind: Literal["waves", "paths"]
-    ground: Grid
-    cells: tuple[Cell, ...]
-    depths: tuple[int, ...]
+from grader.model.picture import walls_of
+from grader.model.result import Film
+from grader.model.trial import Cell
 
 
 def marked(grid: Grid, start: Cell, target: Cell) -> Grid:

@@ -9,8 +9,6 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from grader.course.diagnosis import Evidence, Mistakes
-from grader.course.exercise import Exercise, Keep, ShowRequest, TooCostly
 from grader.course.movement import (
     SIDES,
     WALK,
@@ -19,9 +17,11 @@ from grader.course.movement import (
     maze_misreadings,
     misreading_mistakes,
 )
-from grader.course.picture import Picture, picture, walls_of
-from grader.course.trial import Arguments, Cell, Trial
 from grader.errors import UserError
+from grader.model.picture import Picture, picture, walls_of
+from grader.model.trial import Arguments, Cell, Trial
+from grader.spec.diagnosis import Evidence, Mistakes
+from grader.spec.exercise import Exercise, Keep, ShowRequest, TooCostly
 
 Maze = tuple[Grid, Cell, Cell]
 
@@ -149,9 +149,9 @@ class MazeExercise(Exercise):
     def input_to_show(self, request: ShowRequest) -> Arguments:
         if self.example is None:
             return super().input_to_show(request)
-        if request.board or request.start or request.order:
+        if request.keys() - {"maze"}:
             raise UserError(f"{self.id} searches a maze, not a board: give it --maze FILE.")
-        grid, *ends = request.maze or self.example
+        grid, *ends = request.get("maze", self.example)
         if len(grid) * len(grid[0]) > self.most_cells_shown:
             raise UserError(
                 f"The maze is {len(grid)}x{len(grid[0])}, and a replay of {self.id} can have "

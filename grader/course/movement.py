@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
-from grader.course.diagnosis import Evidence, Mistakes
-from grader.course.trial import Cell
+from grader.model.trial import Cell
+from grader.spec.diagnosis import Evidence, Mistakes
 
 Grid = tuple[str, ...]
 Board = tuple[int, int]

@@ -7,10 +7,8 @@ from functools import partial
 from itertools import pairwise, permutations
 from typing import Any
 
-from grader.course.answers import counted
 from grader.course.census import census, steps_of_recursion, take_census
-from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.film import Film, film_of_paths, marked
+from grader.course.film import film_of_paths, marked
 from grader.course.mazes import (
     MazeExercise,
     ends_read_from_grid,
@@ -20,8 +18,11 @@ from grader.course.mazes import (
     open_maze,
 )
 from grader.course.movement import SIDES, WALK, Movement
-from grader.course.picture import Picture, picture, walls_of
-from grader.course.trial import Arguments, Case, Cell, Trial, budget_for
+from grader.model.answers import counted
+from grader.model.picture import Picture, picture, walls_of
+from grader.model.result import Film
+from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 _NOWHERE = (-9, -9)
 

@@ -2,7 +2,8 @@
 tested against them, and a student's own numbers are shown beside them."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from grader.model.result import Headline
 
 # The first lesson's grid: moves from (0, 0) to each cell, and the cells of a shortest path.
 DISTANCES = ("01#5", "1234", "#3#5")
@@ -32,12 +33,6 @@ NO_TOUR = 29976
 NO_TOUR_PRUNED = 1608
 # Warnsdorff's order has to go back too: steps by (start, board).
 BACKTRACKING = {((2, 0), (5, 5)): 1734, ((1, 1), (7, 7)): 352, ((4, 0), (8, 8)): 147}
-
-
-class Headline(NamedTuple):
-    value: int
-    published: int
-    meaning: str
 
 
 def headlines(measures: Mapping[str, Mapping[str, int]]) -> Iterator[Headline]:

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from grader.engine.result import Place, Status
 from grader.intake.module import DEFINITIONS, Module
 from grader.intake.salvage import Broken
 from grader.intake.submission import Submission
+from grader.model.result import Place, Status
 
 Kind = Literal[
     "no-file", "unreadable", "not-started", "unfinished", "undefined", "misplaced", "broken"

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from grader.course.exercise import Exercise
-from grader.course.trial import Case, Trial
 from grader.intake.salvage import Statement
+from grader.model.trial import Case, Trial
 from grader.sandbox.program import Call, Job, Program, StandIn
+from grader.spec.exercise import Exercise
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Attempt:
         calls = [Call(case.arguments, case.budget, case.steps[1]) for case in cases]
         job = Job(
             self.exercise.id,
-            self.exercise.driver,
+            self.exercise.driver.source,
+            bool(self.exercise.step_points),
             calls,
             self.stand_ins,
             trace_size,

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.course import materials
-from grader.course.answers import counted, written
-from grader.course.diagnosis import Evidence
-from grader.course.trial import Case, Trial
 from grader.engine.attempt import Attempt
 from grader.engine.faults import definition, describe_fault, loading_notes
 from grader.engine.replay import searches
-from grader.engine.result import Details
+from grader.model.answers import counted, written
+from grader.model.result import Details
+from grader.model.trial import Case, Trial
+from grader.spec.diagnosis import Evidence
 
 TRACE_SIZE = 3000
 _MOST_TRACED = 40
@@ -99,9 +98,7 @@ def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Tr
 def _smallest(attempt: Attempt, trial: Trial) -> Trial:
     exercise = attempt.exercise
     large = exercise.size(trial.arguments)[0] > _READABLE_SIZE
-    if not (
-        large and materials.has_reference() and exercise.simplify(trial.arguments, lambda: True)
-    ):
+    if not (large and exercise.solutions and exercise.simplify(trial.arguments, lambda: True)):
         return trial
     from grader.engine.shrink import shrink  # Hypothesis is slow to import
 
@@ -135,5 +132,5 @@ def _try_it(attempt: Attempt, trials: Sequence[Trial]) -> tuple[str, ...]:
             lines += [*setup, f"steps = {make}", f"print({call})", f'print({total}, "steps")']
         else:
             lines += [*setup, f"print({call})"]
-        lines += ["print(visited)"] * bool(trial.seen.facts.get("changed_visited"))
+        lines += exercise.after_call(trial)
     return tuple(lines)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.engine.absence import syntax_error
-from grader.engine.result import Place
 from grader.intake.module import bound_names
-from grader.sandbox import limits
-from grader.sandbox.observation import Fault, Frame, Observation
+from grader.model import limits
+from grader.model.observation import Fault, Frame, Observation
+from grader.model.result import Place
 from grader.sandbox.program import Program
 
 _MOST_PLACES = 4

@@ -2,12 +2,11 @@
 
 import sys
 
-from grader.course import materials
-from grader.course.answers import counted, written
-from grader.course.exercise import Exercise, TooCostly
-from grader.course.trial import Cell, Trial
-from grader.engine.result import Search
-from grader.sandbox import limits
+from grader.model import limits
+from grader.model.answers import counted, written
+from grader.model.result import Search
+from grader.model.trial import Cell, Trial
+from grader.spec.exercise import Exercise, TooCostly
 
 
 def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search, ...]:
@@ -21,7 +20,7 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
     else:
         outcome = _answered(trial.raw, trial.steps)
     theirs = Search("Your search", outcome, film)
-    if not materials.has_reference():
+    if not exercise.solutions:
         return (theirs,)
     trace: list[Cell] = []
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION_DEPTH))

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from grader.course.exercise import Exercise, ShowRequest
-from grader.course.trial import Case
 from grader.engine.faults import describe_fault
-from grader.engine.grading import Grading
 from grader.engine.replay import searches
-from grader.engine.result import Search
+from grader.engine.scoring import Grading
+from grader.model.result import Search
+from grader.model.trial import Case
+from grader.spec.exercise import Exercise, ShowRequest
 
 MOST_STEPS = 200_000
 
@@ -27,7 +27,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
         return Showing(exercise.id, remarks=(f"There is nothing to replay yet. {result.summary}",))
     remarks = [f"The reference's {name} stands in for yours." for name in result.stand_ins]
     budget = MOST_STEPS
-    failing = request == ShowRequest() and result.details.arguments
+    failing = not request and result.details.arguments
     if failing:
         arguments = result.details.arguments
         remarks.append(f"This is the input that `gridwalk check` fails on. {result.summary}")

@@ -8,9 +8,9 @@ from random import Random
 import hypothesis
 from hypothesis import Phase, configuration, errors, strategies
 
-from grader.course.exercise import Exercise, TooCostly
-from grader.course.trial import HEAVY_STEPS, Arguments, Case, Trial
-from grader.engine.draw import QUIET
+from grader.engine.drawing import QUIET
+from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial
+from grader.spec.exercise import Exercise, TooCostly
 
 _MOST_RUNS = 80
 

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from grader.course.published import headlines
-from grader.engine.result import Result
 from grader.feedback.text import message
+from grader.model.result import Result
 
 FORMAT = 1
 
@@ -31,6 +31,6 @@ def as_data(result: Result) -> dict[str, Any]:
             }
             for exercise in result.exercises
         ],
-        "headlines": [headline._asdict() for headline in headlines(measures)],
+        "headlines": [asdict(headline) for headline in headlines(measures)],
         "notes": list(result.notes),
     }

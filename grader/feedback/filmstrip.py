@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from grader.course.answers import counted
-from grader.course.film import Film
-from grader.course.picture import Picture, numbered, picture
-from grader.course.trial import Cell
-from grader.engine.result import Search
 from grader.feedback.text import Line, drawn, wrapped
+from grader.model.answers import counted
+from grader.model.picture import Picture, numbered, picture
+from grader.model.result import Film, Search
+from grader.model.trial import Cell
 
 _MOST_FRAMES = 12
 

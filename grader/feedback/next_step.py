@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from grader.course import EXERCISES
-from grader.engine.result import ExerciseResult, Result
 from grader.feedback.text import Line, wrapped
+from grader.model.result import ExerciseResult, Result
 
 
 def current(result: Result) -> ExerciseResult | None:

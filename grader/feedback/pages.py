@@ -12,9 +12,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from grader.course.film import Film
-from grader.engine.result import ExerciseResult, Search
 from grader.feedback.text import broken_up, harmless, one_line
+from grader.model.result import ExerciseResult, Film, Search
 
 _TEMPLATES = Path(__file__).parent / "templates"
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.engine.lesson import Figure, Table
 from grader.feedback.text import Line, wrapped
+from grader.model.table import Figure, Table
 
 
 def cell(figure: Figure) -> str:

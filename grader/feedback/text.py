@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.course.answers import listed
-from grader.course.picture import Picture
 from grader.course.published import headlines
-from grader.engine.result import Details, ExerciseResult, Result
+from grader.model.answers import listed
+from grader.model.picture import Picture
+from grader.model.result import Details, ExerciseResult, Result
 
 WIDTH = 79
 _GAP = 4

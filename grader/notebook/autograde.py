@@ -25,11 +25,12 @@ from traitlets import Bool, Integer
 
 from grader.classroom.job import Outcome, grade_files
 from grader.classroom.store import open_store
-from grader.course.answers import listed
-from grader.engine.key import Key, load_key, require_reference
+from grader.course import two_lessons
+from grader.engine.answer_key import Key, load_key
 from grader.errors import GraderError, UserError
 from grader.feedback.text import harmless
 from grader.intake.downloads import Files, Unreadable, read_folder
+from grader.model.answers import listed
 from grader.notebook import marking
 from grader.notebook.released import notebook_names, released_cells
 from grader.notebook.repair import repaired
@@ -71,7 +72,7 @@ class Gridwalk(NotebookExporter):
             return convert_all()
         with Sandbox() as self._sandbox:
             try:
-                require_reference("Autograding")
+                two_lessons().require_reference("Autograding")
                 self._require_confinement()
                 self._key = self._private_key()
             except (UserError, GraderError, OSError) as error:

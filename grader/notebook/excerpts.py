@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.course import EXERCISES, materials
-from grader.course.excerpt import statements_behind
-from grader.course.exercise import Exercise
 from grader.intake.module import bound_names
+from grader.spec.excerpt import statements_behind
+from grader.spec.exercise import Exercise
 
 _INDENT = "    "
 

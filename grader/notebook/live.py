@@ -8,15 +8,14 @@ from contextlib import contextmanager
 
 from IPython.core.getipython import get_ipython
 
-from grader.course import exercise_named
-from grader.course.exercise import ShowRequest
-from grader.engine import lesson, showing
-from grader.engine.grading import Grading
-from grader.engine.key import key_for
-from grader.engine.result import ExerciseResult
+from grader.course import two_lessons
+from grader.course.maze_file import parse_maze
+from grader.engine import lab, showing
+from grader.engine.answer_key import key_for
+from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
-from grader.intake.maze_file import parse_maze
+from grader.model.result import ExerciseResult
 from grader.notebook import views
 from grader.notebook.kernel import CellLog
 from grader.notebook.views import View
@@ -28,7 +27,7 @@ _log = CellLog(_shell) if _shell else None
 
 def check(id: str, points: float | None = None) -> View:
     """Grade one exercise. `points` is for an instructor who has changed what the cell is worth."""
-    exercise = exercise_named(id)
+    exercise = two_lessons().exercise_named(id)
     with _grading() as grading:
         result = grading.outcome(exercise.id).result
     if _validating() and result.status != "passed" and not exercise.bonus:
@@ -53,9 +52,12 @@ def replay(
             raise UserError(f'order is "natural" or "warnsdorff", not {order!r}.')
         drawing = maze if isinstance(maze, str | None) else "\n".join(maze)
         parsed = None if drawing is None else parse_maze(drawing, "The maze")
-        request = ShowRequest(parsed, _pair(board, "board"), _pair(start, "start"), order)
+        options = dict(
+            maze=parsed, board=_pair(board, "board"), start=_pair(start, "start"), order=order
+        )
+        request = {name: value for name, value in options.items() if value}
         with _grading() as grading:
-            return views.replayed(showing.show(grading, exercise_named(id), request))
+            return views.replayed(showing.show(grading, two_lessons().exercise_named(id), request))
     except UserError as error:
         return views.replayed(showing.Showing(id, remarks=(str(error),)))
 
@@ -65,7 +67,7 @@ def tables() -> View | None:
     if _validating():
         return None
     with _grading() as grading:
-        return views.tabled(lesson.tables(grading))
+        return views.tabled(lab.tables(grading))
 
 
 def _cell_log() -> CellLog:
@@ -78,7 +80,9 @@ def _cell_log() -> CellLog:
 def _grading() -> Iterator[Grading]:
     # A warning would go to stderr, for which nbgrader gives 0.
     with warnings.catch_warnings(action="ignore"), Sandbox() as sandbox:
-        yield Grading(_cell_log().submission(), key_for(None), sandbox)
+        yield Grading(
+            two_lessons(), _cell_log().submission(), key_for(two_lessons(), None), sandbox
+        )
 
 
 def _validating() -> bool:

@@ -8,7 +8,7 @@ from nbgrader.utils import is_grade, is_solution
 
 from grader.classroom.job import Outcome
 from grader.course import EXERCISES
-from grader.engine.result import Result
+from grader.model.result import Result
 from grader.notebook import views
 from grader.notebook.cells import CHECK_IDS, grade_id_of, new_cell
 from grader.notebook.views import View

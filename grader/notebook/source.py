@@ -8,10 +8,10 @@ import nbformat
 from nbformat import NotebookNode
 
 from grader.course import EXERCISES, materials
-from grader.course.exercise import Exercise, ShowRequest
 from grader.errors import UserError
 from grader.notebook import excerpts
 from grader.notebook.cells import ANSWER_IDS, CHECK_IDS, IMPORT, nbgrader_cell, new_notebook
+from grader.spec.exercise import Exercise
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _EXERCISE_HEADING = re.compile(r"## Exercise \d+: `(\w+)`")
@@ -98,8 +98,8 @@ def _exercise(exercise: Exercise) -> Iterator[NotebookNode]:
 def _replay_options(exercise: Exercise) -> str:
     """An example of what `replay` takes for this exercise. Nothing if it is not a search."""
     examples = {
-        'maze=("S.#", "..T")': ShowRequest(maze=(("S.#", "..T"), (0, 0), (1, 2))),
-        'board=(5, 5), start=(0, 0), order="warnsdorff"': ShowRequest(board=(5, 5)),
+        'maze=("S.#", "..T")': dict(maze=(("S.#", "..T"), (0, 0), (1, 2))),
+        'board=(5, 5), start=(0, 0), order="warnsdorff"': dict(board=(5, 5)),
     }
     for options, request in examples.items():
         try:

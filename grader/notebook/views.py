@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.engine.lesson import Table
-from grader.engine.result import ExerciseResult, Result
 from grader.engine.showing import Showing
 from grader.feedback import tables
 from grader.feedback.pages import environment_with
 from grader.feedback.text import as_text, score_lines
+from grader.model.result import ExerciseResult, Result
+from grader.model.table import Table
 
 _ENVIRONMENT = environment_with(Path(__file__).parent / "templates")
 

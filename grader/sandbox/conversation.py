@@ -14,10 +14,8 @@ from dataclasses import replace
 from typing import Any
 
 from grader.errors import GraderError
-from grader.sandbox import limits
-from grader.sandbox.launch import Sandbox
-from grader.sandbox.meter import TICK_SECONDS, Meter
-from grader.sandbox.observation import (
+from grader.model import limits
+from grader.model.observation import (
     Fault,
     FaultKind,
     Frame,
@@ -26,6 +24,8 @@ from grader.sandbox.observation import (
     read_message,
     read_observation,
 )
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.meter import TICK_SECONDS, Meter
 
 _DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
 _KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)

@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from grader.sandbox import limits
-from grader.sandbox.observation import FaultKind
+from grader.model import limits
+from grader.model.observation import FaultKind
 
 TICK_SECONDS = 0.1
 

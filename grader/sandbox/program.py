@@ -14,10 +14,10 @@ from grader.intake.files import WORK_NAME
 from grader.intake.leftovers import Role, roles
 from grader.intake.module import Module
 from grader.intake.salvage import Statement
+from grader.model.observation import Fault, Garbled, Observation, read_observation
 from grader.sandbox.conversation import Conversation, Ended
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.meter import LEFTOVER, Allowance
-from grader.sandbox.observation import Fault, Garbled, Observation, read_observation
 
 _MOST_RETRIES = 3
 _MOST_STUCK_LEFTOVERS = 3  # then all the leftovers are given up together
@@ -31,14 +31,15 @@ class Call(NamedTuple):
 
 
 class StandIn(NamedTuple):
-    code: bytes | None  # None only records that the helper was needed
+    code: str | None  # None only records that the helper was needed
     types: tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Job:
     function: str
-    driver: bytes  # defines drive(function, bench, *arguments)
+    driver: str  # defines drive(function, bench, *arguments)
+    counts_steps: bool
     calls: Sequence[Call]
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
@@ -187,6 +188,7 @@ class Program:
             "exercises": self._exercises,
             "function": job.function,
             "driver": job.driver,
+            "counts_steps": job.counts_steps,
             "stand_ins": {name: tuple(stand_in) for name, stand_in in job.stand_ins.items()},
             "calls": [(call.arguments, call.budget) for call in job.calls],
             "trace_size": job.trace_size,

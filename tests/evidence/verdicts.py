@@ -4,10 +4,10 @@ import functools
 from concurrent.futures import ProcessPoolExecutor
 
 from grader.cores import cores
-from grader.course import EXERCISES, FILES
+from grader.course import EXERCISES, FILES, two_lessons
+from grader.engine.answer_key import key_for
 from grader.engine.attempt import Attempt
-from grader.engine.grading import Grading
-from grader.engine.key import key_for
+from grader.engine.scoring import Grading
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 
@@ -21,7 +21,9 @@ def scores(files, id, seeds):
     The lessons' cases are the costly ones and the same in every key, so they are run once.
     """
     exercise = EXERCISES[id]
-    attempt = Attempt(exercise, Grading(read_files(files, FILES), key(None), sandbox()).program(id))
+    attempt = Attempt(
+        exercise, Grading(two_lessons(), read_files(files, FILES), key(None), sandbox()).program(id)
+    )
     public = attempt.graded(key(None)[id])
     if public[-1].fault and public[-1].case.origin == "fixed":
         return [0] * (1 + len(seeds))  # a fault on a case that every key has loses every point

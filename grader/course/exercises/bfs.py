@@ -4,12 +4,7 @@ from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import counted
-from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.exercise import TooCostly
-from grader.course.film import Film, film_of_waves
-from grader.course.materials import reference
+from grader.course.film import film_of_waves
 from grader.course.mazes import (
     MazeExercise,
     ends_read_from_grid,
@@ -19,9 +14,14 @@ from grader.course.mazes import (
     only_large_mazes,
 )
 from grader.course.movement import SIDES, WALK, Grid, Movement
-from grader.course.picture import Picture, numbered, picture, walls_of
-from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.model import answers
+from grader.model.answers import counted
+from grader.model.picture import Picture, numbered, picture, walls_of
+from grader.model.result import Film
+from grader.model.trial import Arguments, Case, Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.exercise import TooCostly
 
 # A search that opens a cell once for every shortest route to it, or every simple path, gives right
 # answers. On mazes with few of those it finishes within the budget, and keeps its answer points.
@@ -64,7 +64,7 @@ class Bfs(MazeExercise):
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         grid, start, _ = arguments
         length, opened = self.solve(arguments, most_steps)
-        groups = reference().waves(grid, start)
+        groups = self.reference.waves(grid, start)
         routes = Counter([start])
         for wave in groups[1:]:
             routes.update({c: sum(routes[n] for n in WALK.in_grid(c, grid)) for c in wave})

@@ -5,16 +5,17 @@ from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.course import answers
-from grader.course.answers import literal
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, some_tour, squares, tours
-from grader.course.diagnosis import Evidence, Mistakes
-from grader.course.exercise import Exercise, Part, TooCostly
 from grader.course.movement import KNIGHT, MOVES, Board
-from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import Arguments, Case, Cell, Trial, budget_for
+from grader.model import answers
+from grader.model.answers import literal
+from grader.model.observation import Observation
+from grader.model.picture import Picture, empty, numbered, picture
+from grader.model.result import Part
+from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
 from grader.sandbox.inside.steps import Bench
-from grader.sandbox.observation import Observation
+from grader.spec.diagnosis import Evidence, Mistakes
+from grader.spec.exercise import Exercise, TooCostly
 
 Moves = tuple[Cell, ...]
 
@@ -163,6 +164,12 @@ class DeadEnd(Exercise):
             if 1 - pruned / steps < _REFERENCE_SAVES:
                 raise TooCostly
         return Case(arguments, tour, (steps, steps), budget_for(steps))
+
+    def misbehaved(self, seen: Observation) -> bool:
+        return "changed_visited" in seen.facts
+
+    def after_call(self, trial: Trial) -> list[str]:
+        return ["print(visited)"] if self.misbehaved(trial.seen) else []
 
     def read(self, answer: Any) -> tuple[int, ...]:
         return tuple(map(answers.number, answers.items(answer)))

@@ -3,17 +3,19 @@ from itertools import filterfalse, islice
 from random import Random
 from typing import Any
 
-from grader.course import answers, published
-from grader.course.answers import counted, written
+from grader.course import published
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
-from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.exercise import Exercise, ShowRequest
-from grader.course.film import Film, film_of_paths
+from grader.course.film import film_of_paths
 from grader.course.movement import MOVES, Board
-from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
 from grader.errors import UserError
+from grader.model import answers
+from grader.model.answers import counted, written
+from grader.model.picture import Picture, empty, numbered, picture
+from grader.model.result import Film
+from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.exercise import Exercise, ShowRequest
 
 Moves = tuple[Cell, ...]
 Order = Callable[[Cell, Container[Cell], Board], list[Cell]]
@@ -183,15 +185,15 @@ class FindTour(Exercise):
         return drawn
 
     def input_to_show(self, request: ShowRequest) -> Arguments:
-        if request.maze:
+        if "maze" in request:
             raise UserError("find_tour searches a board, not a maze: give it --board and --start.")
-        rows, columns = board = request.board or (5, 5)
-        start = request.start or ((0, 0) if request.board else (4, 0))
+        rows, columns = board = request.get("board", (5, 5))
+        start = request.get("start", (0, 0) if "board" in request else (4, 0))
         if not 0 < rows * columns <= _MOST_SQUARES_SHOWN or min(board) < 1:
             raise UserError(f"A board to replay has from 1 to {_MOST_SQUARES_SHOWN} squares.")
         if start not in squares(board):
             raise UserError(f"{start} is not on a {rows}x{columns} board: counting starts at 0.")
-        return start, board, MOVES, request.order == "warnsdorff"
+        return start, board, MOVES, request.get("order") == "warnsdorff"
 
     def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
         return film_of_paths(tuple(empty(arguments[1])), MOVES, None, trace)

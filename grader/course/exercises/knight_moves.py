@@ -1,8 +1,8 @@
 from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited, squares
-from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes, offsets
-from grader.course.trial import Cell, Trial
+from grader.model.trial import Cell, Trial
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 drive = boards.drive
 mistake = Mistakes()

@@ -4,14 +4,14 @@ from itertools import accumulate, permutations, product
 from random import Random
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import listed, literal
-from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
 from grader.course.movement import SIDES, WALK, Grid, Movement, offsets
-from grader.course.picture import Picture, picture, walls_of
-from grader.course.trial import Arguments, Cell, Trial
+from grader.model import answers
+from grader.model.answers import listed, literal
+from grader.model.picture import Picture, picture, walls_of
+from grader.model.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 mistake = Mistakes()
 

@@ -2,15 +2,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import counted
 from grader.course.census import census
-from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import headline_trial
 from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, search_mistakes
-from grader.course.trial import Cell, Trial
+from grader.model import answers
+from grader.model.answers import counted
+from grader.model.trial import Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 mistake = Mistakes()
 

@@ -3,16 +3,16 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import counted
 from grader.course.census import census
-from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.mazes import FIRST_LESSON, headline_trial, open_maze
 from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, search_mistakes
-from grader.course.trial import Arguments, Cell, Trial
+from grader.model import answers
+from grader.model.answers import counted
+from grader.model.observation import MappingOf
+from grader.model.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
-from grader.sandbox.observation import MappingOf
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 Tally = tuple[tuple[int, int], ...]
 

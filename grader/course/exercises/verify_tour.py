@@ -4,15 +4,15 @@ from operator import itemgetter
 from random import Random
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import counted
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, some_tour, squares, tours
-from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.exercise import Exercise
 from grader.course.movement import KNIGHT, MOVES, SIDES, Board
-from grader.course.picture import Picture, empty, numbered, picture
-from grader.course.trial import Arguments, Case, Cell, Trial
+from grader.model import answers
+from grader.model.answers import counted
+from grader.model.picture import Picture, empty, numbered, picture
+from grader.model.trial import Arguments, Case, Cell, Trial
 from grader.sandbox.inside.steps import Bench
+from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.exercise import Exercise
 
 # Every step has Manhattan length 3, and some are no knight move.
 _THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"

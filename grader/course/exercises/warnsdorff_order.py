@@ -4,10 +4,10 @@ from functools import partial
 
 from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited
-from grader.course.diagnosis import Evidence, Mistakes, every
 from grader.course.movement import KNIGHT
-from grader.course.picture import Picture, empty, picture
-from grader.course.trial import Cell, Trial
+from grader.model.picture import Picture, empty, picture
+from grader.model.trial import Cell, Trial
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 drive = boards.drive
 mistake = Mistakes()

@@ -2,16 +2,17 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-from grader.course import answers
-from grader.course.answers import counted, listed, literal
-from grader.course.diagnosis import Evidence, Mistakes, every
-from grader.course.film import Film, marked
+from grader.course.film import marked
 from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, only_large_mazes
 from grader.course.movement import WALK, Grid, Movement
-from grader.course.picture import Picture, labelled, picture, walls_of
-from grader.course.trial import Arguments, Cell, Trial
+from grader.model import answers
+from grader.model.answers import counted, listed, literal
+from grader.model.observation import MappingOf
+from grader.model.picture import Picture, labelled, picture, walls_of
+from grader.model.result import Film
+from grader.model.trial import Arguments, Cell, Trial
 from grader.sandbox.inside.steps import Bench
-from grader.sandbox.observation import MappingOf
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 Groups = tuple[tuple[Cell, ...], ...]
 

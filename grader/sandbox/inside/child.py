@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from types import FrameType, TracebackType
 from typing import Any, NoReturn
 
-from grader.sandbox import limits
+from grader.model import limits
 from grader.sandbox.inside.loader import Loader, describe
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
@@ -111,13 +111,19 @@ class Child:
 
     def run(self) -> None:
         driver: dict[str, Any] = {"__name__": "driver"}
-        exec(marshal.loads(self.job["driver"]), driver)
+        exec(compile(self.job["driver"], "<gridwalk>", "exec", 0x1000000), driver)
         namespace = self.loader.load()
         function = namespace.get(self.job["function"])
         self.send({"loaded": callable(function)})
         for arguments, budget in self.job["calls"] if callable(function) else ():
             self.begin(budget)
-            bench = Bench(self.steps, self.facts, namespace, bool(self.job["trace_size"]))
+            bench = Bench(
+                self.steps,
+                self.facts,
+                namespace,
+                bool(self.job["trace_size"]),
+                self.job["counts_steps"],
+            )
             flattener = Flattener(budget)
             try:
                 answer = driver["drive"](function, bench, *arguments)

@@ -94,7 +94,7 @@ class Loader:
         code, (container, item) = self.job["stand_ins"][name]
         private: Namespace = {"__name__": "stand_in"}
         if code is not None:
-            exec(marshal.loads(code), private)
+            exec(compile(code, "<gridwalk>", "exec", 0x1000000), private)
         containers: dict[str, Callable[[Any], Any]] = {
             "set": set,
             "frozenset": frozenset,

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from grader.sandbox import limits
+from grader.model import limits
 from grader.sandbox.inside.child import serve
 
 # Imported once here, so that no exercise pays for them.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grader.sandbox import limits
+from grader.model import limits
 
 _HUGE = 1 << 63
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from grader.sandbox import limits
+from grader.model import limits
 
 
 class Steps:
@@ -55,6 +55,7 @@ class Bench(NamedTuple):
     facts: dict[str, Any]  # sent back beside the answer, as they are once it has been read
     namespace: dict[str, Any]  # of the module under test
     tracing: bool  # whether this call will be explained, so that slow facts are worth noting
+    counts_steps: bool = False  # whether the function takes `steps` after its arguments
 
 
 def _as_cell(cell: Any) -> tuple[int, int] | None:

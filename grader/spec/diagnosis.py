@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from grader.course.trial import Trial
+from grader.model.trial import Trial
 
 Test = Callable[[Trial], Any]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from grader.course.trial import Cell
+from grader.model.trial import Cell
 
 _MARGIN = 2  # how far outside the edge a mark is still drawn
 

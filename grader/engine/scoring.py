@@ -7,24 +7,24 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from grader.course import EXERCISES, FILES, materials
-from grader.course.answers import listed
-from grader.course.excerpt import excerpt
-from grader.course.exercise import Exercise
-from grader.course.trial import Case, Trial
 from grader.engine.absence import Absence, absence, missing
+from grader.engine.answer_key import Key
 from grader.engine.attempt import Attempt
 from grader.engine.explain import explain
-from grader.engine.key import Key
-from grader.engine.result import Details, ExerciseResult, Result, Status
 from grader.errors import GraderError
 from grader.intake.module import read_module
 from grader.intake.notes import reading_notes
 from grader.intake.reuse import reuses_of_names
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
+from grader.model.answers import listed
+from grader.model.result import Details, ExerciseResult, Result, Status
+from grader.model.trial import Case, Trial
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.program import Program, StandIn
+from grader.spec.course import Course
+from grader.spec.excerpt import excerpt
+from grader.spec.exercise import Exercise
 
 _SUSPECT_FAULTS = ("timeout", "memory", "died", "garbled")
 _USUAL_TYPES = ("list", "tuple")
@@ -45,38 +45,35 @@ class _Tried(NamedTuple):
         return cls(attempt, attempt.graded(cases))
 
     @property
-    def score(self) -> int:
+    def score(self) -> float:
         return _score(self.attempt.exercise, self.trials)
 
     @property
     def full(self) -> bool:
         return self.score == self.attempt.exercise.points
 
-    def merit(self) -> tuple[int, int]:
+    def merit(self) -> tuple[float, int]:
         return self.score, sum(trial.passed for trial in self.trials)
-
-
-def grade(
-    submission: Submission,
-    key: Key,
-    sandbox: Sandbox,
-    only: Iterable[str] = EXERCISES,
-    threads: int = 1,
-) -> Result:
-    return Grading(submission, key, sandbox).result(only, threads)
 
 
 class Grading:
     """One submission. Each exercise is graded once, when it or one that needs it is asked for."""
 
-    def __init__(self, submission: Submission, key: Key, sandbox: Sandbox) -> None:
-        self.submission, self._key, self._sandbox = submission, key, sandbox
+    def __init__(self, course: Course, submission: Submission, key: Key, sandbox: Sandbox) -> None:
+        self.course, self.submission, self._key, self._sandbox = course, submission, key, sandbox
         self._outcomes: dict[str, Outcome] = {}
         self._programs: dict[str, Program] = {}
-        self._locks = {name: threading.Lock() for name in (*EXERCISES, "")}
+        self._locks = {name: threading.Lock() for name in (*course.exercises, "")}
 
-    def result(self, only: Iterable[str] = EXERCISES, threads: int = 1) -> Result:
-        ids = [id for id in EXERCISES if id in {*only}]
+    def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
+        """In the course's points."""
+        ids = self.course.points if only is None else only
+        return self.course.weigh(self.unweighed(ids, threads))
+
+    def unweighed(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
+        """In the exercises' own points, whatever the config, and so fit to be stored."""
+        wanted = {*(self.course.exercises if only is None else only)}
+        ids = [id for id in self.course.exercises if id in wanted]
         if threads > 1:
             pool = ThreadPoolExecutor(threads)
             try:
@@ -90,7 +87,7 @@ class Grading:
     def outcome(self, id: str) -> Outcome:
         with self._locks[id]:
             if id not in self._outcomes:
-                exercise = EXERCISES[id]
+                exercise = self.course.exercises[id]
                 try:
                     self._outcomes[id] = self._grade(exercise)
                 except (GraderError, OSError) as error:
@@ -101,19 +98,21 @@ class Grading:
     def _notes(self) -> Iterator[str]:
         yield from self.submission.notes
         for module in {m.path: m for m in self.submission.homes.values()}.values():
-            yield from reading_notes(module, EXERCISES)
+            yield from reading_notes(module, self.course.files)
 
     def program(self, id: str) -> Program:
         module = self.submission.homes[id]
         with self._locks[""]:
             if module.path not in self._programs:
-                given = _given_statements() if module.is_notebook else ()
-                program = Program(self._sandbox, module, self.submission.modules, EXERCISES, given)
+                given = _given_statements(self.course) if module.is_notebook else ()
+                program = Program(
+                    self._sandbox, module, self.submission.modules, self.course.files, given
+                )
                 self._programs[module.path] = program
             return self._programs[module.path]
 
     def _grade(self, exercise: Exercise) -> Outcome:
-        if nothing := absence(exercise.id, self.submission, FILES):
+        if nothing := absence(exercise.id, self.submission, self.course.files):
             return _absent(exercise, nothing)
         program, cases = self.program(exercise.id), self._key[exercise.id]
         helpers = {name: self.outcome(name) for name in exercise.needs}
@@ -122,42 +121,46 @@ class Grading:
             raise GraderError(f"{listed(unfit)} could not be checked")
 
         # The stand-ins go first, because a helper that hangs would hang again.
-        first, *others = _attempts(exercise, program, unfit)
-        best = _best_loading(first, cases)
+        first, *others = _attempts(self.course, exercise, program, unfit)
+        best = _best_loading(first, cases, self.course)
         needed = _stood_in(best.trials)
         retries = others if needed or best.trials[0].ended_by("crash") else []
         # A helper that passes in another file may be a stub in this one, or fail to be imported.
         apart = [name for name in helpers if self.submission.homes.get(name) is not program.module]
-        if {*apart} - unfit.keys() and materials.has_reference():
+        if {*apart} - unfit.keys() and exercise.solutions:
             standing_in = unfit | {name: helpers[name] for name in apart}
-            retries = [*retries, next(_attempts(exercise, program, standing_in))]
+            retries = [*retries, next(_attempts(self.course, exercise, program, standing_in))]
         for attempt in retries:
             if not best.full:
                 retried = _Tried.of(replace(best.attempt, stand_ins=attempt.stand_ins), cases)
                 best = retried if retried.score > best.score else best
-        if needed and not best.full and not materials.has_reference():
+        if needed and not best.full and not exercise.solutions:
             summary = f"It uses {listed(needed)}, which has to pass first."
             return Outcome(_result(exercise, "blocked", summary), others[-1])
         return _judged(*best)
 
 
-def _best_loading(attempt: Attempt, cases: Sequence[Case]) -> _Tried:
+def _best_loading(attempt: Attempt, cases: Sequence[Case], course: Course) -> _Tried:
     """Which top-level statements belong to the work is a guess, so a failure tries the others."""
     best, program = _Tried.of(attempt, cases), attempt.program
-    if not best.full and (reuses := reuses_of_names(program.module, attempt.exercise.id, FILES)):
+    if not best.full and (
+        reuses := reuses_of_names(program.module, attempt.exercise.id, course.files)
+    ):
         best = max(best, _Tried.of(replace(attempt, without=reuses), cases), key=_Tried.merit)
     if not best.full and program.has_demos:
         best = max(best, _Tried.of(replace(best.attempt, with_demos=True), cases), key=_Tried.merit)
     return best
 
 
-def _attempts(exercise: Exercise, program: Program, unfit: dict[str, Outcome]) -> Iterator[Attempt]:
+def _attempts(
+    course: Course, exercise: Exercise, program: Program, unfit: dict[str, Outcome]
+) -> Iterator[Attempt]:
     """With the reference's helpers, with those in the student's own types, and with theirs."""
 
     def stand_in(name: str, types: tuple[str, str]) -> StandIn:
-        if not materials.has_reference():
+        if not exercise.solutions:
             return StandIn(None, types)
-        return StandIn(excerpt(materials.SOLUTIONS / EXERCISES[name].file, name), types)
+        return StandIn(excerpt(exercise.solutions[course.files[name]], name), types)
 
     if unfit:
         yield Attempt(exercise, program, {name: stand_in(name, _USUAL_TYPES) for name in unfit})
@@ -204,7 +207,7 @@ def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
 
 
 def _result(
-    exercise: Exercise, status: Status, summary: str, score: int = 0, **more: Any
+    exercise: Exercise, status: Status, summary: str, score: float = 0, **more: Any
 ) -> ExerciseResult:
     return ExerciseResult(
         exercise.id, status, score, exercise.points, summary, exercise.bonus, **more
@@ -216,12 +219,12 @@ def _absent(exercise: Exercise, why: Absence) -> Outcome:
     return Outcome(_result(exercise, why.status, why.summary, mistake=why.mistake, details=details))
 
 
-def _score(exercise: Exercise, trials: Sequence[Trial]) -> int:
+def _score(exercise: Exercise, trials: Sequence[Trial]) -> float:
     return sum(part.score for part in exercise.parts(trials))
 
 
 def _stood_in(trials: Sequence[Trial]) -> list[str]:
-    return [id for id in EXERCISES if any(id in trial.seen.stand_ins for trial in trials[-2:])]
+    return sorted({id for trial in trials[-2:] for id in trial.seen.stand_ins})
 
 
 def _reaches_own_stub(trial: Trial, exercise: Exercise) -> bool:
@@ -232,9 +235,8 @@ def _reaches_own_stub(trial: Trial, exercise: Exercise) -> bool:
 
 
 @cache
-def _given_statements() -> list[Statement]:
+def _given_statements(course: Course) -> list[Statement]:
     """What the stubs provide besides the functions to write, such as MOVES."""
-    files = [materials.STUBS / name for name in dict.fromkeys(e.file for e in EXERCISES.values())]
-    modules = [read_module("<given>", file.read_bytes()) for file in files]
+    modules = [read_module("<given>", text.encode()) for text in course.stubs.values()]
     statements = [statement for module in modules for statement in module.statements]
-    return [s for s in statements if getattr(s.node, "name", "") not in EXERCISES]
+    return [s for s in statements if getattr(s.node, "name", "") not in course.files]

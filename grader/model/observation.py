@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
-from grader.sandbox import limits
+from grader.model import limits
 
 FaultKind = Literal[
     "crash",  # an exception

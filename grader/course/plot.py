@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grader.engine.lesson import Table
+from grader.model.table import Table
 
 _MARKERS = ("o", "s")
 _HATCHES = ("", "//", "..")

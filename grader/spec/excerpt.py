@@ -1,11 +1,7 @@
 """Cut one function, with what it uses and nothing else, out of a module of the kit's."""
 
-import __future__
-
 import ast
-import marshal
 from functools import cache
-from pathlib import Path
 
 from grader.intake.module import bound_names
 
@@ -38,8 +34,6 @@ def _names_used(node: ast.AST) -> list[str]:
 
 
 @cache
-def excerpt(path: Path, name: str) -> bytes:
-    """Compiled code that defines `name`, to be sent into a student's process."""
-    module = ast.Module(statements_behind(path.read_text("utf-8"), name), [])
-    lazy = __future__.annotations.compiler_flag
-    return marshal.dumps(compile(module, "<gridwalk>", "exec", lazy, optimize=2))
+def excerpt(source: str, name: str) -> str:
+    """Source that defines `name`, to be sent into a student's process."""
+    return "\n".join(map(ast.unparse, statements_behind(source, name)))

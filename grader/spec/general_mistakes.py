@@ -1,6 +1,6 @@
 """Mistakes that any exercise can have. FIRST goes before its own rules, and LAST after."""
 
-from grader.course.diagnosis import Evidence, Mistakes, every
+from grader.spec.diagnosis import Evidence, Mistakes, every
 
 FIRST = Mistakes()
 LAST = Mistakes()

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from grader.course.trial import Cell
-from grader.sandbox.observation import MappingOf, Other, SetOf
+from grader.model.observation import MappingOf, Other, SetOf
+from grader.model.trial import Cell
 
 _MOST_SHOWN = 12
 

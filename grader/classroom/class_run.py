@@ -17,7 +17,7 @@ from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
-from grader.engine.key import require_reference
+from grader.course import two_lessons
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.downloads import Download, Handin, Unreadable, open_download
@@ -57,7 +57,7 @@ class _Ticket(NamedTuple):
 
 def grade_class(request: Request, progress: Progress = lambda done, total: None) -> Finished:
     """Whatever can be refused is refused before the first submission is run."""
-    require_reference("Grading a class")
+    two_lessons().require_reference("Grading a class")
     policy = read_policy(request.config)
     sheet = exports.read_sheet(request.sheet, request.column)
     if request.source.resolve() == request.out.resolve():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from grader.sandbox.observation import Fault, Observation
+from grader.model.observation import Fault, Observation
 
 Cell = tuple[int, int]
 Arguments = tuple[Any, ...]

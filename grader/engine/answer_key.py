@@ -8,18 +8,20 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from grader.course import materials
-from grader.course.trial import Case
 from grader.errors import GraderError, UserError
+from grader.model.trial import Case
+from grader.spec.course import Course
 from grader.storage import write_atomically
 
 Key = Mapping[str, Sequence[Case]]
 
 FORMAT = 1
-PUBLIC_KEY = materials.PACKAGE / "course" / "public-key.json"
+EXERCISE_AT_FAULT = 64  # how the drawing process exits when an exercise's own code fails
+_PACKAGE = Path(__file__).parents[1]
 
 
 def dump_key(key: Key) -> str:
@@ -51,66 +53,74 @@ def _tuples(values: list[Any]) -> tuple[Any, ...]:
     return tuple([_tuples(value) if type(value) is list else value for value in values])
 
 
-@cache
-def public_key() -> Key:
-    return load_key(PUBLIC_KEY.read_text("utf-8"))
+@lru_cache(4)
+def public_key(course: Course) -> Key:
+    key = stored_key(course)
+    if not key.keys() >= course.exercises.keys():
+        key = _cached(course, None)
+    return {id: key[id] for id in course.exercises}
 
 
-def key_for(seed: int | None) -> Key:
-    """The public key, or that of another seed, which is cached for the user."""
+def stored_key(course: Course) -> Key:
+    """The public cases that the course brings as data."""
+    keys = map(load_key, course.public_keys.values())
+    return {id: cases for key in keys for id, cases in key.items()}
+
+
+def key_for(course: Course, seed: int | None) -> Key:
     if seed is None:
-        return public_key()
+        return public_key(course)
+    course.require_reference("--seed")
+    return _cached(course, seed)
+
+
+def _cached(course: Course, seed: int | None) -> Key:
     from platformdirs import user_cache_path
 
-    require_reference("--seed")
-    name = hashlib.sha256(f"{kit_fingerprint()} {seed}".encode()).hexdigest()[:32]
+    name = hashlib.sha256(f"{fingerprint(course)} {seed}".encode()).hexdigest()[:32]
     cached = user_cache_path("gridwalk") / f"key-{name}.json"
     with suppress(OSError, ValueError):
         return load_key(cached.read_text("utf-8"))
-    text = draw_key(seed)
+    text = draw_key(course, seed)
     with suppress(OSError):
         write_atomically(cached, text.encode(), private=True)
     return load_key(text)
 
 
-def require_reference(purpose: str) -> None:
-    if not materials.has_reference():
-        raise UserError(
-            f"{purpose} needs the reference solutions, to work out the answers to new cases, "
-            "and this is the student release, which does not have them."
-        )
-
-
-def draw_key(seed: int, earlier: str = "") -> str:
-    """The key of a seed, as text. The drawn inputs of an `earlier` key of that seed are kept.
+def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
+    """The key of a seed, or the public one, as text. The inputs that `earlier` drew are kept.
 
     It is drawn in a process of its own, because Hypothesis's draws depend on which modules
     happen to be loaded, and it leaves files in the current folder.
     """
+    import pickle
+
+    public = "" if seed is None else dump_key(public_key(course))
     program = (
-        f"import sys; sys.path.insert(0, {str(materials.PACKAGE.parent)!r}); import grader; "
-        "del sys.path[0]; from grader.engine.draw import serve; serve()"
+        f"import sys; sys.path.insert(0, {str(_PACKAGE.parent)!r}); import grader; "
+        "del sys.path[0]; from grader.engine.drawing import serve; serve()"
     )
     with tempfile.TemporaryDirectory() as scratch:
         drawn = subprocess.run(
             [sys.executable, "-P", "-c", program],
-            input=f"{seed}\n{earlier}",
+            input=pickle.dumps((course, seed, public, earlier)),
             capture_output=True,
-            text=True,
             cwd=scratch,
             env={**os.environ, "PYTHONHASHSEED": "0"},
         )
+    complaint = drawn.stderr.decode(errors="replace").strip()
+    if drawn.returncode == EXERCISE_AT_FAULT:
+        raise UserError(complaint)
     if drawn.returncode:
-        raise GraderError(f"drawing the cases failed: {drawn.stderr.strip()[-500:]}")
-    return drawn.stdout
+        raise GraderError(f"drawing the cases failed: {complaint[-500:]}")
+    return drawn.stdout.decode().replace("\r\n", "\n")
 
 
-@cache
-def kit_fingerprint() -> str:
+@lru_cache(4)
+def fingerprint(course: Course) -> str:
     """Changes when anything does that a result can depend on, wherever the kit is installed."""
-    digest = hashlib.sha256(repr(sys.version_info[:2]).encode())  # syntax differs by version
-    parts = [materials.PACKAGE / name for name in ("intake", "sandbox", "course", "engine")]
-    files = [file for part in parts for file in sorted(part.rglob("*.py"))]
-    for file in (*files, PUBLIC_KEY, *sorted(materials.SOLUTIONS.glob("*.py"))):
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
+    texts = [repr(sys.version_info[:2]), course.digest]  # syntax differs by version
+    for part in ("model", "intake", "sandbox", "spec", "engine", "course"):
+        texts += (file.read_text("utf-8") for file in sorted((_PACKAGE / part).rglob("*.py")))
+    texts += (text for _, text in sorted({**course.public_keys, **course.solutions}.items()))
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]

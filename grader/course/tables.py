@@ -1,43 +1,21 @@
 """The lessons' tables, computed by a student's own code with nothing stood in for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from grader.course import EXERCISES, FILES, published
+from grader.course import published
 from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, Maze, open_maze
 from grader.course.movement import MOVES, Board
-from grader.course.trial import Arguments, Case, Cell, Trial
-from grader.engine.absence import absence
-from grader.engine.attempt import Attempt
-from grader.engine.grading import Grading
+from grader.model.table import Figure, Obstacle, Table
+from grader.model.trial import Cell, Trial
+from grader.spec.course import Lab
 
 _MOST_STEPS = 110_000  # the largest in any table is 101,718
 
 
-@dataclass(frozen=True)
-class Figure:
-    value: int | str | None  # None when it could not be computed
-    published: int | str | None  # None when the lessons do not give it
-    obstacle: str = ""
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    title: str
-    columns: tuple[str, ...]
-    rows: dict[str, tuple[Figure, ...]]
-    moral: str
-
-
-class _Obstacle(Exception):
-    pass
-
-
-def tables(grading: Grading) -> list[Table]:
-    lesson = _Lesson(grading)
+def tables(lab: Lab) -> list[Table]:
+    lesson = _Lesson(lab)
     return [
         lesson.distances(),
         lesson.two_models(),
@@ -51,15 +29,13 @@ def tables(grading: Grading) -> list[Table]:
 def _figure(compute: Callable[..., int | str], known: int | str | None, *inputs: Any) -> Figure:
     try:
         return Figure(compute(*inputs), known)
-    except _Obstacle as obstacle:
+    except Obstacle as obstacle:
         return Figure(None, known, str(obstacle))
 
 
 class _Lesson:
-    def __init__(self, grading: Grading) -> None:
-        self._grading = grading
-        self._trials: dict[tuple[str, Arguments], Trial] = {}
-        self._hung: set[str] = set()
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
 
     def distances(self) -> Table:
         grid, start, _ = FIRST_LESSON
@@ -163,37 +139,21 @@ class _Lesson:
     def _ratio(self, maze: Maze) -> int:
         oracle, bfs = self._run("path_oracle", *maze), self._run("bfs", *maze)
         if not bfs.steps:
-            raise _Obstacle("bfs counts no steps")
+            raise Obstacle("bfs counts no steps")
         return oracle.steps // bfs.steps
 
     def _tour_steps(self, starts: Sequence[Cell], board: Board, order: str) -> int:
-        self._require(order)
+        self._lab.require(order)
         fewest_first = order == "warnsdorff_order"
         trials = [self._run("find_tour", start, board, None, fewest_first) for start in starts]
         return sum(trial.steps for trial in trials)
 
     def _pruned_steps(self, starts: Sequence[Cell], board: Board) -> int:
-        self._require("dead_end")
-        if not self._grading.outcome("dead_end").result.measures:
-            raise _Obstacle("dead_end is not sound yet")
+        self._lab.require("dead_end")
+        if not self._lab.result("dead_end").measures:
+            raise Obstacle("dead_end is not sound yet")
         trials = [self._run("dead_end", board, (start,), MOVES, _MOST_STEPS) for start in starts]
         return sum(trial.steps for trial in trials)
 
-    def _require(self, id: str) -> None:
-        if absence(id, self._grading.submission, FILES):
-            raise _Obstacle(f"needs {id}")
-
     def _run(self, id: str, *arguments: Any) -> Trial:
-        self._require(id)
-        if (id, arguments) not in self._trials and id not in self._hung:
-            attempt = Attempt(EXERCISES[id], self._grading.program(id))
-            case = Case(arguments, None, (_MOST_STEPS, _MOST_STEPS), budget=10 * _MOST_STEPS)
-            (self._trials[id, arguments],) = attempt.trials([case])
-        trial = self._trials.get((id, arguments))
-        if trial and trial.usable:
-            return trial
-        if trial and trial.fault and trial.raised("NotImplementedError") and trial.fault.frames:
-            raise _Obstacle(f"needs {trial.fault.frames[-1].function}")
-        if trial and trial.ended_by("timeout", "asleep", "memory", "runaway"):
-            self._hung.add(id)
-        raise _Obstacle(f"{id} fails")
+        return self._lab.run(id, arguments, _MOST_STEPS)

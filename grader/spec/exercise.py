@@ -1,42 +1,26 @@
 """What every exercise says about itself. A new one subclasses this in a module of its own."""
 
-import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
+from types import MappingProxyType, ModuleType
 from typing import Any, NoReturn
 
-from grader.course import general_mistakes
-from grader.course.answers import WrongType, literal
-from grader.course.diagnosis import Evidence, Mistake, Mistakes
-from grader.course.excerpt import excerpt
-from grader.course.film import Film
-from grader.course.materials import reference
-from grader.course.picture import Picture
-from grader.course.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
 from grader.errors import UserError
+from grader.model.answers import WrongType, literal
+from grader.model.observation import Observation, read_value
+from grader.model.picture import Picture
+from grader.model.result import Film, Part
+from grader.model.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
-from grader.sandbox.observation import Observation, read_value
+from grader.spec import general_mistakes, plain_call
+from grader.spec.diagnosis import Evidence, Mistake, Mistakes
+from grader.spec.driver import Driver
+from grader.spec.reference import reference
 
 Keep = Callable[[], bool]
-
-
-@dataclass(frozen=True)
-class Part:
-    name: str
-    score: int
-    max_score: int
-
-
-@dataclass(frozen=True)
-class ShowRequest:
-    maze: tuple[tuple[str, ...], Cell, Cell] | None = None
-    board: tuple[int, int] | None = None
-    start: Cell | None = None
-    order: str | None = None
+ShowRequest = Mapping[str, Any]  # the options of `gridwalk show` that were given, by name
 
 
 class TooCostly(Exception):
@@ -58,6 +42,13 @@ class Exercise(ABC):
     mistakes: Mistakes
     draws: tuple[tuple[object, int], ...] = ((None, 30),)  # how many of each kind the seed gives
     ranked_by = ""  # the measure that a class is ranked by, lowest first
+    driver = Driver.of(plain_call)
+    solutions: Mapping[str, str] = MappingProxyType({})  # the course's, set when it joins one
+
+    @property
+    def reference(self) -> ModuleType:
+        """The solved file that this exercise belongs in."""
+        return reference(self.solutions, self.file)
 
     # Making cases. Only these use the reference.
 
@@ -99,20 +90,19 @@ class Exercise(ABC):
 
         recorded = ([], 0) if trace is None else (trace, most_steps)
         steps = Steps(most_steps, *recorded, heartbeat=lambda: None, overrun=too_costly)
-        bench = Bench(steps, {}, vars(reference()), tracing=False)
-        answer = sys.modules[self.__module__].drive(bench.namespace[self.id], bench, *arguments)
+        bench = Bench(steps, {}, vars(self.reference), False, bool(self.step_points))
+        answer = self.driver.drive(bench.namespace[self.id], bench, *arguments)
         return read_value(Flattener(most_steps).flatten(answer)), steps.total
 
     # Judging.
 
-    @property
-    def driver(self) -> bytes:
-        """The module's `drive`, which makes the call inside the student's process."""
-        return excerpt(Path(sys.modules[self.__module__].drive.__code__.co_filename), "drive")
-
     @abstractmethod
     def read(self, answer: Any) -> Any:
         """The one form that all equally good answers share. Raises WrongType."""
+
+    def misbehaved(self, seen: Observation) -> bool:
+        """Whether the driver noted something that spoils a right answer."""
+        return False
 
     def judge(self, case: Case, seen: Observation) -> Trial:
         if seen.fault:
@@ -121,7 +111,7 @@ class Exercise(ABC):
             answer = self.read(seen.answer)
         except WrongType:
             answer = Unusable()
-        right_answer = answer == case.answer and not seen.facts.get("changed_visited")
+        right_answer = answer == case.answer and not self.misbehaved(seen)
         right_steps = not self.step_points or case.steps[0] <= seen.steps <= case.steps[1]
         return Trial(case, seen, answer, right_answer, right_steps)
 
@@ -131,7 +121,7 @@ class Exercise(ABC):
             ("answers", self.points - self.step_points, all(t.right_answer for t in trials)),
             ("steps", self.step_points, all(t.right_steps for t in trials)),
         ]
-        return [Part(name, points * earned, points) for name, points, earned in stakes if points]
+        return [Part(name, worth if won else 0, worth) for name, worth, won in stakes if worth]
 
     def at_stake(self, trials: Sequence[Trial]) -> bool:
         """Whether any points can still be earned after these trials."""
@@ -183,5 +173,11 @@ class Exercise(ABC):
 
     def call(self, trial: Trial) -> list[str]:
         """Lines of Python that make the call. The last is an expression: the answer."""
-        words = [*map(literal, trial.arguments)] + ["steps"] * bool(self.step_points)
+        words = [*map(literal, trial.arguments)]
+        if self.step_points:
+            words.append("steps")
         return [f"{self.id}({', '.join(words)})"]
+
+    def after_call(self, trial: Trial) -> list[str]:
+        """Lines of Python that show what the call did, besides answering."""
+        return []

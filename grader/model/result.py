@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from grader.course.exercise import Part
-from grader.course.film import Film
-from grader.course.picture import Picture
-from grader.course.trial import Arguments
+from grader.model.picture import Picture
+from grader.model.trial import Arguments, Cell
 
 Status = Literal["passed", "failed", "todo", "blocked", "error"]
 
@@ -18,6 +16,19 @@ class Place:
     line: int
     function: str
     source: str
+
+
+@dataclass(frozen=True)
+class Film:
+    """In waves, marks pile up and a depth is a distance in moves (-1 if there is none).
+
+    In paths, a step's depth is its place in the path, and it replaces all from there on.
+    """
+
+    kind: Literal["waves", "paths"]
+    ground: tuple[str, ...]
+    cells: tuple[Cell, ...]
+    depths: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -45,11 +56,18 @@ class Details:
 
 
 @dataclass(frozen=True)
+class Part:
+    name: str
+    score: float
+    max_score: float
+
+
+@dataclass(frozen=True)
 class ExerciseResult:
     id: str
     status: Status
-    score: int
-    max_score: int
+    score: float
+    max_score: float
     summary: str = ""
     bonus: bool = False
     mistake: str | None = None
@@ -58,12 +76,26 @@ class ExerciseResult:
     measures: Mapping[str, int] = field(default_factory=dict)
     suspect: bool = False  # it did what the sandbox forbids, or met a limit on time or memory
     details: Details = Details()
+    absence: str = ""  # why nothing was run, such as "no-file"
+    reading: str = ""  # the name of the way in which the files were read for it
+    left_out: tuple[str, ...] = ()  # what that reading did not run, in words
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A number that a lesson publishes, as measured on the student's code."""
+
+    value: int
+    published: int
+    meaning: str
 
 
 @dataclass(frozen=True)
 class Result:
     exercises: tuple[ExerciseResult, ...]
     notes: tuple[str, ...] = ()
+    headlines: tuple[Headline, ...] = ()
+    add_bonus: bool = False
 
     def __getitem__(self, id: str) -> ExerciseResult:
         return next(exercise for exercise in self.exercises if exercise.id == id)
@@ -73,12 +105,22 @@ class Result:
         return [exercise for exercise in self.exercises if not exercise.bonus]
 
     @property
-    def score(self) -> int:
-        return sum(exercise.score for exercise in self.required)
+    def score(self) -> float:
+        """Never with the bonus."""
+        return round(sum(exercise.score for exercise in self.required), 2)
 
     @property
-    def max_score(self) -> int:
-        return sum(exercise.max_score for exercise in self.required)
+    def max_score(self) -> float:
+        return round(sum(exercise.max_score for exercise in self.required), 2)
+
+    @property
+    def bonus(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises if exercise.bonus), 2)
+
+    @property
+    def total(self) -> float:
+        """What goes into the gradebook, before lateness and adjustments."""
+        return round(self.score + self.bonus, 2) if self.add_bonus else self.score
 
     @property
     def passed(self) -> bool:

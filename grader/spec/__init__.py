@@ -1,0 +1,1 @@
+"""How a course and its exercises are described. It knows no particular one."""
