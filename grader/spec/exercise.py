@@ -135,6 +135,10 @@ class Exercise(ABC):
         """What to say when no case fails."""
         return ""
 
+    def notes(self, trials: Sequence[Trial]) -> Iterable[str]:
+        """What was read generously in these answers. It costs no points."""
+        return ()
+
     # Explaining.
 
     @property
