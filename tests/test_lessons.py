@@ -5,7 +5,7 @@ from collections import deque
 
 from grader.course import EXERCISES, materials, published
 from grader.course.boards import squares
-from grader.course.exercises.dead_end import search
+from grader.course.drivers.pruned_search import search
 from grader.course.mazes import FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
 from tests.test_reference import reference, run

@@ -2,6 +2,7 @@
 
 import doctest
 import runpy
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,9 @@ from grader.engine.answer_key import draw_key, load_key, public_key
 from grader.engine.drawing import make_public_key
 from tests.grading import graded
 
-reference = materials.reference()
+reference = SimpleNamespace(
+    **vars(EXERCISES["bfs"].reference) | vars(EXERCISES["dead_end"].reference)
+)
 Steps = runpy.run_path(str(materials.STUBS / "maze.py"))["Steps"]
 
 

@@ -4,9 +4,11 @@ import importlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 from grader.course import materials, published
 from grader.model.table import Table
+from grader.released import MOVED
 from grader.released.drivers import adopt_driver
 from grader.spec.course import Course, Lab
 
@@ -50,6 +52,13 @@ def _plot(tables: Sequence[Table], file_format: str) -> bytes:
     from grader.course.plot import plot  # needs the extra
 
     return plot(tables, file_format)
+
+
+def __getattr__(name: str) -> ModuleType:
+    """In the release, importing this package brought the modules that have since moved."""
+    if f"{__name__}.{name}" not in MOVED:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")
 
 
 # Released names. The kit itself is handed a course, and uses neither.

@@ -1,24 +1,27 @@
 """Boards, positions and tours to try, and what the exercises on one position share."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, product
+from collections.abc import Iterable, Iterator
+from itertools import product
 from random import Random
 from typing import Any
 
 from grader.course import published
+from grader.course.drivers import position
 from grader.course.movement import KNIGHT, Board
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.observation import Observation
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.trial import Arguments, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence
+from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, Keep
 
 Tour = tuple[Cell, ...]
 
 BOARDS_WITH_TOURS = ((3, 4), (4, 3), (4, 5), (5, 4), (3, 7), (7, 3), (5, 5), (4, 6), (5, 6), (6, 6))
+
+drive = position.drive  # a released name
 
 
 def squares(board: Board) -> list[Cell]:
@@ -46,18 +49,6 @@ def some_tour(board: Board, rng: Random) -> Tour:
             return tour
 
 
-def drive(
-    function: Callable[..., Any], bench: Bench, square: Cell, visited: Iterable[Cell], board: Board
-) -> Any:
-    given = set(visited)
-    answer = function(square, given, board)
-    if isinstance(answer, Iterator):  # a generator touches `visited` only as it is read
-        answer = iter(list(islice(answer, 100)))
-    if changed := given ^ set(visited):
-        bench.facts["changed_visited"] = [next(iter(changed))]
-    return answer
-
-
 def changes_visited(e: Evidence) -> bool:
     """it adds to `visited` or takes from it, and does not put it back. The caller's search is
     still using that set."""
@@ -69,6 +60,7 @@ class PositionExercise(Exercise):
 
     file = "knight.py"
     returns = "a list of (row, column) squares"
+    driver = Driver.of(position)
 
     def lesson_inputs(self) -> Iterable[Arguments]:
         return ((start, (start,), (5, 5)) for start in published.ORDERING)

@@ -9,6 +9,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
+from grader.course.maze_file import parse_maze
 from grader.course.movement import (
     SIDES,
     WALK,
@@ -118,6 +119,7 @@ class MazeExercise(Exercise):
     largest_side = 7
     example: Maze | None = FIRST_LESSON  # to replay
     most_cells_shown = 10_000
+    replay_example = 'maze=("S.#", "..T")'
 
     def lesson_inputs(self) -> Iterable[Arguments]:
         mazes = (FIRST_LESSON, CENTRE_WALLED, CORRIDOR, *(open_maze(n, n) for n in (3, 4, 5)))
@@ -146,6 +148,18 @@ class MazeExercise(Exercise):
         smaller = tuple("".join(grid[r][c] for c in columns) for r in rows)
         return (smaller, *((rows.index(r), columns.index(c)) for r, c in ends))
 
+    def read_request(self, typed: ShowRequest) -> ShowRequest:
+        match typed.get("maze"):
+            case None:
+                return typed
+            case str(drawing):
+                pass
+            case [*rows] if all(isinstance(row, str) for row in rows):
+                drawing = "\n".join(rows)
+            case other:
+                raise UserError(f'maze is its rows, such as ("S.#", "..T"), not {other!r}.')
+        return {**typed, "maze": parse_maze(drawing, "The maze")}
+
     def input_to_show(self, request: ShowRequest) -> Arguments:
         if self.example is None:
             return super().input_to_show(request)
@@ -161,8 +175,11 @@ class MazeExercise(Exercise):
 
     def pictures(self, trial: Trial) -> list[Picture]:
         grid, *ends = trial.arguments
-        same = len(ends) == 2 and ends[0] == ends[1]
-        remarks = ["the start is the target"] * same + ["spaces are open"] * (" " in "".join(grid))
+        remarks = []
+        if len(ends) == 2 and ends[0] == ends[1]:
+            remarks.append("the start is the target")
+        if " " in "".join(grid):
+            remarks.append("spaces are open")
         drawn = [picture(f"grid ({'; '.join(remarks)})" if remarks else "grid", grid, {})]
         marks = dict(zip(ends[::-1], "ST"[: len(ends)][::-1], strict=True))
         if any(grid[r][c] != letter for (r, c), letter in marks.items()):

@@ -40,8 +40,9 @@ class Movement:
         found = []
         for down, right in self.moves:
             r, c = square[0] + down, square[1] + right
-            if self.row_fits(r, *board) and self.column_fits(c, board[1], board[0]):
-                found += [(r, c)] * ((r, c) not in visited)
+            fits = self.row_fits(r, *board) and self.column_fits(c, board[1], board[0])
+            if fits and (r, c) not in visited:
+                found.append((r, c))
         return found
 
     def in_grid(self, cell: Cell, grid: Grid) -> list[Cell]:

@@ -53,6 +53,30 @@ def optional_number(value: Any) -> int | None:
     return None if value is None else number(value)
 
 
+def yes_or_no(value: Any) -> bool:
+    """1 and 0 serve for True and False."""
+    if type(value) in (bool, int) and value in (0, 1):
+        return bool(value)
+    raise WrongType
+
+
+def plain(value: Any) -> Any:
+    """Numbers, text and None, nested in any way. Sets and mappings are put in one order."""
+    if isinstance(value, Other):
+        raise WrongType
+    if not isinstance(value, tuple):
+        return value
+    parts = map(plain, value)
+    return tuple(sorted(parts, key=_rank) if isinstance(value, SetOf | MappingOf) else parts)
+
+
+def _rank(value: Any) -> tuple[int, Any]:
+    """Sorts values of mixed types, and equal numbers alike."""
+    if isinstance(value, tuple):
+        return 2, tuple(map(_rank, value))
+    return (0, value) if isinstance(value, int | float) else (1, repr(value))
+
+
 def written(value: Any, depth: int = 0) -> str:
     """Roughly the value's repr, kept short."""
     if isinstance(value, Other):
@@ -66,7 +90,7 @@ def written(value: Any, depth: int = 0) -> str:
         parts = [f"{written(k, depth + 1)}: {written(v, depth + 1)}" for k, v in value[:most]]
     else:
         parts = [written(item, depth + 1) for item in value[:most]]
-    text = ", ".join(parts + ["..."] * (len(value) > most))
+    text = ", ".join([*parts, "..."] if len(value) > most else parts)
     if isinstance(value, SetOf | MappingOf):
         return f"{{{text}}}" if value or isinstance(value, MappingOf) else "set()"
     looks_like_a_pair = len(value) == 2 and not all(isinstance(item, tuple) for item in value)
@@ -92,4 +116,10 @@ def literal(value: Any) -> str:
     """Python source for an input, with the double quotes of the stubs."""
     if isinstance(value, set):
         return f"{{{', '.join(map(repr, sorted(value)))}}}"
-    return repr(value).replace("'", '"')
+    if isinstance(value, str) and '"' not in value:
+        return f'"{repr(value)[1:-1]}"'
+    if isinstance(value, tuple):
+        return (
+            f"({literal(value[0])},)" if len(value) == 1 else f"({', '.join(map(literal, value))})"
+        )
+    return repr(value)

@@ -42,4 +42,7 @@ def labelled(entries: Iterable[tuple[Cell, int]]) -> dict[Cell, str]:
     places: dict[Cell, list[str]] = {}
     for cell, place in entries:
         places.setdefault(cell, []).append(str(place))
-    return {cell: ",".join(found[:2]) + "+" * (len(found) > 2) for cell, found in places.items()}
+    return {
+        cell: ",".join(found[:2]) + ("+" if len(found) > 2 else "")
+        for cell, found in places.items()
+    }

@@ -1,4 +1,4 @@
-"""What every exercise says about itself. A new one subclasses this in a module of its own."""
+"""What every exercise says about itself. A new one needs `id`, `file`, `points` and `draw`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from types import MappingProxyType, ModuleType
 from typing import Any, NoReturn
 
 from grader.errors import UserError
-from grader.model.answers import WrongType, literal
+from grader.model.answers import WrongType, counted, literal, plain, written
 from grader.model.observation import Observation, read_value
 from grader.model.picture import Picture
 from grader.model.result import Film, Part
@@ -15,7 +15,7 @@ from grader.model.trial import Arguments, Case, Cell, Trial, Unusable, budget_fo
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.spec import general_mistakes, plain_call
-from grader.spec.diagnosis import Evidence, Mistake, Mistakes
+from grader.spec.diagnosis import Evidence, Mistake
 from grader.spec.driver import Driver
 from grader.spec.reference import reference
 
@@ -28,7 +28,7 @@ class TooCostly(Exception):
 
 
 class Exercise(ABC):
-    number: int  # its place in the course
+    number = 0  # its place in the course, if it has one
     id: str
     file: str
     lesson = 2  # the lesson that leads up to it
@@ -36,12 +36,13 @@ class Exercise(ABC):
     step_points = 0  # how many of the points the step counts earn
     bonus = False
     needs: tuple[str, ...] = ()  # the helpers that the reference may stand in for
-    returns: str  # the answer's type, in words
-    step_is = ""  # what one step is, in words
-    hints: tuple[str, ...]
-    mistakes: Mistakes
+    returns = "plain data, as its docstring says"  # the answer's type, in words
+    step_is = "a call of `steps.count`"  # what one step is, in words
+    hints: tuple[str, ...] = ()
+    mistakes: Iterable[Mistake] = ()
     draws: tuple[tuple[object, int], ...] = ((None, 30),)  # how many of each kind the seed gives
     ranked_by = ""  # the measure that a class is ranked by, lowest first
+    replay_example = ""  # keyword arguments for the notebook's `replay`, as they are typed
     driver = Driver.of(plain_call)
     solutions: Mapping[str, str] = MappingProxyType({})  # the course's, set when it joins one
 
@@ -55,9 +56,9 @@ class Exercise(ABC):
     def lesson_inputs(self) -> Iterable[Arguments]:
         return ()
 
-    @abstractmethod
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
         """The same under every seed, and strong enough alone to fail every known mistake."""
+        return ()
 
     @abstractmethod
     def draw(self, rng: Random) -> Arguments | None:
@@ -71,9 +72,9 @@ class Exercise(ABC):
         """The input with those pieces left out for which `keep()` is False."""
         return None
 
-    @abstractmethod
     def size(self, arguments: Arguments) -> tuple[int, ...]:
         """Orders inputs from the easiest to read to the hardest."""
+        return (len(repr(arguments)),)
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         """What the reference does with this input. Raises TooCostly past `most_steps`."""
@@ -96,9 +97,9 @@ class Exercise(ABC):
 
     # Judging.
 
-    @abstractmethod
     def read(self, answer: Any) -> Any:
         """The one form that all equally good answers share. Raises WrongType."""
+        return plain(answer)
 
     def misbehaved(self, seen: Observation) -> bool:
         """Whether the driver noted something that spoils a right answer."""
@@ -137,7 +138,8 @@ class Exercise(ABC):
 
     def notes(self, trials: Sequence[Trial]) -> Iterable[str]:
         """What was read generously in these answers. It costs no points."""
-        return ()
+        if any(type(t.expected) is bool and type(t.raw) is int and t.right_answer for t in trials):
+            yield f"{self.id} returns 1 or 0, which was read as True or False."
 
     # Explaining.
 
@@ -152,17 +154,39 @@ class Exercise(ABC):
                 return mistake, found if isinstance(found, Trial) else None
         return None, None
 
-    @abstractmethod
     def complaint(self, trial: Trial) -> str:
         """What is wrong with an answer that has the right type."""
+        theirs, right, place = trial.answer, trial.expected, ""
+        # Long answers are cut short when they are written, and may then look the same.
+        while written(theirs) == written(right) and isinstance(theirs, tuple):
+            if len(theirs) != len(right):
+                return f"The answer{place} has {counted(len(theirs), 'item')}, not {len(right)}."
+            at = next((n for n, item in enumerate(theirs) if item != right[n]), None)
+            if at is None:
+                break
+            theirs, right, place = theirs[at], right[at], f"{place}[{at}]"
+        return f"The answer{place} is {written(theirs)}, but it should be {written(right)}."
 
-    @abstractmethod
     def pictures(self, trial: Trial) -> list[Picture]:
         """The input, and the student's answer or search on it. The trial may have faulted."""
+        return []
 
     def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
         """The steps of a search, ready to replay."""
         return None
+
+    @property
+    def replayable(self) -> bool:
+        """Whether it has both an example to show and a film to make of it."""
+        try:
+            self.input_to_show({})
+        except UserError:
+            return False
+        return type(self).film is not Exercise.film
+
+    def read_request(self, typed: ShowRequest) -> ShowRequest:
+        """The keyword arguments of the notebook's `replay`, checked. Raises UserError."""
+        return typed
 
     def input_to_show(self, request: ShowRequest) -> Arguments:
         """What `gridwalk show` runs: the input asked for, with an example's parts for the rest."""

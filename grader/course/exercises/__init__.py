@@ -1,1 +1,1 @@
-"""A module per exercise. Each defines `drive` and `EXERCISE`; docs/architecture.md says how."""
+"""A module per exercise, each of which defines `EXERCISE`."""

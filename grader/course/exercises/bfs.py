@@ -19,7 +19,6 @@ from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture, walls_of
 from grader.model.result import Film
 from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.exercise import TooCostly
 
@@ -29,10 +28,6 @@ _MOST_ROUTES = 2000
 _BUDGET = 10 * _MOST_ROUTES
 
 mistake = Mistakes()
-
-
-def drive(bfs: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
-    return bfs(grid, start, target, bench.steps)
 
 
 class Bfs(MazeExercise):
@@ -92,7 +87,8 @@ class Bfs(MazeExercise):
 
     def result_pictures(self, trial: Trial) -> list[Picture]:
         opened = numbered(trial.trace[:400])
-        return [picture("your search opened", walls_of(trial.arguments[0]), opened)] * bool(opened)
+        ground = walls_of(trial.arguments[0])
+        return [picture("your search opened", ground, opened)] if opened else []
 
     def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
         grid, start, target = arguments
@@ -217,7 +213,8 @@ def _variant_steps(
     while waiting and steps <= trial.steps:
         path = waiting.pop(take)
         again = path[-1] in opened
-        steps += not (again and repeats == "skipped")
+        if not (again and repeats == "skipped"):
+            steps += 1
         if path[-1] == target:
             break
         if again and repeats != "opened":

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, some_tour, squares, tours
+from grader.course.drivers import pruned_search
 from grader.course.movement import KNIGHT, MOVES, Board
 from grader.model import answers
 from grader.model.answers import literal
@@ -13,78 +14,20 @@ from grader.model.observation import Observation
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.result import Part
 from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes
+from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, TooCostly
-
-Moves = tuple[Cell, ...]
 
 TIERS = ((90, 10), (50, 6), (20, 3))  # the share of the steps saved, in per cent, and its points
 # Drawn boards may fall this far short of the fixed ones, so that the seed does not pick the
 # tier. It is less than the lowest tier, so knowing only the fixed boards earns nothing.
 _LUCK = 15
-_SEARCH_STEPS = range(1000, 7000)  # unpruned: enough to measure, and quick with a weak rule
+# Unpruned: enough to measure, and quick with a weak rule.
+_SEARCH_STEPS = range(1000, pruned_search.MOST_STEPS)
 _REFERENCE_SAVES = 0.93  # on every board, so that the top tier is in reach under any seed
 
 mistake = Mistakes()
 mistake(changes_visited)
-
-
-def search(
-    board: Board, given: Tour, moves: Moves | None, is_dead: Callable[[list[Cell]], bool]
-) -> tuple[Tour | None, int]:
-    """The first tour from `given[0]` and the steps taken. With no `moves`, `given` is followed."""
-    tour: list[Cell] = []
-    steps = 0
-    # On a large board only the end is asked about, so that even an exhaustive rule is quick.
-    unasked = 0 if len(given) <= 25 else len(given) - 16
-
-    def completes(square: Cell) -> bool:
-        nonlocal steps
-        steps += 1
-        tour.append(square)
-        if len(tour) == board[0] * board[1]:
-            return True
-        if len(tour) < unasked or not is_dead(tour):
-            if moves is None:
-                return completes(given[len(tour)])
-            for down, right in moves:
-                r, c = way = square[0] + down, square[1] + right
-                if 0 <= r < board[0] and 0 <= c < board[1] and way not in tour and completes(way):
-                    return True
-        tour.pop()
-        return False
-
-    return tuple(tour) if completes(given[0]) else None, steps
-
-
-def drive(
-    dead_end: Callable[..., Any],
-    bench: Bench,
-    board: Board,
-    given: Tour,
-    moves: Moves | None,
-    most_steps: int = _SEARCH_STEPS.stop,
-) -> list[int]:
-    """The numbers of the questions that were answered with True."""
-    cuts = []
-
-    def ask(tour: list[Cell]) -> bool:
-        if bench.steps.total > most_steps:
-            return True  # only a rule that has cut the first tour off gets this far
-        bench.steps.count(tour[-1])
-        bench.facts["asked"] = tour
-        visited = set(tour)
-        dead = bool(dead_end(tour[-1], visited, board))
-        if visited != set(tour):
-            bench.facts["changed_visited"] = True
-        if dead:
-            cuts.append(bench.steps.total)
-        return dead
-
-    search(board, given, moves, ask)
-    bench.facts.pop("asked", None)
-    return cuts
 
 
 def replay(
@@ -101,7 +44,7 @@ def replay(
         return asked in wanted or asked > most_steps
 
     board, given, moves, *_ = arguments
-    return dead, *search(board, given, moves, was_cut)
+    return dead, *pruned_search.search(board, given, moves, was_cut)
 
 
 class DeadEnd(Exercise):
@@ -115,6 +58,7 @@ class DeadEnd(Exercise):
     draws = (("tour", 3), ("search with a tour", 3), ("search without", 3))
     returns = "True or False"
     mistakes = mistake
+    driver = Driver.of(pruned_search)
     hints = (
         "Look at the squares that are still free. What must be true of every one of them, if the "
         "tour is ever to stand on it?",
@@ -206,6 +150,10 @@ class DeadEnd(Exercise):
             f"it saves {_saved(trials)}%. Points: {tiers}."
         )
 
+    def notes(self, trials: Sequence[Trial]) -> Iterable[str]:
+        if any("gave_a_number" in trial.seen.facts for trial in trials):
+            yield f"{self.id} returns numbers. 0 was read as False, and any other as True."
+
     def complaint(self, trial: Trial) -> str:
         if trial.answer is None:
             return "`visited` was not left as it was found."
@@ -238,7 +186,8 @@ def _saved(trials: Sequence[Trial]) -> int:
         if trial.arguments[2]:
             drawn = trial.case.origin == "drawn"
             saved = 100 * (1 - trial.steps / trial.case.steps[0])
-            kinds.setdefault((trial.expected is None, drawn), []).append(saved + _LUCK * drawn)
+            allowance = _LUCK if drawn else 0
+            kinds.setdefault((trial.expected is None, drawn), []).append(saved + allowance)
     return int(min((sum(kind) / len(kind) for kind in kinds.values()), default=0))
 
 

@@ -1,10 +1,11 @@
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import filterfalse, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import Any
 
 from grader.course import published
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
+from grader.course.drivers import given_order
 from grader.course.film import film_of_paths
 from grader.course.movement import MOVES, Board
 from grader.errors import UserError
@@ -13,79 +14,15 @@ from grader.model.answers import counted, written
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.result import Film
 from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, ShowRequest
 
 Moves = tuple[Cell, ...]
-Order = Callable[[Cell, Container[Cell], Board], list[Cell]]
 
 _MOST_SQUARES_SHOWN = 900
 
 mistake = Mistakes()
-
-
-class Landings(list[tuple[int, int]]):
-    """Also an iterator, for a search written against a `knight_moves` that yields."""
-
-    __slots__ = ()
-
-    def __next__(self) -> Cell:
-        if not self:
-            raise StopIteration
-        return self.pop(0)
-
-
-def ordering(size: Board, moves: Moves, fewest_first: bool) -> Order:
-    """The grader's own `order`, so that the search is graded apart from the student's orderings."""
-    rows, columns = map(range, size)
-
-    def ways_from(r: int, c: int) -> list[Cell]:
-        return [(r + dr, c + dc) for dr, dc in moves if r + dr in rows and c + dc in columns]
-
-    ways = {r: {c: ways_from(r, c) for c in columns} for r in rows}
-
-    def order(square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
-        if board is not size and board not in (size, list(size)):
-            raise ValueError(f"order(square, visited, board) was given {board!r} as the board")
-        taken = visited.__contains__
-        free = Landings(filterfalse(taken, ways[square[0]][square[1]]))
-        if fewest_first and len(free) > 1:
-            free.sort(key=lambda way: len([*filterfalse(taken, ways[way[0]][way[1]])]))
-        return free
-
-    return order
-
-
-def drive(
-    find_tour: Callable[..., Any],
-    bench: Bench,
-    start: Cell,
-    board: Board,
-    moves: Moves | None,
-    fewest_first: bool,
-) -> Any:
-    """With no `moves`, the module's own ordering is used, as the lesson's tables want."""
-    if moves is None:
-        order = bench.namespace["warnsdorff_order" if fewest_first else "knight_moves"]
-    else:
-        order = ordering(board, moves, fewest_first)
-
-    asked: list[tuple[Cell, int]] = []  # each square, and how many were visited then
-
-    def watched(square: Cell, visited: set[Cell], board: Board) -> Any:
-        facts = bench.facts
-        facts["order_called"] = True
-        if len(asked) == 1:
-            facts["start_marked" if start in visited else "start_unmarked"] = True
-        for (row, column), marks in asked[-1:]:
-            went_back = abs((square[0] - row) * (square[1] - column)) != 2
-            if went_back and len(visited) != marks:
-                facts["undone" if len(visited) < marks else "not_undone"] = True
-        asked.append(((square[0], square[1]), len(visited)))
-        return order(square, visited, board)
-
-    return find_tour(start, board, watched if bench.tracing else order, bench.steps)
 
 
 class FindTour(Exercise):
@@ -99,6 +36,8 @@ class FindTour(Exercise):
     returns = "a list of (row, column) squares, or None"
     step_is = "a partial tour"
     mistakes = mistake
+    replay_example = 'board=(5, 5), start=(0, 0), order="warnsdorff"'
+    driver = Driver.of(given_order)
     hints = (
         "This is the oracle's search, except that it stops at the first success. Keep the tour "
         "as a list, and the same squares as a set to hand to `order`.",
@@ -184,6 +123,12 @@ class FindTour(Exercise):
             drawn.append(picture("expected", empty(board), numbered(trial.expected)))
         return drawn
 
+    def read_request(self, typed: ShowRequest) -> ShowRequest:
+        if typed.get("order", "natural") not in ("natural", "warnsdorff"):
+            raise UserError(f'order is "natural" or "warnsdorff", not {typed["order"]!r}.')
+        pairs = {name: _pair(typed[name], name) for name in ("board", "start") if name in typed}
+        return {**typed, **pairs}
+
     def input_to_show(self, request: ShowRequest) -> Arguments:
         if "maze" in request:
             raise UserError("find_tour searches a board, not a maze: give it --board and --start.")
@@ -229,6 +174,13 @@ class FindTour(Exercise):
 EXERCISE = FindTour()
 
 
+def _pair(value: object, name: str) -> tuple[int, int]:
+    match value:
+        case (int(first), int(second)):
+            return first, second
+    raise UserError(f"{name} is two whole numbers, such as (3, 4), not {value!r}.")
+
+
 def partial_tours(
     start: Cell,
     board: Board,
@@ -238,7 +190,7 @@ def partial_tours(
     full: int = 0,
 ) -> Iterator[Tour]:
     """Each step of the right search, up to the first full tour."""
-    order = ordering(board, moves, fewest_first)
+    order = given_order.ordering(board, moves, fewest_first)
     waiting: list[Tour] = [(start,)]
     while waiting:
         yield (tour := waiting.pop())
@@ -366,7 +318,8 @@ def queue_for_stack(e: Evidence) -> bool:
     one. Backtracking goes on from the newest."""
 
     def level_by_level(trial: Trial) -> int:
-        return sum(len(tour) < _size(trial) for tour in _whole_tree(trial)) + bool(trial.expected)
+        unfinished = sum(len(tour) < _size(trial) for tour in _whole_tree(trial))
+        return unfinished + 1 if trial.expected else unfinished
 
     small = [trial for trial in e.trials if _size(trial) <= 12]
     several_tours = any(t.steps < sum(1 for _ in _whole_tree(t)) for t in small)
@@ -477,7 +430,7 @@ def start_counted_twice(e: Evidence) -> bool:
 @mistake
 def full_tour_not_counted(e: Evidence) -> bool:
     """it returns before counting the full tour, which is a step too."""
-    return e.counts_like(lambda t: _right(t) - bool(t.expected))
+    return e.counts_like(lambda t: _right(t) - 1 if t.expected else _right(t))
 
 
 @mistake

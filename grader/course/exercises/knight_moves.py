@@ -1,10 +1,8 @@
-from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited, squares
 from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes, offsets
 from grader.model.trial import Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
-drive = boards.drive
 mistake = Mistakes()
 mistake(changes_visited)
 

@@ -4,20 +4,17 @@ from itertools import accumulate, permutations, product
 from random import Random
 from typing import Any
 
+from grader.course.drivers import cell_first
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, Grid, Movement, offsets
+from grader.course.movement import SIDES, WALK, Movement, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.trial import Arguments, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.driver import Driver
 
 mistake = Mistakes()
-
-
-def drive(neighbours: Callable[..., Any], bench: Bench, grid: Grid, cell: Cell) -> Any:
-    return neighbours(cell, grid)
 
 
 class Neighbours(MazeExercise):
@@ -30,6 +27,7 @@ class Neighbours(MazeExercise):
     example = None
     returns = "a list of (row, column) cells"
     mistakes = mistake
+    driver = Driver.of(cell_first)
     hints = (
         "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
         "A cell is ruled out if it is off the grid or a wall. Check in that order: looking up a "

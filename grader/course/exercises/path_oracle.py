@@ -4,19 +4,13 @@ from typing import Any
 
 from grader.course.census import census
 from grader.course.mazes import headline_trial
-from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, search_mistakes
 from grader.model import answers
 from grader.model.answers import counted
-from grader.model.trial import Cell, Trial
-from grader.sandbox.inside.steps import Bench
+from grader.model.trial import Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
 mistake = Mistakes()
-
-
-def drive(oracle: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
-    return oracle(grid, start, target, bench.steps)
 
 
 class PathOracle(PathsExercise):

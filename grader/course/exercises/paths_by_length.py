@@ -5,22 +5,16 @@ from typing import Any
 
 from grader.course.census import census
 from grader.course.mazes import FIRST_LESSON, headline_trial, open_maze
-from grader.course.movement import Grid
 from grader.course.paths import PathsExercise, search_mistakes
 from grader.model import answers
 from grader.model.answers import counted
 from grader.model.observation import MappingOf
-from grader.model.trial import Arguments, Cell, Trial
-from grader.sandbox.inside.steps import Bench
+from grader.model.trial import Arguments, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
 Tally = tuple[tuple[int, int], ...]
 
 mistake = Mistakes()
-
-
-def drive(tally: Callable[..., Any], bench: Bench, grid: Grid, start: Cell, target: Cell) -> Any:
-    return tally(grid, start, target, bench.steps)
 
 
 class PathsByLength(PathsExercise):

@@ -5,23 +5,20 @@ from random import Random
 from typing import Any
 
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, some_tour, squares, tours
+from grader.course.drivers import path_as_list
 from grader.course.movement import KNIGHT, MOVES, SIDES, Board
 from grader.model import answers
 from grader.model.answers import counted
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise
 
 # Every step has Manhattan length 3, and some are no knight move.
 _THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"
 
 mistake = Mistakes()
-
-
-def drive(verify_tour: Callable[..., Any], bench: Bench, path: Tour | None, board: Board) -> Any:
-    return verify_tour(None if path is None else list(path), board)
 
 
 class VerifyTour(Exercise):
@@ -33,6 +30,7 @@ class VerifyTour(Exercise):
     draws = ((True, 8), (False, 16))
     returns = "True or False"
     mistakes = mistake
+    driver = Driver.of(path_as_list)
     hints = (
         "List the ways in which a path can fail to be a tour. There are five, and None is one.",
         "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
@@ -90,9 +88,7 @@ class VerifyTour(Exercise):
         return rows * columns, len(path or ())
 
     def read(self, answer: Any) -> bool:
-        if type(answer) is not bool:
-            raise answers.WrongType
-        return answer
+        return answers.yes_or_no(answer)
 
     def complaint(self, trial: Trial) -> str:
         if trial.expected:
@@ -237,7 +233,7 @@ def true_never_returned(e: Evidence) -> bool:
 
 @mistake
 def not_a_bool(e: Evidence) -> bool:
-    """it decides rightly, but some answers are None, a list or a number, not True or False."""
+    """it decides rightly, but some answers are None, a list or the like, not True or False."""
     return every(e.wrong, lambda t: not t.fault and not t.usable and bool(t.raw) == t.expected)
 
 

@@ -2,14 +2,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from grader.course import boards
 from grader.course.boards import PositionExercise, changes_visited
 from grader.course.movement import KNIGHT
 from grader.model.picture import Picture, empty, picture
 from grader.model.trial import Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
-drive = boards.drive
 mistake = Mistakes()
 mistake(changes_visited)
 

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -11,7 +11,6 @@ from grader.model.observation import MappingOf
 from grader.model.picture import Picture, labelled, picture, walls_of
 from grader.model.result import Film
 from grader.model.trial import Arguments, Cell, Trial
-from grader.sandbox.inside.steps import Bench
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
 Groups = tuple[tuple[Cell, ...], ...]
@@ -19,10 +18,6 @@ Groups = tuple[tuple[Cell, ...], ...]
 _NEVER_ENDS = ("timeout", "memory", "endless", "recursion")
 
 mistake = Mistakes()
-
-
-def drive(waves: Callable[..., Any], bench: Bench, grid: Grid, start: Cell) -> Any:
-    return waves(grid, start)
 
 
 class Waves(MazeExercise):
