@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from grader.cli.pytest_front import require_pass
-from grader.course import EXERCISES
+from grader.cli.pytest_front import exercises_in, require_pass
+
+HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("exercise", EXERCISES)
+@pytest.mark.parametrize("exercise", exercises_in(HERE))
 def test_exercise(exercise: str) -> None:
-    require_pass(Path(__file__).parent, exercise)
+    require_pass(HERE, exercise)

@@ -11,18 +11,18 @@ from typing import NamedTuple
 
 from grader.classroom import exports
 from grader.classroom.job import Outcome, Terms
-from grader.classroom.policy import Policy, read_policy
+from grader.classroom.policy import Policy
 from grader.classroom.rows import Row, make_row
 from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
-from grader.course import two_lessons
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.downloads import Download, Handin, Unreadable, open_download
 from grader.intake.files import Files
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
 
@@ -33,7 +33,7 @@ class Request:
     out: Path
     jobs: int | None = None
     seed: int | None = None
-    config: Path | None = None
+    config: Path | None = None  # where the course and the policy came from
     sheet: Path | None = None
     column: str | None = None
     scheduler: str | None = None
@@ -55,32 +55,35 @@ class _Ticket(NamedTuple):
     notes: tuple[str, ...]
 
 
-def grade_class(request: Request, progress: Progress = lambda done, total: None) -> Finished:
+def unwatched(done: int, total: int) -> None:
+    """The progress that nobody is told of."""
+
+
+def grade_class(course: Course, policy: Policy, request: Request, progress: Progress = unwatched) -> Finished:
     """Whatever can be refused is refused before the first submission is run."""
-    two_lessons().require_reference("Grading a class")
-    policy = read_policy(request.config)
+    course.require_reference("Grading a class")
     sheet = exports.read_sheet(request.sheet, request.column)
     if request.source.resolve() == request.out.resolve():
         raise UserError("--out must be another folder than the one with the submissions.")
     confined = _confined(request)
-    with open_download(request.source) as download, closing(_pool(request)) as pool:
+    with open_download(request.source) as download, closing(_pool(request, course)) as pool:
         policy.check_students({id for h in download.handins for id in (h.student, *h.aliases)})
-        with open_store(request.out) as store:
-            terms = Terms.of(store.key_text(request.seed), must_confine=confined)
-            run = _Run(store, policy, download.handins, progress)
+        with open_store(request.out, course) as store:
+            terms = Terms.of(course, store.key_text(request.seed), must_confine=confined)
+            run = _Run(store, course, policy, download.handins, progress)
             for ticket, outcome in outcomes(pool, run.jobs(confined), terms):
                 run.finish(ticket, outcome)
             rows = [run.rows[handin.student] for handin in download.handins]
             summary = summarise(
-                rows, policy, [*request.notes, *_notes(request, store, download, policy, run)]
+                rows, course, [*request.notes, *_notes(request, store, download, policy, run)]
             )
             store.remember(
                 sandboxed=all(row.confined for row in rows),
                 config=request.config and request.config.name,
             )
-            exports.write_grades(store, rows)
+            exports.write_grades(store, rows, course)
             exports.write_report(store, summary)
-            upload = sheet and exports.write_upload(store, sheet, rows, policy)
+            upload = sheet and exports.write_upload(store, sheet, rows, course)
             return Finished(summary, run.newly_graded, run.reused, upload)
 
 
@@ -99,22 +102,23 @@ def _confined(request: Request) -> bool:
     return not lacking
 
 
-def _pool(request: Request) -> Pool:
+def _pool(request: Request, course: Course) -> Pool:
     if request.scheduler is None:
         return LocalPool(request.jobs or cores())
     require_extra("dask", "distributed", "--scheduler")
     from grader.classroom.cluster import ClusterPool
 
-    return ClusterPool(request.scheduler, request.jobs)
+    return ClusterPool(request.scheduler, request.jobs, course)
 
 
 class _Run:
     """Gives each student a row and a page as soon as their outcome is known."""
 
     def __init__(
-        self, store: Store, policy: Policy, handins: Sequence[Handin], progress: Progress
+        self, store: Store, course: Course, policy: Policy, handins: Sequence[Handin], progress: Progress
     ) -> None:
-        self._store, self._policy, self._handins, self._progress = store, policy, handins, progress
+        self._store, self._course, self._policy = store, course, policy
+        self._handins, self._progress = handins, progress
         self._pages = _page_names([handin.student for handin in handins])
         self.rows: dict[str, Row] = {}
         self.newly_graded = self.reused = 0
@@ -142,8 +146,10 @@ class _Run:
         self._add(ticket.handin, replace(outcome, notes=ticket.notes))
 
     def _add(self, handin: Handin, outcome: Outcome) -> None:
-        row = make_row(handin, self._pages[handin.student], outcome, self._policy)
-        exports.write_feedback(self._store, row, outcome.result, self._policy)
+        if outcome.result:
+            outcome = replace(outcome, result=self._course.weigh(outcome.result))
+        row = make_row(handin, self._pages[handin.student], outcome, self._course, self._policy)
+        exports.write_feedback(self._store, row, outcome.result)
         self.rows[handin.student] = row
         self._progress(len(self.rows), len(self._handins))
 
@@ -169,7 +175,7 @@ def _notes(
     if not all(row.confined for row in run.rows.values()):
         yield "Graded with --no-sandbox: student code was not confined."
     if download.ignored:
-        more = f" and {len(download.ignored) - 5} more" * (len(download.ignored) > 5)
+        more = f" and {len(download.ignored) - 5} more" if len(download.ignored) > 5 else ""
         yield f"Files that belong to no student: {', '.join(download.ignored[:5])}{more}."
     if not request.config and (earlier := store.manifest.get("config")):
         yield f"The last run had --config {earlier}. This one has none, so the defaults apply."

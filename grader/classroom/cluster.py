@@ -1,6 +1,7 @@
 """The same jobs on a Dask cluster. Needs the `dask` extra."""
 
 import logging
+import pickle
 import time
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
@@ -12,10 +13,10 @@ from distributed.comm.addressing import get_address_host_port
 
 from grader.classroom.job import Outcome, Terms, run_job
 from grader.classroom.workers import Pool
-from grader.course import two_lessons
 from grader.engine.answer_key import fingerprint
 from grader.errors import UserError
 from grader.intake.files import Files
+from grader.spec.course import Course
 
 _CONNECT_SECONDS = 5
 _SECONDS_WITHOUT_WORKERS = 60
@@ -24,7 +25,8 @@ _SECONDS_WITHOUT_WORKERS = 60
 class ClusterPool(Pool):
     lost_worker = (distributed.KilledWorker, CancelledError)
 
-    def __init__(self, address: str, jobs: int | None) -> None:
+    def __init__(self, address: str, jobs: int | None, course: Course) -> None:
+        self._vet = _vetting(pickle.dumps(course), fingerprint(course))
         self._address, self._jobs = address, jobs
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
@@ -58,13 +60,7 @@ class ClusterPool(Pool):
         try:
             threads: dict[str, int] = self._client.nthreads()
             new = sorted(threads.keys() - self._vetted)
-            replies = (
-                self._client.run(
-                    _vetting(), fingerprint(two_lessons()), workers=new, on_error="ignore"
-                )
-                if new
-                else {}
-            )
+            replies = self._client.run(self._vet, workers=new, on_error="ignore") if new else {}
         except (OSError, RuntimeError, AttributeError, CancelledError):
             raise self._scheduler_lost() from None
         for worker, objection in replies.items():
@@ -91,14 +87,17 @@ class ClusterPool(Pool):
         )
 
 
-def _vetting() -> Any:
+def _vetting(packed_course: bytes, kit: str) -> Any:
     """A nested function is sent as code, so it runs on a worker that lacks the kit too."""
 
-    def objection(kit: str) -> str:
+    def objection() -> str:
         try:
             from grader.classroom.job import worker_objection
+
+            return worker_objection(packed_course, kit, must_confine=True)
         except ImportError as error:
             return f"gridwalk is not installed there ({error})"
-        return worker_objection(kit, must_confine=True)
+        except (TypeError, AttributeError) as error:
+            return f"it has another version of the kit ({error})"
 
     return objection

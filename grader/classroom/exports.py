@@ -6,17 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.policy import Policy
 from grader.classroom.rows import Row
 from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
-from grader.course import EXERCISES
-from grader.course.published import headlines
 from grader.errors import UserError
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
 from grader.model.result import Result
+from grader.spec.course import Course
 
 
 class Sheet(NamedTuple):
@@ -30,15 +28,15 @@ class Upload(NamedTuple):
     sheet: FilledSheet
 
 
-def write_grades(store: Store, rows: Sequence[Row]) -> None:
+def write_grades(store: Store, rows: Sequence[Row], course: Course) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     extras = ["bonus", "late_penalty", "adjustment", "sandboxed"]
-    writer.writerow(["student", "name", "status", "note", "total", *EXERCISES, *extras])
+    writer.writerow(["student", "name", "status", "note", "total", *course.exercises, *extras])
     for row in rows:
         words = map(_inert, (row.student, row.name, row.status, " ".join(row.notes)))
         changes = (row.late_penalty or None, row.adjustment or None)
-        numbers = (row.total, *map(row.scores.get, EXERCISES), row.bonus, *changes)
+        numbers = (row.total, *map(row.scores.get, course.exercises), row.bonus, *changes)
         writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no"])
     store.publish("grades.csv", table.getvalue().encode())
 
@@ -49,11 +47,8 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_feedback(store: Store, row: Row, result: Result | None, policy: Policy) -> None:
-    measures = {exercise.id: exercise.measures for exercise in result.exercises} if result else {}
-    page = render(
-        "feedback.html", row=row, result=result, policy=policy, headlines=[*headlines(measures)]
-    )
+def write_feedback(store: Store, row: Row, result: Result | None) -> None:
+    page = render("feedback.html", row=row, result=result)
     store.publish(f"feedback/{row.page}", page.encode(errors="replace"))
 
 
@@ -72,13 +67,13 @@ def read_sheet(path: Path | None, column: str | None) -> Sheet | None:
     return sheet
 
 
-def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], policy: Policy) -> Upload:
+def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course) -> Upload:
     def comment(row: Row) -> str:
-        scores = (f"{id} {points(n)}/{points(policy.points[id])}" for id, n in row.scores.items())
+        scores = (f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items())
         return " ".join([f"{', '.join(scores)}.", *row.notes])
 
     grades = [
-        Grade(r.student, r.name, r.aliases, r.total, policy.maximum, comment(r)) for r in rows
+        Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r)) for r in rows
     ]
     filled = fill_sheet(sheet.data, grades, sheet.column)
     return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)

@@ -3,32 +3,27 @@
 import io
 import secrets
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from grader.classroom.policy import read_policy
-from grader.classroom.release import package_files, requirements, template
-from grader.course import materials, two_lessons
+from grader.classroom.release import requirements, template
 from grader.engine.answer_key import draw_key
 from grader.errors import UserError
+from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def build_autograder(path: Path, config: Path | None) -> None:
+def build_autograder(path: Path, course: Course, kit: Mapping[str, bytes]) -> None:
     """The zip holds the solutions and private cases: it is for Gradescope, not for students."""
     if path.exists():
         raise UserError(f"{path} is there already, with its own private cases. Move it first.")
-    policy = read_policy(config)
-    if policy.due or policy.adjustments:
-        raise UserError(f"{config}: on Gradescope, set due dates and adjustments in Gradescope.")
     files = {
         **{name: template(name).encode() for name in _SCRIPTS},
         "requirements.txt": "\n".join([*requirements(), ""]).encode(),
-        "key.json": draw_key(two_lessons(), secrets.randbits(63)).encode(),
-        "config.toml": config.read_bytes() if config else b"",
-        **dict(package_files()),
-        **{f"grader/_solutions/{f.name}": f.read_bytes() for f in materials.SOLUTIONS.glob("*.py")},
+        "key.json": draw_key(course, secrets.randbits(63)).encode(),
+        **kit,
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

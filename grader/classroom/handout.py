@@ -1,21 +1,22 @@
 """The files that a student starts from."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from grader.course import materials
 from grader.errors import UserError
 
 
-def lay_out(folder: Path) -> dict[str, bool]:
-    """Copy the stubs and lessons in. Tells, by name, which were written: none is overwritten."""
+def lay_out(folder: Path, files: Mapping[str, bytes]) -> dict[str, bool]:
+    """Tells, by name, which were written: none is overwritten."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     written = {}
-    for source in materials.handouts():
+    for name, data in files.items():
+        written[name] = True
         try:
-            with (folder / source.name).open("xb") as file:
-                written[source.name] = bool(file.write(source.read_bytes()))
+            with (folder / name).open("xb") as file:
+                file.write(data)
         except FileExistsError:
-            written[source.name] = False
+            written[name] = False
     return written

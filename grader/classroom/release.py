@@ -1,25 +1,20 @@
 """What students get: stubs, lessons, and a self-check to install that holds no solution."""
 
-import ast
 import importlib.metadata
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader import __version__
-from grader.course import FILES, materials
 from grader.errors import UserError
-from grader.intake.module import is_stub, read_module
+from grader.spec.course import Course
 
 _TEMPLATES = Path(__file__).parent / "templates"
-# Its edits quote the solutions.
-_INSTRUCTORS_ONLY = ("sample-class.toml",)
 _UNUSED_BY_STUDENTS = ("hypothesis",)
 
 
-def build_release(folder: Path) -> None:
-    refuse_filled_stubs()
+def build_release(folder: Path, course: Course, work: Mapping[str, bytes], kit: Mapping[str, bytes]) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Name a new folder, so that nothing else ships.")
     wanted = [r for r in requirements() if not r.startswith(_UNUSED_BY_STUDENTS)]
@@ -28,40 +23,19 @@ def build_release(folder: Path) -> None:
         dependencies=json.dumps(wanted, indent=4),
         plot=json.dumps(requirements("plot")),
     )
+    to_hand_in = dict.fromkeys(course.files[id] for id in course.points)
+    readme = template("release-readme.md").format(
+        files=" and ".join(f"`exercises/{file}`" for file in to_hand_in)
+    )
     files = {
-        **{name: data for name, data in package_files() if not name.endswith(_INSTRUCTORS_ONLY)},
-        **{f"exercises/{file.name}": file.read_bytes() for file in materials.handouts()},
+        **kit,
+        **{f"exercises/{name}": data for name, data in work.items()},
         "pyproject.toml": project.encode(),
-        "README.md": template("release-readme.md").encode(),
+        "README.md": readme.encode(),
     }
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
-
-
-def refuse_filled_stubs() -> None:
-    for file in dict.fromkeys(FILES.values()):
-        path = materials.STUBS / file
-        module = read_module(file, path.read_bytes())
-        nodes = (statement.node for statement in module.statements)
-        filled = [n.name for n in nodes if isinstance(n, ast.FunctionDef) and not is_stub(n)]
-        filled += [id for id in FILES if FILES[id] == file and id not in module.stubs]
-        if filled:
-            raise UserError(
-                f"{path} is not a stub any more: {', '.join(dict.fromkeys(filled))} has been "
-                "filled in or changed. Restore it before handing it out."
-            )
-
-
-def package_files() -> Iterator[tuple[str, bytes]]:
-    """The `grader` package as it is installed, without the solutions."""
-    for path in sorted(materials.PACKAGE.rglob("*")):
-        parts = path.relative_to(materials.PACKAGE).parts
-        skipped = {"__pycache__", "_solutions", "_exercises"}.intersection(parts)
-        if path.is_file() and not skipped and not any(part.startswith(".") for part in parts):
-            yield "/".join(("grader", *parts)), path.read_bytes()
-    for path in materials.handouts():
-        yield f"grader/_exercises/{path.name}", path.read_bytes()
 
 
 def requirements(extra: str | None = None) -> list[str]:

@@ -1,19 +1,18 @@
 """A student's result under the instructor's policy: one row of the grades."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
 from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
-from grader.course import EXERCISES
-from grader.engine.absence import no_file
 from grader.feedback.pages import points
 from grader.intake.downloads import Handin
 from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
+from grader.spec.course import Course
 
 Entry = TypeVar("Entry")
 
@@ -62,68 +61,50 @@ def _sentence(note: str) -> str:
     return (note[0].upper() + note[1:] if starts_with_a_word else note).rstrip(".") + "."
 
 
-def scores_under(policy: Policy, result: Result) -> dict[str, float]:
-    return {
-        exercise.id: round(policy.points[exercise.id] * exercise.score / exercise.max_score, 2)
-        for exercise in result.exercises
-        if exercise.id in policy.points
-    }
-
-
-def make_row(handin: Handin, page: str, outcome: Outcome, policy: Policy) -> Row:
+def make_row(handin: Handin, page: str, outcome: Outcome, course: Course, policy: Policy) -> Row:
+    """The outcome's result is in the course's points."""
     result = outcome.result
-    concerns = (*filter(None, [outcome.problem]), *outcome.notes, *(result.notes if result else ()))
-    row = Row(
-        handin.student,
-        handin.name,
-        handin.aliases,
-        page,
-        (*concerns, *handin.notes),
-        concerns,
-        outcome.confined,
-    )
+    concerns = (*filter(None, [outcome.problem]), *outcome.notes)
+    row = Row(handin.student, handin.name, handin.aliases, page, (), concerns, outcome.confined)
     adjustment = _entry_for(handin, policy.adjustments)
     if result is None:
-        unused = ["The adjustment in the config was not applied."] * bool(adjustment)
-        return replace(row, notes=(*row.notes, *unused))
+        unused = ["The adjustment in the config was not applied."] if adjustment else []
+        return replace(row, notes=(*concerns, *handin.notes, *unused))
 
-    scores = scores_under(policy, result)
-    bonus = sum(score for id, score in scores.items() if EXERCISES[id].bonus)
-    earned = sum(score for id, score in scores.items() if policy.in_total(id))
     percent, notes, doubts = _lateness(handin, policy)
-    penalty = round(earned * percent / 100, 2)
-    change = adjustment.points if adjustment else 0
-    if adjustment:
-        notes.append(
-            f"Adjusted by {change:+g}{f': {adjustment.reason}' * bool(adjustment.reason)}."
-        )
-    if not earned:
-        started = any(exercise.status != "todo" for exercise in result.exercises)
-        doubts.append("Nothing earns a point." if started else "No exercise was started.")
     if percent and handin.notes and handin.submitted:
         doubts.append("Lateness is counted from the last upload.")
-    absent = dict.fromkeys(
-        e.summary
-        for e in result.required
-        if e.id in scores and e.summary == no_file(EXERCISES[e.id].file)
-    )
-    doubts += absent
-    odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.id in scores and e.suspect]
+    doubts += _doubts(result)
+    penalty = round(result.total * percent / 100, 2)
+    change = adjustment.points if adjustment else 0
+    if adjustment:
+        reason = f": {adjustment.reason}" if adjustment.reason else ""
+        notes.append(f"Adjusted by {change:+g}{reason}.")
+    # How the files were read needs a look only where it may have cost points.
+    reading = () if result.passed else result.notes
+    odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.suspect]
     return replace(
         row,
-        notes=(*row.notes, *notes, *doubts),
-        concerns=(*concerns, *doubts, *odd),
-        total=round(max(earned - penalty + change, 0), 2),
-        bonus=bonus,
+        notes=(*concerns, *result.notes, *handin.notes, *notes, *doubts),
+        concerns=(*concerns, *reading, *doubts, *odd),
+        total=round(max(result.total - penalty + change, 0), 2),
+        bonus=result.bonus,
         late_penalty=penalty,
         adjustment=change,
-        scores=scores,
-        marks={e.id: _mark(e) for e in result.exercises if e.id in scores},
+        scores={e.id: e.score for e in result.exercises},
+        marks={e.id: _mark(e, course.exercises[e.id].ranked_by) for e in result.exercises},
     )
 
 
-def _mark(exercise: ExerciseResult) -> Mark:
-    rank = exercise.measures.get(EXERCISES[exercise.id].ranked_by) if exercise.score else None
+def _doubts(result: Result) -> Iterator[str]:
+    if not result.total:
+        started = any(exercise.status != "todo" for exercise in result.exercises)
+        yield "Nothing earns a point." if started else "No exercise was started."
+    yield from dict.fromkeys(e.summary for e in result.required if e.absence == "no-file")
+
+
+def _mark(exercise: ExerciseResult, ranked_by: str) -> Mark:
+    rank = exercise.measures.get(ranked_by) if exercise.score else None
     return Mark(exercise.status, exercise.mistake, rank)
 
 
@@ -141,10 +122,10 @@ def _lateness(handin: Handin, policy: Policy) -> tuple[float, list[str], list[st
         return 0, [], ["Marked late with no time, and has an extension: no penalty was taken."]
     days = 1 if handin.submitted is None else _days_late(handin.submitted, due, policy.grace)
     percent = min(days * policy.percent_per_day, policy.max_percent)
-    cost = f": {points(percent)}% off" * bool(percent)
+    cost = f": {points(percent)}% off" if percent else ""
     if handin.submitted is None:
         return percent, [], [f"Marked late with no time, so taken as 1 day late{cost}."]
-    return percent, [f"{counted(days, 'day')} late{cost}."] * bool(days), []
+    return percent, [f"{counted(days, 'day')} late{cost}."] if days else [], []
 
 
 def _days_late(submitted: datetime, due: datetime, grace: timedelta) -> int:

@@ -5,19 +5,19 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 
 from grader import __version__
 from grader.classroom.job import Outcome
-from grader.course import two_lessons
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
-from grader.model.result import result_from
+from grader.model.result import Result
+from grader.spec.course import Course
 from grader.storage import TEMPORARY_ENDING, write_atomically
 
 FORMAT = 1
@@ -25,8 +25,26 @@ MANIFEST = "gridwalk-results.json"
 _OUTPUTS = ("grades.csv", "report.html", "feedback", "private")
 
 
+class _Manifest(msgspec.Struct):
+    """What a manifest must be. It is kept as a dict, so that keys of later versions stay."""
+
+    format: int
+    seed: int = 0
+    key: list[str] = []
+    config: str | None = None
+
+
+class _Record(msgspec.Struct):
+    format: int
+    student: str
+    fingerprint: str
+    sandboxed: bool
+    problem: str
+    result: Result | None
+
+
 @contextmanager
-def open_store(folder: Path) -> Iterator["Store"]:
+def open_store(folder: Path, course: Course) -> Iterator["Store"]:
     """Only one run at a time. The system frees the lock however the run ends."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the results.")
@@ -47,14 +65,14 @@ def open_store(folder: Path) -> Iterator["Store"]:
     try:
         for leftover in folder.rglob(f".*{TEMPORARY_ENDING}"):
             leftover.unlink()
-        yield Store(folder)
+        yield Store(folder, course)
     finally:
         lock.release()
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, course: Course) -> None:
+        self.folder, self._course = folder, course
         self._private = folder / "private"
         self.manifest = self._read_manifest()
         self._key_digest = ""
@@ -66,9 +84,10 @@ class Store:
             manifest: dict[str, Any] = json.loads(path.read_bytes())
             if manifest["format"] > FORMAT:
                 raise UserError(f"{self.folder} was written by a newer gridwalk. Upgrade this one.")
+            msgspec.convert(manifest, _Manifest)
         except FileNotFoundError:
             return {"format": FORMAT}
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, msgspec.ValidationError):
             raise UserError(
                 f"{path} is damaged, and it holds the private seed. Restore it, or name another "
                 "folder to grade afresh."
@@ -97,39 +116,34 @@ class Store:
                 raise UserError(
                     f"{path} cannot be read: {error}. Restore it, or delete it."
                 ) from None
-        if not text or self.manifest.get("key") != [path.name, fingerprint(two_lessons())]:
-            text = draw_key(two_lessons(), seed, earlier=text)
+        if not text or self.manifest.get("key") != [path.name, fingerprint(self._course)]:
+            text = draw_key(self._course, seed, earlier=text)
             write_atomically(path, text.encode(), private=True)
-            self.remember(key=[path.name, fingerprint(two_lessons())], version=__version__)
+            self.remember(key=[path.name, fingerprint(self._course)], version=__version__)
         self._key_digest = _digest(text.encode())
         return text
 
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), _digest(data)] for name, data in files.items()]
-        return _digest(json.dumps([fingerprint(two_lessons()), self._key_digest, named]).encode())
+        return _digest(json.dumps([fingerprint(self._course), self._key_digest, named]).encode())
 
     def load(self, student: str, fingerprint: str) -> Outcome | None:
         """The stored outcome, unless it is out of date or damaged."""
-        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-            stored = json.loads(self._path_for(student).read_bytes())
-            if stored["format"] == FORMAT and stored["fingerprint"] == fingerprint:
-                result = stored["result"] and result_from(stored["result"])
-                return Outcome(result, stored["problem"], stored["sandboxed"])
+        with suppress(OSError, ValueError, RecursionError, msgspec.ValidationError):
+            # Python's own JSON, because what a student printed may not be valid Unicode.
+            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_tuples)
+            record = msgspec.convert(stored, _Record)
+            if (record.format, record.fingerprint) == (FORMAT, fingerprint):
+                return Outcome(record.result, record.problem, record.sandboxed)
         return None
 
     def save(self, student: str, fingerprint: str, outcome: Outcome) -> None:
-        stored = {
-            "format": FORMAT,
-            "student": student,
-            "fingerprint": fingerprint,
-            "sandboxed": outcome.confined,
-            "problem": outcome.problem,
-            "result": outcome.result and asdict(outcome.result),
-        }
-        write_atomically(
-            self._path_for(student), json.dumps(stored, separators=(",", ":")).encode()
+        record = _Record(
+            FORMAT, student, fingerprint, outcome.confined, outcome.problem, outcome.result
         )
+        text = json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
+        write_atomically(self._path_for(student), text.encode())
 
     def count_others(self, students: Iterable[str]) -> int:
         """How many stored results are of none of these students."""
@@ -147,6 +161,15 @@ class Store:
 
     def _path_for(self, student: str) -> Path:
         return self._private / "results" / f"{_digest(student.encode(errors='replace'))[:32]}.json"
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    """A case's arguments have no declared types to be converted to."""
+
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return fields | {"arguments": frozen(fields["arguments"])} if "arguments" in fields else fields
 
 
 def _digest(data: bytes) -> str:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.classroom.policy import Policy
 from grader.classroom.rows import Row
-from grader.course import EXERCISES
 from grader.feedback.pages import points
 from grader.model.answers import counted
+from grader.spec.course import Course
 
 _BANDS = 10
 _PLACES_SHOWN = 20
@@ -41,22 +40,22 @@ class Summary:
     to_look_at: list[Row]
 
 
-def summarise(rows: Sequence[Row], policy: Policy, notes: Sequence[str]) -> Summary:
+def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summary:
     graded = [row for row in rows if row.total is not None]
     totals = [row.total or 0 for row in graded]
     unreadable = len(rows) - len(graded)
     overview = f"{counted(len(rows), 'student')}: {len(graded)} graded, {unreadable} unreadable."
     if totals:
         mean, median = points(round(statistics.fmean(totals), 1)), points(statistics.median(totals))
-        overview += f" Mean {mean}, median {median}, out of {points(policy.maximum)}."
+        overview += f" Mean {mean}, median {median}, out of {points(course.maximum)}."
     return Summary(
         rows,
         overview,
         notes,
-        _distribution(totals, policy.maximum),
-        {id: Counter(row.marks[id].status for row in graded) for id in policy.points},
-        _mistakes(graded),
-        list(_rankings(graded, policy)),
+        _distribution(totals, course.maximum),
+        {id: Counter(row.marks[id].status for row in graded) for id in course.points},
+        _mistakes(graded, course),
+        list(_rankings(graded, course)),
         sorted((row for row in rows if row.concerns), key=lambda row: row.total is not None),
     )
 
@@ -68,24 +67,24 @@ def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, in
     return [(label, counts[band]) for band, label in enumerate([*labels, "full marks"])][::-1]
 
 
-def _mistakes(rows: Sequence[Row]) -> list[CommonMistake]:
+def _mistakes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
     made: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
         for id, mark in row.marks.items():
             if mark.mistake:
                 made.setdefault((id, mark.mistake), []).append(row)
     explanations = {
-        (id, m.name): m.explanation for id, e in EXERCISES.items() for m in e.all_mistakes
+        (id, m.name): m.explanation for id, e in course.exercises.items() for m in e.all_mistakes
     }
     found = [CommonMistake(*key, explanations.get(key, ""), who) for key, who in made.items()]
-    return sorted(found, key=lambda m: (-len(m.rows), EXERCISES[m.exercise].number, m.name))
+    return sorted(found, key=lambda m: (-len(m.rows), course.exercises[m.exercise].number, m.name))
 
 
-def _rankings(rows: Sequence[Row], policy: Policy) -> Iterator[Ranking]:
-    for id in policy.points:
+def _rankings(rows: Sequence[Row], course: Course) -> Iterator[Ranking]:
+    for id in course.points:
         entries = [(rank, row) for row in rows if (rank := row.marks[id].rank) is not None]
         entries.sort(key=lambda entry: entry[0])
         values = [value for value, _ in entries]
         places = [(values.index(value) + 1, value, row) for value, row in entries[:_PLACES_SHOWN]]
         if places:
-            yield Ranking(id, EXERCISES[id].ranked_by, places)
+            yield Ranking(id, course.exercises[id].ranked_by, places)

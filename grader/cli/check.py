@@ -3,17 +3,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.cli.console import show
-from grader.course import two_lessons
+from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.feedback.data import as_data
 from grader.feedback.text import report
 from grader.sandbox.launch import Sandbox
 
 
-def run(
+def run(course: Course, 
     path: Path, only: Sequence[str] | None, seed: int | None, as_json: bool, sandbox: Sandbox
 ) -> int:
-    result = check(two_lessons(), path, sandbox, only, seed)
+    result = check(course, path, sandbox, only, seed)
     if as_json:
         print(json.dumps(as_data(result), indent=2))
     else:

@@ -8,6 +8,7 @@ from typing import Any
 from grader.classroom.class_run import Finished, Progress, Request, grade_class
 from grader.classroom.exports import Upload
 from grader.cli.console import show, warn
+from grader.config import Config, load
 from grader.errors import UserError
 from grader.feedback.text import Line, wrapped
 from grader.model.answers import counted
@@ -19,14 +20,14 @@ _SECONDS_BETWEEN_LINES = 15
 
 def run(**options: Any) -> int:
     request = Request(**options)
-    show(outcome_lines(request, with_progress(request)))
+    show(outcome_lines(request, with_progress(load(request.config), request)))
     return 0
 
 
-def with_progress(request: Request) -> Finished:
+def with_progress(config: Config, request: Request) -> Finished:
     try:
         with _bar() if sys.stderr.isatty() else _log() as progress:
-            return grade_class(request, progress)
+            return grade_class(config.course, config.policy, request, progress)
     except KeyboardInterrupt:
         warn(_CARRY_ON)
         raise

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import FILES, two_lessons
+from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.engine.progress import next_hint_number
 from grader.feedback.next_step import current
@@ -10,16 +10,19 @@ from grader.intake.local import work_folder
 from grader.sandbox.launch import Sandbox
 
 
-def run(id: str | None, sandbox: Sandbox) -> int:
+def run(course: Course, id: str | None, sandbox: Sandbox) -> int:
     if id is None:
-        unfinished = current(check(two_lessons(), Path(), sandbox))
+        unfinished = current(check(course, Path(), sandbox))
         if unfinished is None:
             say("Everything passes, so there is nothing to hint at.")
             return 0
         id = unfinished.id
-    exercise = two_lessons().exercise_named(id)
+    exercise = course.exercise_named(id)
     count = len(exercise.hints)
-    number, trouble = next_hint_number(work_folder(Path(), FILES), id, count)
+    if not count:
+        say(f"{id} has no hints.")
+        return 0
+    number, trouble = next_hint_number(work_folder(Path(), course.files), id, count)
     say(f"{id}: hint {number} of {count}", "bold")
     for place, hint in enumerate(exercise.hints[:number], 1):
         say()

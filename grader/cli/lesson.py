@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import two_lessons
+from grader.spec.course import Course
 from grader.engine.checking import grading_of
 from grader.engine.lab import tables
 from grader.errors import UserError
@@ -13,16 +13,14 @@ from grader.storage import write_atomically
 _FORMATS = (".png", ".svg", ".pdf", ".jpg")
 
 
-def run(path: Path, plot: Path | None, sandbox: Sandbox) -> int:
+def run(course: Course, path: Path, plot: Path | None, sandbox: Sandbox) -> int:
     if plot and plot.suffix.lower() not in _FORMATS:
         raise UserError(f"--plot needs a name that ends in one of {', '.join(_FORMATS)}.")
     if plot:
         require_extra("plot", "matplotlib", "--plot")
-    computed = tables(grading_of(two_lessons(), path, sandbox))
+    computed = tables(grading_of(course, path, sandbox))
     show(line for table in computed for line in table_lines(table))
     if plot:
-        from grader.course import plot as plotting
-
-        write_atomically(plot, plotting.plot(computed, plot.suffix.lower()[1:]))
+        write_atomically(plot, course.plot(computed, plot.suffix.lower()[1:]))
         say(f"Wrote {plot}.")
     return 0

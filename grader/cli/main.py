@@ -4,20 +4,23 @@ import argparse
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from grader import __version__
 from grader.errors import GraderError, UserError
 
 _EPILOG = "With no command, gridwalk shows your progress and what to do next."
+_CONFIG = "the course's points, exercises and dates, in TOML"
+_FOUND_CONFIG = f"{_CONFIG} (default: gridwalk.toml here, or the handout's)"
 _PATH = "a folder, a .py file or a notebook (default: this folder, or its exercises/)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(parser().parse_args(argv))
-    module = options.pop("module")
+    module, takes = options.pop("module"), options.pop("takes")
     # Started first, so that the sandbox warms up while the rest is imported.
     sandbox = None
     try:
@@ -28,6 +31,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         from grader.cli.console import prepare_streams
 
         prepare_streams()
+        if takes == "course":
+            from grader.cli.courses import course_for
+
+            options["course"] = course_for(options.pop("config"))
+        elif takes == "nothing" and options.pop("config"):
+            raise UserError(f"{module} takes no --config.")
         return int(importlib.import_module(f"grader.cli.{module}").run(**options))
     except UserError as error:
         return _fail(str(error), 2)
@@ -63,14 +72,34 @@ def parser() -> argparse.ArgumentParser:
         prog="gridwalk", description="Autograded exercises on search in grids.", epilog=_EPILOG
     )
     top.add_argument("--version", action="version", version=f"gridwalk {__version__}")
-    top.set_defaults(module="progress", runs_code=True)
+    top.add_argument("--config", metavar="FILE", type=Path, help=_FOUND_CONFIG)
+    top.set_defaults(module="progress", runs_code=True, takes="course")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
+    _student_commands(partial(_command, commands, takes="course"))
+    _instructor_commands(partial(_command, commands, takes="config"))
+    return top
 
-    def command(name: str, help: str, runs_code: bool = False) -> Any:
-        added = commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
-        added.set_defaults(module=name, runs_code=runs_code)
-        return added.add_argument
 
+def _command(
+    commands: Any,
+    name: str,
+    help: str,
+    takes: Literal["course", "config", "nothing"],
+    runs_code: bool = False,
+) -> Any:
+    """A command that takes a course finds a config by itself. One that takes a config must not."""
+    added = commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
+    added.set_defaults(module=name, runs_code=runs_code, takes=takes)
+    if takes != "nothing":
+        about = _FOUND_CONFIG if takes == "course" else _CONFIG
+        # With no default, so that a --config before the command's name counts too.
+        added.add_argument(
+            "--config", metavar="FILE", type=Path, default=argparse.SUPPRESS, help=about
+        )
+    return added.add_argument
+
+
+def _student_commands(command: Callable[..., Any]) -> None:
     add = command("init", "put the exercises and lessons in a folder")
     add("folder", metavar="DIR", type=Path, help="made if missing; nothing is overwritten")
 
@@ -100,25 +129,24 @@ def parser() -> argparse.ArgumentParser:
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
     add("--plot", metavar="FILE", type=Path, help="also draw them (.png, .svg or .pdf)")
 
+
+def _instructor_commands(command: Callable[..., Any]) -> None:
     add = command("grade", "grade a whole class")
     add("source", metavar="SOURCE", type=Path, help="an LMS download, or a folder per student")
     add("--out", metavar="DIR", type=Path, required=True, help="where the results are kept")
     add("--jobs", metavar="N", type=_positive, help="submissions at a time (default: all cores)")
     add("--seed", metavar="N", type=int, help="default: a private one, kept with the results")
-    add("--config", metavar="FILE", type=Path, help="points, due date and adjustments, in TOML")
     add("--sheet", metavar="FILE", type=Path, help="your LMS's grade sheet, to be filled in")
     add("--column", metavar="NAME", help="the sheet's column, where it has several")
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
 
-    add = command("demo", "grade a made-up class, to see what you get", runs_code=True)
+    add = command("demo", "grade a made-up class, to see what you get", takes="nothing", runs_code=True)
     add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
 
-    add = command("release", "build what students get, with no solutions")
+    add = command("release", "build what students get")
     add("folder", metavar="DIR", type=Path, nargs="?", help="a new or empty folder")
     add("--gradescope", action="store_true", help="build Gradescope's autograder.zip instead")
-    add("--config", metavar="FILE", type=Path, help="with --gradescope: points per exercise")
 
     add = command("notebook", "write the assignment into an nbgrader course")
     add("course", metavar="COURSE_DIR", type=Path, help="made if missing")
-    return top

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import two_lessons
+from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.feedback.next_step import next_step, progress_bar
 from grader.feedback.text import Line, overview, score_lines
@@ -11,9 +11,9 @@ from grader.intake.submission import NoSubmission
 from grader.sandbox.launch import Sandbox
 
 
-def run(sandbox: Sandbox) -> int:
+def run(course: Course, sandbox: Sandbox) -> int:
     try:
-        result = check(two_lessons(), Path(), sandbox)
+        result = check(course, Path(), sandbox)
     except NoSubmission:
         say("There are no gridwalk exercises in this folder.")
         say()
@@ -26,5 +26,5 @@ def run(sandbox: Sandbox) -> int:
         )
         return 0
     show([*overview(result), Line(), progress_bar(result), *score_lines(result), Line()])
-    show(next_step(result))
+    show(next_step(result, course))
     return 0

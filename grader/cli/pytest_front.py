@@ -4,12 +4,20 @@ from pathlib import Path
 
 import pytest
 
-from grader.course import two_lessons
-from grader.engine.checking import grading_of
+from grader.cli.courses import course_for
+from grader.engine.checking import check
 from grader.errors import UserError
 from grader.feedback.text import as_text, in_full
 from grader.model.result import ExerciseResult
 from grader.sandbox.launch import Sandbox
+
+
+def exercises_in(folder: Path) -> list[str]:
+    """The ids that count, by the folder's config."""
+    try:
+        return list(course_for(None, folder).points)
+    except UserError as error:
+        pytest.exit(str(error), returncode=2)
 
 
 def require_pass(folder: Path, id: str) -> None:
@@ -26,7 +34,10 @@ def require_pass(folder: Path, id: str) -> None:
 
 def _graded(folder: Path, id: str) -> ExerciseResult | str:
     try:
+        course = course_for(None, folder)
+        if id in course.exercises and id not in course.points:
+            pytest.skip(f"{id} is left out of this course by its config.")
         with Sandbox() as sandbox:
-            return grading_of(two_lessons(), folder, sandbox).outcome(id).result
+            return check(course, folder, sandbox, [id])[id]
     except UserError as error:
         return str(error)

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.course import two_lessons
+from grader.spec.course import Course
 from grader.course.maze_file import read_maze
 from grader.engine import showing
 from grader.engine.checking import grading_of
@@ -12,7 +12,7 @@ from grader.sandbox.launch import Sandbox
 from grader.storage import write_atomically
 
 
-def run(
+def run(course: Course, 
     id: str,
     path: Path,
     maze: Path | None,
@@ -22,7 +22,7 @@ def run(
     html: Path | None,
     sandbox: Sandbox,
 ) -> int:
-    exercise = two_lessons().exercise_named(id)
+    exercise = course.exercise_named(id)
     if maze is None and path.suffix not in ("", ".py", ".ipynb") and not path.is_dir():
         path, maze = Path(), path
     if html and html.suffix.lower() not in (".html", ".htm"):
@@ -34,7 +34,7 @@ def run(
         order=order,
     )
     request = {name: value for name, value in options.items() if value}
-    shown = showing.show(grading_of(two_lessons(), path, sandbox), exercise, request)
+    shown = showing.show(grading_of(course, path, sandbox), exercise, request)
     if shown.searches and html:
         from grader.feedback.pages import replay_page
 

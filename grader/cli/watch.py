@@ -6,7 +6,7 @@ from pathlib import Path
 import watchfiles
 
 from grader.cli.console import say, show, warn
-from grader.course import FILES, two_lessons
+from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.errors import UserError
 from grader.feedback.next_step import progress_bar
@@ -15,11 +15,11 @@ from grader.intake.local import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
 
 
-def run(path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
-    only = [two_lessons().exercise_named(name).id for name in only or ()]
+def run(course: Course, path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
+    only = [course.exercise_named(name).id for name in only or ()]
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
-    folder = path.parent if path.is_file() else work_folder(path, FILES)
+    folder = path.parent if path.is_file() else work_folder(path, course.files)
     # Events only wake the loop. What decides is the content, so a save during a check, or an
     # editor that saves by renaming, is never missed.
     wakings = watchfiles.watch(
@@ -34,15 +34,15 @@ def run(path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
                 now = str(error)
             if now != checked:
                 checked = now
-                _check(path, only, sandbox)
+                _check(course, path, only, sandbox)
             next(wakings)
     except KeyboardInterrupt:
         return 0
 
 
-def _check(path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
+def _check(course: Course, path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
     try:
-        result = check(two_lessons(), path, sandbox, only)
+        result = check(course, path, sandbox, only)
     except UserError as error:
         warn(str(error))
     else:

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from grader.course.published import headlines
 from grader.feedback.text import message
 from grader.model.result import Result
 
@@ -11,11 +10,11 @@ FORMAT = 1
 
 
 def as_data(result: Result) -> dict[str, Any]:
-    measures = {exercise.id: exercise.measures for exercise in result.exercises}
     return {
         "format": FORMAT,
         "score": result.score,
         "max_score": result.max_score,
+        "total": result.total,
         "exercises": [
             {
                 "id": exercise.id,
@@ -27,10 +26,12 @@ def as_data(result: Result) -> dict[str, Any]:
                 "message": message(exercise),
                 "parts": [asdict(part) for part in exercise.parts],
                 "stand_ins": list(exercise.stand_ins),
+                "reading": exercise.reading or None,
+                "left_out": list(exercise.left_out),
                 "try_it": "\n".join(exercise.details.try_it) or None,
             }
             for exercise in result.exercises
         ],
-        "headlines": [asdict(headline) for headline in headlines(measures)],
+        "headlines": [asdict(headline) for headline in result.headlines],
         "notes": list(result.notes),
     }

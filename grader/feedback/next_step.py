@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.course import EXERCISES
+from grader.spec.course import Course
 from grader.feedback.text import Line, wrapped
 from grader.model.result import ExerciseResult, Result
 
@@ -18,7 +18,7 @@ def progress_bar(result: Result) -> Line:
     return Line(f"[{bar}] {sum(passed)} of {len(passed)} exercises pass")
 
 
-def next_step(result: Result) -> Iterator[Line]:
+def next_step(result: Result, course: Course) -> Iterator[Line]:
     exercise = current(result)
     if exercise is None:
         yield Line("Everything passes. See what you have measured:  gridwalk lesson", "green")
@@ -26,8 +26,8 @@ def next_step(result: Result) -> Iterator[Line]:
     if exercise.bonus:
         yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
     verb = "write" if exercise.status == "todo" else "mend"
-    what = "the bonus, " * exercise.bonus + exercise.id
-    about = EXERCISES[exercise.id]
+    what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
+    about = course.exercises[exercise.id]
     yield from wrapped(
         f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
     )

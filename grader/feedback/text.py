@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.course.published import headlines
 from grader.model.answers import listed
 from grader.model.picture import Picture
 from grader.model.result import Details, ExerciseResult, Result
@@ -80,32 +79,60 @@ def drawn(pictures: Sequence[Picture], indent: str = "    ") -> list[Line]:
 
 
 def one_line(exercise: ExerciseResult) -> str:
-    stood_in = f"Checked with the reference's {listed(exercise.stand_ins)}."
-    return " ".join(filter(None, [exercise.summary, stood_in * bool(exercise.stand_ins)]))
+    if not exercise.stand_ins:
+        return exercise.summary
+    return f"{exercise.summary} Checked with the reference's {listed(exercise.stand_ins)}.".lstrip()
 
 
-def explanation(details: Details) -> Iterator[Line]:
+def explanation(exercise: ExerciseResult) -> Iterator[Line]:
     """Everything after a failure's first line. It ends with a blank line, or is empty."""
+    details = exercise.details
     yield from drawn(details.pictures)
+    yield from _paragraphs(
+        _places(details), _printed(details), _said(details), _left_out(exercise), _try_it(details)
+    )
+
+
+def _paragraphs(*blocks: Iterable[Line]) -> Iterator[Line]:
+    for block in blocks:
+        if lines := list(block):
+            yield from (*lines, Line())
+
+
+def _places(details: Details) -> Iterator[Line]:
     for place in details.places:
         inside = f", in {place.function}" if place.function else ""
         yield Line(f"  {place.file}, line {place.line}{inside}", "dim")
         yield Line(f"      {_cut(place.source)}")
-    yield from [Line()] * bool(details.places)
-    if printed := details.printed.splitlines():
+
+
+def _printed(details: Details) -> Iterator[Line]:
+    if rows := details.printed.splitlines():
         yield Line("  It printed:", "dim")
-        yield from (Line(f"      {_cut(row)}") for row in printed[:_MOST_PRINTED_LINES])
-        yield from [Line("      ...")] * (len(printed) > _MOST_PRINTED_LINES)
-        yield Line()
-    said = [*wrapped(details.first_wrong_step, "  ")]
-    said += [line for note in details.notes for line in wrapped(note, "  ")]
-    said += wrapped(f"Likely cause: {details.cause}", "  ", "bold") if details.cause else []
-    yield from [*said, Line()] if said else []
+        yield from (Line(f"      {_cut(row)}") for row in rows[:_MOST_PRINTED_LINES])
+    if len(rows) > _MOST_PRINTED_LINES:
+        yield Line("      ...")
+
+
+def _said(details: Details) -> Iterator[Line]:
+    for sentence in (details.first_wrong_step, *details.notes):
+        yield from wrapped(sentence, "  ")
+    if details.cause:
+        yield from wrapped(f"Likely cause: {details.cause}", "  ", "bold")
+
+
+def _left_out(exercise: ExerciseResult) -> Iterator[Line]:
+    if exercise.left_out and exercise.status != "passed":
+        yield Line("  Left out when your files were read:", "dim")
+        for piece in exercise.left_out:
+            yield from wrapped(piece, "        ", first="      ")
+
+
+def _try_it(details: Details) -> Iterator[Line]:
     if details.try_it:
         yield Line("  Try it, at the end of your code:", "dim")
-        for source in details.try_it:
-            yield from (Line(f"      {row}", "cyan") for row in broken_up(source))
-        yield Line()
+    for source in details.try_it:
+        yield from (Line(f"      {row}", "cyan") for row in broken_up(source))
 
 
 def _cut(text: str) -> str:
@@ -126,7 +153,7 @@ def broken_up(source: str) -> list[str]:
 
 def message(exercise: ExerciseResult) -> str:
     """All that there is to say about one exercise."""
-    lines = [Line(one_line(exercise)), Line(), *explanation(exercise.details)]
+    lines = [Line(one_line(exercise)), Line(), *explanation(exercise)]
     return as_text(lines).strip()
 
 
@@ -134,45 +161,61 @@ def in_full(exercise: ExerciseResult) -> Iterator[Line]:
     opening = f"{exercise.id}  {exercise.score}/{exercise.max_score}  "
     yield from wrapped(one_line(exercise), "  ", "bold", first=opening)
     yield Line()
-    yield from explanation(exercise.details)
-    watch = f"Watch:  gridwalk show {exercise.id}      " * bool(exercise.details.searches)
+    yield from explanation(exercise)
+    watch = f"Watch:  gridwalk show {exercise.id}      " if exercise.details.searches else ""
     yield Line(f"  {watch}Stuck:  gridwalk hint {exercise.id}")
 
 
 def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iterator[Line]:
+    def widest(values: Iterable[object], at_least: int) -> int:
+        return max([at_least, *(len(str(value)) for value in values)])
+
+    ids = widest((e.id for e in result.exercises), 17)
+    digits = widest((n for e in result.exercises for n in (e.score, e.max_score)), 2)
     for exercise in result.exercises:
-        points = f"{exercise.score:>2}/{exercise.max_score:<2}"
-        opening = f"{exercise.id:<17} {points}  {exercise.status:<8}"
-        words = exercise.mistake or one_line(exercise)
-        if exercise is told_in_full:
-            words = "see below"
-        elif exercise.mistake == "misspelt-name" or exercise.mistake == "syntax-error":
-            words = exercise.summary
-        elif exercise.status == "passed":
-            words = f"with the reference's {listed(exercise.stand_ins)}" * bool(exercise.stand_ins)
-        elif words == "Not started.":
-            words = ""
+        points = f"{exercise.score:>{digits}}/{exercise.max_score:<{digits}}"
+        opening = f"{exercise.id:<{ids}} {points}  {exercise.status:<8}"
+        words = "see below" if exercise is told_in_full else _in_brief(exercise)
         words = f"(bonus) {words}" if exercise.bonus else words
-        room = WIDTH - len(opening)
+        room = max(WIDTH - len(opening), 20)
         shortened = textwrap.shorten(harmless(words), room, placeholder=" ...")
         yield Line((opening + shortened).rstrip(), STATUS_STYLES[exercise.status])
 
 
+def _in_brief(exercise: ExerciseResult) -> str:
+    if exercise.status == "passed":
+        return f"with the reference's {listed(exercise.stand_ins)}" if exercise.stand_ins else ""
+    if exercise.absence == "not-started":
+        return ""
+    if exercise.absence or exercise.mistake == "syntax-error":  # their summary has the line
+        return exercise.summary
+    return exercise.mistake or one_line(exercise)
+
+
+def _score(result: Result) -> str:
+    if not result.required:
+        return f"Bonus points: {result.bonus:g}"
+    score = f"{result.score:g}/{result.max_score:g}"
+    if not result.bonus:
+        return f"Score: {score}"
+    if result.add_bonus:
+        total = f"{result.total:g}/{result.max_score:g}"
+        return f"Score: {total}, including {result.bonus:g} bonus points"
+    return f"Score: {score}, and {result.bonus:g} bonus points"
+
+
 def score_lines(result: Result) -> Iterator[Line]:
-    bonus = sum(exercise.score for exercise in result.exercises if exercise.bonus)
-    extra = f", and {bonus} bonus points" * bool(bonus)
-    score = f"Score: {result.score}/{result.max_score}{extra}"
-    yield Line(score if result.required else f"Bonus points: {bonus}", "bold")
+    yield Line(_score(result), "bold")
     for note in result.notes:
         yield from wrapped(f"Note: {note}", "  ", "yellow", first="")
 
 
 def headline_lines(result: Result, whose: str = "your code") -> Iterator[Line]:
-    found = list(headlines({exercise.id: exercise.measures for exercise in result.exercises}))
-    if found:
+    if result.headlines:
         yield Line(f"The lessons' numbers, as measured on {whose}:")
-    for headline in found:
-        differs = f" (published: {headline.published})" * (headline.value != headline.published)
+    for headline in result.headlines:
+        as_published = headline.value == headline.published
+        differs = "" if as_published else f" (published: {headline.published})"
         opening = f"{headline.value:>7}  "
         yield from wrapped(headline.meaning + differs, " " * len(opening), first=opening)
 
@@ -187,10 +230,9 @@ def first_to_mend(result: Result) -> ExerciseResult | None:
 def report(result: Result) -> Iterator[Line]:
     """A line for each exercise, and one failure in full."""
     failure = first_to_mend(result)
-    blocks = [overview(result, failure), headline_lines(result)]
-    blocks += [in_full(failure)] if failure else []
-    for block in map(list, blocks):
-        yield from [*block, Line()] if block else []
+    yield from _paragraphs(
+        overview(result, failure), headline_lines(result), in_full(failure) if failure else ()
+    )
     yield from score_lines(result)
     unwritten = [exercise for exercise in result.required if exercise.status == "todo"]
     if unwritten and not failure:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from grader.model.picture import Picture
 from grader.model.trial import Arguments, Cell
@@ -125,26 +125,3 @@ class Result:
     @property
     def passed(self) -> bool:
         return all(exercise.status == "passed" for exercise in self.required)
-
-
-def result_from(data: Mapping[str, Any]) -> Result:
-    """The reverse of `dataclasses.asdict`, after a trip through JSON."""
-    return Result(tuple(map(_exercise_from, data["exercises"])), tuple(data["notes"]))
-
-
-def _exercise_from(data: Mapping[str, Any]) -> ExerciseResult:
-    fields = _frozen(data)
-    details = fields["details"]
-    details["pictures"] = tuple(Picture(**picture) for picture in details["pictures"])
-    details["places"] = tuple(Place(**place) for place in details["places"])
-    details["searches"] = tuple(
-        Search(**{**search, "film": Film(**search["film"])}) for search in details["searches"]
-    )
-    parts = tuple(Part(**part) for part in fields["parts"])
-    return ExerciseResult(**{**fields, "parts": parts, "details": Details(**details)})
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _frozen(item) for name, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from types import CodeType, ModuleType
 
 MOVED = {
+    "grader.classroom.gradescope": "grader.cli.gradescope",
     "grader.classroom.run": "grader.released.calls",
     "grader.course.answers": "grader.model.answers",
     "grader.course.diagnosis": "grader.spec.diagnosis",

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from grader.classroom.class_run import Request, grade_class
+from grader.classroom import class_run
+from grader.classroom.class_run import Finished, Progress, Request, unwatched
+from grader.config import load
 from grader.course import two_lessons
 from grader.engine import answer_key, checking, scoring
 from grader.engine.answer_key import Key
@@ -33,6 +35,11 @@ def check(
     path: Path, sandbox: Sandbox, only: Sequence[str] | None = None, seed: int | None = None
 ) -> Result:
     return checking.check(two_lessons(), path, sandbox, only, seed)
+
+
+def grade_class(request: Request, progress: Progress = unwatched) -> Finished:
+    course, policy = load(request.config)
+    return class_run.grade_class(course, policy, request, progress)
 
 
 def public_key() -> Key:

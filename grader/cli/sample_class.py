@@ -4,16 +4,17 @@ import tomllib
 from pathlib import Path
 
 from grader.classroom.handout import lay_out
-from grader.course import FILES, materials
+from grader.cli.shipping import work_files
+from grader.spec.course import Course
 from grader.errors import GraderError
 
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
 
 
-def write_sample_class(folder: Path) -> None:
+def write_sample_class(folder: Path, course: Course) -> None:
     sample = tomllib.loads(Path(__file__).with_name("sample-class.toml").read_text("utf-8"))
     for student, edits in sample["students"].items():
-        texts = {file: (materials.SOLUTIONS / file).read_text("utf-8") for file in FILES.values()}
+        texts = {file: course.solutions[file] for file in course.stubs}
         for edit in edits:
             file, old, new = sample["edits"][edit]
             if old not in texts[file]:
@@ -22,6 +23,6 @@ def write_sample_class(folder: Path) -> None:
         (folder / student).mkdir()
         for file, text in texts.items():
             (folder / student / file).write_text(text, "utf-8")
-    lay_out(folder / "made-up-11")
+    lay_out(folder / "made-up-11", work_files(course))
     (folder / "made-up-12").mkdir()
     (folder / "made-up-12" / "maze.pdf").write_bytes(b"%PDF-1.4\n")

@@ -1,0 +1,66 @@
+"""The files that leave an installation: a work folder's, a handout's and Gradescope's."""
+
+import ast
+
+from grader import config
+from grader.course import materials, two_lessons
+from grader.errors import UserError
+from grader.intake.module import is_stub
+from grader.spec.course import Course
+
+_NEVER_COPIED = {"__pycache__", "_solutions", "_exercises", config.INSTALLED.parent.name}
+_QUOTES_THE_SOLUTIONS = "sample-class.toml"
+
+
+def work_files(course: Course) -> dict[str, bytes]:
+    """What a student starts from."""
+    texts = {**course.lessons, **course.stubs}
+    files = {name: text.encode() for name, text in texts.items()}
+    files["test_exercises.py"] = (materials.STUBS / "test_exercises.py").read_bytes()
+    return files | _public_config(course)
+
+
+def handout_kit(course: Course) -> dict[str, bytes]:
+    """The package without solutions. It obeys the config wherever it is installed."""
+    home = config.INSTALLED.parent.relative_to(materials.PACKAGE.parent).as_posix()
+    return _package() | {f"{home}/{name}": data for name, data in _public_config(course).items()}
+
+
+def gradescope_kit(course: Course) -> dict[str, bytes]:
+    ours = two_lessons().solutions
+    solutions = {f"grader/_solutions/{name}": text.encode() for name, text in ours.items()}
+    return _package() | solutions | config.private_files(course, "config.toml")
+
+
+def refuse_filled_stubs() -> None:
+    """In a checkout, it is easy to try an exercise in the very file that is handed out."""
+    course = two_lessons()
+    for file, text in course.stubs.items():
+        path = materials.STUBS / file
+        try:
+            functions = [n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef)]
+        except SyntaxError as error:
+            raise UserError(
+                f"{path}, line {error.lineno} is not Python. Restore it before handing it out."
+            ) from None
+        wanted = {id for id, home in course.files.items() if home == file}
+        filled = {node.name for node in functions if not is_stub(node)}
+        if changed := filled | (wanted - {node.name for node in functions}):
+            raise UserError(
+                f"{path} is not a stub any more: {', '.join(sorted(changed))} has been "
+                "filled in or changed. Restore it before handing it out."
+            )
+
+
+def _public_config(course: Course) -> dict[str, bytes]:
+    return {} if course is two_lessons() else config.public_files(course)
+
+
+def _package() -> dict[str, bytes]:
+    files = {f"grader/_exercises/{path.name}": path.read_bytes() for path in materials.handouts()}
+    for path in sorted(materials.PACKAGE.rglob("*")):
+        parts = path.relative_to(materials.PACKAGE).parts
+        skipped = any(part in _NEVER_COPIED or part.startswith(".") for part in parts)
+        if path.is_file() and not skipped and path.name != _QUOTES_THE_SOLUTIONS:
+            files["/".join(("grader", *parts))] = path.read_bytes()
+    return files

@@ -1,0 +1,67 @@
+"""The instructor's TOML file, as the `Course` and the `Policy` that every front obeys.
+
+The modules that read and write it are imported late, so that a check with no config is quick.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.policy import Policy
+from grader.course import two_lessons
+from grader.spec.course import Course
+
+NAME = "gridwalk.toml"
+INSTALLED = Path(__file__).with_name("handout") / NAME  # only a handout's package has one
+
+
+class Config(NamedTuple):
+    course: Course
+    policy: Policy
+
+
+def load(path: Path | None) -> Config:
+    """The config that the user named. With none: that of the installed handout, or the defaults.
+
+    This runs the code of the exercises that the config names.
+    """
+    if path is None and not INSTALLED.is_file():
+        return Config(two_lessons(), Policy())
+    from grader.config import reading, trust
+
+    recipe, policy = reading.read(path or INSTALLED)
+    config = Config(reading.course_of(recipe, path or INSTALLED), policy)
+    if path:
+        trust.remember(recipe)
+    return config
+
+
+def lying_in(folder: Path) -> Path | None:
+    """The config of a work folder, or of a handout, which keeps it in `exercises/`."""
+    return next((p for p in (folder / NAME, folder / "exercises" / NAME) if p.is_file()), None)
+
+
+def load_found(path: Path) -> Config:
+    """A config that nobody named. It may be a student's, so only code that is known may run."""
+    from grader.config import reading, trust
+
+    recipe, policy = reading.read(path)
+    installed = reading.read(INSTALLED)[0].own if INSTALLED.is_file() else ()
+    trust.require_known(recipe, installed, path)
+    return Config(reading.course_of(recipe, path), policy)
+
+
+def public_files(course: Course) -> dict[str, bytes]:
+    """What students may see of the course's config, as files for one folder, by name.
+
+    `load(folder / NAME)` reads them. They hold points and own exercises with their public cases.
+    """
+    from grader.config import writing
+
+    return writing.files(course, NAME, with_solutions=False)
+
+
+def private_files(course: Course, name: str = NAME) -> dict[str, bytes]:
+    """The same with the own exercises' solutions, for a grader that is set up elsewhere."""
+    from grader.config import writing
+
+    return writing.files(course, name, with_solutions=True)

@@ -1,0 +1,36 @@
+"""A course's config, written afresh from the course, so that nothing else in the file can ship."""
+
+import json
+from dataclasses import replace
+
+from grader.config.recipe import Recipe
+from grader.engine.answer_key import dump_key, public_key
+from grader.spec.course import Course
+
+FORMAT = 1  # of the config, and of a packed exercise
+
+
+def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
+    recipe = course.recipe if isinstance(course.recipe, Recipe) else Recipe()
+    packed = {}
+    # Own exercises come last in a course. As JSON, they are never taken for a student's work.
+    for own, id in zip(recipe.own[::-1], [*course.exercises][::-1], strict=False):
+        shipped = replace(
+            own,
+            cases=dump_key({id: public_key(course)[id]}),
+            solution=own.solution if with_solutions else "",
+        )
+        packed[f"gridwalk-{id}.json"] = json.dumps({"format": FORMAT, **shipped.texts()}, indent=1)
+    lines = [
+        f"format = {FORMAT}",
+        f"leave_out = {_toml(recipe.leave_out)}",
+        f"add_bonus = {_toml(recipe.add_bonus)}",
+    ]
+    if packed:
+        lines.append(f"exercises = {_toml([*packed][::-1])}")
+    lines += ["", "[points]", *(f"{_toml(id)} = {worth}" for id, worth in recipe.points), ""]
+    return {file: text.encode() for file, text in {name: "\n".join(lines), **packed}.items()}
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
