@@ -1,12 +1,14 @@
 """The instructor's config: what it does to a row, and how a bad one is refused."""
 
+import tempfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from grader.classroom.job import Outcome
-from grader.classroom.policy import parse_policy
 from grader.classroom.rows import make_row
+from grader.config import load
 from grader.errors import UserError
 from grader.intake.downloads import Handin
 from grader.model.result import ExerciseResult, Result
@@ -22,9 +24,16 @@ RESULT = Result(
 LATE = "due = 2026-10-11T23:59:00+02:00\n[late]\npercent_per_day = 25\nmax_percent = 60\n"
 
 
+def loaded(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "course.toml").write_text(text)
+        return load(Path(folder, "course.toml"))
+
+
 def total(config, submitted=None, late=False):
     handin = Handin("11", "Made Up", submitted, late, ("made.up@example.org",), (), dict)
-    return make_row(handin, "11.html", Outcome(RESULT), parse_policy(config)).total
+    course, policy = loaded(config)
+    return make_row(handin, "11.html", Outcome(course.weigh(RESULT)), course, policy).total
 
 
 @pytest.mark.parametrize(
@@ -68,20 +77,24 @@ def test_marked_late_with_no_time_is_one_day_unless_extended():
         ("[late]\npercent_per_day = 10", "need `due`"),
         (LATE.replace("25", "250"), "`late.percent_per_day` is 250"),
         ("[adjustments]\n11 = { reason = 'x' }", "`adjustments.11.points` is missing"),
+        ("exercises = 'wire'", "`exercises` is 'wire', but must be a list"),
+        ("exercises = ['wire']", "wire, which is not a folder"),
+        ("add_bonus = 'yes'", "true or false"),
+        ("[late]\nadd_bonus = true", "belongs above the first"),
         ("[points", "not TOML"),
     ],
 )
 def test_bad_key_or_value_is_named(config, says):
     with pytest.raises(UserError, match=says):
-        parse_policy(config)
+        loaded(config)
 
 
 def test_stored_and_documented_configs_open():
-    stored = parse_policy((ROOT / "tests/samples/config-1.toml").read_text())
-    assert (stored.maximum, stored.percent_per_day, stored.adjustments["4821"].points) == (
+    course, stored = load(ROOT / "tests/samples/config-1.toml")
+    assert (course.maximum, stored.percent_per_day, stored.adjustments["4821"].points) == (
         94,
         10,
         5,
     )
     documented = (ROOT / "docs/instructors.md").read_text().split("```toml\n")[1].split("```")[0]
-    assert parse_policy(documented).due
+    assert loaded(documented).policy.due

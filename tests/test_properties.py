@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.classroom.policy import parse_policy
 from grader.course import EXERCISES, FILES, two_lessons
 from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
@@ -25,6 +24,7 @@ from grader.model.observation import (
 )
 from grader.spec.diagnosis import Evidence
 from tests.tables import SOLUTIONS
+from tests.test_policy import loaded
 
 MAZE = SOLUTIONS["maze.py"]
 WAVES = range(MAZE.index("    found = []"), MAZE.index("    return found"))
@@ -200,11 +200,11 @@ values = [
 @given(st.dictionaries(st.sampled_from(keys), st.sampled_from(values)))
 def test_any_config(entries):
     try:
-        policy = parse_policy("\n".join(f"{key} = {value}" for key, value in entries.items()))
+        config = loaded("\n".join(f"{key} = {value}" for key, value in entries.items()))
     except UserError as error:
         assert str(error)
     else:
-        assert policy.maximum > 0
+        assert config.course.maximum > 0
 
 
 @pytest.mark.parametrize(

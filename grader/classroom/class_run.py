@@ -59,7 +59,9 @@ def unwatched(done: int, total: int) -> None:
     """The progress that nobody is told of."""
 
 
-def grade_class(course: Course, policy: Policy, request: Request, progress: Progress = unwatched) -> Finished:
+def grade_class(
+    course: Course, policy: Policy, request: Request, progress: Progress = unwatched
+) -> Finished:
     """Whatever can be refused is refused before the first submission is run."""
     course.require_reference("Grading a class")
     sheet = exports.read_sheet(request.sheet, request.column)
@@ -115,7 +117,12 @@ class _Run:
     """Gives each student a row and a page as soon as their outcome is known."""
 
     def __init__(
-        self, store: Store, course: Course, policy: Policy, handins: Sequence[Handin], progress: Progress
+        self,
+        store: Store,
+        course: Course,
+        policy: Policy,
+        handins: Sequence[Handin],
+        progress: Progress,
     ) -> None:
         self._store, self._course, self._policy = store, course, policy
         self._handins, self._progress = handins, progress

@@ -14,7 +14,9 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _UNUSED_BY_STUDENTS = ("hypothesis",)
 
 
-def build_release(folder: Path, course: Course, work: Mapping[str, bytes], kit: Mapping[str, bytes]) -> None:
+def build_release(
+    folder: Path, course: Course, work: Mapping[str, bytes], kit: Mapping[str, bytes]
+) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Name a new folder, so that nothing else ships.")
     wanted = [r for r in requirements() if not r.startswith(_UNUSED_BY_STUDENTS)]

@@ -3,15 +3,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.cli.console import show
-from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.feedback.data import as_data
 from grader.feedback.text import report
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 
-def run(course: Course, 
-    path: Path, only: Sequence[str] | None, seed: int | None, as_json: bool, sandbox: Sandbox
+def run(
+    course: Course,
+    path: Path,
+    only: Sequence[str] | None,
+    seed: int | None,
+    as_json: bool,
+    sandbox: Sandbox,
 ) -> int:
     result = check(course, path, sandbox, only, seed)
     if as_json:

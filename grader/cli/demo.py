@@ -2,11 +2,11 @@ import tempfile
 from pathlib import Path
 
 from grader.classroom.class_run import Request
-from grader.cli.sample_class import MADE_UP, write_sample_class
 from grader.cli.console import show
 from grader.cli.grade import outcome_lines, with_progress
-from grader.course import materials
+from grader.cli.sample_class import MADE_UP, write_sample_class
 from grader.config import load
+from grader.course import materials
 from grader.engine.checking import check
 from grader.feedback.text import Line, headline_lines
 from grader.sandbox.launch import Sandbox

@@ -1,13 +1,13 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.engine.progress import next_hint_number
 from grader.feedback.next_step import current
 from grader.feedback.text import wrapped
 from grader.intake.local import work_folder
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 
 def run(course: Course, id: str | None, sandbox: Sandbox) -> int:

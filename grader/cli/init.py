@@ -3,8 +3,8 @@ from pathlib import Path
 
 from grader.classroom.handout import lay_out
 from grader.cli.console import say, show
-from grader.feedback.text import Line
 from grader.cli.shipping import work_files
+from grader.feedback.text import Line
 from grader.spec.course import Course
 
 
@@ -13,6 +13,7 @@ def run(course: Course, folder: Path) -> int:
         say(f"wrote  {folder / name}" if written else f"kept   {folder / name}, which was there")
     say()
     first = course.exercises[next(iter(course.points))]
-    say(f"Read lesson-{first.lesson}.md and write `{first.id}` in {first.file}. To see where you stand:")
+    task = f"write `{first.id}` in {first.file}"
+    say(f"Read lesson-{first.lesson}.md and {task}. To see where you stand:")
     show([Line(f"    cd {shlex.quote(str(folder))}", "cyan"), Line("    gridwalk", "cyan")])
     return 0

@@ -1,13 +1,13 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.spec.course import Course
 from grader.engine.checking import grading_of
 from grader.engine.lab import tables
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.feedback.tables import table_lines
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _FORMATS = (".png", ".svg", ".pdf", ".jpg")

@@ -141,7 +141,9 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
 
-    add = command("demo", "grade a made-up class, to see what you get", takes="nothing", runs_code=True)
+    add = command(
+        "demo", "grade a made-up class, to see what you get", takes="nothing", runs_code=True
+    )
     add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
 
     add = command("release", "build what students get")

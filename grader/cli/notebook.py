@@ -6,7 +6,7 @@ from grader.extras import require_extra
 from grader.feedback.text import Line
 
 
-def run(course: Path) -> int:
+def run(course: Path, config: Path | None) -> int:
     two_lessons().require_reference("The instructor's notebook")
     require_extra("nbgrader", "nbgrader", "gridwalk notebook")
     from grader.notebook.cells import ASSIGNMENT

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.feedback.next_step import next_step, progress_bar
 from grader.feedback.text import Line, overview, score_lines
 from grader.intake.submission import NoSubmission
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 
 def run(course: Course, sandbox: Sandbox) -> int:

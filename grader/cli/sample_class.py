@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.classroom.handout import lay_out
 from grader.cli.shipping import work_files
-from grader.spec.course import Course
 from grader.errors import GraderError
+from grader.spec.course import Course
 
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
 

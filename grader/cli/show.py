@@ -2,17 +2,18 @@ import re
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.spec.course import Course
 from grader.course.maze_file import read_maze
 from grader.engine import showing
 from grader.engine.checking import grading_of
 from grader.errors import UserError
 from grader.feedback.filmstrip import filmstrip
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 from grader.storage import write_atomically
 
 
-def run(course: Course, 
+def run(
+    course: Course,
     id: str,
     path: Path,
     maze: Path | None,

@@ -6,13 +6,13 @@ from pathlib import Path
 import watchfiles
 
 from grader.cli.console import say, show, warn
-from grader.spec.course import Course
 from grader.engine.checking import check
 from grader.errors import UserError
 from grader.feedback.next_step import progress_bar
 from grader.feedback.text import first_to_mend, in_full, report
 from grader.intake.local import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 
 def run(course: Course, path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:

@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,7 @@ from grader.spec.course import Course
 from grader.spec.diagnosis import Mistakes
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise
+from grader.spec.reference import reference
 
 FILES = {
     "module": "exercise.py",
@@ -78,6 +79,8 @@ def join(course: Course, own: Own) -> Course:
     solved = bool(own.solution and course.solutions)
     solutions = _added(dict(course.solutions), exercise.file, own.solution) if solved else {}
     exercise.solutions = solutions
+    if solved:
+        exercise.reference = _reference(own, course, exercise.file)
     public_keys = dict(course.public_keys)
     if own.cases or not solved:
         public_keys[f"{exercise.id}.json"] = _cases(own, exercise)
@@ -109,15 +112,16 @@ def _cases(own: Own, exercise: Exercise) -> str:
 
 
 def _exercise(own: Own) -> Exercise:
-    found = getattr(_run(own, "module"), "EXERCISE", None)
+    module = _run(own, "module")
+    if hasattr(module, "drive"):
+        raise UserError(f"{own.path('module')} defines `drive`, which belongs in driver.py.")
+    found = getattr(module, "EXERCISE", None)
     if not isinstance(found, Exercise):
         raise UserError(
             f"{own.path('module')} must end with a line such as `EXERCISE = Wire()`, where Wire "
             "is your subclass of grader.Exercise."
         )
     exercise = copy(found)
-    exercise.hints = getattr(exercise, "hints", ())
-    exercise.mistakes = getattr(exercise, "mistakes", Mistakes())
     if own.driver:
         drive = getattr(_run(own, "driver"), "drive", None)
         if not callable(drive):
@@ -126,8 +130,15 @@ def _exercise(own: Own) -> Exercise:
     return exercise
 
 
-def _run(own: Own, part: str) -> ModuleType:
-    module = ModuleType(f"gridwalk_own_{part}")
+def _reference(own: Own, course: Course, file: str) -> ModuleType:
+    """The solution runs under its own name, so that an error in it has its file and line."""
+    above = reference({file: "", **course.solutions}, file)
+    return _run(own, "solution", vars(above))
+
+
+def _run(own: Own, part: str, names: Mapping[str, object] | None = None) -> ModuleType:
+    module = ModuleType("")
+    vars(module).update(names or {}, __name__=f"gridwalk_own_{part}")
     sys.modules[module.__name__] = module  # dataclasses look their module up by name
     with _blaming(own.path(part)):
         exec(compile(getattr(own, part), own.path(part), "exec"), vars(module))
@@ -169,7 +180,7 @@ def _flaws(exercise: Exercise, course: Course) -> Iterator[tuple[str, str]]:
     for needed in exercise.needs:
         if needed not in course.exercises:
             yield "needs", f"names {needed!r}, which is not an exercise before this one"
-    if not isinstance(exercise.mistakes, Mistakes):
+    if not isinstance(exercise.mistakes, Mistakes | tuple | list):
         yield "mistakes", "must be a grader.Mistakes()"
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from grader.spec.course import Course
 from grader.feedback.text import Line, wrapped
 from grader.model.result import ExerciseResult, Result
+from grader.spec.course import Course
 
 
 def current(result: Result) -> ExerciseResult | None:

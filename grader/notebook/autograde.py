@@ -114,7 +114,7 @@ class Gridwalk(NotebookExporter):
     def _private_key(self) -> Key:
         folder = Path(self._course.root, RESULTS_FOLDER)
         # The store refuses a second run, but several `autograde --student` should just queue.
-        with filelock.FileLock(folder / ".autograde-lock"), open_store(folder) as store:
+        with filelock.FileLock(folder / ".autograde-lock"), open_store(folder, two_lessons()) as store:
             key = load_key(store.key_text(self.seed))
             for path in (folder, *folder.rglob("*")) if self._course.groupshared else ():
                 with suppress(PermissionError):  # a colleague's file, shared already
@@ -175,7 +175,7 @@ class Gridwalk(NotebookExporter):
             files = read_folder(self._folders[work])
         except Unreadable as error:
             return Outcome(problem=str(error))
-        outcome = grade_files(files, self._key, self._sandbox)
+        outcome = grade_files(two_lessons(), files, self._key, self._sandbox)
         if not outcome.final:
             raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on
         if not outcome.result:

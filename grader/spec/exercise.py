@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from random import Random
 from types import MappingProxyType, ModuleType
 from typing import Any, NoReturn
@@ -46,7 +47,7 @@ class Exercise(ABC):
     driver = Driver.of(plain_call)
     solutions: Mapping[str, str] = MappingProxyType({})  # the course's, set when it joins one
 
-    @property
+    @cached_property
     def reference(self) -> ModuleType:
         """The solved file that this exercise belongs in."""
         return reference(self.solutions, self.file)
