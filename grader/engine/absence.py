@@ -1,16 +1,24 @@
 """Verdicts that need no run: the function is missing, a stub, or not Python."""
 
 import ast
+import re
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from grader.intake.module import DEFINITIONS, Module
-from grader.intake.salvage import Broken
+from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names, is_empty, is_filler
+from grader.intake.salvage import Broken, Statement
 from grader.intake.submission import Submission
 from grader.model.result import Place, Status
 
 Kind = Literal[
-    "no-file", "unreadable", "not-started", "unfinished", "undefined", "misplaced", "broken"
+    "no-file",
+    "unreadable",
+    "not-started",
+    "unfinished",
+    "undefined",
+    "misplaced",
+    "replaced",
+    "broken",
 ]
 
 
@@ -32,17 +40,21 @@ def absence(name: str, submission: Submission, wanted: Mapping[str, str]) -> Abs
         return Absence("unreadable", "failed", submission.unreadable[name])
     if module is None:
         return Absence("no-file", "todo", no_file(wanted[name]))
-    if name in module.written:
-        return None
-    for broken in module.broken:
+    if module.answers(name):
+        return _inside_itself(name, module) or _emptied_below(name, module)
+    for broken in reversed(module.broken):
         if broken.function == name:
-            place = (place_in(module, broken),)
-            return Absence("broken", "failed", syntax_error(broken), "syntax-error", place)
+            return _not_python(module, broken)
     if name in module.imported or ("*" in module.imported and name not in module.stubs):
         return None
-    return _misplaced(name, module, wanted) or (
-        NOT_STARTED if name in module.stubs else missing(name, module)
+    elsewhere = (
+        _misspelt(name, module, wanted)
+        or _inside_another(name, module)
+        or _among_broken_lines(name, module)
     )
+    if elsewhere or name in module.written:
+        return elsewhere
+    return NOT_STARTED if name in module.stubs else missing(name, module)
 
 
 def no_file(file: str) -> str:
@@ -57,33 +69,84 @@ def syntax_error(broken: Broken) -> str:
     return f"Syntax error at {broken.file}, line {broken.line}: {broken.problem.rstrip('.?')}."
 
 
-def place_in(module: Module, broken: Broken) -> Place:
-    source = module.texts[broken.file].split("\n")[max(broken.line, 1) - 1]
-    return Place(broken.file, broken.line, broken.function or "", source.strip()[:200])
+def _not_python(module: Module, broken: Broken) -> Absence:
+    source = module.texts[broken.file].split("\n")[broken.line - 1]
+    place = Place(broken.file, broken.line, broken.function or "", source.strip()[:200])
+    mistake = "markdown-fence" if broken.kind == "fence" else "syntax-error"
+    return Absence("broken", "failed", syntax_error(broken), mistake, (place,))
 
 
-def _misplaced(name: str, module: Module, exercises: Collection[str]) -> Absence | None:
-    """The student has written it, but not where or as it is looked for."""
-    functions = [s for s in module.statements if isinstance(s.node, DEFINITIONS)]
-    own = {s.node.name: s for s in functions if s.node.name not in exercises}  # type: ignore[attr-defined]
-    for written, statement in own.items():
-        if written not in module.stubs and _misspells(
-            written, name, exercises, beside_stub=name in module.stubs
-        ):
-            where = f"{statement.file}, line {statement.node.lineno}"
-            summary = f"{where} defines {written}, but the exercise is spelt {name}."
-            return Absence("misplaced", "todo", summary, "misspelt-name")
-    for statement in functions if name not in module.stubs else ():
-        for node in ast.walk(statement.node):
-            if isinstance(node, ast.FunctionDef) and node.name == name:
-                where = f"{statement.file}, line {node.lineno}"
-                summary = f"{where} defines {name} inside something else. Remove its indent."
-                return Absence("misplaced", "todo", summary, "defined-inside-another")
-    mentioned_in = {file for file, text in module.texts.items() if f"def {name}" in text}
+def _among_broken_lines(name: str, module: Module) -> Absence | None:
+    header = re.compile(rf"\bdef +{re.escape(name)} *\(")
+    lines = {file: text.split("\n") for file, text in module.texts.items()}
     for broken in module.broken:
-        if name not in module.stubs and broken.file in mentioned_in:
-            place = (place_in(module, broken),)
-            return Absence("broken", "failed", syntax_error(broken), "syntax-error", place)
+        left_out = lines[broken.file][broken.lines.start - 1 : broken.lines.stop - 1]
+        if any(header.search(line.partition("#")[0]) for line in left_out):
+            return _not_python(module, broken)
+    return None
+
+
+def _givers(name: str, module: Module) -> list[Statement]:
+    return [statement for statement in module.statements if name in bound_names(statement.node)]
+
+
+def _emptied_below(name: str, module: Module) -> Absence | None:
+    """A stub that has lost its `raise` replaces the work above it, as it does in Python."""
+    *above, last = _givers(name, module)
+    if not is_empty(last.node):
+        return None
+    work = next(statement for statement in reversed(above) if not is_empty(statement.node))
+    summary = (
+        f"{last.file}, line {last.node.lineno} defines {name} again with an empty body, which "
+        f"replaces your work at {module.place(work)}. Delete the empty one."
+    )
+    return Absence("replaced", "failed", summary, "replaced-by-stub")
+
+
+def _inside_itself(name: str, module: Module) -> Absence | None:
+    """A whole function that was pasted into its stub, which is left with nothing to do."""
+    last = _givers(name, module)[-1]
+    if not isinstance(last.node, ast.FunctionDef):
+        return None
+    idle = (*DEFINITIONS, *IMPORTS, ast.Raise)
+    if all(isinstance(node, idle) or is_filler(node) for node in last.node.body):
+        for node in last.node.body:
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                advice = (
+                    f"Delete the outer `def` at line {last.node.lineno}, and remove the indent."
+                )
+                return _nested(last, node, advice)
+    return None
+
+
+def _inside_another(name: str, module: Module) -> Absence | None:
+    for statement in module.statements:
+        parts = list(ast.walk(statement.node))
+        # Beside an untouched stub, one that is called where it stands is a helper of that name.
+        is_used = any(isinstance(part, ast.Name) and part.id == name for part in parts)
+        if module.versions(name) and is_used:
+            continue
+        for node in parts[1:]:
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                return _nested(statement, node, "Remove its indent.")
+    return None
+
+
+def _nested(outer: Statement, inner: ast.FunctionDef, advice: str) -> Absence:
+    around = getattr(outer.node, "name", "something else")
+    summary = f"{outer.file}, line {inner.lineno} defines {inner.name} inside {around}. {advice}"
+    return Absence("misplaced", "todo", summary, "defined-inside-another")
+
+
+def _misspelt(name: str, module: Module, exercises: Collection[str]) -> Absence | None:
+    for statement in module.statements:
+        node = statement.node
+        if not isinstance(node, DEFINITIONS) or node.name in exercises or node.name in module.stubs:
+            continue
+        if _misspells(node.name, name, exercises, beside_stub=bool(module.versions(name))):
+            where = f"{statement.file}, line {node.lineno}"
+            summary = f"{where} defines {node.name}, but the exercise is spelt {name}."
+            return Absence("misplaced", "todo", summary, "misspelt-name")
     return None
 
 

@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.notebooks import code_cells
+from grader.intake.ipython import exported_cell, undo_export
+from grader.intake.notebooks import cell_python, code_cells
 from grader.intake.salvage import Broken, Statement, salvage
 
 MAX_CODE_BYTES = 1 << 20
@@ -30,6 +31,8 @@ class Module:
     written: frozenset[str]  # names that it defines, stubs and imports aside
     stubs: frozenset[str]
     imported: frozenset[str]
+    definitions: tuple[Statement, ...] = ()  # of functions, with the stubs that were passed over
+    restored: tuple[str, ...] = ()  # sentences on what an export to `.py` had hidden
 
     @property
     def name(self) -> str:
@@ -43,6 +46,20 @@ class Module:
     @property
     def attempted(self) -> frozenset[str]:
         return self.written | {piece.function for piece in self.broken if piece.function}
+
+    def place(self, statement: Statement) -> str:
+        """Its line, and its cell if it has one."""
+        cell = statement.file.removeprefix(PurePosixPath(self.path).name)
+        return f"{cell}, line {statement.node.lineno}".removeprefix(", ")
+
+    def versions(self, function: str) -> list[Statement]:
+        """Each top-level definition of it, stubs included, in order."""
+        return [s for s in self.definitions if getattr(s.node, "name", None) == function]
+
+    def answers(self, function: str) -> bool:
+        """Whether it gives the name to anything more than a stub or an empty function."""
+        givers = (s.node for s in self.statements if function in bound_names(s.node))
+        return function in self.written and not all(map(is_empty, givers))
 
     def imported_modules(self) -> set[str]:
         names = set()
@@ -69,7 +86,28 @@ def read_module(path: str, data: bytes) -> Module:
     _check_size(name, len(text), MAX_CODE_BYTES)
     if text.count("\0") > 1:
         raise UserError(f"{name} is a binary file, not Python source.")
-    return assemble(path, {name: text}, salvage(text, name), is_notebook=False)
+    return _read_script(path, name, text)
+
+
+def _read_script(path: str, name: str, text: str) -> Module:
+    python, done = undo_export(text)
+    texts = {name: text}
+    pieces: list[Statement | Broken] = []
+    for piece in salvage(python, name):
+        if isinstance(piece, Broken) or not (packed := exported_cell(piece.node)):
+            pieces.append(piece)
+            continue
+        # All its lines are on one line of the file, so it is counted as a text of its own.
+        magic, body = packed
+        label = f"{name}, cell at line {piece.line}"
+        source = cell_python(f"{magic}\n{body}") and cell_python(body)
+        fate = "Its code was read" if source else "It was skipped"
+        done[piece.line] = f"is an exported {magic[:20]} cell. {fate}"
+        texts[label] = source
+        inside = salvage(source, label)
+        pieces += (replace(p, cell=piece.cell) if isinstance(p, Statement) else p for p in inside)
+    restored = tuple(f"{name}, line {line} {done[line]}." for line in sorted(done))
+    return replace(assemble(path, texts, pieces, is_notebook=False), restored=restored)
 
 
 def _check_size(name: str, size: int, limit: int) -> None:
@@ -95,26 +133,32 @@ def assemble(
 ) -> Module:
     pieces = list(pieces)
     statements = [piece for piece in pieces if isinstance(piece, Statement)]
-    written: set[str] = set()
-    stubs: set[str] = set()
-    imported: set[str] = set()
-    for statement in statements:
-        node = statement.node
-        names = stubs if is_stub(node) else imported if isinstance(node, IMPORTS) else written
-        names.update(bound_names(node))
-    # A stub that is left standing beside the answer never replaces it.
-    kept = (s for s in statements if not (is_stub(s.node) and written & {*bound_names(s.node)}))
     broken = tuple(piece for piece in pieces if isinstance(piece, Broken))
+    stubs = _bound(s for s in statements if is_stub(s.node))
+    imported = _bound(s for s in statements if isinstance(s.node, IMPORTS))
+    written = _bound(s for s in statements if not (is_stub(s.node) or isinstance(s.node, IMPORTS)))
+    # A stub that is left standing beside the answer never replaces it.
+    kept = tuple(s for s in statements if not (is_stub(s.node) and _bound([s]) <= written))
+    functions = tuple(s for s in statements if isinstance(s.node, ast.FunctionDef))
     return Module(
-        path,
-        is_notebook,
-        texts,
-        tuple(kept),
-        broken,
-        frozenset(written),
-        frozenset(stubs - written),
-        frozenset(imported),
+        path, is_notebook, texts, kept, broken, written, stubs - written, imported, functions
     )
+
+
+def _bound(statements: Iterable[Statement]) -> frozenset[str]:
+    return frozenset(name for statement in statements for name in bound_names(statement.node))
+
+
+def is_empty(node: ast.stmt) -> bool:
+    """Whether this is a function with only a docstring, `pass` or `...`."""
+    return isinstance(node, ast.FunctionDef) and all(map(is_filler, node.body))
+
+
+def is_filler(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
 
 
 def is_stub(node: ast.stmt) -> bool:

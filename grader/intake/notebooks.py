@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.errors import UserError
+from grader.intake.ipython import holds_python
 
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_MAGICS_THAT_HOLD_PYTHON = {"time", "timeit", "capture", "prun", "writefile", "file"}
 _DEFINES_FUNCTION = re.compile(r"^def \w+\(", re.MULTILINE)
 
 
@@ -48,10 +47,12 @@ def _python_of(cell: dict[str, Any]) -> str:
     source = cell.get("source", cell.get("input"))
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
-    if not isinstance(source, str):
-        return ""
-    magic = _CELL_MAGIC.match(source)
-    if magic and magic[1] not in _MAGICS_THAT_HOLD_PYTHON:
+    return cell_python(source) if isinstance(source, str) else ""
+
+
+def cell_python(source: str) -> str:
+    """A cell's text as IPython would read it. Empty if it is in another language."""
+    if not holds_python(source):
         return ""
     source = source.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
     return textwrap.dedent(source) if source.lstrip("\n")[:1] in " \t" else source

@@ -1,0 +1,99 @@
+"""Read lines that are not Python: what was pasted or typed, and what they were meant to be."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Sequence
+
+FENCE = re.compile(r"\s*(?:```|~~~)|[^#'\"]*```\s*$")
+LOST_INDENT = "this line has lost its indent, and so cuts the function above it short"
+
+_WIDEST = 500  # characters of a line that are looked at
+_STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(["'].*)|#.*""")
+_CURLY_QUOTES = re.compile("[\u2018-\u201f]")
+_PASTED = {
+    r"\s*[<=>]{7}": "this is the marker of a merge conflict. Keep one version and delete the marks",
+    r"\s*(?:>>>|\.\.\.(?= +\S)|In ?\[[ \d]*\]:)": "this line begins with a prompt. Delete that",
+    r"\s*(?://|/\*)|.*(?:[:;,(\[{]\s*//|\s/\*|\*/\s*$)": "a comment in Python begins with #, "
+    "not with // or /*",
+}
+_SLASHES_AND_WORDS = re.compile(r"\s//\s*[A-Za-z]+,? +[A-Za-z][^:]*$")
+_LINE_NUMBER = re.compile(r"\d+[:.|]?(?:\s|$|def )|\s+\d+[:.|]?\s+(?:def|return|from|import) ")
+_WORDS = re.compile(r"[\s\d.)*>-]*([A-Za-z']+)[,:]? ([A-Za-z']+),? ([A-Za-z']+)")
+_DEFINITION = re.compile(r"[\W\d]*(?:In ?\[[ \d]*\]: *)?(?:async\s+)?def\s+(\w+)")
+_MISTYPED_DEFINITION = re.compile(r"(?:(\w+) +)?(\w+) ?\(.*\)(?: *->.*)? *[:{]\s*(?:#.*)?$")
+_ASSIGNED = re.compile(r"\s*(?:for ([\w, ()]+) in |([\w, ]+)(?::[^=]*)?=(?!=)|class (\w+))")
+
+
+def cause(line: str, around: Sequence[str]) -> str | None:
+    """Why `line` is not Python, where we can say it more plainly than Python does."""
+    code = _STRING_OR_COMMENT.sub(lambda m: '""' if m[1] else m[2] or "", line[:_WIDEST])
+    if FENCE.match(code):
+        return "this is a Markdown fence (```), not Python. Delete it"
+    for pattern, problem in _PASTED.items():
+        if re.match(pattern, code):
+            return problem
+    if _SLASHES_AND_WORDS.search(code) and not re.match(r"\s*(?:if|elif|while|for)\b", code):
+        return "a comment in Python begins with #, not with //"
+    if is_prose(line):
+        return "this is text, not Python. Delete it, or put # in front of it"
+    if _LINE_NUMBER.match(code):
+        return "this line begins with a line number. Delete that"
+    if quote := _CURLY_QUOTES.search(code):
+        return f"{quote[0]} is a curly quote. Type a straight one (\" or ') in its place"
+    for character in code:
+        if not character.isascii() and not f"a{character}".isidentifier():
+            name = unicodedata.name(character, "character").lower()
+            return f"Python cannot read the {name} (U+{ord(character):04X}). Type the line again"
+    if line[:1].isspace() and {" ", "\t"} <= {other[:1] for other in around if other.strip()}:
+        return _tabs_or_not(line, around)
+    return None
+
+
+def _tabs_or_not(line: str, around: Sequence[str]) -> str | None:
+    usual = next(other[0] for other in around if other.strip() and other[0] in " \t")
+    indent = line[: len(line) - len(line.lstrip())]
+    return "the indents mix tabs and spaces. Use spaces only" if indent.strip(usual) else None
+
+
+def is_prose(line: str) -> bool:
+    """Python never has three plain words in a row, unless one is a keyword."""
+    words = _WORDS.match(line[:_WIDEST])
+    if words is None or re.search(r"[=(\[]", line[: words.end() + 2]):
+        return False
+    first, *others = map(keyword.iskeyword, words.groups())
+    is_sentence = words[1].istitle() and "import" not in words.groups()
+    return not first and (is_sentence or not any(others))
+
+
+def function_name(lines: Sequence[str]) -> str | None:
+    """The function that these lines set out to define."""
+    header = next((line for line in lines if not line.startswith("@")), "")[:_WIDEST]
+    if "#" not in header.partition("def")[0] and (named := _DEFINITION.match(header)):
+        return named[1]
+    mistyped = _MISTYPED_DEFINITION.match(header)
+    if mistyped and not any(keyword.iskeyword(word or "") for word in mistyped.groups()):
+        return mistyped[2]
+    return None
+
+
+def assigned_names(line: str) -> set[str]:
+    """What one line would assign or import."""
+    line = line[:_WIDEST].partition("#")[0]
+    if assigned := _ASSIGNED.match(line):
+        return set(re.findall(r"\w+", assigned[1] or assigned[2] or assigned[3]))
+    return set(re.findall(r"\w+", line.partition("import ")[2])) - {"as"}
+
+
+def meant_names(lines: Sequence[str]) -> frozenset[str]:
+    """The top-level names that a broken statement was meant to bind."""
+    if function := function_name(lines):
+        return frozenset({function})
+    first = lines[0][:_WIDEST]
+    if re.match(r"(?:if|for|while|try|with)\b", first):
+        return frozenset().union(*map(assigned_names, lines))
+    if (re.match(r"\w+ [\w.]+ \w+ ", first) and not is_prose(first)) or first.startswith("from "):
+        listed = " ".join(line.partition("#")[0] for line in lines).split()[3:]
+        return frozenset(re.findall(r"\w+", " ".join(listed))) - {"as"}
+    # With no `=` to go by, the first word is the best guess: `MOVES ((1, 2), ...`.
+    return frozenset(assigned_names(first) or re.findall(r"^\s*(\w+) *[-:(\[{=]", first))
