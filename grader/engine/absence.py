@@ -120,11 +120,12 @@ def _inside_itself(name: str, module: Module) -> Absence | None:
 
 
 def _inside_another(name: str, module: Module) -> Absence | None:
+    beside_stub = bool(module.versions(name))
     for statement in module.statements:
         parts = list(ast.walk(statement.node))
         # Beside an untouched stub, one that is called where it stands is a helper of that name.
         is_used = any(isinstance(part, ast.Name) and part.id == name for part in parts)
-        if module.versions(name) and is_used:
+        if beside_stub and is_used:
             continue
         for node in parts[1:]:
             if isinstance(node, ast.FunctionDef) and node.name == name:
@@ -139,11 +140,12 @@ def _nested(outer: Statement, inner: ast.FunctionDef, advice: str) -> Absence:
 
 
 def _misspelt(name: str, module: Module, exercises: Collection[str]) -> Absence | None:
+    beside_stub = bool(module.versions(name))
     for statement in module.statements:
         node = statement.node
         if not isinstance(node, DEFINITIONS) or node.name in exercises or node.name in module.stubs:
             continue
-        if _misspells(node.name, name, exercises, beside_stub=bool(module.versions(name))):
+        if _misspells(node.name, name, exercises, beside_stub):
             where = f"{statement.file}, line {node.lineno}"
             summary = f"{where} defines {node.name}, but the exercise is spelt {name}."
             return Absence("misplaced", "todo", summary, "misspelt-name")

@@ -96,4 +96,4 @@ def meant_names(lines: Sequence[str]) -> frozenset[str]:
         listed = " ".join(line.partition("#")[0] for line in lines).split()[3:]
         return frozenset(re.findall(r"\w+", " ".join(listed))) - {"as"}
     # With no `=` to go by, the first word is the best guess: `MOVES ((1, 2), ...`.
-    return frozenset(assigned_names(first) or re.findall(r"^\s*(\w+) *[-:(\[{=]", first))
+    return frozenset(assigned_names(first) or re.findall(r"^\s*(\w+)(?: *[-:=]| +[(\[{])", first))
