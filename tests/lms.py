@@ -2,6 +2,7 @@
 
 import io
 import stat
+import tarfile
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,6 +23,27 @@ def zipped(files: Tree, method: int = zipfile.ZIP_DEFLATED) -> bytes:
                 info.external_attr = (stat.S_IFLNK | 0o777) << 16
             archive.writestr(info, data, method)
     return buffer.getvalue()
+
+
+def tarred(files: Tree, packing: str = "gz") -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{packing}") as archive:
+        for name, data in files.items():
+            info = tarfile.TarInfo(f"./{name}")
+            if isinstance(data, Link):
+                info.type, info.linkname = tarfile.SYMTYPE, data.decode()
+            elif name.endswith("/"):
+                info.type = tarfile.DIRTYPE
+            else:
+                info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def write_tar(folder: Path, files: Tree) -> Path:
+    path = folder / "download.tar.gz"
+    path.write_bytes(tarred(files))
+    return path
 
 
 def write_zip(folder: Path, files: Tree) -> Path:

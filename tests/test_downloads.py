@@ -1,20 +1,25 @@
-"""Downloads from each system, as a zip and unpacked. Every student is made up."""
+"""Downloads from each system, as a zip, as a tar and unpacked. Every student is made up."""
 
 import os
+import struct
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
+from grader.intake.downloads import Download, Unreadable, open_download, read_folder
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader import lms
 from grader.errors import UserError
-from grader.intake.downloads import Download, Unreadable, limits, open_download, read_folder
-from grader.intake.downloads.layouts.times import parse_spoken_time, parse_timestamp
-from tests.lms import Link, Tree, with_field, write_folder, write_zip, zipped
+from grader.intake import limits
+from grader.lms.brightspace import parse_spoken_time
+from grader.lms.times import parse_timestamp
+from tests.lms import Link, Tree, tarred, with_field, write_folder, write_tar, write_zip, zipped
 
 Work = dict[str, dict[str, bytes] | str]
 Load = Callable[[Tree], tuple[Download, Work]]
@@ -35,7 +40,7 @@ def read_all(source: Path) -> tuple[Download, Work]:
     return download, work
 
 
-@pytest.fixture(params=[write_zip, write_folder])
+@pytest.fixture(params=[write_zip, write_tar, write_folder])
 def load(request: pytest.FixtureRequest, tmp_path: Path) -> Load:
     return lambda files: read_all(request.param(tmp_path, files))
 
@@ -260,13 +265,13 @@ REFUSED = {
     "encrypted": {"work.zip": with_field(zipped(MAZE), 8, b"\x01\0")},
     "unusual method": {"work.zip": with_field(zipped(MAZE), 10, b"\x09\0")},
     "knight.py is a symbolic link": {**MAZE, "knight.py": Link(b"../bob/maze.py")},
-    "work.zip/a is a symbolic link": {"work.zip": zipped({**MAZE, "a": Link(b"b")})},
+    "work.zip/a is a symbolic link": {"work.zip": zipped({"a": Link(b"b")})},
+    "work.tgz/a.py is a symbolic link": {"work.tgz": tarred({**MAZE, "a.py": Link(b"b")})},
+    "work.tgz was left out: it is damaged": {"work.tgz": tarred(MAZE)[:-9]},
     "../x.py is a path that climbs out": {**MAZE, "work.zip": zipped({"a/../x.py": b""})},
     "/x.py is a path that climbs out": {"work.zip": zipped({"/x.py": b""})},
-    "limit of 3 zips": {"work.zip": nested(4)},
+    "limit of 3 archives": {"work.zip": nested(4)},
     "limit of 32 levels": {"work.zip": zipped({"a/" * 5000 + "maze.py": b""})},
-    "limit is 64 MB": {"work.zip": with_field(zipped(MAZE), 24, b"\0\0\0\x7f")},
-    "limit of 5,000 files": {"work.zip": zipped({f"{n}.txt": b"" for n in range(5001)}, 0)},
     "limit of 100,000 entries": {"work.zip": b"PK\x01\x02" * 100_001},
     "not the size that it claims": {"work.zip": lying(zipfile.ZIP_DEFLATED)},
     "maze.py is damaged": {"work.zip": lying(zipfile.ZIP_BZIP2)},
@@ -288,10 +293,50 @@ def test_other_compression(tmp_path: Path, method: int) -> None:
     assert read_folder(folder) == {"a.zip/b.zip/in.zip/maze.py": b"m"}
 
 
+@pytest.mark.parametrize("packing", ["", "gz", "bz2", "xz"])
+def test_a_tar_is_read_whatever_its_name_says(tmp_path: Path, packing: str) -> None:
+    folder = write_folder(tmp_path, {"a.tar.gz": tarred({"é/": b"", "é/maze.py": b"m"}, packing)})
+    assert read_folder(folder) == {"a.tar.gz/é/maze.py": b"m"}
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "excess", "note"),
+    [
+        ("ENTRIES", 4, {f"data/{n}.py": b"" for n in range(4)}, "data/ could not be read"),
+        ("WORK_BYTES", 99, {"data.py": bytes(99)}, "data.py could not be read"),
+        ("ARCHIVE_BYTES", 99, {"a.zip": zipped(MAZE)}, "a.zip was left out: it is past the limit"),
+        ("ARCHIVE_BYTES", 999, {"a.tgz": tarred(MAZE)}, "a.tgz was left out: it unpacks to more"),
+        ("ARCHIVE_ENTRIES", 1, {"a.tgz": tarred({"a": b"", "b": b""})}, "a.tgz was left out"),
+    ],
+)
+def test_a_limit_costs_only_the_excess(tmp_path, monkeypatch, limit, value, excess, note) -> None:
+    monkeypatch.setattr(limits, limit, value)
+    files = read_folder(write_folder(tmp_path, {"work/maze.py": b"m", **excess}))
+    assert files == {"work/maze.py": b"m"}
+    assert files.notes[0].startswith(note)
+    assert "limit" in files.notes[0]
+
+
+def test_a_zips_second_name_in_utf8_is_preferred(tmp_path: Path) -> None:
+    info, name = zipfile.ZipInfo("_/maze.py"), "Νίκος/maze.py".encode()
+    info.extra = struct.pack("<2sHBL", b"up", 5 + len(name), 1, zlib.crc32(b"_/maze.py")) + name
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(info, b"m")
+    assert read_all(tmp_path / "a.zip")[1] == {"Νίκος": MAZE}
+
+
+def test_loose_files_are_told_apart_by_the_courses_own_names(tmp_path: Path) -> None:
+    folder = write_folder(
+        tmp_path, dict.fromkeys(["ann_wire.py", "ann_maze.py", "wire-bo.py"], b"")
+    )
+    with lms.open_download(folder, {"route": "wire.py"}) as download:
+        assert [handin.student for handin in download.handins] == ["ann", "ann_maze", "bo"]
+
+
 def test_a_damaged_zip_beside_work_is_noted(tmp_path: Path) -> None:
     files = read_folder(write_folder(tmp_path, {**MAZE, "knight.zip": b"?"}))
     assert files == MAZE
-    assert files.notes == ("knight.zip could not be opened: it is damaged or not a zip",)
+    assert files.notes == ("knight.zip was left out: it is damaged or not a zip or tar",)
 
 
 def test_files_come_oldest_first(tmp_path: Path) -> None:
@@ -326,7 +371,7 @@ def test_climbing_in_the_download_itself(tmp_path: Path) -> None:
         (unicodedata.normalize("NFD", "José"), "utf-8"),
         ("José Müller", "cp437"),
         ("José Müller", "cp1252"),
-        ("João", "cp850"),
+        ("Gonçalves João", "cp850"),
         ("Иванов Дмитрий", "cp866"),
     ],
 )
@@ -372,6 +417,11 @@ def test_spoken_times(text: str) -> None:
     assert parse_spoken_time(text) == datetime(2026, 10, 11, 20, 3)
 
 
+@pytest.mark.parametrize("text", ["03-04-2026 803 PM", "Oct 2026 803 PM", "Oct 3, 2026 2503"])
+def test_a_doubtful_time_is_not_guessed(text: str) -> None:
+    assert parse_spoken_time(text) is None
+
+
 @pytest.mark.parametrize(
     ("zone", "hours"), [(" PDT", -7), (" +0200", 2), (" ", None), (" XY", None)]
 )
@@ -384,9 +434,9 @@ PIECES = [
     *("/", "\\", "..", "_", "12", "maze.py", ".zip", ".txt", "ann", "submitted/", "timestamp.txt"),
     *("a_1_2_", "_LATE_", "anon_Ab3x9_", "_text.html", "J_1_assignsubmission_file", "T_u"),
     *("_attempt_2026-13-11-20-03-09", "1-2 - J - ", "Oct 41, 2026 803 PM", " - "),
-    "submission_metadata.yml",
+    *("submission_metadata.yml", ".", " ", "é", "李", "\n", "a\0", ":", "٣", "\U0001f600"),
 ]
-names = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), min_size=1, max_size=5).map("".join)
+names = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join)
 contents = st.sampled_from([b"", METADATA, b"a: [*x, {b: c}]", zipped(MAZE)]) | st.binary()
 
 
@@ -402,7 +452,7 @@ def check_result_or_clear_error(source: Path) -> None:
 
 
 @quick
-@given(files=st.dictionaries(names.filter(lambda name: name[:1] > "\0"), contents, max_size=5))
+@given(files=st.dictionaries(names, contents, max_size=5))
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_any_names(tmp_path_factory: pytest.TempPathFactory, files: Tree) -> None:
     check_result_or_clear_error(write_zip(tmp_path_factory.getbasetemp(), files))

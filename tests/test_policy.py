@@ -10,7 +10,7 @@ from grader.classroom.job import Outcome
 from grader.classroom.rows import make_row
 from grader.config import load
 from grader.errors import UserError
-from grader.intake.downloads import Handin
+from grader.lms import Handin
 from grader.model.result import ExerciseResult, Result
 from tests.tables import ROOT
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from grader.classroom.sheets import Grade, fill_sheet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.classroom.sheets import Grade, fill_sheet
-from grader.classroom.sheets.table import parse
 from grader.errors import UserError
+from grader.lms.table import Table
 
 SAMPLES = {
     path.stem: path.read_text("utf-8")
@@ -111,6 +111,7 @@ def test_naming_the_column(column: str) -> None:
         (TWO_QUIZZES.replace(",5,", ",0,"), "Quiz 1", "'0' as the maximum"),
         (TWO_QUIZZES.replace(",5,", ",1.000,"), "Quiz 1", "two ways"),
         (TWO_QUIZZES + "Roe, Sam,4823,A,1,2\n", "Quiz 1", "Line 4 "),
+        (TWO_QUIZZES + '"Roe,4823,A,1,2\n', "Quiz 1", "Line 4 .* stray quote"),
         ("Student,ID,Section\nDoe,1,A\n", None, "no column that takes points"),
         ("Student,ID,Section,A (1)\n", None, "lists no students"),
         ("Identifier,Grade,Scale\nParticipant 1,,Pass\n", None, "on a scale"),
@@ -174,7 +175,8 @@ def test_moodle_gets_text_and_no_more_than_its_maximum() -> None:
 @quick
 @given(st.text(',;"a \r\n'))
 def test_parsing_loses_nothing(text: str) -> None:
-    assert "".join(map(str, parse(text, ","))) == text
+    table = Table(f"a{text}".encode())
+    assert table.encode(table.records(",", strict=False)) == f"a{text}".encode()
 
 
 @quick

@@ -9,7 +9,8 @@ from typing import Any
 from grader.classroom.job import Outcome, grade_files
 from grader.engine.answer_key import load_key
 from grader.feedback.text import as_text, harmless, headline_lines, message
-from grader.intake.downloads import Unreadable, read_folder
+from grader.intake.files import Unreadable
+from grader.intake.gathering import read_folder
 from grader.model.result import ExerciseResult
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course

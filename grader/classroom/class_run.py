@@ -19,8 +19,8 @@ from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
 from grader.errors import UserError
 from grader.extras import require_extra
-from grader.intake.downloads import Download, Handin, Unreadable, open_download
 from grader.intake.files import Files
+from grader.lms import Download, Handin, Unreadable, open_download
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
@@ -68,7 +68,10 @@ def grade_class(
     if request.source.resolve() == request.out.resolve():
         raise UserError("--out must be another folder than the one with the submissions.")
     confined = _confined(request)
-    with open_download(request.source) as download, closing(_pool(request, course)) as pool:
+    with (
+        open_download(request.source, course.files) as download,
+        closing(_pool(request, course)) as pool,
+    ):
         policy.check_students({id for h in download.handins for id in (h.student, *h.aliases)})
         with open_store(request.out, course) as store:
             terms = Terms.of(course, store.key_text(request.seed), must_confine=confined)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.rows import Row
-from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
 from grader.errors import UserError
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
+from grader.lms import FilledSheet, Grade, fill_sheet
 from grader.model.result import Result
 from grader.spec.course import Course
 

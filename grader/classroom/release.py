@@ -11,7 +11,7 @@ from grader.errors import UserError
 from grader.spec.course import Course
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_UNUSED_BY_STUDENTS = ("hypothesis",)
+_UNUSED_BY_STUDENTS = ("dateparser", "hypothesis")
 
 
 def build_release(

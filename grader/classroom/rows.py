@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
 from grader.feedback.pages import points
-from grader.intake.downloads import Handin
+from grader.lms import Handin
 from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course

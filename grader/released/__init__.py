@@ -9,6 +9,7 @@ from types import CodeType, ModuleType
 MOVED = {
     "grader.classroom.gradescope": "grader.cli.gradescope",
     "grader.classroom.run": "grader.released.calls",
+    "grader.classroom.sheets": "grader.lms",
     "grader.course.answers": "grader.model.answers",
     "grader.course.diagnosis": "grader.spec.diagnosis",
     "grader.course.exercise": "grader.spec.exercise",
@@ -17,6 +18,7 @@ MOVED = {
     "grader.engine.grading": "grader.released.calls",
     "grader.engine.key": "grader.released.calls",
     "grader.engine.selfcheck": "grader.released.calls",
+    "grader.intake.downloads": "grader.released.downloads",
 }
 
 

@@ -2,22 +2,31 @@
 
 import base64
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from grader.intake.downloads import limits
-from grader.intake.downloads.layouts.common import handin
-from grader.intake.downloads.layouts.times import parse_timestamp
-from grader.intake.downloads.model import Download, Handin, Unreadable
-from grader.intake.downloads.tree import Kind, Node
+from grader.intake import limits
+from grader.intake.files import (
+    Unreadable,
+)
+from grader.intake.tree import Kind, Node
+from grader.lms.handins import (
+    Download,
+    Handin,
+    Listing,
+    handin,
+    labels,
+)
+from grader.lms.system import System
+from grader.lms.times import parse_timestamp
 
 _METADATA = "submission_metadata.yml"
 _METADATA_BYTES = 1024 * limits.MEGABYTE
 
 
-def recognise(nodes: Sequence[Node]) -> Download | None:
-    unclaimed = {node.name: node for node in nodes}
+def _download(listing: Listing) -> Download | None:
+    unclaimed = {node.name: node for node in listing.nodes}
     metadata = unclaimed.pop(_METADATA, None)
     if metadata is None or metadata.kind is not Kind.FILE:
         return None
@@ -39,9 +48,9 @@ def recognise(nodes: Sequence[Node]) -> Download | None:
         if node.is_folder and node.name.startswith("submission_"):
             note = f"{_METADATA} does not say whose this is"
             handins.append(handin(node.name, "", [[node]], notes=[note]))
-        elif not node.is_results_folder():
-            ignored.append(node.label)
-    return Download("Gradescope", handins, tuple(ignored))
+        else:
+            ignored.append(node)
+    return Download(SYSTEM.name, handins, labels(ignored))
 
 
 def _latest(attempts: list[Handin]) -> Handin:
@@ -100,3 +109,6 @@ def _records(metadata: Node) -> Iterator[tuple[str, object]]:
             yield from pairs()
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise Unreadable(f"{_METADATA} is damaged. Export the submissions again.") from error
+
+
+SYSTEM = System("Gradescope", _download)

@@ -1,4 +1,8 @@
-"""Blackboard: `<Title>_<username>_attempt_2026-10-11-20-03-09_maze.py`, and a receipt each."""
+"""Blackboard.
+
+Download: `<Title>_<username>_attempt_2026-10-11-20-03-09_work.py`, and a receipt each.
+Sheet: keyed by `Username`, with columns such as `Quiz 3 [Total Pts: 10 Score] |664617`.
+"""
 
 import re
 from collections import defaultdict
@@ -7,15 +11,32 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
-from grader.intake.downloads.layouts.common import first_line, handin, parse_names, without_prefix
-from grader.intake.downloads.model import Download, Handin
-from grader.intake.downloads.tree import Node
+from grader.errors import UserError
+from grader.intake.tree import Node
+from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all
+from grader.lms.handins import (
+    Download,
+    Handin,
+    Listing,
+    first_line,
+    handin,
+    parse_names,
+    without_prefix,
+)
+from grader.lms.system import Layout, SheetFormat, Student, System
+from grader.lms.table import Record
 
 # The word "attempt" may be translated.
 _NAME = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))"
 )
 _RECEIPT = re.compile(r"[^:\uff1a]*[:\uff1a](?P<name>.*)[(\uff08](?P<username>[^()]+)[)\uff09]")
+
+_POINTS = re.compile(
+    r"\[[^\[\]:\uff1a]*[:\uff1a](?P<up_to>[^\d\[\]]*)(?P<points>\d(?:[\d., \xa0]*\d)?)"
+    r"(?P<display>[^\[\]]*)\]\s*(?:\|\s*\w+)?\Z"
+)
+_COLUMN_ID = re.compile(r"\|\s*_?\d\w*\Z")
 
 
 @dataclass(slots=True)
@@ -24,8 +45,8 @@ class _Attempt:
     receipt: Node | None = None
 
 
-def recognise(nodes: Sequence[Node]) -> Download:
-    known, ignored = parse_names(nodes, _NAME.fullmatch)
+def _download(listing: Listing) -> Download:
+    known, ignored = parse_names(listing.nodes, _NAME.fullmatch)
     attempts: defaultdict[str, dict[str, _Attempt]] = defaultdict(dict)
     for found, node in known:
         attempt = attempts[found["owner"]].setdefault(found["time"], _Attempt())
@@ -43,7 +64,7 @@ def recognise(nodes: Sequence[Node]) -> Download:
         has_title = title and owner.startswith(title)
         username = owner.removeprefix(title) if has_title else owner.rpartition("_")[2]
         handins.append(_handin(*(person or (username or owner, "")), attempts[owner]))
-    return Download("Blackboard", handins, ignored)
+    return Download(SYSTEM.name, handins, ignored)
 
 
 def _shared_title(owners: list[str]) -> str:
@@ -75,3 +96,44 @@ def _handin(username: str, name: str, attempts: dict[str, _Attempt]) -> Handin:
         submitted = None
     receipt = [latest.receipt.renamed("Blackboard's receipt (.txt)")] if latest.receipt else []
     return handin(username, name, [latest.files or receipt], submitted=submitted, notes=notes)
+
+
+def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+    if len(find_all(header, USERNAME, "lastaccess|availability")) == 2:
+        return True
+    return any(_POINTS.search(cell) or _COLUMN_ID.search(cell) for cell in list(header)[1:])
+
+
+def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+    columns, maxima, first = [], {}, len(header)
+    for index, cell in enumerate(header):
+        points = _POINTS.search(cell)
+        if suffix := points or _COLUMN_ID.search(cell):
+            first = min(first, index)
+            # Totals, which Blackboard computes, are worth "up to" so many points.
+            if points and (points["up_to"].strip() or points["display"].strip() == "Text"):
+                continue
+            columns.append(Column(index, cell, cell[: suffix.start()].strip()))
+            maxima[index] = points["points"] if points else ""
+    column = choose(columns, wanted)
+    # In any language, a download begins with last name, first name, username and student id.
+    key = find(header, USERNAME)
+    if key is None and (first < 3 or find(header, "lastname") is not None):
+        raise UserError("The Blackboard grade sheet has no Username column. Download it again.")
+    key = 2 if key is None else key
+    in_order = key == 2 and find(header, "username") is None
+    names = [1, 0] if in_order else find_all(header, "firstname", "lastname")
+    others = [3] if in_order and first > 3 else find_all(header, "studentid", EMAIL)
+    students = [
+        Student(
+            row,
+            tuple(row[index] for index in (key, *others)),
+            " ".join(row[index] for index in names).strip(),
+        )
+        for row in body
+        if row[key]
+    ]
+    return Layout(column, students, maxima[column.index])
+
+
+SYSTEM = System("Blackboard", _download, SheetFormat(_is_sheet, _layout))

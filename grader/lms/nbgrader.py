@@ -3,39 +3,47 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.intake.downloads.layouts.common import first_line, handin
-from grader.intake.downloads.layouts.folders import is_kit_file
-from grader.intake.downloads.layouts.times import parse_timestamp
-from grader.intake.downloads.model import Download, Handin, Unreadable
-from grader.intake.downloads.tree import Kind, Node
-from grader.intake.files import Files
+from grader.intake.files import (
+    Files,
+    Unreadable,
+)
+from grader.intake.tree import Kind, Node, are_results
+from grader.lms.handins import (
+    Download,
+    Handin,
+    Listing,
+    first_line,
+    handin,
+)
+from grader.lms.system import System
+from grader.lms.times import parse_timestamp
 
 _TIMESTAMP = "timestamp.txt"
 
 
-def recognise(folder: Node, nodes: Sequence[Node]) -> Download | None:
-    students = [n for n in nodes if n.kind in (Kind.FOLDER, Kind.LINK)]
+def _download(listing: Listing) -> Download | None:
+    students = [n for n in listing.nodes if n.kind in (Kind.FOLDER, Kind.LINK)]
     stamped = (_timestamp(assignment) for one in students[:20] for assignment in one.peek())
-    if not students or not (folder.name == "submitted" or any(stamped)):
+    if not students or not (listing.folder.name == "submitted" or any(stamped)):
         return None
-    assignment = _choose_assignment(students)
-    handins = [_handin(one, assignment) for one in students if not one.is_results_folder()]
-    ignored = tuple(n.label for n in nodes if n.kind not in (Kind.FOLDER, Kind.LINK))
-    return Download("nbgrader", handins, ignored)
+    assignment = _choose_assignment(students, listing)
+    handins = [_handin(one, assignment) for one in students if not are_results(one.peek())]
+    ignored = tuple(n.label for n in listing.nodes if n.kind not in (Kind.FOLDER, Kind.LINK))
+    return Download(SYSTEM.name, handins, ignored)
 
 
 def _timestamp(assignment: Node) -> Node | None:
     return next((node for node in assignment.peek() if node.name == _TIMESTAMP), None)
 
 
-def _choose_assignment(students: Sequence[Node]) -> str | None:
+def _choose_assignment(students: Sequence[Node], listing: Listing) -> str | None:
     """`gridwalk`, else the only assignment with the kit's files in it."""
     with_kit_files = set()
     for student in students:
         for folder in student.peek():
             if folder.is_folder and folder.name.casefold() == "gridwalk":
                 return "gridwalk"
-            if any(is_kit_file(node.name) for node in folder.peek()):
+            if any(listing.is_kit_file(node.name) for node in folder.peek()):
                 with_kit_files.add(folder.name.casefold())
     return with_kit_files.pop() if len(with_kit_files) == 1 else None
 
@@ -60,3 +68,6 @@ def _handin(student: Node, assignment: str | None) -> Handin:
         raise Unreadable(reason)
 
     return replace(whole, read=refuse)
+
+
+SYSTEM = System("nbgrader", _download)

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from grader.classroom.sheets.model import Column
-from grader.classroom.sheets.table import Row
 from grader.errors import UserError
+from grader.lms.table import Record
 
 EMAIL = r"e?mail(?:address|adresse)?|courriel|adressedecourriel|(?:direcciónde)?correo.*"
 USERNAME = (
@@ -15,17 +15,26 @@ USERNAME = (
 )
 
 
+@dataclass(frozen=True)
+class Column:
+    """A column that can take the grades."""
+
+    index: int
+    header: str
+    title: str  # the header without the id and points that the system adds
+
+
 def squeeze(text: str) -> str:
     """Text without case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def find(header: Row, pattern: str) -> int | None:
+def find(header: Record, pattern: str) -> int | None:
     """The first column whose squeezed header matches."""
     return next((i for i, cell in enumerate(header) if re.fullmatch(pattern, squeeze(cell))), None)
 
 
-def find_all(header: Row, *patterns: str) -> list[int]:
+def find_all(header: Record, *patterns: str) -> list[int]:
     return [index for pattern in patterns if (index := find(header, pattern)) is not None]
 
 

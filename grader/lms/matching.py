@@ -2,15 +2,24 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
-from grader.classroom.sheets.columns import squeeze
-from grader.classroom.sheets.model import Grade, Student
+from grader.lms.columns import squeeze
+from grader.lms.known import WITH_SHEETS
+from grader.lms.system import Student, System
 
-# The numbers in a Brightspace download are not the gradebook's ids.
-_BRIGHTSPACE_NUMBERS = re.compile(r"\d+-\d+")
+
+@dataclass(frozen=True)
+class Grade:
+    student: str
+    name: str
+    aliases: tuple[str, ...]
+    total: float | None  # None for unreadable work, which is never written as 0
+    maximum: float
+    comment: str
 
 
 @dataclass
@@ -24,10 +33,7 @@ class Matches:
 
     def settle(self, claims: dict[int, set[int]], students: Sequence[Student]) -> list[int]:
         """Accept each claim that points at one student whom no other grade points at."""
-        claimants: defaultdict[int, int] = defaultdict(int)
-        for rows in claims.values():
-            for row in rows:
-                claimants[row] += 1
+        claimants = Counter(chain.from_iterable(claims.values()))
         accepted = []
         for grade, rows in claims.items():
             if not rows:
@@ -44,7 +50,7 @@ class Matches:
         return accepted
 
 
-def match(grades: Sequence[Grade], students: Sequence[Student], system: str) -> Matches:
+def match(grades: Sequence[Grade], students: Sequence[Student], system: System) -> Matches:
     matches = Matches()
     indexes = [_index(students, column) for column in range(len(students[0].ids))]
     for keys in (
@@ -65,7 +71,7 @@ def match(grades: Sequence[Grade], students: Sequence[Student], system: str) -> 
                 if grade not in matches.matched
             }
             matches.settle(claims, students)
-    ids_are_unusable = system == "Brightspace" and not matches.matched
+    ids_are_unusable = system.unlisted_id is not None and not matches.matched
     _match_names(grades, students, matches, ids_are_unusable)
     return matches
 
@@ -80,12 +86,14 @@ def _match_names(
     claims = {
         position: rows_called.get(squeeze(grade.name), set())
         for position, grade in enumerate(grades)
-        if position not in matches.matched
-        and (
-            everyone or grade.student == grade.name or _BRIGHTSPACE_NUMBERS.fullmatch(grade.student)
-        )
+        if position not in matches.matched and (everyone or _has_no_id(grade))
     }
     matches.by_name = matches.settle(claims, students)
+
+
+def _has_no_id(grade: Grade) -> bool:
+    forms = (system.unlisted_id for system in WITH_SHEETS if system.unlisted_id)
+    return grade.student == grade.name or any(form.fullmatch(grade.student) for form in forms)
 
 
 def _index(students: Sequence[Student], column: int) -> dict[str, list[int]]:

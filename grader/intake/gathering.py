@@ -1,0 +1,199 @@
+"""Gathers one student's scripts and notebooks, within the limits. Every front reads through it."""
+
+import io
+import re
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from grader.intake import limits
+from grader.intake.archives import open_archive
+from grader.intake.files import (
+    ARCHIVE_NAME,
+    OTHER_ARCHIVE_NAME,
+    WORK_NAME,
+    Files,
+    Unreadable,
+    some,
+    split_ending,
+)
+from grader.intake.tree import Kind, Node, are_results, disk_folder
+
+# What was handed in at one time. A folder among these nodes stands for its contents.
+Upload = Sequence[Node]
+
+_DEFINES_FUNCTION = re.compile(rb"^[^ -~\t]*def \w+\(", re.MULTILINE)
+_NOT_A_FILE = {
+    Kind.LINK: "is a symbolic link, and links are not followed",
+    Kind.SPECIAL: "is a pipe or device, not a file",
+    Kind.ESCAPE: "is a path that climbs out of the submission",
+}
+
+
+class _Place(NamedTuple):
+    node: Node
+    path: str
+    upload: int
+    archives: int = 0  # how many it lies in
+
+
+def read_folder(folder: Path) -> Files:
+    """One person's folder, as a hand-in."""
+    return read_handin([[disk_folder(folder)]])
+
+
+def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
+    """Raises Unreadable where there is nothing to grade, or a part of the work is no real file."""
+    gatherer = Gatherer()
+    files = gatherer.gather(uploads, later_replaces=later_replaces)
+    if gatherer.refusals:
+        raise Unreadable(gatherer.refusals[0])
+    if files:
+        return files
+    if files.notes:
+        raise Unreadable("; ".join(files.notes))
+    if files.others:
+        raise Unreadable(f"no .py file or notebook was handed in, only {some(files.others)}")
+    raise Unreadable("no files were handed in")
+
+
+class Gatherer:
+    """Walks one student's files, the nearest first, and keeps account of what they have cost."""
+
+    def __init__(self) -> None:
+        self.refusals: list[str] = []
+        self._waiting: deque[_Place] = deque()
+        self._found: list[tuple[int, float, _Place]] = []  # with the size and the time
+        self._others: list[str] = []
+        self._problems: list[str] = []
+        self._past_limit: defaultdict[str, list[str]] = defaultdict(list)
+        self._entries = self._archive_bytes = self._archive_entries = 0
+
+    def gather(self, uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
+        """The work in `uploads`, which go from oldest to newest. What is left out gets a note.
+
+        With `later_replaces`, a file hides its namesakes in earlier uploads, in whatever folder.
+        """
+        for number, upload in enumerate(uploads):
+            for node in upload:
+                if node.name == "..":  # what is left of a name without its system's prefix
+                    node = replace(node, kind=Kind.ESCAPE)
+                if node.is_folder or not node.is_litter:
+                    self._waiting.append(_Place(node, "" if node.is_folder else node.name, number))
+        while self._waiting:
+            place = self._waiting.popleft()
+            try:
+                self._visit(place)
+            except Unreadable as problem:
+                self._problems.append(f"{place.path or place.node.name} was left out: {problem}")
+        contents = self._read_found()
+        # By stem, so that `a.py` comes before `a (1).py` when their times are the same.
+        self._found.sort(key=lambda found: (found[2].upload, found[1], split_ending(found[2].path)))
+        places = [place for _, _, place in self._found if id(place) in contents]
+        if later_replaces:
+            latest = {_identity(place.path): place.upload for place in places}
+            places = [place for place in places if place.upload == latest[_identity(place.path)]]
+        files = Files()
+        for place in places:
+            files.pop(place.path, None)
+            files[place.path] = contents[id(place)]
+        files.uploads = {place.path: place.upload for place in places}
+        files.others, files.notes = tuple(self._others), self._notes()
+        return files
+
+    def open(self, node: Node) -> Node:
+        """The top folder of a zip or tar, which is held in memory."""
+        if self._archive_bytes + node.size() > limits.ARCHIVE_BYTES:
+            raise Unreadable(f"it is past the limit of {limits.ARCHIVE_BYTES >> 20} MB of archives")
+        self._archive_bytes += node.size()
+        data, scratch = node.read(node.size() + 1), io.BytesIO()
+        # Counted before zipfile builds its index; the count in the header could be a lie.
+        self._archive_entries += data.count(b"PK\x01\x02")
+        if self._archive_entries > limits.ARCHIVE_ENTRIES:
+            raise Unreadable(f"it is past the limit of {limits.ARCHIVE_ENTRIES:,} entries")
+        name, room = split_ending(node.name)[0], limits.ARCHIVE_BYTES - self._archive_bytes
+        try:
+            return open_archive(name, io.BytesIO(data), scratch, room, limits.ARCHIVE_ENTRIES)
+        finally:
+            self._archive_bytes += scratch.seek(0, io.SEEK_END)
+
+    def _visit(self, place: _Place) -> None:
+        node, path = place.node, place.path
+        if node.kind in _NOT_A_FILE:
+            self._problems.append(f"{path} {_NOT_A_FILE[node.kind]}")
+            if node.kind is Kind.ESCAPE or WORK_NAME.search(path) or ARCHIVE_NAME.search(path):
+                self.refusals.append(self._problems[-1])
+        elif node.is_folder:
+            self._enter(place)
+        elif WORK_NAME.search(node.name) or _is_code_saved_as_text(node):
+            self._found.append((node.size(), node.modified(), place))
+        elif not ARCHIVE_NAME.search(node.name):
+            self._others.append(path)
+            if OTHER_ARCHIVE_NAME.search(node.name):
+                self._problems.append(f"{path} was not opened: only zip and tar archives are")
+        elif place.archives == limits.ARCHIVE_DEPTH:
+            self._past_limit[f"{limits.ARCHIVE_DEPTH} archives within archives"].append(path)
+        else:
+            top = self.open(node)
+            if not top.children():
+                self._others.append(f"{path} (empty)")
+            self._enter(_Place(top, path, place.upload, place.archives + 1))
+
+    def _enter(self, place: _Place) -> None:
+        prefix = f"{place.path}/" if place.path else ""
+        if prefix.count("/") > limits.FOLDER_DEPTH:
+            self._past_limit[f"{limits.FOLDER_DEPTH} levels of folders"].append(prefix)
+            return
+        children = place.node.children()
+        # The top folder is always read, so that a crowd of data files cannot hide the work.
+        if prefix and self._entries + len(children) > limits.ENTRIES:
+            self._past_limit[f"{limits.ENTRIES:,} files"].append(prefix)
+        elif not are_results(children):
+            self._entries += len(children)
+            self._waiting += (place._replace(node=n, path=prefix + n.name) for n in children)
+
+    def _read_found(self) -> dict[int, bytes]:
+        """By the identity of the place. Small files go first, so that data leaves room for work."""
+        contents, room = {}, limits.WORK_BYTES
+        for size, _, place in sorted(self._found, key=lambda found: found[0]):
+            # One byte too many is enough for the file to be refused as too large.
+            size = min(size, limits.FILE_BYTES) + 1
+            if size > room:
+                limit = f"{limits.WORK_BYTES >> 20} MB of scripts and notebooks"
+                self._past_limit[limit].append(place.path)
+                continue
+            room -= size
+            try:
+                contents[id(place)] = place.node.read(size)
+            except Unreadable as problem:
+                self._problems.append(f"{place.path} was left out: {problem}")
+                if not place.archives:
+                    self.refusals.append(str(problem))
+        return contents
+
+    def _notes(self) -> tuple[str, ...]:
+        notes = [
+            f"{some(paths, 3)} could not be read within the limit of {limit}"
+            for limit, paths in self._past_limit.items()
+        ]
+        return (*notes, some(self._problems, 3, "; ")) if self._problems else tuple(notes)
+
+
+def _identity(path: str) -> tuple[str, bool]:
+    *folders, name = PurePosixPath(path.casefold()).parts
+    return name, "solutions" in folders
+
+
+def _is_code_saved_as_text(node: Node) -> bool:
+    with suppress(Unreadable):  # it is probably not the work, so its damage must not cost the work
+        if node.name.lower().endswith(".txt") and node.size() <= limits.TEXT_BYTES:
+            return _DEFINES_FUNCTION.search(ascii_view(node.read(limits.TEXT_BYTES))) is not None
+    return False
+
+
+def ascii_view(data: bytes) -> bytes:
+    """Bytes in which an English word can be looked for, whatever the encoding."""
+    return data.replace(b"\0", b"").replace(b"\r", b"\n")

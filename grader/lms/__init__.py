@@ -1,0 +1,20 @@
+"""Learning systems: a file for each, with its download and its grade sheet.
+
+To add one, write its `System` and list it in `known.py`.
+"""
+
+from grader.intake.files import Unreadable
+from grader.lms.download import open_download
+from grader.lms.handins import Download, Handin
+from grader.lms.matching import Grade
+from grader.lms.sheet import FilledSheet, fill_sheet
+
+__all__ = [
+    "Download",
+    "FilledSheet",
+    "Grade",
+    "Handin",
+    "Unreadable",
+    "fill_sheet",
+    "open_download",
+]

@@ -1,0 +1,169 @@
+"""Canvas.
+
+Download: `doejane[_LATE]_4821_99310_work-1.py`, all in one folder.
+Sheet: `Student,ID,[SIS User ID,SIS Login ID,]Section,Title (12345)`, by position.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+from grader.intake.files import (
+    split_ending,
+)
+from grader.intake.tree import Node
+from grader.lms.columns import Column, choose, find, find_all, squeeze
+from grader.lms.handins import (
+    Download,
+    Handin,
+    Listing,
+    handin,
+    parse_names,
+    without_prefix,
+)
+from grader.lms.numbers import parse_number
+from grader.lms.system import Layout, SheetFormat, Student, System
+from grader.lms.table import Record
+
+_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_|(?=\w+\.html\Z))(.+)")
+_ENTRY = re.compile(r"(.*?)_(LATE_|late_)?([0-9]{1,20})_((?:text|link)\.html)")
+_IDS = re.compile(r"(?:^|_)(?=(LATE_|late_)?([0-9]{1,20})_([0-9]{1,20})_(.+))")
+_REPEAT = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
+
+_ASSIGNMENT = re.compile(r"(?P<title>.*)\([0-9]+\)", re.S)
+_ROSTER = r"student|id|sis.*id|integrationid|rootaccount|section|notes|(?:last|first)name"
+_COMPUTED = r".*(?:current|final|override)(?:score|points|grade|status)"
+
+
+class _Name(NamedTuple):
+    student: str
+    late: bool
+    user: str
+    attachment: str
+    file: str
+
+
+def _download(listing: Listing) -> Download | None:
+    known, ignored = parse_names(listing.nodes, _readings)
+    if all(node.is_folder for _, node in known):
+        return None
+    plain = [readings[0] for readings, _ in known if len(readings) == 1 and readings[0].attachment]
+    user_digits = median_low([len(name.user) for name in plain] or [3])
+    attachment_digits = median_low([len(name.attachment) for name in plain] or [3])
+
+    def oddness(name: _Name) -> tuple[bool, int, int]:
+        # In `team_1_4821_99310_2_work.py` the ids are the pair that is as long as the others'.
+        short_attachment = max(0, attachment_digits - len(name.attachment))
+        return not name.late, short_attachment, max(0, user_digits - len(name.user))
+
+    students: defaultdict[tuple[str, str], list[tuple[_Name, Node]]] = defaultdict(list)
+    for readings, node in known:
+        name = min(readings, key=oddness)
+        students[name.user, name.student].append((name, node))
+    # `ann_2026_10_work.py` and `bob_2026_10_work.py` share an "id", so they are not from Canvas.
+    if 2 * len({user for user, _ in students}) <= len(students):
+        return None
+    return Download(SYSTEM.name, [_handin(files, listing) for files in students.values()], ignored)
+
+
+def _readings(text: str) -> list[_Name]:
+    if found := _ANONYMOUS.fullmatch(text):
+        return [_Name("", bool(found[1]), found[2], found[3] or "", found[4])]
+    readings = [
+        _Name(text[: found.start()], bool(found[1]), found[2], found[3], found[4])
+        for found in _IDS.finditer(text)
+        if not text[: found.start()].lower().endswith("_late")
+    ]
+    if found := _ENTRY.fullmatch(text):
+        return [name for name in readings if len(name.user) > 2] or [
+            _Name(found[1], bool(found[2]), found[3], "", found[4])
+        ]
+    return readings
+
+
+def _handin(files: list[tuple[_Name, Node]], listing: Listing) -> Handin:
+    files.sort(key=lambda file: int(file[0].attachment or 0))
+    present = {name.file.casefold() for name, _ in files}
+    versions: dict[str, list[tuple[_Name, Node]]] = {}
+    for name, node in files:
+        original = _original_name(name.file, present, listing)
+        earlier = versions.pop(original.casefold(), [])
+        versions[original.casefold()] = [*earlier, (name, without_prefix(node, original))]
+    latest = [uploads[-1] for uploads in versions.values()]
+    return handin(
+        files[0][0].user,
+        files[0][0].student,
+        [[node] for _, node in latest],
+        late=any(name.late for name, _ in latest),
+        notes=[
+            f"{uploads[-1][0].file} was taken, the latest of {len(uploads)} uploads"
+            for uploads in versions.values()
+            if len(uploads) > 1
+        ],
+    )
+
+
+def _original_name(file: str, present: set[str], listing: Listing) -> str:
+    """Without the `-1` that Canvas adds to a repeat. `part-1.py` and `part-2.py` are no repeats."""
+    stem, ending = split_ending(file)
+    stem = _REPEAT.sub("", stem)
+    is_repeat = listing.kit_words.fullmatch(stem) or (stem + ending).casefold() in present
+    return stem + ending if is_repeat else file
+
+
+def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+    if len(find_all(header, "student|lastname", "id")) == 2:
+        return True
+    has_assignment = any(_ASSIGNMENT.fullmatch(cell) for cell in list(header)[2:])
+    ids = [row[1] for row in body if row[1]]
+    return has_assignment and bool(ids) and all(map(str.isdigit, ids))
+
+
+def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+    key = find(header, "id")
+    key = 1 if key is None else key
+    columns = [
+        Column(index, cell, found["title"].strip())
+        for index, cell in enumerate(header)
+        if (found := _ASSIGNMENT.fullmatch(cell))
+    ]
+    # Canvas makes a new assignment of a column that the instructor added without an id.
+    added = [
+        Column(index, cell, cell)
+        for index, cell in enumerate(header)
+        if index > key
+        and cell
+        and not _ASSIGNMENT.fullmatch(cell)
+        and not re.fullmatch(f"{_ROSTER}|{_COMPUTED}", squeeze(cell))
+    ]
+    asked = squeeze(wanted or "gridwalk")
+    column = choose([*columns, *(c for c in added if squeeze(c.title) == asked)], wanted)
+    # The rows of points and of posting policies have no id.
+    points = (row[column.index] for row in body if not row[key] and _is_points_row(row, body, key))
+    maximum = next((cell for cell in points if cell), "")
+    # In any language, the other ids lie between ID and Section.
+    section = min(c.index for c in (*columns, column)) - 1
+    others = find_all(header, "sisuserid", "sisloginid", "integrationid") or range(key + 1, section)
+    names = find_all(header, "student") or range(key)
+    students = [
+        Student(row, (row[key], *(row[i] for i in others)), _name(row, names))
+        for row in body
+        if row[key] or (any(row[i] for i in others) and not _is_points_row(row, body, key))
+    ]
+    return Layout(column, students, maximum)
+
+
+def _name(row: Record, names: Sequence[int]) -> str:
+    return ", ".join(row[index] for index in names)
+
+
+def _is_points_row(row: Record, body: Sequence[Record], key: int) -> bool:
+    if any(squeeze(cell) == "pointspossible" for cell in row):
+        return True
+    has_points = any(parse_number(cell) is not None for cell in row)
+    return row in body[:3] and has_points and not row[key + 1]
+
+
+SYSTEM = System("Canvas", _download, SheetFormat(_is_sheet, _layout, blank_erases=True))

@@ -1,0 +1,118 @@
+"""What a download is turned into, and what the systems share in doing so."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import TypeVar
+
+from grader.intake.decoding import decode
+from grader.intake.files import (
+    WORK_NAME,
+    Files,
+    Unreadable,
+    split_ending,
+)
+from grader.intake.gathering import Upload, read_handin
+from grader.intake.parsing import Wanted
+from grader.intake.tree import Kind, Node, are_results
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A folder that may hold a class."""
+
+    folder: Node
+    nodes: Sequence[Node]
+    kit_words: re.Pattern[str]  # what the course's own names add to a file's name
+
+    def without_kit_words(self, stem: str) -> str:
+        return self.kit_words.sub("", stem).strip("-_. ")
+
+    def is_kit_file(self, name: str) -> bool:
+        """Whether the name is the course's, perhaps with a `(1)`, and says nothing of an author."""
+        return is_source(name) and not self.without_kit_words(split_ending(name)[0])
+
+
+@dataclass(frozen=True, slots=True)
+class Handin:
+    student: str  # the LMS's id, else the folder's name; unique within the download
+    name: str
+    submitted: datetime | None  # aware only if the source gives a zone
+    late: bool  # as marked by the LMS
+    aliases: tuple[str, ...]  # other ids that a grade sheet may use
+    notes: tuple[str, ...]
+    read: Callable[[], Files]  # raises Unreadable
+
+
+@dataclass(frozen=True)
+class Download:
+    system: str
+    handins: list[Handin]
+    ignored: tuple[str, ...]  # what belongs to no student
+
+
+def kit_words(wanted: Wanted) -> re.Pattern[str]:
+    stems = "|".join(re.escape(split_ending(file)[0]) for file in {*wanted.values(), "gridwalk"})
+    topics = "|".join({re.escape(word) for name in wanted for word in name.split("_") if word})
+    return re.compile(
+        rf"[-_. ]*(?<![a-z])(?:my_?)?(?:{stems})s?(?![a-z])(?:[-_ ]*"
+        rf"(?:(?:solver|solution|final|copy|old|new|{topics})(?![a-z])|v?\d\d?\b|\(\d+\)))*",
+        re.I,
+    )
+
+
+def is_source(name: str) -> bool:
+    return bool(WORK_NAME.search(name)) or name.lower().endswith(".txt")
+
+
+def labels(nodes: Iterable[Node]) -> tuple[str, ...]:
+    """How nodes that belong to no student are listed. Our own results are passed over."""
+    return tuple(node.label for node in nodes if not are_results(node.peek()))
+
+
+def handin(
+    student: str,
+    name: str,
+    uploads: Sequence[Upload],
+    *,
+    submitted: datetime | None = None,
+    late: bool = False,
+    aliases: Iterable[str] = (),
+    notes: Iterable[str] = (),
+    later_replaces: bool = False,
+) -> Handin:
+    read = partial(read_handin, uploads, later_replaces=later_replaces)
+    others = tuple(alias for alias in aliases if alias and alias != student)
+    return Handin(student, name.strip() or student, submitted, late, others, tuple(notes), read)
+
+
+def parse_names(
+    nodes: Iterable[Node], parse: Callable[[str], Parsed | None]
+) -> tuple[list[tuple[Parsed, Node]], tuple[str, ...]]:
+    """The nodes whose names `parse` understands, and the labels of the rest."""
+    known, ignored = [], []
+    for node in nodes:
+        # A path that climbs out is still pinned on its student, who is then refused.
+        name = node.name.lstrip("./").partition("/")[0] if node.kind is Kind.ESCAPE else node.name
+        if parsed := parse(name):
+            known.append((parsed, node))
+        else:
+            ignored.append(node)
+    return known, labels(ignored)
+
+
+def without_prefix(node: Node, name: str | None) -> Node:
+    return node.renamed(name) if name and node.kind is not Kind.ESCAPE else node
+
+
+def first_line(node: Node) -> str:
+    """The start of a receipt or timestamp. A hand-in is still graded without one."""
+    try:
+        text = decode(node.read(1024)) if node.kind is Kind.FILE else ""
+    except Unreadable:
+        return ""
+    return text.strip().partition("\n")[0].strip()

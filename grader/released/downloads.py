@@ -1,0 +1,16 @@
+"""Downloads as they were released: of the two lessons, without a course among the arguments."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from grader import lms
+from grader.course import two_lessons
+from grader.intake.files import Files
+from grader.intake.gathering import read_folder
+from grader.lms import Download, Handin, Unreadable
+
+__all__ = ["Download", "Files", "Handin", "Unreadable", "open_download", "read_folder"]
+
+
+def open_download(source: Path) -> AbstractContextManager[Download]:
+    return lms.open_download(source, two_lessons().files)
