@@ -91,7 +91,7 @@ def test_all_code_shares_one_budget(monkeypatch):
 @pytest.mark.parametrize(
     ("comment", "encoding"),
     [
-        ("█▓▒░ ♞ →", "utf-8"),
+        ("─" * 25, "utf-8"),
         ("Größe des Bretts, “so”", "cp1252"),
         ("Поиск кратчайшего пути в лабиринте", "cp1251"),
         ("迷路の最短経路を探します", "cp932"),

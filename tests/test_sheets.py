@@ -58,6 +58,7 @@ def test_only_the_grade_changes(system: str, mark: bytes, encoding: str, ending:
     assert sheet.only_in_grades == ("Nobody (77)",)
     assert len(sheet.only_in_sheet) == 2
     assert "Müller" in sheet.only_in_sheet[0]
+    assert any("a guess" in note for note in sheet.notes) == (not encoding.startswith("utf"))
 
 
 @pytest.mark.parametrize("system", SAMPLES)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from charset_normalizer import from_bytes
-
 TEXT_ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932")
 # Offered only where there is a zero byte: a tiny ASCII file would pass for these too.
 _UNMARKED_UTF16 = ("utf_16_le", "utf_16_be")
@@ -11,9 +9,13 @@ _UNMARKED_UTF16 = ("utf_16_le", "utf_16_be")
 
 def encoding_of(data: bytes, likely: Sequence[str] = TEXT_ENCODINGS) -> str:
     """The encoding that fits best. What fits none counts as damaged UTF-8."""
+    # Valid UTF-8 is no guess: statistics take a comment ruled with box lines for Cyrillic.
+    if b"\0" not in data and data.decode("utf-8", "ignore").encode() == data:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
     offered = [*likely, *_UNMARKED_UTF16] if b"\0" in data else [*likely]
-    # A `coding:` line is not believed, since editors save in their own way whatever it says.
-    best = from_bytes(data, cp_isolation=offered, preemptive_behaviour=False).best()
+    best = from_bytes(data, cp_isolation=offered).best()
     return best.encoding if best else "utf_8"
 
 

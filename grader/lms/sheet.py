@@ -57,6 +57,11 @@ def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) 
     ]
     if len(matches.matched) < len(grades) and not any(student.name for student in students):
         notes.append("The sheet has no names to match by. Export it with first and last names.")
+    if len(matches.matched) < len(grades) and not sheet.table.encoding.startswith("utf"):
+        notes.append(
+            f"The sheet was read as {sheet.table.encoding}, which is a guess. "
+            "If names look wrong, save it as CSV in UTF-8."
+        )
     if sheet.maximum is None:
         notes.append("The sheet gives no maximum, so the points were not scaled.")
     left_out = (

@@ -10,7 +10,8 @@ from grader.errors import UserError
 from grader.intake.decoding import TEXT_ENCODINGS, encoding_of
 
 _SEPARATORS = ",;\t|"
-_ENCODINGS = (*TEXT_ENCODINGS, "mac_roman")  # which Excel for Mac writes
+_ENCODINGS = (*TEXT_ENCODINGS, "mac_roman")
+_MAC_ENCODINGS = ("utf_16", "mac_roman")  # Excel's "CSV (Macintosh)" has no line feeds
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LONGEST_CELL = 2**30  # a worksheet holds the students' online texts, pictures and all
 
@@ -57,7 +58,7 @@ class Table:
                 "The grade sheet is a workbook or a zip. "
                 "Download the sheet as CSV, or save it as CSV."
             )
-        self.encoding = encoding_of(data, _ENCODINGS)
+        self.encoding = encoding_of(data, _ENCODINGS if b"\n" in data else _MAC_ENCODINGS)
         # Bytes that make no sense are written back as they came.
         text = data.decode(self.encoding, "surrogateescape")
         self.text = text.removeprefix("\ufeff")
