@@ -20,6 +20,7 @@ from grader.intake.files import (
     some,
     split_ending,
 )
+from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.intake.tree import Kind, Node, are_results, disk_folder
 
 # What was handed in at one time. A folder among these nodes stands for its contents.
@@ -160,7 +161,7 @@ class Gatherer:
         contents, room = {}, limits.WORK_BYTES
         for size, _, place in sorted(self._found, key=lambda found: found[0]):
             # One byte too many is enough for the file to be refused as too large.
-            size = min(size, limits.FILE_BYTES) + 1
+            size = min(size, MAX_NOTEBOOK_BYTES) + 1
             if size > room:
                 limit = f"{limits.WORK_BYTES >> 20} MB of scripts and notebooks"
                 self._past_limit[limit].append(place.path)

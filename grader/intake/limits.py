@@ -3,7 +3,6 @@
 MEGABYTE = 2**20
 
 WORK_BYTES = 64 * MEGABYTE  # scripts and notebooks together, unpacked
-FILE_BYTES = 20 * MEGABYTE
 TEXT_BYTES = 64 * 1024  # a larger .txt file is not searched for code
 ENTRIES = 5_000  # files and folders
 FOLDER_DEPTH = 32

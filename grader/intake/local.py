@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
-from grader.intake import limits
 from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, some
 from grader.intake.gathering import Gatherer
+from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.intake.parsing import Wanted, likely_work
 from grader.intake.submission import SET_ASIDE, NoSubmission, Submission, read_files
 from grader.intake.tree import disk_folder, readable_name
@@ -53,7 +53,7 @@ def _with_neighbours(path: Path) -> Files:
     files = read_sources(path.parent)
     try:
         with path.open("rb") as file:
-            files[path.name] = file.read(limits.FILE_BYTES + 1)
+            files[path.name] = file.read(MAX_NOTEBOOK_BYTES + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     return files

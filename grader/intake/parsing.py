@@ -9,7 +9,7 @@ from grader.errors import UserError
 from grader.intake import limits
 from grader.intake.decoding import decode
 from grader.intake.gathering import ascii_view
-from grader.intake.module import Module, read_module
+from grader.intake.module import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES, Module, read_module
 from grader.intake.notebooks import code_cells
 
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
@@ -100,12 +100,11 @@ def _imported_words(module: Module) -> set[str]:
 
 def _tokens(path: str, data: bytes, room: int) -> int:
     """The words, signs and lines in the file's code. Raises UserError if they exceed `room`."""
-    name = PurePosixPath(path).name
-    if len(data) > limits.FILE_BYTES:
-        raise UserError(f"{name} is too large: the limit is {limits.FILE_BYTES >> 20} MB.")
-    code = decode(data)
+    code = decode(data) if len(data) <= MAX_NOTEBOOK_BYTES else ""
     if code.lstrip().startswith("{") and '"cell_type"' in code:
-        code = "\n".join(cell.source for cell in code_cells(code, name))
+        code = "\n".join(cell.source for cell in code_cells(code, PurePosixPath(path).name))
+    if len(code) > MAX_CODE_BYTES:
+        return 0  # it is refused for its size, unparsed
     _, count = _TOKEN.subn("", code, count=room + 1)
     if count > room:
         raise UserError(
