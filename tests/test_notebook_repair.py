@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from grader.course import two_lessons
 from tests.conftest import require_module
 
 ANSWER = "def bfs(grid, start, target, steps):\n    return 1"
@@ -32,7 +33,7 @@ def mended(released, damage):
     cells = json.loads(json.dumps(released))
     cells[0]["source"], cells[3]["source"] = ANSWER, "Because."
     files = {"Copy of work.ipynb": json.dumps({"cells": damage(cells)}).encode()}
-    notebook = repaired(files, "gridwalk.ipynb", released)
+    notebook = repaired(two_lessons(), files, "gridwalk.ipynb", released)
     nbformat.validate(notebook)
     known = [cell for cell in notebook.cells if grade_id_of(cell)]
     assert sorted((grade_id_of(c), c.cell_type) for c in known) == sorted(
@@ -91,10 +92,13 @@ def test_a_test_cell_that_only_a_kernel_could_run_gets_no_marks(released):
     from grader.model.result import ExerciseResult, Result
     from grader.notebook import marking
     from grader.notebook.cells import nbgrader_cell, new_notebook
+    from grader.notebook.points import as_checked
 
     halved = nbgrader_cell("code", "", "check-bfs", points=8)
     added = nbgrader_cell("code", "assert bfs", "the-instructors-own", points=4)
     notebook = new_notebook([halved, added])
-    marking.write_outputs(notebook, Outcome(Result((ExerciseResult("bfs", "failed", 8, 16),))))
+    course = as_checked(two_lessons(), marking.checks_in(two_lessons(), notebook))
+    result = Result((ExerciseResult("bfs", "failed", 8, 16),))
+    marking.write_outputs(notebook, Outcome(course.weigh(result)))
     assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
-    assert marking.foreign_tests(notebook) == ["the-instructors-own"]
+    assert marking.foreign_tests(two_lessons(), notebook) == ["the-instructors-own"]

@@ -4,11 +4,13 @@ import ast
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
-from grader.course import EXERCISES, materials
-from tests.conftest import gridwalk, require_module, write_files
+from grader.cli.main import main
+from grader.course import EXERCISES, materials, two_lessons
+from tests.conftest import require_module, write_files
 
 NOTEBOOK = "source/gridwalk/gridwalk.ipynb"
 
@@ -18,10 +20,12 @@ def _nbgrader():
     require_module("nbgrader")
 
 
-def source_cells():
+def source_cells(course=None):
     from grader.notebook.source import source_notebook
 
-    return {cell["id"]: cell for cell in json.loads(source_notebook())["cells"]}
+    return {
+        cell["id"]: cell for cell in json.loads(source_notebook(course or two_lessons()))["cells"]
+    }
 
 
 def test_the_points_are_the_exercises_and_the_bonus_is_outside_the_maximum():
@@ -47,28 +51,91 @@ def test_an_answer_cell_is_one_function_that_has_its_imports_inside_the_solution
         assert "import " not in source.partition("### BEGIN SOLUTION")[0]
 
 
-def test_an_exercise_that_no_lesson_mentions_still_gets_its_cells(tmp_path, monkeypatch):
-    handouts = {file.name: file.read_text("utf-8") for file in materials.handouts()}
-    handouts["lesson-1.md"] = handouts["lesson-1.md"].replace("## Exercise 2: `waves`", "## More")
-    monkeypatch.setattr(materials, "STUBS", write_files(tmp_path, handouts))
-    assert {"about-waves", "answer-waves", "check-waves", "replay-waves"} <= source_cells().keys()
+def test_an_exercise_that_no_lesson_mentions_still_gets_its_cells():
+    lessons = {
+        name: text.replace("## Exercise 2: `waves`", "## More")
+        for name, text in two_lessons().lessons.items()
+    }
+    cells = source_cells(replace(two_lessons(), lessons=lessons))
+    assert {"about-waves", "answer-waves", "check-waves", "replay-waves"} <= cells.keys()
 
 
-def test_nothing_that_exists_is_overwritten(tmp_path):
+def written(capsys, root, *options, code=0):
+    """What `gridwalk notebook` says, as one line."""
+    assert main(["notebook", *map(str, (root, *options))]) == code
+    return " ".join("".join(capsys.readouterr()).split())
+
+
+def test_nothing_that_exists_is_overwritten(tmp_path, capsys):
     mine = {NOTEBOOK: "{edited}", "nbgrader_config.py": "c.Execute.timeout = 60\n"}
-    done = gridwalk("notebook", write_files(tmp_path, mine), code=0)
+    said = written(capsys, write_files(tmp_path, mine))
     assert {name: (tmp_path / name).read_text() for name in mine} == mine
-    assert 'c.Autograde.exporter_class = "grader.notebook.autograde.Gridwalk"\n' in done.stdout
-    assert "was edited" in done.stdout
+    assert 'c.Autograde.exporter_class = "grader.notebook.autograde.Gridwalk"' in said
+    assert "was edited" in said
 
 
-def test_a_second_run_has_nothing_to_say(tmp_path):
-    from grader.notebook.course import install
+def test_a_second_run_has_nothing_to_say(tmp_path, capsys):
+    assert written(capsys, tmp_path / "new course").count("Wrote") == 2
+    again = written(capsys, tmp_path / "new course")
+    assert [words for words in ("Wrote", "was edited", "Add these") if words in again] == []
+    assert 'course_id = "new-course"' in (tmp_path / "new course/nbgrader_config.py").read_text()
 
-    assert len(install(tmp_path / "new course").written) == 2
-    again = install(tmp_path / "new course")
-    assert (again.written, again.notebook_differs, again.lines_to_add) == ((), False, "")
-    assert 'course_id = "new-course"' in again.config.read_text()
+
+def test_a_changed_config_renews_the_notebook_unless_it_was_edited(tmp_path, capsys):
+    config, notebook = tmp_path / "course.toml", tmp_path / NOTEBOOK
+    written(capsys, tmp_path)
+    config.write_text("[points]\nbfs = 20")
+    written(capsys, tmp_path, "--config", config)
+    assert "points=20" in notebook.read_text("utf-8")
+    edited = notebook.read_text("utf-8").replace("Search on grids", "Week 3")
+    notebook.write_text(edited, "utf-8")
+    config.write_text('leave_out = ["waves"]\n[points]\nbfs = 30')
+    said = written(capsys, tmp_path)  # the course remembers its config
+    assert "waves has a check cell, but is not in the config" in said
+    assert "bfs has 20 points in its cell, not 30" in said
+    assert notebook.read_text("utf-8") == edited
+
+
+def test_a_config_that_nbgrader_would_release_is_refused(tmp_path, capsys):
+    write_files(tmp_path, {"source/gridwalk/gridwalk.toml": "[adjustments]\nana = 5"})
+    config = tmp_path / "source/gridwalk/gridwalk.toml"
+    assert "go to students" in written(capsys, tmp_path, "--config", config, code=2)
+    assert ("ana" in config.read_text(), (tmp_path / NOTEBOOK).exists()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("stored", "words"),
+    [
+        ('{"format": 1, "config": "moved.toml", "notebook": ""}', "is gone"),
+        ('{"format": 2}', "newer gridwalk"),
+        ('{"format": 1, "con', "is damaged"),
+    ],
+)
+def test_a_course_that_lost_its_config_says_so(tmp_path, capsys, stored, words):
+    write_files(tmp_path, {"gridwalk-notebook.json": stored})
+    assert words in written(capsys, tmp_path, code=2)
+
+
+def test_a_helper_that_is_left_out_can_still_be_written():
+    cells = source_cells(replace(two_lessons(), points={"bfs": 16}))
+    ours = {id for id in cells if id.startswith(("answer-", "check-", "given-"))}
+    assert ours == {"given-maze", "answer-neighbours", "answer-bfs", "check-bfs"}
+
+
+@pytest.mark.parametrize(
+    ("stub", "solution"),
+    [
+        ("def bfs(a): raise NotImplementedError", "def bfs(a): return a + 1"),
+        ('def bfs(a):\n\t"""Doc."""', "def one():\n  return 1\ndef bfs(a):\n  return a + one()"),
+    ],
+)
+def test_an_answer_cell_runs_however_its_files_are_laid_out(stub, solution):
+    files = {"stubs": {"maze.py": stub}, "solutions": {"maze.py": solution}}
+    from grader.notebook.excerpts import answer_code
+
+    names = {}
+    exec(answer_code(replace(two_lessons(), **files), EXERCISES["bfs"], ["bfs"]), names)
+    assert names["bfs"](1) == 2
 
 
 def test_without_nbgrader_it_says_how_to_install_it(tmp_path):

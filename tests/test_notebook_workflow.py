@@ -2,41 +2,26 @@
 
 import csv
 import json
-import os
 import shutil
-import subprocess
-import sys
 from copy import deepcopy
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from grader.cli.main import main
 from grader.course import FILES, two_lessons
 from grader.engine.answer_key import key_for
-from grader.engine.scoring import grade
+from grader.engine.scoring import Grading
 from grader.intake.local import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.conftest import gridwalk, require, require_module, write_files
+from tests.nbgrader_commands import nbgrader_at
+from tests.test_notebook_live import notebook  # noqa: F401
 
 NAME = "gridwalk.ipynb"
 # The scores that their functions deserve.
 EXPECTED = {"right": 100, "partly": 26, "blank": 0, "damaged": 26, "renamed": 26, "script": 8}
-
-
-def nbgrader(home, *arguments, cwd, code=0, env=()):
-    private = {"HOME": home, "JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home / "data"}
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "nbgrader", *map(str, arguments)],
-        cwd=cwd,
-        env={**os.environ, **{name: str(path) for name, path in private.items()}, **dict(env)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=300,
-    )
-    assert (done.returncode, "Traceback" in done.stdout) == (code, False), done.stdout
-    return done.stdout
 
 
 def cells_of(path):
@@ -85,20 +70,30 @@ def scores(path, assignment="gridwalk"):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory, sandbox):
-    """A course in which the assignment has been released, handed in and graded."""
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("nbgrader")
+
+
+@pytest.fixture(scope="module")
+def nbgrader(home, sandbox):
     require_module("nbgrader")
     require(not sandbox.confinement.lacking, f"the sandbox: {sandbox.confinement.lacking}")
-    home = tmp_path_factory.mktemp("nbgrader")
+    with nbgrader_at(home) as run:
+        yield run
+
+
+@pytest.fixture(scope="module")
+def course(home, nbgrader):
+    """A course in which the assignment has been released, handed in and graded."""
     root, desk = home / "course", home / "desk"
     for folder in (home / "exchange", desk):
         folder.mkdir()
     settings = f"c.Exchange.root = {str(home / 'exchange')!r}\n"
     write_files(home, {"nbgrader_config.py": f'{settings}c.CourseDirectory.course_id = "course"'})
-    gridwalk("notebook", root, code=0)
+    assert main(["notebook", str(root)]) == 0
 
     def run(*arguments, cwd=root, **options):
-        return nbgrader(home, *arguments, cwd=cwd, **options)
+        return nbgrader(*arguments, cwd=cwd, **options)
 
     from grader.notebook.cells import nbgrader_cell
 
@@ -130,6 +125,7 @@ def course(tmp_path_factory, sandbox):
     shutil.copytree(root, home / "ungraded")
     # No kernel can start, so none was used.
     log = run("autograde", "gridwalk", "--Execute.kernel_name=none")
+    shutil.copytree(root / "gridwalk-results", home / "ungraded/gridwalk-results")  # drawn once
     run("generate_feedback", "gridwalk")
     run("export")
     return SimpleNamespace(
@@ -149,9 +145,10 @@ def feedback(course, student):
 
 def test_nbgrader_check_and_grade_agree(course, sandbox):
     assert scores(course.root / "grades.csv") == {**EXPECTED, "cut-short": 0}
+    public = key_for(two_lessons(), None)
     for student, score in EXPECTED.items():
         work = read_path(course.root / "submitted" / student / "gridwalk", FILES)
-        assert grade(work, key_for(two_lessons(), None), sandbox).score == score
+        assert Grading(two_lessons(), work, public, sandbox).result().score == score
     gridwalk("grade", "submitted", "--out", "gridwalk-results", cwd=course.root, code=0)
     with (course.root / "gridwalk-results/grades.csv").open(encoding="utf-8-sig") as file:
         totals = {row["student"]: row["total"] for row in csv.DictReader(file)}
@@ -220,3 +217,109 @@ def test_the_options_and_another_assignment_in_the_same_course(course, tmp_path)
     with gradebook(root) as book:
         assert book.find_submission("other", "right").score == 2
         assert book.find_submission("gridwalk", "right").score == 110
+
+
+CONFIG = """
+exercises = ["count_walls"]
+leave_out = ["neighbours", "verify_tour"]
+add_bonus = true
+due = 2026-10-11
+[points]
+bfs = 21
+path_oracle = 0
+dead_end = 4
+count_walls = 7.5
+[extensions]
+made-up-ana = 3
+[adjustments]
+made-up-ana = {points = 5, reason = "was in hospital"}
+"""
+OWN_EXERCISE = {
+    "exercise.py": """
+from grader import Exercise
+
+class CountWalls(Exercise):
+    id, file, points = "count_walls", "walls.py", 5
+
+    def draw(self, rng):
+        return (tuple("".join(rng.choices(".#", k=4)) for _ in range(rng.randint(2, 5))),)
+
+EXERCISE = CountWalls()
+""",
+    "stub.py": 'WALL = "#"\n\ndef count_walls(grid):\n    raise NotImplementedError',
+    "solution.py": 'WALL = "#"\n\ndef count_walls(grid):\n    return "".join(grid).count(WALL)',
+    "lesson.md": "# Walls\n\nMortar holds them up.",
+}
+
+
+@pytest.fixture(scope="module")
+def configured(home, nbgrader):
+    """A course with a config, graded. Its one student changed the config's released copy."""
+    root, config = home / "configured", home / "private/course.toml"
+    write_files(config.parent / "count_walls", OWN_EXERCISE)
+    config.write_text(CONFIG)
+    assert main(["notebook", str(root), "--config", str(config)]) == 0
+    nbgrader("generate_assignment", "gridwalk", cwd=root)
+    source, released = (cells_of(root / step / "gridwalk" / NAME) for step in ("source", "release"))
+    cells = worked(
+        partly_right(released, source), source, ["count_walls", "knight_moves", "dead_end"]
+    )
+    desk = shutil.copytree(root / "release/gridwalk", home / "configured desk")
+    write_files(desk, {NAME: notebook_of(cells.values())})
+    handed_in = shutil.copytree(desk, root / "submitted/ben/gridwalk")
+    write_files(
+        handed_in, {"gridwalk.toml": "[points]\nwaves = 99", "gridwalk-count_walls.json": "{"}
+    )
+    log = nbgrader("autograde", "gridwalk", cwd=root)
+    nbgrader("export", cwd=root)
+    return SimpleNamespace(root=root, config=config, desk=desk, cells=cells, log=log)
+
+
+# waves, half of bfs, knight_moves and count_walls
+CONFIGURED_SCORE, CONFIGURED_BONUS = 10 + 10.5 + 8 + 7.5, 4
+
+
+def test_autograde_obeys_the_instructors_config_as_check_does(configured, capsys):
+    assert scores(configured.root / "grades.csv") == {"ben": CONFIGURED_SCORE + CONFIGURED_BONUS}
+    assert "gridwalk:" not in configured.log
+    work = configured.root / "submitted/ben/gridwalk"
+    assert main(["check", str(work), "--config", str(configured.config), "--json"]) == 1
+    checked = json.loads(capsys.readouterr().out)
+    with gradebook(configured.root) as book:
+        maximum = book.find_assignment("gridwalk").max_code_score
+    assert (checked["score"], checked["max_score"]) == (CONFIGURED_SCORE, maximum)
+
+
+def test_the_live_checks_obey_the_released_part_of_the_config(configured, notebook, monkeypatch):  # noqa: F811
+    for file in configured.desk.iterdir():
+        shutil.copy(file, Path.cwd())
+    monkeypatch.chdir(configured.root)  # as `%cd` does
+    code = {id: c["source"] for id, c in configured.cells.items() if c["cell_type"] == "code"}
+    values = {
+        id: notebook.run(code[id], id) for id in code if id != "tables" and "replay" not in id
+    }
+    assert (
+        sum(float(repr(values[id])) for id in values if id.startswith("check-")) == CONFIGURED_SCORE
+    )
+    assert "4/4" in values["check-dead_end"].html
+    assert float(repr(notebook.call('check("bfs")'))) == 10.5
+    assert "left out" in notebook.call('replay("verify_tour")').html
+
+
+def test_only_the_public_part_of_the_config_is_released(configured):
+    text = "".join(f.read_text("utf-8") for f in (configured.root / "release/gridwalk").iterdir())
+    secrets = [
+        "count(WALL)",
+        "made-up-ana",
+        "hospital",
+        "2026-10-11",
+        str(configured.config.parent),
+    ]
+    assert [secret for secret in secrets if secret in text] == []
+    assert "Mortar holds them up." in "".join(cell["source"] for cell in configured.cells.values())
+
+
+def test_autograde_does_not_guess_at_a_config_that_it_has_lost(configured, nbgrader, tmp_path):
+    root = shutil.copytree(configured.root, tmp_path / "course")
+    (root / "gridwalk-notebook.json").unlink()
+    assert "--config FILE" in nbgrader("autograde", "gridwalk", "-f", cwd=root, code=1)

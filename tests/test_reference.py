@@ -2,6 +2,7 @@
 
 import doctest
 import runpy
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,6 @@ from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
 from grader.engine.answer_key import draw_key, load_key, public_key
-from grader.engine.drawing import make_public_key
 from tests.grading import graded
 
 reference = SimpleNamespace(
@@ -20,6 +20,7 @@ reference = SimpleNamespace(
 Steps = runpy.run_path(str(materials.STUBS / "maze.py"))["Steps"]
 
 
+@cache
 def run(function, *arguments):
     steps = Steps()
     return function(*arguments, steps), steps.total
@@ -69,6 +70,7 @@ def test_ordering():
         assert run(reference.find_tour, start, board, orders[1])[1] == known
 
 
+@cache
 def all_tours(board):
     def extend(tour):
         if len(tour) == board[0] * board[1]:
@@ -76,7 +78,7 @@ def all_tours(board):
         for square in reference.knight_moves(tour[-1], set(tour), board):
             yield from extend([*tour, square])
 
-    return (tour for start in squares(board) for tour in extend([start]))
+    return [tour for start in squares(board) for tour in extend([start])]
 
 
 def test_oeis_rows():
@@ -87,9 +89,9 @@ def test_oeis_rows():
     assert [paths(3, n) for n in range(1, 7)] == [1, 4, 12, 38, 125, 414]  # A064298
     tallies = {n: run(reference.paths_by_length, *open_maze(n, n))[0] for n in (1, 3, 5)}
     assert [tally[n * n] for n, tally in tallies.items()] == [1, 2, 104]  # A001184
-    tours = [len([*all_tours((3, n))]) for n in range(1, 8)]
+    tours = [len(all_tours((3, n))) for n in range(1, 8)]
     assert tours == [0, 0, 0, 16, 0, 0, 104]  # A118067
-    assert [len([*all_tours((n, n))]) for n in range(1, 5)] == [1, 0, 0, 0]  # A165134
+    assert [len(all_tours((n, n))) for n in range(1, 5)] == [1, 0, 0, 0]  # A165134
 
 
 @pytest.mark.parametrize("board", [(3, 4), (3, 7)])
@@ -125,14 +127,18 @@ def test_public_key_has_the_solutions_answers():
 def test_public_key_is_up_to_date_with_the_course():
     """Drawn cases aside: they vary with Hypothesis's version."""
 
-    def written(key):
-        return {(id, c.arguments) for id in key for c in key[id] if c.origin == "lesson"}
+    for id, cases in public_key(two_lessons()).items():
+        stored = {case.arguments for case in cases if case.origin == "lesson"}
+        assert stored == {*EXERCISES[id].lesson_inputs()}
 
-    assert written(make_public_key(two_lessons())) == written(public_key(two_lessons()))
+
+@pytest.fixture(scope="module")
+def private_key_text():
+    return draw_key(two_lessons(), 7)
 
 
-def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox):
-    text = draw_key(two_lessons(), 7)
+def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox, private_key_text):
+    text = private_key_text
     assert text == draw_key(two_lessons(), 7)
     key = load_key(text)
     for id, exercise in EXERCISES.items():
@@ -144,7 +150,9 @@ def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox):
     assert draw_key(two_lessons(), 8, earlier=text) == text
 
 
-def test_looking_up_the_whole_public_key_earns_nothing_under_a_private_seed(sandbox):
+def test_looking_up_the_whole_public_key_earns_nothing_under_a_private_seed(
+    sandbox, private_key_text
+):
     table = {
         case.arguments: (case.answer, case.steps[0]) for case in public_key(two_lessons())["bfs"]
     }
@@ -156,7 +164,4 @@ def bfs(grid, start, target, steps):
     return answer
 """
     assert graded(sandbox, {"maze.py": source}, ["bfs"]).score == 16
-    assert (
-        graded(sandbox, {"maze.py": source}, ["bfs"], load_key(draw_key(two_lessons(), 7))).score
-        == 0
-    )
+    assert graded(sandbox, {"maze.py": source}, ["bfs"], load_key(private_key_text)).score == 0

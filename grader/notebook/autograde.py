@@ -25,6 +25,8 @@ from traitlets import Bool, Integer
 
 from grader.classroom.job import Outcome, grade_files
 from grader.classroom.store import open_store
+from grader.config import NAME as CONFIG_NAME
+from grader.config import load
 from grader.course import two_lessons
 from grader.engine.answer_key import Key, load_key
 from grader.errors import GraderError, UserError
@@ -33,9 +35,12 @@ from grader.intake.files import Files, Unreadable
 from grader.intake.gathering import read_folder
 from grader.model.answers import listed
 from grader.notebook import marking
+from grader.notebook.link import read_link
+from grader.notebook.points import as_checked, disagreements
 from grader.notebook.released import notebook_names, released_cells
 from grader.notebook.repair import repaired
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
 
 RESULTS_FOLDER = "gridwalk-results"
 
@@ -61,9 +66,10 @@ class Gridwalk(NotebookExporter):
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
-        self._converter, self._course = parent, parent.coursedir
+        self._converter, self._layout = parent, parent.coursedir
         self._folders: dict[_Work, Path] = {}
         self._unreadable: dict[str, str] = {}
+        self._disagreements: set[str] = set()
         # nbgrader has no hook around a whole batch.
         parent.convert_notebooks = partial(self._convert_batch, parent.convert_notebooks)
 
@@ -73,7 +79,8 @@ class Gridwalk(NotebookExporter):
             return convert_all()
         with Sandbox() as self._sandbox:
             try:
-                two_lessons().require_reference("Autograding")
+                self._course = self._configured_course()
+                self._course.require_reference("Autograding")
                 self._require_confinement()
                 self._key = self._private_key()
             except (UserError, GraderError, OSError) as error:
@@ -82,24 +89,41 @@ class Gridwalk(NotebookExporter):
             try:
                 convert_all()
             finally:
+                for difference in sorted(self._disagreements):
+                    self.log.warning("gridwalk: the notebook set the scores: %s.", difference)
                 for student, problem in self._unreadable.items():
                     self.log.error("gridwalk: %s is NOT GRADED, and flagged: %s", student, problem)
 
     def _claim_submissions(self) -> None:
         """List our notebook for everyone who handed in, whatever their files are called."""
-        course, queued = self._course, self._converter.assignments
-        pattern = course.format_path(
-            course.submitted_directory, course.student_id, course.assignment_id
+        layout, queued = self._layout, self._converter.assignments
+        pattern = layout.format_path(
+            layout.submitted_directory, layout.student_id, layout.assignment_id
         )
         with self._gradebook() as gradebook:
             for folder in (path for path in glob.glob(pattern) if Path(path).is_dir()):
                 any_notebook = str(Path(folder, "any.ipynb"))
                 work = _Work.of(self._converter.init_single_notebook_resources(any_notebook))
                 ours, others = notebook_names(gradebook, work.assignment)
-                for name in (name for name in ours if fnmatch(name, course.notebook_id)):
+                for name in (name for name in ours if fnmatch(name, layout.notebook_id)):
                     kept = [path for path in queued.get(folder, ()) if Path(path).stem in others]
                     queued[folder] = [str(Path(folder, f"{name}.ipynb")), *kept]
                     self._folders[work._replace(notebook=name)] = Path(folder)
+
+    def _configured_course(self) -> Course:
+        """From the instructor's own file. The copy that students hand back is never read."""
+        layout, root = self._layout, Path(self._layout.root)
+        self._config_path = read_link(root).config_path(root)
+        if self._config_path:
+            return load(self._config_path).course
+        for assignment in {work.assignment for work in self._folders}:
+            source = layout.format_path(layout.source_directory, ".", assignment)
+            if Path(source, CONFIG_NAME).exists():
+                raise UserError(
+                    f"{assignment} was made with a config, but the course no longer says where "
+                    f"that is. Name it again: gridwalk notebook {root} --config FILE"
+                )
+        return two_lessons()
 
     def _require_confinement(self) -> None:
         if not (lacking := self._sandbox.confinement.lacking):
@@ -113,11 +137,14 @@ class Gridwalk(NotebookExporter):
         self.log.warning("gridwalk: student code is not confined: %s.", lacking)
 
     def _private_key(self) -> Key:
-        folder = Path(self._course.root, RESULTS_FOLDER)
+        folder = Path(self._layout.root, RESULTS_FOLDER)
         # The store refuses a second run, but several `autograde --student` should just queue.
-        with filelock.FileLock(folder / ".autograde-lock"), open_store(folder, two_lessons()) as store:
+        with (
+            filelock.FileLock(folder / ".autograde-lock"),
+            open_store(folder, self._course) as store,
+        ):
             key = load_key(store.key_text(self.seed))
-            for path in (folder, *folder.rglob("*")) if self._course.groupshared else ():
+            for path in (folder, *folder.rglob("*")) if self._layout.groupshared else ():
                 with suppress(PermissionError):  # a colleague's file, shared already
                     path.chmod(0o2770 if path.is_dir() else 0o660)
         return key
@@ -139,15 +166,21 @@ class Gridwalk(NotebookExporter):
             files = Files()
         with self._gradebook() as gradebook:
             released = released_cells(gradebook, work.assignment, work.notebook)
-        notebook = repaired(files, f"{work.notebook}.ipynb", released)
+        notebook = repaired(self._course, files, f"{work.notebook}.ipynb", released)
         return self._preprocessed(notebook, resources)
 
     def _autograde(
         self, work: _Work, notebook: NotebookNode, resources: Resources
     ) -> tuple[Any, Resources]:
+        checks = marking.checks_in(self._course, notebook)
+        if self._config_path:
+            self._disagreements.update(disagreements(self._course, checks))
         outcome = self._outcome(work)
+        if outcome.result:
+            weighed = as_checked(self._course, checks).weigh(outcome.result)
+            outcome = replace(outcome, result=weighed)
         marking.write_outputs(notebook, outcome)
-        if outcome.result and self.add_bonus:
+        if outcome.result and (self.add_bonus or self._course.add_bonus):
             with self._submitted(work) as submitted:
                 marking.credit_bonus(submitted, outcome.result)
         # nbgrader registers them afresh for each notebook.
@@ -160,7 +193,7 @@ class Gridwalk(NotebookExporter):
             with self._submitted(work) as submitted:
                 submitted.flagged = True
                 marking.leave_to_a_person(submitted, [grade.name for grade in submitted.grades])
-        elif foreign := marking.foreign_tests(notebook):
+        elif foreign := marking.foreign_tests(self._course, notebook):
             self.log.warning("gridwalk: not run, so to be graded by hand: %s", ", ".join(foreign))
             with self._submitted(work) as submitted:
                 marking.leave_to_a_person(submitted, foreign)
@@ -176,7 +209,7 @@ class Gridwalk(NotebookExporter):
             files = read_folder(self._folders[work])
         except Unreadable as error:
             return Outcome(problem=str(error))
-        outcome = grade_files(two_lessons(), files, self._key, self._sandbox)
+        outcome = grade_files(self._course, files, self._key, self._sandbox)
         if not outcome.final:
             raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on
         if not outcome.result:
@@ -189,7 +222,7 @@ class Gridwalk(NotebookExporter):
         return replace(outcome, notes=tuple(notes))
 
     def _gradebook(self) -> Gradebook:
-        return Gradebook(self._course.db_url, self._course.course_id)
+        return Gradebook(self._layout.db_url, self._layout.course_id)
 
     @contextmanager
     def _submitted(self, work: _Work) -> Iterator[SubmittedNotebook]:

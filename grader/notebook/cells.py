@@ -4,12 +4,9 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from grader.course import EXERCISES
-
 ASSIGNMENT = "gridwalk"
 IMPORT = "import grader.notebook"
-CHECK_IDS = {id: f"check-{id}" for id in EXERCISES}
-ANSWER_IDS = {id: f"answer-{id}" for id in EXERCISES}
+CHECK, ANSWER = "check-", "answer-"  # followed by the exercise's id
 
 
 def new_cell(kind: str, source: str) -> NotebookNode:
@@ -53,3 +50,8 @@ def new_notebook(cells: list[NotebookNode]) -> NotebookNode:
 def grade_id_of(cell: NotebookNode) -> str | None:
     grade_id: str | None = cell.metadata.get("nbgrader", {}).get("grade_id")
     return grade_id
+
+
+def exercise_of(grade_id: str | None, kind: str) -> str:
+    """The exercise that a CHECK or an ANSWER cell names. Nothing for any other cell."""
+    return grade_id.removeprefix(kind) if grade_id and grade_id.startswith(kind) else ""

@@ -2,65 +2,81 @@
 
 import ast
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from grader.course import EXERCISES, materials
 from grader.intake.module import bound_names
+from grader.spec.course import Course
 from grader.spec.excerpt import statements_behind
 from grader.spec.exercise import Exercise
 
 _INDENT = "    "
 
 
-def conventions(file: str) -> str:
-    """The stub's docstring, without its first paragraph, which is about working in files."""
-    _, _, rest = (ast.get_docstring(ast.parse(_stub(file))) or "").partition("\n\n")
-    return rest.replace("`gridwalk show`", "the notebook")
+def conventions(stub: str) -> str:
+    """The stub's docstring, without what it says about working in files."""
+    paragraphs = (ast.get_docstring(ast.parse(stub)) or "").split("\n\n")
+    kept = "\n\n".join(text for text in paragraphs if "gridwalk check" not in text)
+    return kept.replace("`gridwalk show`", "the notebook")
 
 
-def given_code(file: str, known: set[str]) -> str:
-    """What the stub provides besides the exercises, leaving out the names that are `known`."""
-    lines = _stub(file).split("\n")
-    kept, end = [], 0
-    for node in ast.parse(_stub(file)).body:
-        names = {*bound_names(node)}
-        if names - known - EXERCISES.keys():
-            kept += lines[end : node.end_lineno]  # with the comment above it
+def given_code(course: Course, file: str, earlier: Collection[str]) -> str:
+    """What the stub provides besides the exercises, unless an earlier file provides the same."""
+    known = {ast.dump(node) for other in earlier for node, _ in _given(course, other)}
+    texts = (text for node, text in _given(course, file) if ast.dump(node) not in known)
+    return "\n".join(texts).strip()
+
+
+def _given(course: Course, file: str) -> Iterator[tuple[ast.stmt, str]]:
+    """Each with its text, and the comment above it."""
+    lines, end = course.stubs[file].split("\n"), 0
+    for node in ast.parse(course.stubs[file]).body:
+        if {*bound_names(node)} - course.exercises.keys():
+            yield node, "\n".join(lines[end : node.end_lineno])
         end = node.end_lineno or end
-    return "\n".join(kept).strip()
 
 
-def given_names(file: str) -> set[str]:
-    body = ast.parse(_stub(file)).body
-    return {name for node in body for name in bound_names(node)} - EXERCISES.keys()
-
-
-def answer_code(exercise: Exercise) -> str:
+def answer_code(course: Course, exercise: Exercise, with_cells: Collection[str]) -> str:
     """The stub's heading and docstring, and then the solution, marked for nbgrader to remove."""
-    stub, solutions = _stub(exercise.file), (materials.SOLUTIONS / exercise.file).read_text("utf-8")
-    blank, solved = _function(stub, exercise.id), _function(solutions, exercise.id)
-    heading = stub.split("\n")[blank.lineno - 1 : blank.body[-1].lineno - 1]
-    first = solved.body[0]
-    start = first.end_lineno if ast.get_docstring(solved) else first.lineno - 1
-    body = solutions.split("\n")[start : solved.end_lineno]
+    heading = _heading(*_function(course.stubs[exercise.file], exercise.id))
     # Inside the function, so that an import does not give the method away.
-    needs = [textwrap.indent(text, _INDENT) for text in _needs(exercise, solutions)]
-    begin, end = (f"{_INDENT}### {word} SOLUTION" for word in ("BEGIN", "END"))
-    return "\n".join([*heading, begin, *needs, "\n".join(body).strip("\n"), end])
+    parts = [
+        *_needs(course, exercise, with_cells),
+        _body(*_function(course.solutions[exercise.file], exercise.id)),
+    ]
+    solution = "\n".join(["### BEGIN SOLUTION", *parts, "### END SOLUTION"])
+    return f"{heading}\n{textwrap.indent(solution, _INDENT)}"
 
 
-def _needs(exercise: Exercise, solutions: str) -> Iterator[str]:
+def _needs(course: Course, exercise: Exercise, with_cells: Collection[str]) -> Iterator[str]:
     """The imports and helpers of the solution that no other cell provides."""
-    provided = given_names(exercise.file) | EXERCISES.keys()
-    for node in statements_behind(solutions, exercise.id):
+    given = (name for node, _ in _given(course, exercise.file) for name in bound_names(node))
+    provided = {*given, *with_cells}
+    for node in statements_behind(course.solutions[exercise.file], exercise.id):
         if {*bound_names(node)} - provided:
             yield ast.unparse(node)
 
 
-def _stub(file: str) -> str:
-    return (materials.STUBS / file).read_text("utf-8")
+def _function(source: str, name: str) -> tuple[ast.FunctionDef, list[str]]:
+    """With the lines that its positions refer to. One that is laid out unusually is redone."""
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    node = next(node for node in reversed(functions) if node.name == name)
+    lines = source.split("\n")
+    if any(lines[part.lineno - 1][: part.col_offset] != _INDENT for part in node.body):
+        return _function(ast.unparse(node), name)
+    return node, lines
 
 
-def _function(source: str, name: str) -> ast.FunctionDef:
-    body = ast.parse(source).body
-    return next(node for node in body if isinstance(node, ast.FunctionDef) and node.name == name)
+def _heading(stub: ast.FunctionDef, lines: list[str]) -> str:
+    last = stub.body[-1]
+    only_a_docstring = ast.get_docstring(stub) and len(stub.body) == 1
+    return "\n".join(
+        lines[stub.lineno - 1 : last.end_lineno if only_a_docstring else last.lineno - 1]
+    )
+
+
+def _body(solved: ast.FunctionDef, lines: list[str]) -> str:
+    first = solved.body[0]
+    start = first.end_lineno if ast.get_docstring(solved) else first.lineno - 1
+    return "\n".join(line.removeprefix(_INDENT) for line in lines[start : solved.end_lineno]).strip(
+        "\n"
+    )

@@ -3,13 +3,12 @@
 import ast
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.course import EXERCISES
 from grader.errors import UserError
 from grader.intake.local import read_sources
 from grader.intake.module import Module, assemble, bound_names, is_stub, read_module
@@ -35,6 +34,7 @@ class CellLog:
     """Follows an IPython shell, and keeps the latest run of each cell."""
 
     def __init__(self, shell: Any) -> None:
+        self.folder = Path.cwd()  # the notebook's own, wherever a later cell goes
         self._shell = shell
         self._runs: list[_Run] = []
         self._once_defined: set[str] = set()
@@ -43,11 +43,13 @@ class CellLog:
         shell.events.register("pre_run_cell", self._before)
         shell.events.register("post_run_cell", self._after)
 
-    def submission(self) -> Submission:
+    def submission(self, exercises: Collection[str]) -> Submission:
         texts = {run.label: run.source for run in self._runs}
-        pieces = [p for run in self._runs for p in run.pieces if not self._was_deleted(p, run)]
+        pieces = [
+            p for run in self._runs for p in run.pieces if not self._was_deleted(p, run, exercises)
+        ]
         module = assemble("The notebook", texts, pieces, is_notebook=True)
-        return Submission(dict.fromkeys(EXERCISES, module), (module, *_files_beside()), {}, ())
+        return Submission(dict.fromkeys(exercises, module), (module, *_files_beside()), {}, ())
 
     def orphans(self) -> set[str]:
         """Names that the kernel still holds, though no cell defines them any more."""
@@ -91,10 +93,10 @@ class CellLog:
             if run.cell_id is None:
                 run.pieces = [piece for piece in run.pieces if _function(piece) not in unfinished]
 
-    def _was_deleted(self, piece: Piece, run: _Run) -> bool:
+    def _was_deleted(self, piece: Piece, run: _Run, exercises: Collection[str]) -> bool:
         """By `del` or `%reset`."""
-        exercises = EXERCISES.keys() & _names(piece)
-        return run.succeeded and bool(exercises - self._shell.user_ns.keys())
+        defined = {*_names(piece)}.intersection(exercises)
+        return run.succeeded and bool(defined - self._shell.user_ns.keys())
 
 
 def _names(piece: Piece) -> Iterator[str]:

@@ -8,18 +8,21 @@ from contextlib import contextmanager
 
 from IPython.core.getipython import get_ipython
 
+from grader import config
 from grader.course import two_lessons
-from grader.course.maze_file import parse_maze
 from grader.engine import lab, showing
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
-from grader.model.result import ExerciseResult
+from grader.model.result import ExerciseResult, Result
 from grader.notebook import views
 from grader.notebook.kernel import CellLog
+from grader.notebook.points import as_checked, cell_points
 from grader.notebook.views import View
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
+from grader.spec.exercise import Exercise
 
 _shell = get_ipython()
 _log = CellLog(_shell) if _shell else None
@@ -27,13 +30,15 @@ _log = CellLog(_shell) if _shell else None
 
 def check(id: str, points: float | None = None) -> View:
     """Grade one exercise. `points` is for an instructor who has changed what the cell is worth."""
-    exercise = two_lessons().exercise_named(id)
-    with _grading() as grading:
-        result = grading.outcome(exercise.id).result
+    course = _course()
+    exercise = _exercise(course, id)
+    if points is None:
+        points = cell_points(course, id)
+    with _grading(course) as grading:
+        unweighed = Result((grading.outcome(id).result,))
+    result = as_checked(course, {id: points}).weigh(unweighed)[id]
     if _validating() and result.status != "passed" and not exercise.bonus:
         print(message(result), file=sys.stderr)  # `nbgrader validate` shows nothing else
-    if points is None:
-        points = 0 if exercise.bonus else exercise.points
     return views.checked(result, points, list(_notes(result)), exercise.hints)
 
 
@@ -43,21 +48,18 @@ def replay(
     board: tuple[int, int] | None = None,
     start: tuple[int, int] | None = None,
     order: str | None = None,
+    **others: object,
 ) -> View | None:
     """Play a search step by step: on the input given, or one that it fails on, or an example."""
     if _validating():
         return None
+    options = dict(maze=maze, board=board, start=start, order=order, **others)
     try:
-        if order not in (None, "natural", "warnsdorff"):
-            raise UserError(f'order is "natural" or "warnsdorff", not {order!r}.')
-        drawing = maze if isinstance(maze, str | None) else "\n".join(maze)
-        parsed = None if drawing is None else parse_maze(drawing, "The maze")
-        options = dict(
-            maze=parsed, board=_pair(board, "board"), start=_pair(start, "start"), order=order
-        )
-        request = {name: value for name, value in options.items() if value}
-        with _grading() as grading:
-            return views.replayed(showing.show(grading, two_lessons().exercise_named(id), request))
+        course = _course()
+        exercise = _exercise(course, id)
+        request = exercise.read_request({k: v for k, v in options.items() if v is not None})
+        with _grading(course) as grading:
+            return views.replayed(showing.show(grading, exercise, request))
     except UserError as error:
         return views.replayed(showing.Showing(id, remarks=(str(error),)))
 
@@ -66,8 +68,26 @@ def tables() -> View | None:
     """The lessons' tables, computed by the student's functions."""
     if _validating():
         return None
-    with _grading() as grading:
+    with _grading(_course()) as grading:
         return views.tabled(lab.tables(grading))
+
+
+def _course() -> Course:
+    """That of the config which nbgrader released beside the notebook."""
+    path = _cell_log().folder / config.NAME
+    return config.load(path).course if path.is_file() else two_lessons()
+
+
+def _exercise(course: Course, id: str) -> Exercise:
+    try:
+        return course.exercise_named(id)
+    except UserError as error:
+        if (folder := _cell_log().folder).joinpath(config.NAME).is_file():
+            raise
+        raise UserError(
+            f"{error} If your instructor added it, {config.NAME} and the other files that came "
+            f"with the notebook have to lie beside it, in {folder}."
+        ) from None
 
 
 def _cell_log() -> CellLog:
@@ -77,12 +97,11 @@ def _cell_log() -> CellLog:
 
 
 @contextmanager
-def _grading() -> Iterator[Grading]:
+def _grading(course: Course) -> Iterator[Grading]:
     # A warning would go to stderr, for which nbgrader gives 0.
     with warnings.catch_warnings(action="ignore"), Sandbox() as sandbox:
-        yield Grading(
-            two_lessons(), _cell_log().submission(), key_for(two_lessons(), None), sandbox
-        )
+        submission = _cell_log().submission(course.exercises)
+        yield Grading(course, submission, key_for(course, None), sandbox)
 
 
 def _validating() -> bool:
@@ -99,12 +118,3 @@ def _notes(result: ExerciseResult) -> Iterator[str]:
                 f"The kernel still remembers {name}, but the cell that defined it was changed or "
                 "deleted, so it would be missing from what you hand in. Define it again."
             )
-
-
-def _pair(value: object, name: str) -> tuple[int, int] | None:
-    match value:
-        case None:
-            return None
-        case (int(first), int(second)):
-            return first, second
-    raise UserError(f"{name} is two whole numbers, such as (3, 4), not {value!r}.")

@@ -7,23 +7,31 @@ from nbgrader.api import SubmittedNotebook
 from nbgrader.utils import is_grade, is_solution
 
 from grader.classroom.job import Outcome
-from grader.course import EXERCISES
 from grader.model.result import Result
 from grader.notebook import views
-from grader.notebook.cells import CHECK_IDS, grade_id_of, new_cell
+from grader.notebook.cells import CHECK, exercise_of, grade_id_of, new_cell
 from grader.notebook.views import View
+from grader.spec.course import Course
 
-_EXERCISE_OF = {check: id for id, check in CHECK_IDS.items()}
+
+def checks_in(course: Course, notebook: NotebookNode) -> dict[str, float]:
+    """The points of our check cells, by exercise."""
+    points = {_checked_by(cell): cell.metadata.nbgrader.points for cell in _test_cells(notebook)}
+    return {id: worth for id, worth in points.items() if id in course.exercises}
 
 
 def write_outputs(notebook: NotebookNode, outcome: Outcome) -> None:
-    """Every test cell gets a score: nbgrader gives full marks to one with no output."""
+    """Every test cell gets a score: nbgrader gives full marks to one with no output.
+
+    The outcome is of just the notebook's exercises, in the points of their cells.
+    """
     result = outcome.result
+    graded = {exercise.id for exercise in result.exercises} if result else set()
     for cell in _test_cells(notebook):
-        id = _EXERCISE_OF.get(grade_id_of(cell) or "")
+        id = _checked_by(cell)
         if result is None:
             view = views.not_graded("Not graded: the work could not be read.")
-        elif id is None:
+        elif id not in graded:
             view = views.not_graded("This test is not gridwalk's, so it was not run.")
         else:
             view = views.checked(result[id], cell.metadata.nbgrader.points)
@@ -35,23 +43,27 @@ def write_outputs(notebook: NotebookNode, outcome: Outcome) -> None:
     notebook.cells.insert(0, summary)
 
 
-def foreign_tests(notebook: NotebookNode) -> list[str]:
+def foreign_tests(course: Course, notebook: NotebookNode) -> list[str]:
     """The ids of test cells that the instructor has added. Only a kernel could run them."""
     ids = (grade_id_of(cell) or "" for cell in _test_cells(notebook))
-    return [id for id in ids if id not in _EXERCISE_OF]
+    return [id for id in ids if exercise_of(id, CHECK) not in course.exercises]
 
 
 def credit_bonus(submitted: SubmittedNotebook, result: Result) -> None:
+    bonus = {CHECK + e.id: e.score for e in result.exercises if e.bonus}
     for grade in submitted.grades:
-        id = _EXERCISE_OF.get(grade.name)
-        if id and EXERCISES[id].bonus and not grade.max_score:
-            grade.extra_credit = result[id].score
+        if grade.name in bonus and not grade.max_score:
+            grade.extra_credit = bonus[grade.name]
 
 
 def leave_to_a_person(submitted: SubmittedNotebook, grade_ids: list[str]) -> None:
     for grade in submitted.grades:
         if grade.name in grade_ids:
             grade.auto_score, grade.needs_manual_grade = None, True
+
+
+def _checked_by(cell: NotebookNode) -> str:
+    return exercise_of(grade_id_of(cell), CHECK)
 
 
 def _test_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:

@@ -3,7 +3,7 @@
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook, MissingEntry
 
-from grader.notebook.cells import CHECK_IDS, IMPORT, nbgrader_cell
+from grader.notebook.cells import CHECK, IMPORT, exercise_of, nbgrader_cell
 
 
 def notebook_names(gradebook: Gradebook, assignment: str) -> tuple[list[str], list[str]]:
@@ -15,7 +15,7 @@ def notebook_names(gradebook: Gradebook, assignment: str) -> tuple[list[str], li
     ours = [
         notebook.name
         for notebook in notebooks
-        if any(c.name in CHECK_IDS.values() and IMPORT in c.source for c in notebook.source_cells)
+        if any(exercise_of(c.name, CHECK) and IMPORT in c.source for c in notebook.source_cells)
     ]
     return ours, [notebook.name for notebook in notebooks if notebook.name not in ours]
 

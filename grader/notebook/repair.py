@@ -13,14 +13,14 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from grader.course import FILES
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.files import Files
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
 from grader.intake.submission import read_files
-from grader.notebook.cells import ANSWER_IDS, grade_id_of, new_cell, new_notebook
+from grader.notebook.cells import ANSWER, exercise_of, grade_id_of, new_cell, new_notebook
+from grader.spec.course import Course
 
 _HTML_TAG = re.compile(r"<[A-Za-z/!?]")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
@@ -37,9 +37,11 @@ class _Theirs:
     pictures: tuple[tuple[str, str, str], ...] = ()  # the name, type and data of pasted ones
 
 
-def repaired(files: Files, name: str, released: Sequence[NotebookNode]) -> NotebookNode:
+def repaired(
+    course: Course, files: Files, name: str, released: Sequence[NotebookNode]
+) -> NotebookNode:
     """`name` is the file that the notebook should have been handed in as."""
-    homes = _homes(files)
+    homes = _homes(course, files)
     theirs = list(_their_cells(files, homes, name))
     places = _places(theirs, released)
     slots = {place: number for number, place in places.items()}
@@ -65,10 +67,10 @@ def repaired(files: Files, name: str, released: Sequence[NotebookNode]) -> Noteb
     return new_notebook(cells)
 
 
-def _homes(files: Files) -> dict[str, Module]:
+def _homes(course: Course, files: Files) -> dict[str, Module]:
     """The files that the exercises are taken from."""
     try:
-        return {home.path: home for home in read_files(files, FILES).homes.values()}
+        return {home.path: home for home in read_files(files, course.files).homes.values()}
     except UserError:
         return {}
 
@@ -106,7 +108,6 @@ def _text(value: object) -> str:
 
 def _places(theirs: Sequence[_Theirs], released: Sequence[NotebookNode]) -> dict[int, int]:
     """Which of their cells each released cell has become, by the surest sign that is left."""
-    functions = {answer: id for id, answer in ANSWER_IDS.items()}
     places: dict[int, int] = {}
 
     def carries_id(number: int, place: int) -> bool:
@@ -117,7 +118,7 @@ def _places(theirs: Sequence[_Theirs], released: Sequence[NotebookNode]) -> dict
         return bool(locked and theirs[place].source.strip() == released[number].source.strip())
 
     def defines_the_function(number: int, place: int) -> bool:
-        function = functions.get(grade_id_of(released[number]) or "")
+        function = re.escape(exercise_of(grade_id_of(released[number]), ANSWER))
         return bool(function and re.search(rf"^def {function}\(", theirs[place].source, re.M))
 
     for sign in (carries_id, reads_the_same, defines_the_function):

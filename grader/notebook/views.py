@@ -33,11 +33,9 @@ def checked(
     result: ExerciseResult, points: float, notes: Sequence[str] = (), hints: Sequence[str] = ()
 ) -> View:
     """`points` is what the cell is worth to nbgrader, where a bonus is worth none."""
-    score = points * (result.score / result.max_score)
-    shown = (score, points) if points else (result.score, result.max_score)
     hints = hints if result.status != "passed" else ()
-    html = _render("check.html", exercise=result, shown=shown, notes=notes, hints=hints)
-    return View(repr(min(round(score, 6), points)), html)
+    html = _render("check.html", exercise=result, notes=notes, hints=hints)
+    return View(repr(float(min(result.score, points))), html)
 
 
 def not_graded(reason: str) -> View:
