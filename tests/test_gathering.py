@@ -41,6 +41,17 @@ def test_only_what_the_work_may_import_is_parsed(tmp_path, inside):
     assert parsed(read(tmp_path, files | {"data.py": b"A = 1"}, inside)) == {*files}
 
 
+def test_a_mere_mention_brings_in_nothing_until_the_work_imports_it():
+    files = {"talk.py": b"import far  # a route", "far.py": b"", "other.py": b"router = 1"}
+    assert parsed(read_files(files | {"wire.py": WORK}, WANTED)) == {"wire.py", "talk.py"}
+    assert "far.py" in parsed(read_files(files | {"wire.py": b"import talk\n" + WORK}, WANTED))
+
+
+def test_a_loose_file_is_preferred_to_its_packed_copy():
+    work = read_files({"exercises/wire.py": WORK, "a.zip/wire.py": WORK}, WANTED)
+    assert work.homes["route"].path == "exercises/wire.py"
+
+
 def test_a_handout_is_read_from_its_exercises(tmp_path):
     kit = dict.fromkeys(["grader/__init__.py", "grader/wire.py", "solutions/wire.py"], WORK)
     work = read(tmp_path, kit | {"exercises/wire.py": STUB})
@@ -54,7 +65,7 @@ def test_work_further_down_is_named(tmp_path):
 
 def test_a_class_is_not_checked_as_one_student(tmp_path):
     with pytest.raises(UserError, match="several folders: ann/, bob/"):
-        read(tmp_path, {"ann/wire.py": WORK, "bob/wire.py": WORK})
+        read(tmp_path, {"ann/wire.py": WORK, "bob/wire.py": STUB})
 
 
 def test_an_unrelated_folder_is_no_submission(tmp_path, monkeypatch):
@@ -82,7 +93,7 @@ def test_a_missing_file_in_another_form_is_noted(tmp_path):
 
 def test_all_code_shares_one_budget(monkeypatch):
     monkeypatch.setattr(limits, "CODE_TOKENS", 100)
-    tables = {f"route_{n}.py": b"route_table = [" + b"1," * 30 + b"]" for n in "ab"}
+    tables = {f"route_{n}.py": b"route = [" + b"1," * 30 + b"]" for n in "ab"}
     work = read_files(tables | {"wire.py": WORK}, WANTED)
     assert parsed(work) == {"wire.py", "route_a.py"}
     assert work.notes[0].startswith("route_b.py is too large")

@@ -1,12 +1,12 @@
 """A student's own work, read from their own disk."""
 
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, some
 from grader.intake.gathering import Gatherer
-from grader.intake.module import MAX_NOTEBOOK_BYTES
+from grader.intake.module import MAX_NOTEBOOK_BYTES, Module
 from grader.intake.parsing import Wanted, likely_work
 from grader.intake.submission import SET_ASIDE, NoSubmission, Submission, read_files
 from grader.intake.tree import disk_folder, readable_name
@@ -31,7 +31,7 @@ def read_path(path: Path, wanted: Wanted) -> Submission:
         raise NoSubmission(" ".join([str(error), *notes])) from None
     if path.is_dir():
         _refuse_several_people(path, work)
-        if far := sorted({home.path for home in work.homes.values() if "/" in home.path}):
+        if far := sorted({home.path for home in work.homes.values() if _is_further_down(home)}):
             notes.append(f"Work was taken from {some(far)}.")
     return replace(work, notes=tuple(dict.fromkeys([*notes, *work.notes])))
 
@@ -71,14 +71,16 @@ def _below(folder: str, files: Files) -> Files:
     return inside
 
 
+def _is_further_down(module: Module) -> bool:
+    return module.path.rpartition("/")[0] not in ("", _EXERCISES)
+
+
 def _refuse_several_people(path: Path, work: Submission) -> None:
-    """Where the work lies further down, and other folders answer the same exercise."""
+    """Where the work lies further down, and other such folders hold the same exercise."""
+    far = [m for m in work.modules if _is_further_down(m) and not SET_ASIDE.search(m.path.lower())]
     for name, home in work.homes.items():
-        if str(PurePosixPath(home.path).parent) in (".", _EXERCISES):
-            continue
-        rivals = (m.path for m in work.modules if name in m.attempted)
-        folders = {f"{PurePosixPath(p).parent}/" for p in rivals if not SET_ASIDE.search(p.lower())}
-        if len(folders) > 1:
+        folders = {f"{m.path.rpartition('/')[0]}/" for m in far if name in m.attempted | m.stubs}
+        if _is_further_down(home) and len(folders) > 1:
             raise UserError(
                 f"{path.resolve()} holds work in several folders: {some(sorted(folders))}. "
                 "Name the one to check. For a class, use `gridwalk grade`."

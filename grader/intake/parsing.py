@@ -29,24 +29,34 @@ def parse_files(
     likely = [only] if only else likely_work(files, wanted)
     waiting, seen = deque(likely), set(likely)
     importable = _by_import_name(files)
-    modules, problems, room = {}, {}, limits.CODE_TOKENS
+    usual = {stem_of(file)[0] for file in wanted.values()}
+    strays = {path for path in likely if path != only and stem_of(path)[0] not in usual}
+    modules: dict[str, Module] = {}
+    problems, room = {}, limits.CODE_TOKENS
     while waiting:
         path = waiting.popleft()
         try:
-            room -= _tokens(path, files[path], room)
-            modules[path] = read_module(path, files[path])
+            if path not in modules:
+                room -= _tokens(path, files[path], room)
+                modules[path] = read_module(path, files[path])
         except UserError as error:
             problems[path] = str(error)
             continue
+        if path in strays and not (
+            modules[path].is_notebook or modules[path].attempted & {*wanted}
+        ):
+            continue  # it only mentions an exercise, so what it imports is of no concern yet
         named = {p for word in _imported_words(modules[path]) for p in importable.pop(word, ())}
-        waiting += sorted(named - seen, key=lambda path: (len(files[path]), path))
+        waiting += sorted((named - seen) | (named & strays), key=lambda p: (len(files[p]), p))
         seen |= named
+        strays -= named
     return [modules[path] for path in files if path in modules], problems
 
 
 def likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
     """The files that are named like the work or name an exercise, the likeliest first."""
     usual = {stem_of(file)[0] for file in wanted.values()}
+    names = [name.encode() for name in wanted]
 
     def is_likely(path: str) -> bool:
         if is_the_kits(path, files):
@@ -55,7 +65,8 @@ def likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
         if ".ipynb" in path.lower() and ("/" not in path or len(files) == 1):
             return True
         text = ascii_view(files[path])
-        return stem_of(path)[0] in usual or any(name.encode() in text for name in wanted)
+        present = (re.escape(name) for name in names if name in text)
+        return stem_of(path)[0] in usual or any(re.search(rb"\b%b\b" % n, text) for n in present)
 
     def doubt(path: str) -> tuple[bool, bool, int, int]:
         stem, copy_number = stem_of(path)

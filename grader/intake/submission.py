@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.errors import UserError
-from grader.intake.files import WORK_NAME, Files, some
+from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, some
 from grader.intake.gathering import ascii_view
 from grader.intake.module import Module
 from grader.intake.parsing import KIT_MARKS, is_the_kits, parse_files, stem_of
@@ -119,6 +119,7 @@ def _choose(
             stem == stem_of(file)[0],
             len(work(module)),
             copy_number,
+            not any(map(ARCHIVE_NAME.search, module.path.split("/"))),
             -module.path.count("/"),
         )
 

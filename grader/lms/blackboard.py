@@ -124,15 +124,7 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     in_order = key == 2 and find(header, "username") is None
     names = [1, 0] if in_order else find_all(header, "firstname", "lastname")
     others = [3] if in_order and first > 3 else find_all(header, "studentid", EMAIL)
-    students = [
-        Student(
-            row,
-            tuple(row[index] for index in (key, *others)),
-            " ".join(row[index] for index in names).strip(),
-        )
-        for row in body
-        if row[key]
-    ]
+    students = [Student.of(row, [key, *others], names) for row in body if row[key]]
     return Layout(column, students, maxima[column.index])
 
 

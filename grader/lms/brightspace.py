@@ -138,15 +138,7 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
         )
     unmarked = [index for index in roster if index not in ids]
     names = find_all(header, "firstname", "lastname") or unmarked[:2][::-1]
-    students = [
-        Student(
-            row,
-            tuple(row[index].removeprefix("#") for index in ids),
-            " ".join(row[index] for index in names).strip(),
-        )
-        for row in body
-        if any(row[index] for index in ids)
-    ]
+    students = [Student.of(row, ids, names) for row in body if any(row[i] for i in ids)]
     return Layout(column, students, details["points"] if details else "")
 
 

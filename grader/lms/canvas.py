@@ -32,7 +32,7 @@ _ENTRY = re.compile(r"(.*?)_(LATE_|late_)?([0-9]{1,20})_((?:text|link)\.html)")
 _IDS = re.compile(r"(?:^|_)(?=(LATE_|late_)?([0-9]{1,20})_([0-9]{1,20})_(.+))")
 _REPEAT = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
-_ASSIGNMENT = re.compile(r"(?P<title>.*)\([0-9]+\)", re.S)
+_ASSIGNMENT = re.compile(r"(?P<title>.*)[(\uff08][0-9]+[)\uff09]", re.S)
 _ROSTER = r"student|id|sis.*id|integrationid|rootaccount|section|notes|(?:last|first)name"
 _COMPUTED = r".*(?:current|final|override)(?:score|points|grade|status)"
 
@@ -148,15 +148,11 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     others = find_all(header, "sisuserid", "sisloginid", "integrationid") or range(key + 1, section)
     names = find_all(header, "student") or range(key)
     students = [
-        Student(row, (row[key], *(row[i] for i in others)), _name(row, names))
+        Student(row, (row[key], *(row[i] for i in others)), ", ".join(row[i] for i in names))
         for row in body
         if row[key] or (any(row[i] for i in others) and not _is_points_row(row, body, key))
     ]
     return Layout(column, students, maximum)
-
-
-def _name(row: Record, names: Sequence[int]) -> str:
-    return ", ".join(row[index] for index in names)
 
 
 def _is_points_row(row: Record, body: Sequence[Record], key: int) -> bool:

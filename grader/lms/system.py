@@ -18,6 +18,12 @@ class Student:
     ids: tuple[str, ...]  # the system's own key first
     name: str
 
+    @classmethod
+    def of(cls, row: Record, ids: Sequence[int], names: Sequence[int]) -> "Student":
+        """From the columns that hold the ids and the parts of the name."""
+        keys = tuple(row[i].removeprefix("#") for i in ids)
+        return cls(row, keys, " ".join(row[i] for i in names).strip())
+
     @property
     def label(self) -> str:
         return label(self.name, next(filter(None, self.ids), ""))
