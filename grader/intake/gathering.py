@@ -10,7 +10,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.intake import limits
-from grader.intake.archives import open_archive
 from grader.intake.files import (
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
@@ -107,6 +106,8 @@ class Gatherer:
 
     def open(self, node: Node) -> Node:
         """The top folder of a zip or tar, which is held in memory."""
+        from grader.intake.archives import open_archive  # most checks meet no archive
+
         if self._archive_bytes + node.size() > limits.ARCHIVE_BYTES:
             raise Unreadable(f"it is past the limit of {limits.ARCHIVE_BYTES >> 20} MB of archives")
         self._archive_bytes += node.size()
