@@ -7,6 +7,8 @@ from grader.intake import limits
 from grader.intake.decoding import decode
 from grader.intake.gathering import read_folder
 from grader.intake.local import read_path, read_sources
+from grader.intake.module import read_module
+from grader.intake.parsing import imported_by
 from grader.intake.submission import NoSubmission, read_files
 from tests.lms import Link, tarred, write_folder, zipped
 
@@ -45,6 +47,12 @@ def test_a_mere_mention_brings_in_nothing_until_the_work_imports_it():
     files = {"talk.py": b"import far  # a route", "far.py": b"", "other.py": b"router = 1"}
     assert parsed(read_files(files | {"wire.py": WORK}, WANTED)) == {"wire.py", "talk.py"}
     assert "far.py" in parsed(read_files(files | {"wire.py": b"import talk\n" + WORK}, WANTED))
+
+
+def test_live_cells_bring_in_only_what_they_import():
+    cells = read_module("cells", b"import own")
+    found = imported_by(cells, {"own.py": b"import far", "far.py": b"", "data.py": b""})
+    assert [module.path for module in found] == ["own.py", "far.py"]
 
 
 def test_a_loose_file_is_preferred_to_its_packed_copy():

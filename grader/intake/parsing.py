@@ -53,6 +53,13 @@ def parse_files(
     return [modules[path] for path in files if path in modules], problems
 
 
+def imported_by(module: Module, files: Mapping[str, bytes]) -> list[Module]:
+    """The files that a module may import, where it is not one of them itself."""
+    imports = f"import {', '.join(sorted(_imported_words(module)))}".encode()
+    modules, _ = parse_files({**files, module.path: imports}, {}, only=module.path)
+    return [found for found in modules if found.path != module.path]
+
+
 def likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
     """The files that are named like the work or name an exercise, the likeliest first."""
     usual = {stem_of(file)[0] for file in wanted.values()}

@@ -4,15 +4,14 @@ import ast
 import json
 import os
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.errors import UserError
 from grader.intake.local import read_sources
-from grader.intake.module import Module, assemble, bound_names, is_stub, read_module
+from grader.intake.module import assemble, bound_names, is_stub
 from grader.intake.notebooks import code_cells
+from grader.intake.parsing import imported_by
 from grader.intake.salvage import Broken, Statement, salvage
 from grader.intake.submission import Submission
 
@@ -49,7 +48,8 @@ class CellLog:
             p for run in self._runs for p in run.pieces if not self._was_deleted(p, run, exercises)
         ]
         module = assemble("The notebook", texts, pieces, is_notebook=True)
-        return Submission(dict.fromkeys(exercises, module), (module, *_files_beside()), {}, ())
+        beside = imported_by(module, read_sources(Path()))
+        return Submission(dict.fromkeys(exercises, module), (module, *beside), {}, ())
 
     def orphans(self) -> set[str]:
         """Names that the kernel still holds, though no cell defines them any more."""
@@ -112,13 +112,3 @@ def _function(piece: Piece) -> str | None:
 
 def _is_unfinished(piece: Piece) -> bool:
     return isinstance(piece, Broken) or is_stub(piece.node)
-
-
-def _files_beside() -> list[Module]:
-    """The student's own modules, which the cells may import."""
-    modules = []
-    with suppress(UserError):
-        for name, data in read_sources(Path()).items():
-            with suppress(UserError):
-                modules += [read_module(name, data)] if name.endswith(".py") else []
-    return modules
