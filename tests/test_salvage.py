@@ -184,6 +184,18 @@ def test_cause_and_line_are_named(old, new, cause):
     assert f"line {line_of(old, MAZE)}: " in summary and cause in summary
 
 
+def test_inner_function_that_lost_its_indent_is_blamed():
+    above, inner, below = MAZE[: MAZE.index("def paths_by")].partition("    def explore")
+    for text in (above + inner.lstrip() + below, above + textwrap.dedent(inner + below)):
+        summary = verdict(text, "path_oracle").summary
+        assert f"line {line_of(inner, MAZE)}: this line has lost its indent" in summary
+
+
+def test_comment_inside_brackets_is_blamed_and_not_the_bracket():
+    text = MAZE.replace("        for r, c in beside", "// each side\n        for r, c in beside")
+    assert f"line {line_of('//', text)}: a comment" in verdict(text, "neighbours").summary
+
+
 @pytest.mark.parametrize("function", [WAVES, GENERATOR], ids=["returns", "yields"])
 @pytest.mark.parametrize("fence", ["```", "    ```"])
 def test_fence_and_prose_around_a_function_cost_nothing(function, fence):

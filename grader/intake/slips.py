@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-FENCE = re.compile(r"\s*(?:```|~~~)|[^#'\"]*```\s*$")
-LOST_INDENT = "this line has lost its indent, and so cuts the function above it short"
-
 _WIDEST = 500  # characters of a line that are looked at
 _STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(["'].*)|#.*""")
+_FENCE = re.compile(r"\s*(?:```|~~~)|[^#'\"]*```\s*$")
+_NEEDS_A_FUNCTION = re.compile(
+    r"[\s\d.>|:]*(?:(?:if|elif|else|for|while)\b.*:\s*)?(?:return|yield|nonlocal)\b"
+)
 _CURLY_QUOTES = re.compile("[\u2018-\u201f]")
 _PASTED = {
     r"\s*[<=>]{7}": "this is the marker of a merge conflict. Keep one version and delete the marks",
@@ -28,7 +29,7 @@ _ASSIGNED = re.compile(r"\s*(?:for ([\w, ()]+) in |([\w, ]+)(?::[^=]*)?=(?!=)|cl
 def cause(line: str, around: Sequence[str]) -> str | None:
     """Why `line` is not Python, where we can say it more plainly than Python does."""
     code = _STRING_OR_COMMENT.sub(lambda m: '""' if m[1] else m[2] or "", line[:_WIDEST])
-    if FENCE.match(code):
+    if is_fence(line):
         return "this is a Markdown fence (```), not Python. Delete it"
     for pattern, problem in _PASTED.items():
         if re.match(pattern, code):
@@ -45,15 +46,18 @@ def cause(line: str, around: Sequence[str]) -> str | None:
         if not character.isascii() and not f"a{character}".isidentifier():
             name = unicodedata.name(character, "character").lower()
             return f"Python cannot read the {name} (U+{ord(character):04X}). Type the line again"
-    if line[:1].isspace() and {" ", "\t"} <= {other[:1] for other in around if other.strip()}:
-        return _tabs_or_not(line, around)
+    usual = next((other[0] for other in around if other.strip() and other[0] in " \t"), None)
+    if usual and line.removesuffix(line.lstrip()).strip(usual):
+        return "the indents mix tabs and spaces. Use spaces only"
     return None
 
 
-def _tabs_or_not(line: str, around: Sequence[str]) -> str | None:
-    usual = next(other[0] for other in around if other.strip() and other[0] in " \t")
-    indent = line[: len(line) - len(line.lstrip())]
-    return "the indents mix tabs and spaces. Use spaces only" if indent.strip(usual) else None
+def is_fence(line: str) -> bool:
+    return bool(_FENCE.match(line[:_WIDEST]))
+
+
+def needs_a_function(line: str) -> bool:
+    return bool(_NEEDS_A_FUNCTION.match(line[:_WIDEST]))
 
 
 def is_prose(line: str) -> bool:
