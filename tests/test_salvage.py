@@ -171,6 +171,7 @@ def test_stray_line_never_cuts_a_function_short(function, stray, cause):
         ("    found = []", "    found = []  // all the waves", "begins with #"),
         ("    found = []", "\tfound = []", "tabs and spaces"),
         ("    while wave:", "    while wave // 2 and seen  # it\u2019s 5 \u2013 2", "expected ':'"),
+        ("    while wave:", "    For cell in wave:", "invalid syntax"),
         ("def waves(", ">>> def waves(", "prompt"),
         ("def waves(", "12 def waves(", "line number"),
         ("    return found", "    return found```", "Markdown fence"),
@@ -260,6 +261,17 @@ def test_stub_below_the_work():
         assert f"line {below} defines waves again" in summary and "work at line 1" in summary
         typo = WAVES.replace("while wave:", "while wave")
         assert verdict(f"{typo}\n{emptied}").mistake == "syntax-error"
+
+
+def test_slashes_that_parse_as_a_division_are_noted():
+    [note] = notes(WAVES.replace("found = []", "found = [] // result"))
+    assert "line 3 divides by `result`" in note
+    assert not notes("WIDTH = 3\ndef place(n, size):\n    return n // size, n // WIDTH")
+
+
+def test_ipython_line_in_a_script_is_noted():
+    assert functions(f"%%time\n{WAVES}") == functions(WAVES)
+    assert "line 1 is an IPython command" in notes(f"%%time\n{WAVES}")[0]
 
 
 def test_second_definition_is_noted():

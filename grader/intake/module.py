@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.ipython import exported_cell, undo_export
+from grader.intake.ipython import as_python, exported_cell, undo_export
 from grader.intake.notebooks import cell_python, code_cells
 from grader.intake.salvage import Broken, Statement, salvage
 
@@ -91,9 +91,11 @@ def read_module(path: str, data: bytes) -> Module:
 
 def _read_script(path: str, name: str, text: str) -> Module:
     python, done = undo_export(text)
-    texts = {name: text}
+    lines, texts = python.split("\n"), {name: text}
     pieces: list[Statement | Broken] = []
     for piece in salvage(python, name):
+        if isinstance(piece, Statement) and as_python(lines[piece.line - 1]):
+            done.setdefault(piece.line, "is an IPython command. Only its Python, if any, was read")
         if isinstance(piece, Broken) or not (packed := exported_cell(piece.node)):
             pieces.append(piece)
             continue

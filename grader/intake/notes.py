@@ -1,5 +1,7 @@
 """Tell the student and the instructor how a file was read."""
 
+import ast
+import builtins
 from collections.abc import Collection, Iterator
 
 from grader.intake.module import Module, is_empty, is_stub
@@ -16,6 +18,7 @@ def reading_notes(module: Module, exercises: Collection[str]) -> list[str]:
         *_first_few([_skipped(b) for b in told if b.kind != "limit"], module),
         *(_skipped(b) for b in told if b.kind == "limit"),
         *_first_few([*module.restored], module),
+        *_first_few([*_slashed_comments(module)], module),
         *(note for name in exercises for note in _choices(module, name)),
     ]
 
@@ -38,6 +41,31 @@ def _skipped(broken: Broken) -> str:
             return f"{where} is a Markdown fence (```) and was skipped."
     lost = f", with that version of `{broken.function}`" if broken.function else ""
     return f"Syntax error: {where} does not parse and was skipped{lost}: {problem}."
+
+
+def _slashed_comments(module: Module) -> Iterator[str]:
+    """`found = [] // result` is Python, and divides by a name that nothing defines."""
+    if "*" in module.imported:
+        return
+    for statement in module.statements:
+        parts = list(ast.walk(statement.node)) if "//" in statement.source else []
+        own = {name for part in parts for name in _given_by(part)}
+        for part in parts:
+            match part:
+                case ast.BinOp(op=ast.FloorDiv(), right=ast.Name(word, lineno=line)):
+                    known = (own, module.written, module.imported, vars(builtins))
+                    if not any(word in names for names in known):
+                        yield (
+                            f"{statement.file}, line {line} divides by `{word}`, which is not "
+                            "defined. If that is a comment, begin it with # and not with //."
+                        )
+
+
+def _given_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name) | ast.alias(name):
+            return [name]
+    return []
 
 
 def _choices(module: Module, name: str) -> Iterator[str]:

@@ -19,8 +19,10 @@ _PASTED = {
     "not with // or /*",
 }
 _SLASHES_AND_WORDS = re.compile(r"\s//\s*[A-Za-z]+,? +[A-Za-z][^:]*$")
-_LINE_NUMBER = re.compile(r"\d+[:.|]?(?:\s|$|def )|\s+\d+[:.|]?\s+(?:def|return|from|import) ")
-_WORDS = re.compile(r"[\s\d.)*>-]*([A-Za-z']+)[,:]? ([A-Za-z']+),? ([A-Za-z']+)")
+_LINE_NUMBER = re.compile(
+    r"\d+[:.|]?(?:\s|$|def )|\s+\d+[:.|]?\s+(?!(?:if|for|in|and|or|else)\b)[A-Za-z\"]"
+)
+_PLAIN_WORDS = re.compile(r"[\s\d.)*>-]*((?:[A-Za-z']+(?:[:.]? |, (?=[a-z]+ )|[:.!?]?$))+)")
 _DEFINITION = re.compile(r"[\W\d]*(?:In ?\[[ \d]*\]: *)?(?:async\s+)?def\s+(\w+)")
 _MISTYPED_DEFINITION = re.compile(r"(?:(\w+) +)?(\w+) ?\(.*\)(?: *->.*)? *[:{]\s*(?:#.*)?$")
 _ASSIGNED = re.compile(r"\s*(?:for ([\w, ()]+) in |([\w, ]+)(?::[^=]*)?=(?!=)|class (\w+))")
@@ -62,12 +64,12 @@ def needs_a_function(line: str) -> bool:
 
 def is_prose(line: str) -> bool:
     """Python never has three plain words in a row, unless one is a keyword."""
-    words = _WORDS.match(line[:_WIDEST])
-    if words is None or re.search(r"[=(\[]", line[: words.end() + 2]):
+    opening = _PLAIN_WORDS.match(line[:_WIDEST])
+    words = re.findall(r"[A-Za-z']+", opening[1]) if opening else []
+    if not words or keyword.iskeyword(words[0]) or " = " in line:
         return False
-    first, *others = map(keyword.iskeyword, words.groups())
-    is_sentence = words[1].istitle() and "import" not in words.groups()
-    return not first and (is_sentence or not any(others))
+    keywords = [keyword.iskeyword(word.lower()) for word in words]
+    return any(not any(keywords[n : n + 3]) for n in range(len(words) - 2))
 
 
 def function_name(lines: Sequence[str]) -> str | None:
