@@ -10,14 +10,16 @@ import subprocess
 import sys
 import time
 import zipfile
+from dataclasses import asdict
 
 import psutil
 import pytest
+from grader.classroom.run import Request, grade_class
 
 from grader.classroom import store as store_module
-from grader.classroom.class_run import Request, grade_class
 from grader.classroom.store import open_store
-from grader.model.result import result_from
+from grader.course import two_lessons
+from tests.commands import called, with_cases
 from tests.conftest import gridwalk, write_files
 from tests.grading import edited
 from tests.tables import ROOT, SOLUTIONS
@@ -25,6 +27,7 @@ from tests.tables import ROOT, SOLUTIONS
 pytestmark = pytest.mark.usefixtures("confined")
 
 FIRST_THREE = SOLUTIONS["maze.py"].split("def path_oracle")[0]  # quick to grade: 34 points
+FIRST_TWO = FIRST_THREE.split("def bfs")[0]  # 18 points
 FAULTS = (
     "while True: pass",
     "while True: print('x' * 9999)",
@@ -34,7 +37,7 @@ FAULTS = (
 
 
 def student(number, extra=""):
-    return {f"made-up-{number:02}/maze.py": f"{FIRST_THREE}\nNUMBER = {number}\n{extra}\n"}
+    return {f"made-up-{number:02}/maze.py": f"{FIRST_TWO}\nNUMBER = {number}\n{extra}\n"}
 
 
 def make_class(folder, size, faults=()):
@@ -66,6 +69,11 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return value
+
+
+@pytest.fixture
+def out(tmp_path):
+    return with_cases(tmp_path / "out")
 
 
 def test_canvas_zip_to_grades_sheet_and_pages(tmp_path):
@@ -112,17 +120,17 @@ def test_canvas_zip_to_grades_sheet_and_pages(tmp_path):
     assert not any(seed in page.read_text() for page in (tmp_path / "out").rglob("*.html"))
 
 
-def test_names_stay_text_in_the_sheet_and_on_the_terminal(tmp_path):
+def test_names_stay_text_in_the_sheet_and_on_the_terminal(tmp_path, out):
     names = ["=1+1", "@cmd", "\x1b[2Jclear", "Case", "case", "con"]
     write_files(tmp_path / "class", {f"{name}/notes.txt": "" for name in names} | student(0))
-    output = gridwalk("grade", "class", "--out", "out", cwd=tmp_path, code=0).stdout
+    output = called("grade", "class", "--out", "out", cwd=tmp_path, code=0).stdout
     assert "\x1b" not in output + (tmp_path / "out/grades.csv").read_text()
     assert {"'=1+1", "'@cmd"} < rows_in(tmp_path / "out").keys()
     assert len({page.name.lower() for page in (tmp_path / "out/feedback").iterdir()}) == 7
 
 
-def test_only_what_changed_is_run_again(tmp_path, monkeypatch):
-    source, out = make_class(tmp_path / "class", 3), tmp_path / "out"
+def test_only_what_changed_is_run_again(tmp_path, out, monkeypatch):
+    source = make_class(tmp_path / "class", 3)
 
     def newly_graded(**options):
         return grade_class(Request(source, out, jobs=1, **options)).newly_graded
@@ -132,29 +140,42 @@ def test_only_what_changed_is_run_again(tmp_path, monkeypatch):
     assert newly_graded() == 1
     next(iter(stored(out))).write_text('{"format": 1, "finger')
     assert newly_graded() == 1
-    write_files(tmp_path, {"config.toml": "leave_out = ['waves']\n[points]\nbfs = 2.5"})
+    record = next(iter(stored(out)))
+    record.write_text(record.read_text().replace('"score":8', '"score":"8"'))
+    assert newly_graded() == 1
+    write_files(tmp_path, {"config.toml": "leave_out = ['neighbours']\n[points]\nwaves = 2.5"})
     assert newly_graded(config=tmp_path / "config.toml") == 0
-    assert [rows_in(out)["made-up-00"][name] for name in ("total", "bfs", "waves")] == [
-        "10.5",
+    assert [rows_in(out)["made-up-00"][name] for name in ("total", "waves", "neighbours")] == [
+        "2.5",
         "2.5",
         "",
     ]
     assert (newly_graded(seed=1), newly_graded()) == (3, 0)
 
     keys = {path: path.read_bytes() for path in out.glob("private/key-*")}
-    monkeypatch.setattr(store_module, "fingerprint", lambda: "another kit")
+    monkeypatch.setattr(store_module, "fingerprint", lambda course: "another kit")
     assert newly_graded() == 3
     assert keys == {path: path.read_bytes() for path in out.glob("private/key-*")}
+
+
+def holds(opened, saved):
+    """Whether all that was saved is there. Later versions have more keys."""
+    if isinstance(saved, dict):
+        return all(holds(opened[key], value) for key, value in saved.items())
+    if isinstance(saved, list):
+        return len(opened) == len(saved) and all(map(holds, opened, saved))
+    return opened == saved
 
 
 def test_stored_results_of_format_1_open_whole(tmp_path):
     out = shutil.copytree(ROOT / "tests/samples/results-1", tmp_path / "out")
     (path,) = stored(out)
     record = json.loads(path.read_text())
-    with open_store(out) as store:
+    with open_store(out, two_lessons()) as store:
         outcome = store.load(record["student"], record["fingerprint"])
         key = json.loads(store.key_text(None))
-    assert outcome.result == result_from(record["result"])
+    assert holds(json.loads(json.dumps(asdict(outcome.result))), record["result"])
+    assert hash(outcome.result["bfs"].details.arguments)  # tuples again, all the way down
     assert (outcome.result["bfs"].mistake, outcome.result.score) == ("stack-for-queue", 18)
     assert outcome.result["bfs"].details.searches[0].film.cells[0] in {
         (r, c) for r in range(9) for c in range(9)
@@ -171,6 +192,7 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
         ({"out/grades.csv": "mine"}, (), "not gridwalk's"),
         ({"out/gridwalk-results.json": '{"format": 99}'}, (), "newer gridwalk"),
         ({"out/gridwalk-results.json": "{"}, (), "damaged"),
+        ({"out/gridwalk-results.json": '{"format": 1, "seed": []}'}, (), "damaged"),
         (
             {"c.toml": "[adjustments]\nmade-up-0 = 1"},
             ("--config", "c.toml"),
@@ -184,14 +206,12 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
 )
 def test_refused_before_anything_runs(tmp_path, files, arguments, says):
     make_class(write_files(tmp_path, files) / "class", 1)
-    assert (
-        says in gridwalk("grade", "class", "--out", "out", *arguments, cwd=tmp_path, code=2).stderr
-    )
+    assert says in called("grade", "class", "--out", "out", *arguments, cwd=tmp_path, code=2).stderr
     assert not stored(tmp_path / "out")
     assert all((tmp_path / name).read_text() == text for name, text in files.items())
 
 
-def test_no_sandbox_has_to_be_asked_for_and_is_recorded(tmp_path):
+def test_no_sandbox_has_to_be_asked_for_and_is_recorded(tmp_path, out):
     command, unconfined = (
         ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out"),
         {"GRIDWALK_PORTABLE": "1"},
@@ -205,15 +225,13 @@ def test_no_sandbox_has_to_be_asked_for_and_is_recorded(tmp_path):
 
 
 def test_second_run_into_the_same_folder_is_refused(tmp_path):
-    with open_store(tmp_path / "out"):
-        done = gridwalk(
-            "grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out", code=2
-        )
+    with open_store(tmp_path / "out", two_lessons()):
+        done = called("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out", code=2)
     assert "Another run" in done.stderr
 
 
-def test_full_disk_keeps_what_was_graded(tmp_path, monkeypatch):
-    source, out = make_class(tmp_path / "class", 4), tmp_path / "out"
+def test_full_disk_keeps_what_was_graded(tmp_path, out, monkeypatch):
+    source = make_class(tmp_path / "class", 4)
     real_open = os.open
 
     def fills_up(path, *arguments, **options):
@@ -224,16 +242,16 @@ def test_full_disk_keeps_what_was_graded(tmp_path, monkeypatch):
         patch.setattr(os, "open", fills_up)
         grade_class(Request(source, out, jobs=1))
     assert grade_class(Request(source, out, jobs=1)).newly_graded == 2
-    assert {row["total"] for row in rows_in(out).values()} == {"34"}
+    assert {row["total"] for row in rows_in(out).values()} == {"18"}
 
 
 def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path):
     source = make_class(tmp_path / "class", 12, FAULTS)
-    gridwalk("grade", source, "--out", tmp_path / "calm", "--jobs", 1, code=0)
+    called("grade", source, "--out", with_cases(tmp_path / "calm"), "--jobs", 1, code=0)
     spin = [sys.executable, "-c", "while True: pass"]
     load = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
     try:
-        gridwalk("grade", source, "--out", tmp_path / "busy", "--jobs", 8, code=0)
+        called("grade", source, "--out", with_cases(tmp_path / "busy"), "--jobs", 8, code=0)
     finally:
         for process in load:
             process.kill()
@@ -241,11 +259,11 @@ def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path):
     assert (tmp_path / "calm/grades.csv").read_bytes() == (
         tmp_path / "busy/grades.csv"
     ).read_bytes()
-    assert [row["total"] for row in rows_in(tmp_path / "busy").values()] == ["24", "34", "34"] * 4
+    assert [row["total"] for row in rows_in(tmp_path / "busy").values()] == ["8", "18", "18"] * 4
 
 
-def test_killing_workers_or_the_run_loses_nothing_and_leaves_nothing(tmp_path):
-    source, out, rng = make_class(tmp_path / "class", 40), tmp_path / "out", random.Random(1)
+def test_killing_workers_or_the_run_loses_nothing_and_leaves_nothing(tmp_path, out):
+    source, rng = make_class(tmp_path / "class", 40), random.Random(1)
     for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM):
         before = stored(out)
         run = start(source, "--out", out, "--jobs", 2)
@@ -265,7 +283,7 @@ def test_killing_workers_or_the_run_loses_nothing_and_leaves_nothing(tmp_path):
         wait_until(lambda depth=depth: kill_one(run, depth))
     output = run.communicate(timeout=120)
     assert run.returncode == 0, output
-    assert [row["total"] for row in rows_in(out).values()] == ["34"] * 70
+    assert [row["total"] for row in rows_in(out).values()] == ["18"] * 70
 
 
 def alive(process):
@@ -287,7 +305,8 @@ def kill_one(run, depth):
 
 
 def test_demo(tmp_path):
-    output = gridwalk("demo", cwd=tmp_path, code=0).stdout
+    with_cases(tmp_path / "gridwalk-demo")
+    output = called("demo", cwd=tmp_path, code=0).stdout
     for expected in ("made up", "3604", "29976", "104", "stops-on-enqueue", "report.html"):
         assert expected in output
     totals = [row["total"] for row in rows_in(tmp_path / "gridwalk-demo").values()]
@@ -295,7 +314,7 @@ def test_demo(tmp_path):
     assert "Ranking for dead_end" in (tmp_path / "gridwalk-demo/report.html").read_text()
 
 
-def test_the_latest_upload_counts_and_a_missing_file_is_flagged(tmp_path):
+def test_the_latest_upload_counts_and_a_missing_file_is_flagged(tmp_path, out):
     older = FIRST_THREE.replace("queue.popleft()", "queue.pop()")
     write_files(
         tmp_path / "class",
@@ -308,7 +327,7 @@ def test_the_latest_upload_counts_and_a_missing_file_is_flagged(tmp_path):
             "madeup_102_9008_knight.txt": SOLUTIONS["knight.py"],
         },
     )
-    output = gridwalk("grade", "class", "--out", "out", cwd=tmp_path, code=0).stdout
+    output = called("grade", "class", "--out", "out", cwd=tmp_path, code=0).stdout
     rows = rows_in(tmp_path / "out")
     assert [row["total"] for row in rows.values()] == ["34", "78"]
     assert "knight.pdf was not read" in rows["101"]["note"] and "madeup (101)" in output

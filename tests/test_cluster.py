@@ -11,8 +11,10 @@ from contextlib import ExitStack
 import pytest
 
 from grader.course import materials
-from tests.conftest import gridwalk, require_module
-from tests.test_class_run import make_class, start, stored, wait_until
+from tests.commands import called, with_cases
+from tests.conftest import gridwalk, require_module, write_files
+from tests.test_class_run import make_class, rows_in, start, stored, wait_until
+from tests.test_new_exercise import EXAMPLE, RIGHT
 
 
 @pytest.fixture
@@ -47,15 +49,22 @@ def cluster(tmp_path, confined):
 
 def test_same_grades_as_a_local_run_though_a_worker_is_killed(tmp_path, cluster):
     address, start_worker = cluster
-    workers = [start_worker(), start_worker()]
+    first = start_worker()
     source = make_class(tmp_path / "class", 30, ["raise SystemExit", "return []"] * 5)
-    gridwalk("grade", source, "--out", tmp_path / "local", "--seed", 4, code=0)
-    run = start(source, "--out", tmp_path / "far", "--seed", 4, "--scheduler", address)
+    write_files(source / "made-up-29", {"wire.py": RIGHT["wire.py"]})
+    config = ("--config", write_files(tmp_path / "own", EXAMPLE) / "course.toml")
+    called("grade", source, "--out", with_cases(tmp_path / "local"), *config, code=0)
+    shutil.copytree(tmp_path / "local", tmp_path / "far", ignore=shutil.ignore_patterns("results"))
+    (tmp_path / "far/grades.csv").unlink()
+    run = start(source, "--out", tmp_path / "far", *config, "--scheduler", address)
     wait_until(lambda: len(stored(tmp_path / "far")) >= 5 or run.poll() is not None)
-    workers[0].kill()
+    first.kill()
+    shutil.rmtree(tmp_path / "own")
+    start_worker()  # it can get the own exercise only from the jobs
     assert len(stored(tmp_path / "far")) < 30
     output = run.communicate(timeout=120)
     assert run.returncode == 0, output
+    assert rows_in(tmp_path / "far")["made-up-29"]["wire"] == "12"
     assert (tmp_path / "far/grades.csv").read_bytes() == (
         tmp_path / "local/grades.csv"
     ).read_bytes()
@@ -67,12 +76,12 @@ def test_unfit_worker_is_refused(tmp_path, cluster, flaw):
     if flaw == "another version":
         for folder in (materials.PACKAGE, materials.SOLUTIONS, materials.STUBS):
             shutil.copytree(folder, tmp_path / "other" / folder.name)
-        with open(tmp_path / "other/grader/sandbox/limits.py", "a") as file:
+        with open(tmp_path / "other/grader/model/limits.py", "a") as file:
             file.write("CPU_SECONDS = 1.0\n")
         start_worker(PYTHONPATH=str(tmp_path / "other"))
     else:
         start_worker(GRIDWALK_PORTABLE="1")
-    command = ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out")
+    command = ("grade", make_class(tmp_path / "class", 1), "--out", with_cases(tmp_path / "out"))
     assert flaw in gridwalk(*command, "--scheduler", address, code=2).stderr
     assert not stored(tmp_path / "out")
 

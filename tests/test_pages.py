@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.conftest import gridwalk, write_files
+from tests.commands import called, with_cases
+from tests.conftest import write_files
 from tests.grading import appended, edited
 from tests.tables import SOLUTIONS
 
@@ -29,7 +30,7 @@ def visit(browser):
 
 
 def replay(visit, tmp_path, files, *command):
-    gridwalk("show", *command, "--html", "page.html", cwd=write_files(tmp_path, files), code=0)
+    called("show", *command, "--html", "page.html", cwd=write_files(tmp_path, files), code=0)
     page = visit(tmp_path / "page.html")
     page.get_by_text("Step 1 of").first.wait_for()
     return page
@@ -78,7 +79,7 @@ def test_class_pages_keep_students_text_as_text(visit, tmp_path, confined):
         tmp_path / "class",
         {f"{name}/maze.py": noisy["maze.py"], "made-up/maze.py": stack["maze.py"]},
     )
-    gridwalk("grade", tmp_path / "class", "--out", tmp_path / "out", code=0)
+    called("grade", tmp_path / "class", "--out", with_cases(tmp_path / "out"), code=0)
 
     page = visit(tmp_path / "out/report.html")
     assert "stack-for-queue" in page.inner_text("body")

@@ -14,11 +14,21 @@ from pathlib import Path
 import pytest
 
 from grader.course import EXERCISES
+from tests.commands import called, checked, with_cases
 from tests.conftest import gridwalk, require, write_files
 from tests.grading import appended, edited
 from tests.tables import CORRECT, ROOT, SOLUTIONS, WRONG
 
 STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
+PRIVATE = """
+# a-private-comment
+due = 2026-10-11T23:59:00+02:00
+add_bonus = true
+[extensions]
+a-private-id = 2
+[adjustments]
+a-private-id = { points = 0, reason = "a-private-reason" }
+"""
 
 
 def run(*command, cwd, code=0, **options):
@@ -44,28 +54,16 @@ def copy_of_the_kit(folder):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_plain_install_inits_checks_and_grades(tmp_path, way, confined):
+def test_plain_install_inits_checks_and_grades(tmp_path, confined):
+    """From a git address: pip builds the wheel, of the committed files only."""
+    require(shutil.which("git"), "git")
     kit = copy_of_the_kit(tmp_path / "kit")
-    if way == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ".", cwd=kit)
-        requirement = shutil.move(next(kit.glob("*.whl")), tmp_path)
-    else:
-        require(shutil.which("git"), "git")
-        for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
-            run(
-                "git",
-                "-c",
-                "user.name=test",
-                "-c",
-                "user.email=test@example.org",
-                *command,
-                cwd=kit,
-            )
-        requirement = f"git+{kit.as_uri()}"
-    command = install(tmp_path / "env", requirement) / "gridwalk"
+    for step in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *step, cwd=kit)
+    command = install(tmp_path / "env", f"git+{kit.as_uri()}") / "gridwalk"
     shutil.rmtree(kit)
 
+    with_cases(tmp_path / "out")
     work = tmp_path / "class/made-up"
     run(command, "init", work, cwd=tmp_path)
     assert "Score: 0/100" in run(command, "check", cwd=work, code=1)
@@ -83,7 +81,8 @@ def test_plain_install_inits_checks_and_grades(tmp_path, way, confined):
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    gridwalk("release", folder / "handout", code=0)
+    write_files(folder, {"course.toml": PRIVATE + "[points]\ndead_end = 7"})
+    called("release", "handout", "--config", "course.toml", cwd=folder, code=0)
     return folder / "handout", install(folder / "env", folder / "handout")
 
 
@@ -100,6 +99,7 @@ def test_release_holds_no_solution(release):
         if isinstance(n, ast.FunctionDef)
     ]
     assert len(functions) == len(EXERCISES)
+    assert not any("a-private" in text for text in shipped)
     for function in functions:
         source = SOLUTIONS[EXERCISES[function.name].file].splitlines()
         longest = max(
@@ -117,8 +117,8 @@ def test_release_holds_no_solution(release):
 GRADE_TABLES = """
 import json, sys
 from grader.course import FILES, materials
-from grader.engine.scoring import grade
-from grader.engine.answer_key import public_key
+from grader.engine.grading import grade
+from grader.engine.key import public_key
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 assert not materials.has_reference()
@@ -126,7 +126,7 @@ verdicts = []
 with Sandbox() as sandbox:
     for files, ids in json.load(sys.stdin):
         submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
-        result = grade(submission, public_key(two_lessons()), sandbox, ids)
+        result = grade(submission, public_key(), sandbox, ids)
         verdicts.append([[e.status, e.score, e.mistake] for e in result.exercises])
 print(json.dumps(verdicts))
 """
@@ -153,6 +153,8 @@ def test_release_without_the_reference(release, tmp_path):
         result["exercises"][0]["status"] == "blocked"
         and "neighbours" in result["exercises"][0]["message"]
     )
+    result = json.loads(run(command, "check", "--only", "dead_end", "--json", cwd=tmp_path))
+    assert result["exercises"][0]["max_score"] == 7  # far from the handout's folder
     write_files(tmp_path, STACK)
     replay = run(command, "show", "bfs", cwd=tmp_path)
     assert "Your search" in replay and "The reference" not in replay
@@ -168,14 +170,13 @@ def test_filled_stub_is_not_shipped(tmp_path, change):
     stub.write_text(
         stub.read_text().replace('"""\n    raise NotImplementedError', f'"""\n    {change}', 1)
     )
-    assert (
-        "neighbours has been filled in" in gridwalk("release", "out", cwd=tmp_path, code=2).stderr
-    )
+    says = "is not Python" if change == "oops(" else "neighbours has been filled in"
+    assert says in gridwalk("release", "out", cwd=tmp_path, code=2).stderr
     assert not (tmp_path / "out").exists()
 
 
 def test_release_needs_an_empty_folder(tmp_path):
-    assert "not empty" in gridwalk("release", write_files(tmp_path, {"notes": "x"}), code=2).stderr
+    assert "not empty" in called("release", write_files(tmp_path, {"notes": "x"}), code=2).stderr
 
 
 @pytest.fixture(scope="module")
@@ -184,16 +185,18 @@ def autograder():
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
-        gridwalk("release", "--gradescope", cwd=root, code=0)
-        with zipfile.ZipFile(root / "autograder.zip") as archive:
-            archive.extractall(root / "source")
-            assert all(
-                archive.getinfo(n).external_attr >> 16 & 0o111
-                for n in ("setup.sh", "run_autograder")
-            )
-        (root / "autograder.zip").unlink()
-        Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
-        yield root
+        called("release", "--gradescope", cwd=root, code=0)
+        yield unpack_autograder(root)
+
+
+def unpack_autograder(root):
+    with zipfile.ZipFile(root / "autograder.zip") as archive:
+        archive.extractall(root / "source")
+        scripts = map(archive.getinfo, ("setup.sh", "run_autograder"))
+        assert all(script.external_attr >> 16 & 0o111 for script in scripts)
+    (root / "autograder.zip").unlink()
+    Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+    return root
 
 
 def gradescope_results(root, files, *wrapper):
@@ -214,6 +217,38 @@ def test_gradescope_run(autograder, confined):
     ]
     results, _ = gradescope_results(autograder, {"maze.pdf": "x"})
     assert results["score"] == 0 and "maze.pdf" in results["output"]
+
+
+def test_one_config_gives_one_score_in_every_front(tmp_path, confined):
+    config = (
+        "leave_out = ['waves', 'path_oracle', 'paths_by_length']" + PRIVATE + "[points]\nbfs = 2.5"
+    )
+    knight = SOLUTIONS["knight.py"].replace("def find_tour", "def unused")
+    files = {"maze.py": SOLUTIONS["maze.py"].split("def path_oracle")[0], "knight.py": knight}
+    write_files(tmp_path, {"course.toml": config, "gridwalk.toml": "never picked up by grade"})
+    write_files(tmp_path / "class/a-private-id", files)
+
+    def command(*arguments):
+        return called(*arguments, "--config", "course.toml", cwd=tmp_path, code=0).stdout
+
+    result = checked("class/a-private-id", "--config", "course.toml", cwd=tmp_path)
+    assert (result["score"], result["max_score"], result["total"]) == (40.5, 54.5, 50.5)
+    command("grade", "class", "--out", with_cases(tmp_path / "out"))
+    assert "a-private-id,graded,Adjusted by +0: a-private-reason.,50.5," in (
+        (tmp_path / "out/grades.csv").read_text()
+    )
+    called("grade", "class", "--out", "out", cwd=tmp_path, code=0)
+
+    assert "the extensions" in " ".join(command("release", "--gradescope", "far").split())
+    assert gradescope_results(unpack_autograder(tmp_path / "far"), files)[0]["score"] == 50.5
+    assert "a-private" not in (tmp_path / "far/source/config.toml").read_text()
+
+    command("release", "handout")
+    write_files(tmp_path / "handout/exercises", files)
+    assert "Score: 50.5/54.5, including 10" in called(cwd=tmp_path / "handout").stdout
+    assert checked("--only", "bfs", cwd=tmp_path / "handout/exercises")["score"] == 2.5
+    collected = run(sys.executable, "-m", "pytest", "--collect-only", cwd=tmp_path / "handout")
+    assert "bfs" in collected and "waves" not in collected
 
 
 WITHOUT_LANDLOCK = """

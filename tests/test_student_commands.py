@@ -12,6 +12,7 @@ import pytest
 
 from grader.course import EXERCISES
 from grader.engine.progress import next_hint_number
+from tests.commands import called
 from tests.conftest import gridwalk, require_module, write_files
 from tests.grading import appended, edited
 from tests.tables import ROOT, SOLUTIONS
@@ -32,7 +33,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals or a ps
 
 @pytest.fixture
 def work(tmp_path):
-    gridwalk("init", tmp_path, code=0)
+    called("init", tmp_path, code=0)
     return tmp_path
 
 
@@ -73,7 +74,7 @@ def work(tmp_path):
 )
 def test_main_messages(work, name, files, command):
     """After a deliberate change, run with UPDATE_GOLDEN=1 and read the diff."""
-    output = gridwalk(*command.split(), cwd=write_files(work, files)).stdout
+    output = called(*command.split(), cwd=write_files(work, files)).stdout
     if os.environ.get("UPDATE_GOLDEN"):
         write_files(GOLDEN, {f"{name}.txt": output})
     assert output == (GOLDEN / f"{name}.txt").read_text()
@@ -86,7 +87,7 @@ def test_readme_shows_a_real_failure():
 
 
 def test_json_keeps_the_contract():
-    result = json.loads(gridwalk("check", "solutions", "--json", code=0).stdout)
+    result = json.loads(called("check", "solutions", "--json", code=0).stdout)
     assert (result["format"], result["score"], result["max_score"]) == (1, 100, 100)
     assert [(e["id"], e["max_score"]) for e in result["exercises"]] == [
         ("neighbours", 8), ("waves", 10), ("bfs", 16), ("path_oracle", 14), ("paths_by_length", 8),
@@ -100,25 +101,27 @@ def test_json_keeps_the_contract():
 def test_a_passing_check_loads_no_heavy_library():
     imports = gridwalk("check", "solutions", env={"PYTHONPROFILEIMPORTTIME": "1"}, code=0).stderr
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
-    assert "grader.engine" in loaded and loaded.isdisjoint({"hypothesis", "pytest", "jinja2"})
+    assert "grader.engine" in loaded and loaded.isdisjoint(
+        {"hypothesis", "pytest", "jinja2", "msgspec"}
+    )
 
 
 def test_stubs_score_nothing():
-    result = json.loads(gridwalk("check", "--json", code=1).stdout)
+    result = json.loads(called("check", "--json", code=1).stdout)
     assert (result["score"], {e["status"] for e in result["exercises"]}) == (0, {"todo"})
 
 
 def test_one_file_one_exercise_and_another_seed():
     command = ("check", "solutions/maze.py", "--only", "bfs", "--seed", "-5", "--json")
     for _ in ("drawn", "cached"):
-        result = json.loads(gridwalk(*command, code=0).stdout)
+        result = json.loads(called(*command, code=0).stdout)
         assert (result["score"], result["max_score"], len(result["exercises"])) == (16, 16, 1)
 
 
 def test_portable_path_gives_the_same_result(work):
     write_files(work, STACK | {"knight.py": SOLUTIONS["knight.py"]})
     portable = gridwalk("check", "--json", cwd=work, env={"GRIDWALK_PORTABLE": "1"}, code=1)
-    assert portable.stdout == gridwalk("check", "--json", cwd=work).stdout
+    assert portable.stdout == called("check", "--json", cwd=work).stdout
 
 
 @pytest.mark.parametrize(
@@ -140,13 +143,13 @@ def test_portable_path_gives_the_same_result(work):
 def test_wrong_call(tmp_path, command, says):
     if command.startswith("show"):
         write_files(tmp_path, SOLUTIONS)
-    assert says in gridwalk(*command.split(), cwd=tmp_path, code=2).stderr
+    assert says in called(*command.split(), cwd=tmp_path, code=2).stderr
 
 
 def test_init_never_overwrites(work):
     (work / "maze.py").write_text("mine")
     (work / "knight.py").unlink()
-    assert "kept" in gridwalk("init", work, code=0).stdout
+    assert "kept" in called("init", work, code=0).stdout
     assert (work / "maze.py").read_text() == "mine" and (work / "knight.py").exists()
 
 
@@ -179,8 +182,8 @@ def test_pytest_gives_a_test_per_exercise_with_the_same_message(work):
 
 
 def test_hints_come_one_more_each_time(work):
-    assert "neighbours: hint 1 of 4" in gridwalk("hint", cwd=work, code=0).stdout
-    outputs = [gridwalk("hint", "neighbours", cwd=work, code=0).stdout for _ in range(4)]
+    assert "neighbours: hint 1 of 4" in called("hint", cwd=work, code=0).stdout
+    outputs = [called("hint", "neighbours", cwd=work, code=0).stdout for _ in range(4)]
     assert ["Outline" in output for output in outputs] == [False, False, True, True]
     assert all(exercise.hints[-1].startswith("Outline") for exercise in EXERCISES.values())
 
@@ -218,23 +221,22 @@ def test_show_takes_a_maze_file_and_stops_at_its_budget(work):
         SOLUTIONS | {"big.txt": "\ufeff\r\nS.......\r\n" + "........\r\n" * 6 + ".......T\r\n\r\n"},
     )
     assert (
-        "It answered 15 after 64 steps"
-        in gridwalk("show", "bfs", "big.txt", cwd=work, code=0).stdout
+        "It answered 15 after 64 steps" in called("show", "bfs", "big.txt", cwd=work, code=0).stdout
     )
-    output = gridwalk("show", "path_oracle", "--maze", "big.txt", cwd=work, code=0).stdout
+    output = called("show", "path_oracle", "--maze", "big.txt", cwd=work, code=0).stdout
     assert "A replay stops at 200000 steps" in output
 
 
 def test_show_says_why_there_is_nothing_to_replay(work):
-    assert "Not started" in gridwalk("show", "bfs", cwd=work, code=1).stdout
+    assert "Not started" in called("show", "bfs", cwd=work, code=1).stdout
     write_files(work, edited("maze.py", ("steps.count(cell)", "steps.count()")))
-    assert "steps.count(cell)" in gridwalk("show", "bfs", cwd=work, code=1).stdout
+    assert "steps.count(cell)" in called("show", "bfs", cwd=work, code=1).stdout
 
 
 @pytest.mark.parametrize("path", ["solutions", "exercises"])
 def test_lesson_plots(tmp_path, path):
     require_module("matplotlib")
-    output = gridwalk("lesson", path, "--plot", tmp_path / "plot.svg", code=0).stdout
+    output = called("lesson", path, "--plot", tmp_path / "plot.svg", code=0).stdout
     drawing = (tmp_path / "plot.svg").read_text()
     finished = path == "solutions"
     assert "*" not in output and ("needs" not in output) == finished

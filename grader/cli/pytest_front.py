@@ -17,7 +17,8 @@ def exercises_in(folder: Path) -> list[str]:
     try:
         return list(course_for(None, folder).points)
     except UserError as error:
-        pytest.exit(str(error), returncode=2)
+        problem = str(error)
+    pytest.fail(problem, pytrace=False)
 
 
 def require_pass(folder: Path, id: str) -> None:

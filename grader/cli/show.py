@@ -24,6 +24,8 @@ def run(
     sandbox: Sandbox,
 ) -> int:
     exercise = course.exercise_named(id)
+    if not exercise.replayable:
+        raise UserError(f"{id} is not a search that can be replayed.")
     if maze is None and path.suffix not in ("", ".py", ".ipynb") and not path.is_dir():
         path, maze = Path(), path
     if html and html.suffix.lower() not in (".html", ".htm"):

@@ -3,11 +3,13 @@
 import io
 import pickle
 import sys
+import sysconfig
 import traceback
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import hypothesis
@@ -23,6 +25,7 @@ _PUBLIC_SEED = "public"  # not a number, so that no --seed draws the same cases
 _MOST_LESSON_STEPS = 200_000
 _MOST_ROUNDS = 200
 _DRAWS_PER_ROUND = 20
+_NOT_THEIRS = (str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib")), "<")
 
 QUIET = hypothesis.settings(
     database=None,
@@ -62,6 +65,7 @@ def draw_public(exercises: Iterable[Exercise]) -> Key:
                 cases[arguments] = replace(case, origin="lesson")
             drawn = _draw(exercise, _PUBLIC_SEED, cases)
             key[exercise.id] = _in_order(exercise, [*cases.values(), *drawn])
+        _require_storable(exercise.id, key[exercise.id])
     return key
 
 
@@ -84,11 +88,24 @@ def _blaming(exercise: Exercise) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
+        place = (theirs or frames)[-1]
         raise UserError(
             f"The cases of {exercise.id} cannot be made. {place.filename}, line {place.lineno}: "
             f"{type(error).__name__}: {error}"
         ) from error
+
+
+def _require_storable(id: str, cases: list[Case]) -> None:
+    """A list would come back as a tuple, and then equal no student's answer."""
+    with suppress(TypeError):
+        if load_key(dump_key({id: cases}))[id] == cases:
+            return
+    raise UserError(
+        f"The cases of {id} cannot be stored. Its inputs, and what its `read` returns, may hold "
+        "only numbers, text, None, booleans and tuples."
+    )
 
 
 def _cases(

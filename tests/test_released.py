@@ -1,0 +1,123 @@
+"""What version 0.1.0 documented or generated keeps working."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+import grader
+from tests.commands import with_cases
+from tests.conftest import gridwalk, require_module, write_files
+from tests.tables import ROOT, SOLUTIONS
+from tests.test_class_run import FIRST_THREE, rows_in
+from tests.test_release import copy_of_the_kit, run
+
+SAMPLES = ROOT / "tests/samples"
+
+
+def test_script_of_an_instructor(tmp_path, confined):
+    from grader.classroom.run import Request, grade_class
+    from grader.engine.grading import Grading, grade
+    from grader.engine.key import public_key
+    from grader.engine.selfcheck import check
+
+    from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
+    from grader.cli.main import main
+    from grader.cli.pytest_front import require_pass
+    from grader.course import FILES
+    from grader.intake.downloads import Download, Handin, Unreadable, open_download, read_folder
+    from grader.intake.submission import read_files
+    from grader.sandbox.launch import Sandbox
+
+    source = write_files(tmp_path / "class", {"4821/maze.py": FIRST_THREE, "4822/maze.pdf": ""})
+    with open_download(source) as download:
+        assert isinstance(download, Download) and isinstance(download.handins[0], Handin)
+        with pytest.raises(Unreadable):
+            download.handins[1].read()
+    submission = read_files(read_folder(source / "4821"), FILES)
+    with Sandbox() as sandbox:
+        assert grade(submission, public_key(), sandbox, ["bfs"]).score == 16
+        assert Grading(submission, public_key(), sandbox).outcome("waves").result.score == 10
+        assert check(source / "4821", sandbox, ["neighbours"]).passed
+    assert main(["check", str(source / "4821"), "--only", "waves"]) == 0
+    require_pass(source / "4821", "waves")
+    with pytest.raises(pytest.fail.Exception, match="find_tour"):
+        require_pass(source / "4821", "find_tour")
+
+    out = with_cases(tmp_path / "out")
+    finished = grade_class(Request(source, out, jobs=1, config=SAMPLES / "config-1.toml"))
+    assert [row.total for row in finished.summary.rows] == [33, None]
+    sheet = b"Student,ID,Section,gridwalk (77)\nPoints Possible,,,10\nAnn,4821,A,\n"
+    filled = fill_sheet(sheet, [Grade("4821", "Ann", (), 50, 100, "")], None)
+    assert isinstance(filled, FilledSheet) and b"Ann,4821,A,5" in filled.data
+
+
+def test_names_for_an_exercise_s_author():
+    from grader.course.diagnosis import Evidence, Mistakes
+    from grader.course.exercise import Exercise
+    from grader.course.trial import Cell, Trial
+
+    from grader.course import EXERCISES, answers
+    from grader.course.boards import PositionExercise
+    from grader.course.mazes import MazeExercise
+    from grader.course.movement import Grid
+    from grader.sandbox.inside.steps import Bench
+
+    assert isinstance(EXERCISES["knight_moves"], PositionExercise) and answers.number(2.0) == 2
+    assert (Grid, Cell) == (tuple[str, ...], tuple[int, int])
+    for released in (Evidence, Mistakes, Exercise, MazeExercise, Trial, Bench):
+        assert getattr(grader, released.__name__) is released
+
+
+def test_names_in_a_notebook_and_its_config():
+    require_module("nbgrader")
+    from grader.notebook import check, replay, tables
+    from grader.notebook.autograde import Gridwalk
+
+    assert all(map(callable, (check, replay, tables, Gridwalk.preprocess)))
+
+
+def test_declared_api_is_whole_documented_and_lazy():
+    page = (ROOT / "docs/own-exercises.md").read_text()
+    assert all(getattr(grader, name) and f"`{name}" in page for name in grader.__all__)
+    loaded = run(sys.executable, "-c", "import sys, grader; print(*sys.modules)", cwd=ROOT).split()
+    assert {name for name in loaded if name.startswith("grader.")} == {"grader.released"}
+
+
+def test_pytest_file_of_a_handout(tmp_path):
+    shutil.copy(SAMPLES / "handout-1/test_exercises.txt", tmp_path / "test_exercises.py")
+    write_files(tmp_path, {"maze.py": FIRST_THREE})
+    output = run(sys.executable, "-m", "pytest", "-q", cwd=tmp_path, code=1)
+    assert "6 failed, 3 passed, 1 skipped" in output
+
+
+def test_gradescope_s_command(tmp_path, confined):
+    key = next((SAMPLES / "results-1/private").glob("key-*")).read_text()
+    source = {"source/key.json": key, "source/config.toml": "[points]\nbfs = 20"}
+    write_files(tmp_path, source | {"submission/maze.py": FIRST_THREE})
+    run(sys.executable, "-m", "grader.classroom.gradescope", tmp_path, cwd=ROOT)
+    assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 38
+
+
+def test_exercise_added_inside_the_kit(tmp_path, confined):
+    require_module("nbgrader")
+    kit = copy_of_the_kit(tmp_path)
+    sample = {file.stem: file.read_text() for file in (SAMPLES / "exercise-1").iterdir()}
+    for name, part in (("exercises/maze.py", "stub"), ("solutions/maze.py", "solution")):
+        write_files(kit, {name: f"{(kit / name).read_text()}\n\n{sample[part]}"})
+    write_files(kit, {"grader/course/exercises/room_size.py": sample["module"]})
+    run(sys.executable, "-m", "grader.engine.draw", cwd=kit)
+
+    right = SOLUTIONS["maze.py"].split("def bfs")[0] + sample["solution"]
+    wrong = right.replace("waves(grid, start)))", "waves(grid, start))) - 1")
+    write_files(kit / "class", {"right/maze.py": right, "wrong/maze.py": wrong})
+    checked = gridwalk("check", "class/wrong", "--only", "room_size", "--json", cwd=kit, code=1)
+    assert json.loads(checked.stdout)["exercises"][0]["mistake"] == "start-left-out"
+    with_cases(kit / "out")
+    gridwalk("grade", "class", "--out", "out", cwd=kit, code=0)
+    assert [row["room_size"] for row in rows_in(kit / "out").values()] == ["5", "0"]
+    gridwalk("notebook", "course", cwd=kit, code=0)
+    assert "check-room_size" in (kit / "course/source/gridwalk/gridwalk.ipynb").read_text()
+    gridwalk("release", "handout", cwd=kit, code=0)
+    assert "Which exercise" in gridwalk("hint", "room_size", cwd=kit / "handout", code=0).stdout
