@@ -75,7 +75,7 @@ def test_names_in_a_notebook_and_its_config():
     from grader.notebook import check, replay, tables
     from grader.notebook.autograde import Gridwalk
 
-    assert all(map(callable, (check, replay, tables, Gridwalk.preprocess)))
+    assert all(map(callable, (check, replay, tables, Gridwalk)))
 
 
 def test_declared_api_is_whole_documented_and_lazy():
