@@ -120,6 +120,7 @@ def test_exercise_in_an_existing_file_with_a_driver(tmp_path):
         ("exercise.py", '"neighbours"', '"wire"', "not an exercise before this one"),
         ("exercise.py", "answers.cells(answer)", "answers.number(answer)", "exercise.py, line 27"),
         ("exercise.py", "answers.cells(answer)", "list(answer)", "cannot be stored"),
+        ("driver.py", "", "import grader\ndef drive(): pass", "driver.py, line 1: a driver runs"),
         ("stub.py", "raise NotImplementedError", "return []", "stub.py, line 4: students get"),
         ("solution.py", "def wire", "def route", "solution.py must define wire"),
         ("solution.py", "label[cell] + 1", "label[cell] + one", "solution.py, line 13: NameError"),
@@ -127,8 +128,7 @@ def test_exercise_in_an_existing_file_with_a_driver(tmp_path):
     ids=lambda value: "",
 )
 def test_slip_is_named(tmp_path, file, old, new, says):
-    assert old in EXAMPLE[f"wire/{file}"]
-    slip = {f"wire/{file}": EXAMPLE[f"wire/{file}"].replace(old, new)}
+    slip = {f"wire/{file}": EXAMPLE.get(f"wire/{file}", "").replace(old, new)}
     command = ("release", "out", "--config", "course.toml")
     assert says in called(*command, cwd=write_files(tmp_path, EXAMPLE | slip), code=2).stderr
     assert not (tmp_path / "out").exists()

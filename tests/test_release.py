@@ -247,6 +247,9 @@ def test_one_config_gives_one_score_in_every_front(tmp_path, confined):
     write_files(tmp_path / "handout/exercises", files)
     assert "Score: 50.5/54.5, including 10" in called(cwd=tmp_path / "handout").stdout
     assert checked("--only", "bfs", cwd=tmp_path / "handout/exercises")["score"] == 2.5
+    assert (
+        "not obeyed" in called("check", "../handout", "--only", "bfs", cwd=tmp_path / "far").stderr
+    )
     collected = run(sys.executable, "-m", "pytest", "--collect-only", cwd=tmp_path / "handout")
     assert "bfs" in collected and "waves" not in collected
 

@@ -6,12 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from grader.course import EXERCISES
 from grader.engine.progress import next_hint_number
+from grader.feedback.data import as_data
+from grader.feedback.pages import render
+from grader.feedback.text import message
+from grader.model.result import ExerciseResult, Result
 from tests.commands import called
 from tests.conftest import gridwalk, require_module, write_files
 from tests.grading import appended, edited
@@ -96,6 +101,16 @@ def test_json_keeps_the_contract():
     ]  # fmt: skip
     assert {(e["status"], e["mistake"]) for e in result["exercises"]} == {("passed", None)}
     assert [headline["value"] for headline in result["headlines"]] == [3604, 29976, 104]
+
+
+def test_what_was_left_out_is_told_under_a_failure_only():
+    failed = ExerciseResult("bfs", "failed", 0, 16, "No.", reading="r", left_out=("line <4>",))
+    (data,) = as_data(Result((failed,)))["exercises"]
+    assert (data["reading"], data["left_out"]) == ("r", ["line <4>"])
+    assert "line <4>" in data["message"] and "line <4>" not in message(
+        replace(failed, status="passed")
+    )
+    assert "line &lt;4&gt;" in render("fragment.html", exercise=failed)
 
 
 def test_a_passing_check_loads_no_heavy_library():

@@ -2,7 +2,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.cli.console import show
+from grader import config
+from grader.cli.console import show, warn
+from grader.course import two_lessons
 from grader.engine.checking import check
 from grader.feedback.data import as_data
 from grader.feedback.text import report
@@ -18,6 +20,9 @@ def run(
     as_json: bool,
     sandbox: Sandbox,
 ) -> int:
+    theirs = config.lying_in(path)
+    if theirs and course is two_lessons():
+        warn(f"gridwalk: {theirs} is not obeyed from here. Add --config, or go to its folder.")
     result = check(course, path, sandbox, only, seed)
     if as_json:
         print(json.dumps(as_data(result), indent=2))

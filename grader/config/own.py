@@ -5,7 +5,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -123,11 +123,24 @@ def _exercise(own: Own) -> Exercise:
         )
     exercise = copy(found)
     if own.driver:
-        drive = getattr(_run(own, "driver"), "drive", None)
-        if not callable(drive):
-            raise UserError(f"{own.path('driver')} must define drive(function, bench, *arguments).")
-        exercise.driver = Driver(own.driver, drive)
+        exercise.driver = _driver(own)
     return exercise
+
+
+def _driver(own: Own) -> Driver:
+    drive = getattr(_run(own, "driver"), "drive", None)
+    if not callable(drive):
+        raise UserError(f"{own.path('driver')} must define drive(function, bench, *arguments).")
+    # In the sandbox such an import would fail, and every student would be blamed for it.
+    for node in ast.parse(own.driver).body:
+        match node:
+            case ast.Import(names=[ast.alias(name=name), *_]) | ast.ImportFrom(module=str(name)):
+                if name.partition(".")[0] not in sys.stdlib_module_names:
+                    raise UserError(
+                        f"{own.path('driver')}, line {node.lineno}: a driver runs in the "
+                        f"student's process, so it cannot import {name}, only the standard library."
+                    )
+    return Driver(own.driver, drive)
 
 
 def _reference(own: Own, course: Course, file: str) -> ModuleType:
@@ -140,7 +153,7 @@ def _run(own: Own, part: str, names: Mapping[str, object] | None = None) -> Modu
     module = ModuleType("")
     vars(module).update(names or {}, __name__=f"gridwalk_own_{part}")
     sys.modules[module.__name__] = module  # dataclasses look their module up by name
-    with _blaming(own.path(part)):
+    with _blaming(own.path(part)), redirect_stdout(sys.stderr):  # stdout may be for JSON
         exec(compile(getattr(own, part), own.path(part), "exec"), vars(module))
     return module
 
@@ -159,7 +172,7 @@ def _blaming(path: str) -> Iterator[None]:
 
 def _flaws(exercise: Exercise, course: Course) -> Iterator[tuple[str, str]]:
     """Attributes that are wrong, and how. Each test relies on those before it."""
-    for name in ("id", "file", "returns"):
+    for name in ("id", "file"):
         if not isinstance(getattr(exercise, name, None), str):
             yield name, "must be set, to text in quotes"
     if not exercise.id.isidentifier():

@@ -39,7 +39,9 @@ def _waves(film: Film) -> Iterator[Line]:
     for run in runs[:_MOST_FRAMES]:
         depth = film.depths[run[0]]
         opening = f"  {counted(depth, 'move') if depth >= 0 else 'no way':>8}: "
-        cells = " ".join(str(film.cells[step]) for step in run[:12]) + " ..." * (len(run) > 12)
+        cells = " ".join(str(film.cells[step]) for step in run[:12])
+        if len(run) > 12:
+            cells += " ..."
         yield from wrapped(cells, " " * len(opening), first=opening)
     if len(runs) > _MOST_FRAMES:
         yield Line(f"  ... and {len(runs) - _MOST_FRAMES} more. --html FILE plays every step.")
@@ -58,7 +60,8 @@ def _paths(film: Film) -> Iterator[Line]:
         last = step == len(film.cells)
         back = 0 if last else depth - film.depths[step] + 1
         telling = cell in targets if targets else back > 0
-        moments += telling
+        if telling:
+            moments += 1
         if last or (telling and len(frames) < shown - 1):
             what = "end" if last else f"path {moments}" if targets else f"back {back}"
             frames.append(picture(f"step {step}: {what}", film.ground, numbered(path)))
@@ -74,4 +77,4 @@ def _paths(film: Film) -> Iterator[Line]:
         if targets
         else f"It had to go back {counted(moments, 'time')}."
     )
-    yield from wrapped(total + " --html FILE plays every step." * (moments >= shown))
+    yield from wrapped(f"{total} --html FILE plays every step." if moments >= shown else total)

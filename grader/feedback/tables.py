@@ -9,14 +9,15 @@ from grader.model.table import Figure, Table
 def cell(figure: Figure) -> str:
     if figure.value is None:
         return "?"
-    return f"{figure.value}{'*' * (figure.value != figure.published)}"
+    return str(figure.value) if figure.value == figure.published else f"{figure.value}*"
 
 
 def remarks(figures: Sequence[Figure]) -> list[str]:
     """Why a row has gaps, or does not match."""
     said = [f"? {figure.obstacle}" for figure in figures if figure.obstacle]
-    differs = any(figure.value not in (None, figure.published) for figure in figures)
-    return [*dict.fromkeys(said), *["* differs from the published figure"] * differs]
+    if any(figure.value not in (None, figure.published) for figure in figures):
+        said.append("* differs from the published figure")
+    return list(dict.fromkeys(said))
 
 
 def table_lines(table: Table) -> Iterator[Line]:
