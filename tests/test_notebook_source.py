@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from grader.cli.main import main
+from grader.config import load
 from grader.course import EXERCISES, materials, two_lessons
 from tests.conftest import require_module, write_files
 
@@ -94,6 +95,8 @@ def test_a_changed_config_renews_the_notebook_unless_it_was_edited(tmp_path, cap
     assert "waves has a check cell, but is not in the config" in said
     assert "bfs has 20 points in its cell, not 30" in said
     assert notebook.read_text("utf-8") == edited
+    live = load(notebook.with_name("gridwalk.toml")).course
+    assert (live.points["bfs"], live.points["waves"]) == (20, 10)
 
 
 def test_a_config_that_nbgrader_would_release_is_refused(tmp_path, capsys):
@@ -114,6 +117,15 @@ def test_a_config_that_nbgrader_would_release_is_refused(tmp_path, capsys):
 def test_a_course_that_lost_its_config_says_so(tmp_path, capsys, stored, words):
     write_files(tmp_path, {"gridwalk-notebook.json": stored})
     assert words in written(capsys, tmp_path, code=2)
+
+
+def test_a_name_that_two_stubs_define_differently_is_reported():
+    from grader.notebook.excerpts import clashes
+
+    assert [*clashes(two_lessons())] == []
+    assert "class Steps" not in "".join(source_cells()["given-knight"]["source"])
+    stubs = {**two_lessons().stubs, "maze.py": "MOVES = ((0, 1), (1, 0))"}
+    assert [*clashes(replace(two_lessons(), stubs=stubs))] == ["MOVES in maze.py and knight.py"]
 
 
 def test_a_helper_that_is_left_out_can_still_be_written():

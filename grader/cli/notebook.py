@@ -13,6 +13,7 @@ def run(course: Path, config: Path | None) -> int:
     require_extra("nbgrader", "nbgrader", "gridwalk notebook")
     from grader.notebook.cells import ASSIGNMENT
     from grader.notebook.course import install
+    from grader.notebook.excerpts import clashes
     from grader.notebook.link import read_link
 
     config = config or read_link(course).config_path(course)
@@ -27,6 +28,12 @@ def run(course: Path, config: Path | None) -> int:
             "The config's `due`, [late], [extensions] and [adjustments] apply in `gridwalk grade` "
             "only. nbgrader has its own due date, late penalties, extensions and extra credit: "
             "set them there.",
+            "yellow",
+        )
+    if twice := "; ".join(clashes(loaded.course)):
+        say(
+            f"The stubs define a name differently: {twice}. In a notebook the later one replaces "
+            "the earlier for all exercises, so rename yours.",
             "yellow",
         )
     if done.notebook_differs:

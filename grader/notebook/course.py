@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
@@ -15,7 +13,7 @@ from grader.errors import UserError
 from grader.notebook.cells import ASSIGNMENT
 from grader.notebook.link import read_link, write_link
 from grader.notebook.marking import checks_in
-from grader.notebook.points import disagreements
+from grader.notebook.points import as_checked, disagreements
 from grader.notebook.source import source_notebook, template
 from grader.spec.course import Course
 from grader.storage import write_atomically
@@ -39,12 +37,13 @@ def install(course: Course, root: Path, config_path: Path | None = None) -> Inst
     notebook = root / "source" / ASSIGNMENT / f"{ASSIGNMENT}.ipynb"
     settings, our_lines = root / "nbgrader_config.py", template("nbgrader_config.txt")
     link, text = read_link(root), source_notebook(course).encode()
-    files: dict[Path, bytes] = {}
-    if _absent(notebook) or _digest(notebook.read_bytes()) == link.notebook:
-        files[notebook] = text
+    ours = _absent(notebook) or _digest(notebook.read_bytes()) == link.notebook
+    files = {notebook: text} if ours else {}
+    edited_checks = None if ours or not config_path else _checks_in(course, notebook)
     if config_path:
         _refuse_what_would_ship(course, root, config_path)
-        files |= {notebook.with_name(n): data for n, data in config.public_files(course).items()}
+        public = config.public_files(_following(course, edited_checks))
+        files |= {notebook.with_name(name): data for name, data in public.items()}
     if _absent(settings):
         files[settings] = f"{_course_settings(root)}\n{our_lines}".encode()
 
@@ -56,7 +55,7 @@ def install(course: Course, root: Path, config_path: Path | None = None) -> Inst
     differs = notebook.read_bytes() != text
     write_link(root, config_path, link.notebook if differs else _digest(text))
     configured = _CONFIGURED.search(settings.read_text("utf-8", "replace"))
-    at_odds = tuple(_disagreements(course, notebook)) if differs and config_path else ()
+    at_odds = tuple(disagreements(course, edited_checks)) if edited_checks else ()
     return Installed(written, differs, at_odds, "" if configured else our_lines)
 
 
@@ -71,9 +70,20 @@ def _refuse_what_would_ship(course: Course, root: Path, config_path: Path) -> No
                 )
 
 
-def _disagreements(course: Course, notebook: Path) -> Iterator[str]:
-    with suppress(ValueError, AttributeError):  # nbgrader will say what is wrong with the file
-        yield from disagreements(course, checks_in(course, nbformat.read(notebook, 4)))
+def _checks_in(course: Course, notebook: Path) -> dict[str, float] | None:
+    try:
+        return checks_in(course, nbformat.read(notebook, 4))
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        return None  # nbgrader will say what is wrong with the file
+
+
+def _following(course: Course, checks: dict[str, float] | None) -> Course:
+    """An edited notebook's live checks must score as its cells do: more is an error to nbgrader."""
+    if not checks or not isinstance(course.recipe, Recipe):
+        return course
+    points = as_checked(course, checks).points
+    left_out = tuple(id for id in course.exercises if id not in points)
+    return replace(course.recipe, points=tuple(points.items()), leave_out=left_out)()
 
 
 def _absent(path: Path) -> bool:

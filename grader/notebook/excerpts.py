@@ -3,6 +3,7 @@
 import ast
 import textwrap
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 
 from grader.intake.module import bound_names
 from grader.spec.course import Course
@@ -21,9 +22,34 @@ def conventions(stub: str) -> str:
 
 def given_code(course: Course, file: str, earlier: Collection[str]) -> str:
     """What the stub provides besides the exercises, unless an earlier file provides the same."""
-    known = {ast.dump(node) for other in earlier for node, _ in _given(course, other)}
-    texts = (text for node, text in _given(course, file) if ast.dump(node) not in known)
+    known = {_meaning(node) for other in earlier for node, _ in _given(course, other)}
+    texts = (text for node, text in _given(course, file) if _meaning(node) not in known)
     return "\n".join(texts).strip()
+
+
+def clashes(course: Course) -> Iterator[str]:
+    """Names that two stubs give different meanings. A notebook has room for one."""
+    first: dict[str, tuple[str, str]] = {}
+    for file in dict.fromkeys(course.files[id] for id in course.points):
+        for node, _ in _given(course, file):
+            for name in bound_names(node):
+                home, meaning = first.setdefault(name, (file, _meaning(node)))
+                imported = isinstance(node, ast.Import | ast.ImportFrom)
+                if home != file and meaning != _meaning(node) and not imported:
+                    yield f"{name} in {home} and {file}"
+
+
+def _meaning(node: ast.stmt) -> str:
+    """The statement without the annotations and docstrings of its functions and classes."""
+    bare = deepcopy(node)
+    for part in ast.walk(bare):
+        if isinstance(part, ast.arg):
+            part.annotation = None
+        if isinstance(part, ast.FunctionDef):
+            part.returns = None
+        if isinstance(part, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(part):
+            del part.body[0]
+    return ast.dump(bare)
 
 
 def _given(course: Course, file: str) -> Iterator[tuple[ast.stmt, str]]:
