@@ -32,6 +32,8 @@ a-private-id = { points = 0, reason = "a-private-reason" }
 
 
 def run(*command, cwd, code=0, **options):
+    if command[0] != sys.executable or "pip" in command:  # another installation stands alone
+        options["env"] = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True, **options)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr

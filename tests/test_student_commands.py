@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.classroom.rows import Row
 from grader.course import EXERCISES
 from grader.engine.progress import next_hint_number
 from grader.feedback.data import as_data
@@ -110,7 +111,8 @@ def test_what_was_left_out_is_told_under_a_failure_only():
     assert "line <4>" in data["message"] and "line <4>" not in message(
         replace(failed, status="passed")
     )
-    assert "line &lt;4&gt;" in render("fragment.html", exercise=failed)
+    row = Row("1", "Made Up", (), "1.html", (), (), total=0)
+    assert "line &lt;4&gt;" in render("feedback.html", row=row, result=Result((failed,)))
 
 
 def test_a_passing_check_loads_no_heavy_library():

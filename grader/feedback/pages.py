@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from grader.feedback.text import broken_up, harmless, one_line
-from grader.model.result import ExerciseResult, Film, Search
+from grader.model.result import Film, Search
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -24,11 +24,6 @@ def render(template: str, **values: Any) -> str:
 
 def replay_page(title: str, searches: Sequence[Search], remarks: Sequence[str]) -> str:
     return render("replay.html", title=title, searches=searches, remarks=remarks)
-
-
-def exercise_fragment(exercise: ExerciseResult) -> str:
-    """One exercise with its own styles, to stand inside somebody else's page."""
-    return render("fragment.html", exercise=exercise)
 
 
 def environment_with(templates: Path) -> jinja2.Environment:
