@@ -36,6 +36,8 @@ def serve():
 
     from nbgrader.apps.nbgraderapp import main
 
+    import grader.notebook.autograde  # noqa: F401
+
     gc.freeze()
     for line in sys.stdin:
         arguments, cwd, env, log = json.loads(line)

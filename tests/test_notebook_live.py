@@ -77,6 +77,13 @@ def test_a_helper_that_only_the_kernel_remembers_is_named(notebook):
     assert "The kernel still remembers DIRECTIONS" in notebook.call().html
 
 
+def test_a_check_tells_how_the_cells_were_read(notebook):
+    notebook.run(f"{HELPERS}\nnot Python at all!", "helpers")
+    notebook.run(RIGHT, "answer")
+    view = notebook.call()
+    assert (float(repr(view)), "cell [1]" in view.html) == (8, True)
+
+
 def test_helpers_may_come_from_a_file_beside_the_notebook(notebook, tmp_path):
     (tmp_path / "my_helpers.py").write_text(HELPERS)
     notebook.run(f"{RIGHT}\nfrom my_helpers import DIRECTIONS, is_open")
@@ -130,7 +137,7 @@ for cell in json.load(sys.stdin):
         HELPERS,  # before the grader is imported
         RIGHT,
         "import grader.notebook\nprint('score', grader.notebook.check('neighbours'))",
-        "print('reference', grader.course.materials.has_reference())",
+        "print('reference', bool(grader.course.two_lessons().solutions))",
     ]
     done = subprocess.run(
         [sys.executable, "-c", program],

@@ -15,7 +15,7 @@ from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.intake.local import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
-from tests.conftest import gridwalk, require, require_module, write_files
+from tests.conftest import require, require_module, write_files
 from tests.nbgrader_commands import nbgrader_at
 from tests.test_notebook_live import notebook  # noqa: F401
 
@@ -149,7 +149,8 @@ def test_nbgrader_check_and_grade_agree(course, sandbox):
     for student, score in EXPECTED.items():
         work = read_path(course.root / "submitted" / student / "gridwalk", FILES)
         assert Grading(two_lessons(), work, public, sandbox).result().score == score
-    gridwalk("grade", "submitted", "--out", "gridwalk-results", cwd=course.root, code=0)
+    work, results = str(course.root / "submitted"), str(course.root / "gridwalk-results")
+    assert main(["grade", work, "--out", results, "--jobs", "1"]) == 0
     with (course.root / "gridwalk-results/grades.csv").open(encoding="utf-8-sig") as file:
         totals = {row["student"]: row["total"] for row in csv.DictReader(file)}
     assert totals == {**{student: str(n) for student, n in EXPECTED.items()}, "cut-short": ""}
@@ -210,13 +211,16 @@ def test_stock_nbgrader_gives_the_same_score(course, tmp_path):
 
 def test_the_options_and_another_assignment_in_the_same_course(course, tmp_path):
     root = shutil.copytree(course.ungraded, tmp_path / "course")
-    shutil.copytree(root / "release/other", root / "submitted/right/other")
-    options = ["--student=right", "--Gridwalk.add_bonus=True", "--Gridwalk.no_sandbox=True"]
+    shutil.copytree(root / "release/other", root / "submitted/keen/other")
+    code = [course.source[f"answer-{id}"]["source"] for id in ("knight_moves", "dead_end")]
+    knight = "\n".join([course.source["given-knight"]["source"], *code])
+    write_files(root / "submitted/keen/gridwalk", {"knight.py": knight})
+    options = ["--student=keen", "--Gridwalk.add_bonus=True", "--Gridwalk.no_sandbox=True"]
     said = course.run("autograde", "*", *options, cwd=root, env={PORTABLE_VARIABLE: "1"})
     assert "not confined" in said
     with gradebook(root) as book:
-        assert book.find_submission("other", "right").score == 2
-        assert book.find_submission("gridwalk", "right").score == 110
+        assert book.find_submission("other", "keen").score == 2
+        assert book.find_submission("gridwalk", "keen").score == 8 + 10
 
 
 CONFIG = """

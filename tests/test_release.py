@@ -123,7 +123,7 @@ from grader.engine.grading import grade
 from grader.engine.key import public_key
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
-assert not materials.has_reference()
+assert not materials.SOLUTIONS.exists()
 verdicts = []
 with Sandbox() as sandbox:
     for files, ids in json.load(sys.stdin):

@@ -34,7 +34,7 @@ def take_census(
     most_steps: int = 4 * HEAVY_STEPS,
 ) -> Census:
     found = Census(Counter(), Counter(), Counter(), Counter())
-    layer = Counter([(start, frozenset([start] * start_marked))])
+    layer = Counter([(start, frozenset([start] if start_marked else []))])
     beside = lru_cache(None)(movement.in_grid)
     length = 0
     while layer:

@@ -9,11 +9,6 @@ STUBS = PACKAGE / "_exercises" if _INSTALLED else PACKAGE.parent / "exercises"
 SOLUTIONS = PACKAGE / "_solutions" if _INSTALLED else PACKAGE.parent / "solutions"
 
 
-def has_reference() -> bool:
-    """False in the student release."""
-    return SOLUTIONS.is_dir()
-
-
 def handouts() -> list[Path]:
     """The files that a student starts from."""
     code = [STUBS / name for name in ("maze.py", "knight.py", "test_exercises.py")]

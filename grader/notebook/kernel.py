@@ -14,6 +14,7 @@ from grader.intake.notebooks import code_cells
 from grader.intake.parsing import imported_by
 from grader.intake.salvage import Broken, Statement, salvage
 from grader.intake.submission import Submission
+from grader.intake.uses import needed_by
 
 Piece = Statement | Broken
 
@@ -51,10 +52,12 @@ class CellLog:
         beside = imported_by(module, read_sources(Path()))
         return Submission(dict.fromkeys(exercises, module), (module, *beside), {}, ())
 
-    def orphans(self) -> set[str]:
-        """Names that the kernel still holds, though no cell defines them any more."""
-        defined = {name for run in self._runs for piece in run.pieces for name in _names(piece)}
-        return (self._once_defined - defined).intersection(self._shell.user_ns)
+    def orphans(self, function: str) -> set[str]:
+        """Names that a function needs and the kernel holds, though no cell defines them now."""
+        statements = [p for run in self._runs for p in run.pieces if isinstance(p, Statement)]
+        defined = {name for statement in statements for name in _names(statement)}
+        lost = (self._once_defined - defined).intersection(self._shell.user_ns) - {function}
+        return lost & needed_by([function], statements)
 
     def _before(self, info: Any) -> None:
         gone = {info.cell_id, *self._deleted_cells()} - {None}

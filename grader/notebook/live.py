@@ -15,7 +15,7 @@ from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
-from grader.model.result import ExerciseResult, Result
+from grader.model.result import ExerciseResult
 from grader.notebook import views
 from grader.notebook.kernel import CellLog
 from grader.notebook.points import as_checked, cell_points
@@ -35,11 +35,11 @@ def check(id: str, points: float | None = None) -> View:
     if points is None:
         points = cell_points(course, id)
     with _grading(course) as grading:
-        unweighed = Result((grading.outcome(id).result,))
+        unweighed = grading.unweighed([id])
     result = as_checked(course, {id: points}).weigh(unweighed)[id]
     if _validating() and result.status != "passed" and not exercise.bonus:
         print(message(result), file=sys.stderr)  # `nbgrader validate` shows nothing else
-    return views.checked(result, points, list(_notes(result)), exercise.hints)
+    return views.checked(result, points, [*unweighed.notes, *_notes(result)], exercise.hints)
 
 
 def replay(
@@ -112,9 +112,8 @@ def _notes(result: ExerciseResult) -> Iterator[str]:
     """Where the state of the kernel explains the result."""
     if result.status == "todo" and not result.mistake:
         yield f"Once you have written {result.id}, run its cell, and then this one."
-    for name in sorted(_cell_log().orphans()):
-        if f"name '{name}'" in result.summary:
-            yield (
-                f"The kernel still remembers {name}, but the cell that defined it was changed or "
-                "deleted, so it would be missing from what you hand in. Define it again."
-            )
+    for name in sorted(_cell_log().orphans(result.id)):
+        yield (
+            f"The kernel still remembers {name}, but the cell that defined it was changed or "
+            "deleted, so it would be missing from what you hand in. Define it again."
+        )
