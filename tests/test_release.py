@@ -118,19 +118,20 @@ def test_release_holds_no_solution(release):
 
 GRADE_TABLES = """
 import json, sys
+from concurrent.futures import ThreadPoolExecutor
 from grader.course import FILES, materials
 from grader.engine.grading import grade
 from grader.engine.key import public_key
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
 assert not materials.SOLUTIONS.exists()
-verdicts = []
-with Sandbox() as sandbox:
-    for files, ids in json.load(sys.stdin):
-        submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
-        result = grade(submission, public_key(), sandbox, ids)
-        verdicts.append([[e.status, e.score, e.mistake] for e in result.exercises])
-print(json.dumps(verdicts))
+def verdicts(asked):
+    files, ids = asked
+    submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
+    result = grade(submission, public_key(), sandbox, ids)
+    return [[e.status, e.score, e.mistake] for e in result.exercises]
+with Sandbox() as sandbox, ThreadPoolExecutor(3) as pool:
+    print(json.dumps(list(pool.map(verdicts, json.load(sys.stdin)))))
 """
 
 
