@@ -11,8 +11,9 @@ from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
 from grader.engine.answer_key import public_key
 from grader.errors import UserError
+from grader.intake import leftovers
 from grader.intake.decoding import decode
-from grader.intake.leftovers import roles
+from grader.intake.program import Program
 from grader.intake.salvage import Statement, salvage
 from grader.intake.submission import read_files
 from grader.model.observation import (
@@ -61,7 +62,10 @@ def read_or_refuse(files):
         assert str(error)
         return
     for module in submission.modules:
-        assert len(roles(module, FILES)) == len(module.statements)
+        program = Program(module, submission.modules, FILES)
+        ordered = leftovers.in_working_order(program, module.statements)
+        assert sorted(ordered, key=id) == sorted(module.statements, key=id)
+        assert leftovers.names_taken(program, "bfs") <= {*module.statements}
     for exercise in EXERCISES.values():
         why = absence(exercise.id, submission, FILES)
         assert why is None or why.summary

@@ -8,24 +8,29 @@ import textwrap
 
 import pytest
 
-from grader.course import EXERCISES, FILES, materials
-from grader.engine.answer_key import PUBLIC_KEY
-from grader.intake.submission import read_files
-from grader.sandbox.program import Call, Job, Program, StandIn
+from grader.course import EXERCISES
+from grader.sandbox.job import Budget, Call, Job, Source, StandIn
 from grader.spec.excerpt import excerpt
 from tests.grading import appended, graded
-from tests.tables import ROOT
+from tests.tables import ROOT, SOLUTIONS
 
 REFUSED = "PermissionError"
 
 
-def observe(sandbox, body, stand_ins=(), driver="waves"):
+NEIGHBOURS = StandIn(excerpt(SOLUTIONS["maze.py"], "neighbours"), ("list", "tuple"))
+
+
+def run(sandbox, source, id, calls, stand_ins):
+    modules = {"work.maze": [Source("maze.py", 1, source)]}
+    driver = EXERCISES[id].driver.source
+    job = Job(modules, "work.maze", id, driver, calls, exercises=EXERCISES, stand_ins=stand_ins)
+    return sandbox.run(job, Budget(60))
+
+
+def observe(sandbox, body, stand_ins=()):
     """What comes of running `body` as graded code."""
     source = "def waves(*_):\n" + textwrap.indent(textwrap.dedent(body), "    ")
-    module = read_files({"maze.py": source.encode()}, FILES).homes["waves"]
-    call = Call((("..",), (0, 0)), budget=10)
-    job = Job("waves", EXERCISES[driver].driver, [call], dict(stand_ins))
-    (seen,) = Program(sandbox, module, [], EXERCISES).run(job)
+    (seen,) = run(sandbox, source, "waves", [Call((("..",), (0, 0)), budget=10)], dict(stand_ins))
     return seen
 
 
@@ -45,8 +50,8 @@ def test_cannot_read_solutions_key_or_anyones_files(confined, secret):
     installed = pytest.__file__  # site-packages may lie inside the standard library's folder
     own = f"/proc/{os.getpid()}"
     for path in (
-        materials.SOLUTIONS / "maze.py",
-        PUBLIC_KEY,
+        ROOT / "solutions/maze.py",
+        ROOT / "grader/course/public-key.json",
         secret,
         installed,
         f"{own}/environ",
@@ -184,7 +189,6 @@ def bfs(grid, start, target, steps):
 
 
 def test_no_solution_but_the_stand_in_is_in_reach(confined):
-    stand_in = StandIn(excerpt(materials.SOLUTIONS / "maze.py", "neighbours"), ("list", "tuple"))
     body = f"""
         import gc, types
         functions = [o for o in gc.get_objects() if isinstance(o, types.FunctionType)]
@@ -194,7 +198,7 @@ def test_no_solution_but_the_stand_in_is_in_reach(confined):
         return sorted(names & wanted)
     """
     assert observe(confined, body).answer == ()
-    assert observe(confined, body, {"neighbours": stand_in}).answer == ("neighbours",)
+    assert observe(confined, body, {"neighbours": NEIGHBOURS}).answer == ("neighbours",)
 
 
 def test_memory_holds_no_key_solution_or_classmate(sandbox):
@@ -204,15 +208,11 @@ def test_memory_holds_no_key_solution_or_classmate(sandbox):
     import psutil
 
     graded(sandbox, appended("maze.py", "CLASSMATE = 'classmate-marker'"), ["waves"])
-    stand_in = StandIn(excerpt(materials.SOLUTIONS / "maze.py", "neighbours"), ("list", "tuple"))
     source = (
-        b"import time\ndef bfs(grid, *_):\n    time.sleep(len(grid) - 1)\n    return 'own-marker'\n"
+        "import time\ndef bfs(grid, *_):\n    time.sleep(len(grid) - 1)\n    return 'own-marker'\n"
     )
-    module = read_files({"maze.py": source}, FILES).homes["bfs"]
     calls = [Call(((".",) * rows, (0, 0), (0, 0)), 10, expected_steps=90111) for rows in (1, 3)]
-    running = Program(sandbox, module, [], EXERCISES).run(
-        Job("bfs", EXERCISES["bfs"].driver, calls, {"neighbours": stand_in})
-    )
+    running = run(sandbox, source, "bfs", calls, {"neighbours": NEIGHBOURS})
     next(running)
     (child,) = psutil.Process(sandbox._server.pid).children()
     memory = b""

@@ -1,12 +1,16 @@
-"""Try one exercise of one program on cases, with some of its helpers stood in for."""
+"""Try one exercise of one program on cases, under one reading of its files."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from grader.intake.leftovers import in_working_order
+from grader.intake.program import Program
 from grader.intake.salvage import Statement
+from grader.model import limits
 from grader.model.trial import Case, Trial
-from grader.sandbox.program import Call, Job, Program, StandIn
+from grader.sandbox.job import Budget, Call, Job, Source, StandIn
+from grader.sandbox.runner import Runner
 from grader.spec.exercise import Exercise
 
 
@@ -14,24 +18,45 @@ from grader.spec.exercise import Exercise
 class Attempt:
     exercise: Exercise
     program: Program
+    runner: Runner
+    budget: Budget
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
-    with_demos: bool = False
-    without: Collection[Statement] = ()  # top-level statements that are not run
+    unneeded: frozenset[Statement] = frozenset()  # not run, since nothing seems to rely on them
+    in_the_way: frozenset[Statement] = frozenset()  # not run, though something does
+    whole_file: bool = False  # the unneeded are run after all, and no statement is moved
+
+    def statements(self) -> dict[str, list[Statement]]:
+        """What is run of each module, in order."""
+        skipped = self.in_the_way if self.whole_file else self.in_the_way | self.unneeded
+        kept = {
+            name: [statement for statement in statements if statement not in skipped]
+            for name, statements in self.program.statements.items()
+        }
+        if self.whole_file:
+            return kept
+        return {name: in_working_order(self.program, each) for name, each in kept.items()}
+
+    def job(self, cases: Sequence[Case], trace_size: int = 0) -> Job:
+        return Job(
+            {
+                name: [Source(s.file, s.line, s.source) for s in statements]
+                for name, statements in self.statements().items()
+            },
+            self.program.imports.main,
+            self.exercise.id,
+            self.exercise.driver.source,
+            [Call(case.arguments, case.budget, case.steps[1]) for case in cases],
+            bool(self.exercise.step_points),
+            self.program.imports.meanings,
+            list(self.program.exercises),
+            self.stand_ins,
+            trace_size,
+            limits.WHOLE_FILE_SECONDS if self.whole_file else limits.LOADING_SECONDS,
+        )
 
     def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
         """All in one fresh process, as far as it lives."""
-        calls = [Call(case.arguments, case.budget, case.steps[1]) for case in cases]
-        job = Job(
-            self.exercise.id,
-            self.exercise.driver.source,
-            bool(self.exercise.step_points),
-            calls,
-            self.stand_ins,
-            trace_size,
-            self.with_demos,
-            self.without,
-        )
-        with closing(self.program.run(job)) as observations:
+        with closing(self.runner.run(self.job(cases, trace_size), self.budget)) as observations:
             for case, seen in zip(cases, observations, strict=False):
                 yield self.exercise.judge(case, seen)
 

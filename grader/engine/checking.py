@@ -8,20 +8,20 @@ from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.intake.local import read_path
 from grader.model.result import Result
-from grader.sandbox.launch import Sandbox
+from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 
 _MOST_THREADS = 4
 
 
-def grading_of(course: Course, path: Path, runner: Sandbox, seed: int | None = None) -> Grading:
+def grading_of(course: Course, path: Path, runner: Runner, seed: int | None = None) -> Grading:
     return Grading(course, read_path(path, course.files), key_for(course, seed), runner)
 
 
 def check(
     course: Course,
     path: Path,
-    runner: Sandbox,
+    runner: Runner,
     only: Sequence[str] | None = None,
     seed: int | None = None,
 ) -> Result:

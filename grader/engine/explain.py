@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.engine.attempt import Attempt
-from grader.engine.faults import definition, describe_fault, loading_notes
+from grader.engine.faults import definition, describe_fault, why_missing
 from grader.engine.replay import searches
 from grader.model.answers import counted, written
 from grader.model.result import Details
@@ -16,7 +16,7 @@ from grader.spec.diagnosis import Evidence
 TRACE_SIZE = 3000
 _MOST_TRACED = 40
 _READABLE_SIZE = 25  # cells: a larger failing input is shrunk
-_SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "died", "garbled")
+_SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "overtime", "died", "garbled")
 
 
 class Explanation(NamedTuple):
@@ -30,6 +30,9 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
     failing = sorted((t for t in trials if not t.passed), key=lambda trial: trial.right_answer)
     shown = failing[0]
     traced: list[Trial] = []
+    if shown.seen.stuck_at:
+        summary, details = tell(attempt, shown)
+        return Explanation(summary, None, details)
     if not shown.ended_by(*_SLOW_TO_REPEAT):
         others = [t for t in failing[1:] if not t.case.heavy and not t.ended_by(*_SLOW_TO_REPEAT)]
         spread = others[:: len(others) // _MOST_TRACED + 1]
@@ -49,7 +52,9 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
     summary, details = tell(attempt, shown, earlier)
     if mistake is None:
         return Explanation(summary, None, details)
-    return Explanation(summary, mistake.name, replace(details, cause=mistake.explanation))
+    return Explanation(
+        summary, mistake.name, replace(details, cause=details.cause or mistake.explanation)
+    )
 
 
 def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
@@ -65,9 +70,9 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)
-        details = Details() if trial.ended_by("undefined") else details
+        details = Details() if trial.ended_by("undefined") or trial.seen.stuck_at else details
         return summary, replace(
-            details, places=places, notes=(*loading_notes(trial.fault, program),)
+            details, places=places, cause=" ".join(why_missing(trial.seen, program, exercise.id))
         )
     if not trial.usable:
         summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
@@ -123,7 +128,7 @@ def _try_it(attempt: Attempt, trials: Sequence[Trial]) -> tuple[str, ...]:
     make, total = (
         ("Steps()", "steps.total") if stubs_counter else ("Mock()", "steps.count.call_count")
     )
-    lines = ["from unittest.mock import Mock"] * (bool(exercise.step_points) and not stubs_counter)
+    lines = ["from unittest.mock import Mock"] if exercise.step_points and not stubs_counter else []
     for trial in trials[-12:]:
         *setup, call = exercise.call(trial)
         if trial.ended_by("runaway", "timeout", "asleep"):

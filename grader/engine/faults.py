@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from grader.engine.absence import syntax_error
 from grader.intake.module import bound_names
+from grader.intake.program import Program
 from grader.model import limits
-from grader.model.observation import Fault, Frame, Observation
+from grader.model.observation import Fault, Frame, Observation, Skipped
 from grader.model.result import Place
-from grader.sandbox.program import Program
 
 _MOST_PLACES = 4
 _LOOPING = ("timeout", "memory", "runaway")
@@ -20,6 +20,8 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
     assert seen.fault
     fault = _at_its_loop(seen.fault, program) if seen.fault.kind in _LOOPING else seen.fault
     places = _places(fault.frames, program) or definition(program, name)
+    if seen.stuck_at:
+        return f"The file does not load: {unfinished_loading(seen)}", places
     where = f" at {places[-1].file}, line {places[-1].line}" if places else ""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", fault.text)
     words = {
@@ -31,6 +33,7 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
         "runaway": f"The search ran away{where}: it was stopped after {seen.steps - 1} steps",
         "timeout": f"It ran out of time, still busy{where}",
         "asleep": f"It slept or waited for too long{where}",
+        "overtime": "Its cases together took longer than this exercise may",
         "died": f"Python itself crashed or was ended{where}",
         "undefined": f"{name} is not a function once the file is loaded. Define it at the margin, "
         "outside any `if`",
@@ -39,21 +42,48 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
     return summary.rstrip(".") + ".", places
 
 
-def loading_notes(fault: Fault, program: Program) -> Iterator[str]:
+def unfinished_loading(seen: Observation) -> str:
+    assert seen.fault and seen.stuck_at
+    file, line = seen.stuck_at
+    ends = {
+        "memory": f"used more than {limits.MEMORY_BYTES >> 20} MB of memory",
+        "exit": "ended the whole program",
+        "died": "crashed Python",
+        "garbled": "interfered with the grader",
+    }
+    end = ends.get(seen.fault.kind, "was still running when the time for loading was up")
+    return f"{file}, line {line} {end}."
+
+
+def skipped_statement(skipped: Skipped) -> str:
+    said = f"{skipped.file}, line {skipped.line} was skipped: {skipped.why.rstrip('.')}."
+    if skipped.why.startswith("ModuleNotFoundError"):
+        return f"{said} The exercises use the standard library only, and your own files."
+    return said
+
+
+def why_missing(seen: Observation, program: Program, exercise: str) -> Iterator[str]:
     """What went wrong at the top level, where that explains a missing name."""
-    lacking = re.search(r"NameError: name '(\w+)'", fault.text)
-    if lacking or fault.kind == "undefined":
-        for statement, why in program.failed_statements:
-            if not lacking or lacking[1] in bound_names(statement.node):
-                where = f"{statement.file}, line {statement.node.lineno}"
-                yield f"{where} was passed over while loading: {why}."
-        for statement in program.module.statements:
-            guarded = isinstance(statement.node, ast.If) and "__name__" in statement.code.co_names
-            if lacking and guarded and lacking[1] in bound_names(statement.node):
-                yield f'{lacking[1]} is set under `if __name__ == "__main__":`, which is not run.'
-        for broken in program.module.broken:
-            if not lacking or broken.function in (None, lacking[1]):
-                yield syntax_error(broken)
+    assert seen.fault
+    lacking = [exercise] if seen.fault.kind == "undefined" else _missing_names(seen.fault.text)
+    if not lacking:
+        return
+    failed = {(skipped.file, skipped.line): skipped for skipped in seen.skipped}
+    broken = [b for module in program.imports.modules.values() for b in module.broken]
+    for name in lacking:  # which grows: a statement may have failed for lack of another name
+        for statement, effects in program.effects.items():
+            if effects.binds.isdisjoint({name, "*"}):
+                continue
+            if skipped := failed.pop((statement.file, statement.line), None):
+                yield skipped_statement(skipped)
+                lacking += _missing_names(skipped.why)
+            elif isinstance(statement.node, ast.If) and "__name__" in effects.reads:
+                yield f'{name} is set under `if __name__ == "__main__":`, which is not run.'
+        yield from (syntax_error(b) for b in broken if name in (b.function, *b.names))
+
+
+def _missing_names(error: str) -> list[str]:
+    return re.findall(r"NameError: name '(\w+)'", error)
 
 
 def _places(stack: Sequence[Frame], program: Program) -> tuple[Place, ...]:

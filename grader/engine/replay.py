@@ -37,4 +37,5 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
 def _answered(answer: object, steps: int) -> str:
     text = written(answer)
     what = text if len(text) < 50 or not isinstance(answer, tuple) else f"a list of {len(answer)}"
-    return f"It answered {what}" + f" after {counted(steps, 'step')}" * bool(steps) + "."
+    after = f" after {counted(steps, 'step')}" if steps else ""
+    return f"It answered {what}{after}."

@@ -1,69 +1,54 @@
 """Grade a submission: the one engine behind every front."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from grader.engine.absence import Absence, absence, missing
+from grader.engine import left_out, verdict
+from grader.engine.absence import absence
 from grader.engine.answer_key import Key
 from grader.engine.attempt import Attempt
-from grader.engine.explain import explain
+from grader.engine.readings import FIRST, USUAL_TYPES, Helper, Tried, best_reading
 from grader.errors import GraderError
 from grader.intake.module import read_module
 from grader.intake.notes import reading_notes
-from grader.intake.reuse import reuses_of_names
+from grader.intake.program import Program
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
-from grader.model.answers import listed
-from grader.model.result import Details, ExerciseResult, Result, Status
-from grader.model.trial import Case, Trial
-from grader.sandbox.launch import Sandbox
-from grader.sandbox.program import Program, StandIn
+from grader.model import limits
+from grader.model.result import ExerciseResult, Result
+from grader.sandbox.job import Budget, StandIn
+from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 from grader.spec.excerpt import excerpt
 from grader.spec.exercise import Exercise
 
-_SUSPECT_FAULTS = ("timeout", "memory", "died", "garbled")
-_USUAL_TYPES = ("list", "tuple")
 
-
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Graded:
     result: ExerciseResult
-    attempt: Attempt | None = None  # the one that counted
-    types: tuple[str, str] = _USUAL_TYPES  # that the function answers in
-
-
-class _Tried(NamedTuple):
-    attempt: Attempt
-    trials: list[Trial]
-
-    @classmethod
-    def of(cls, attempt: Attempt, cases: Sequence[Case]) -> "_Tried":
-        return cls(attempt, attempt.graded(cases))
+    tried: Tried | None = None  # the reading that counted, if anything was run
+    notes: tuple[str, ...] = ()
 
     @property
-    def score(self) -> float:
-        return _score(self.attempt.exercise, self.trials)
-
-    @property
-    def full(self) -> bool:
-        return self.score == self.attempt.exercise.points
-
-    def merit(self) -> tuple[float, int]:
-        return self.score, sum(trial.passed for trial in self.trials)
+    def attempt(self) -> Attempt | None:
+        """To run it again as it was graded, with its time afresh."""
+        if self.tried is None:
+            return None
+        return replace(self.tried.attempt, budget=Budget(self.tried.attempt.budget.seconds))
 
 
 class Grading:
     """One submission. Each exercise is graded once, when it or one that needs it is asked for."""
 
-    def __init__(self, course: Course, submission: Submission, key: Key, sandbox: Sandbox) -> None:
-        self.course, self.submission, self._key, self._sandbox = course, submission, key, sandbox
-        self._outcomes: dict[str, Outcome] = {}
+    def __init__(self, course: Course, submission: Submission, key: Key, runner: Runner) -> None:
+        self.course, self.submission, self.key, self._runner = course, submission, key, runner
+        self._graded: dict[str, Graded] = {}
         self._programs: dict[str, Program] = {}
         self._locks = {name: threading.Lock() for name in (*course.exercises, "")}
+        self._work = {id: sum(case.steps[1] for case in cases) for id, cases in key.items()}
 
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
         """In the course's points."""
@@ -78,165 +63,82 @@ class Grading:
             pool = ThreadPoolExecutor(threads)
             try:
                 # The longest first, so that the cores finish together.
-                by_work = sorted(ids, key=lambda id: -sum(c.steps[1] for c in self._key[id]))
-                list(pool.map(self.outcome, by_work))
+                list(pool.map(self.outcome, sorted(ids, key=lambda id: -self._work[id])))
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
-        return Result(tuple(self.outcome(id).result for id in ids), tuple(self._notes()))
+        graded = [self.outcome(id) for id in ids]
+        notes = [*self._file_notes(), *(note for each in graded for note in each.notes)]
+        return Result(tuple(each.result for each in graded), tuple(dict.fromkeys(notes)))
 
-    def outcome(self, id: str) -> Outcome:
+    def outcome(self, id: str) -> Graded:
         with self._locks[id]:
-            if id not in self._outcomes:
+            if id not in self._graded:
                 exercise = self.course.exercises[id]
                 try:
-                    self._outcomes[id] = self._grade(exercise)
+                    self._graded[id] = self._grade(exercise)
                 except (GraderError, OSError) as error:
-                    summary = f"The grader failed, through no fault of yours: {error}."
-                    self._outcomes[id] = Outcome(_result(exercise, "error", summary))
-            return self._outcomes[id]
+                    self._graded[id] = Graded(verdict.graders_fault(exercise, error))
+            return self._graded[id]
 
-    def _notes(self) -> Iterator[str]:
+    def _file_notes(self) -> Iterator[str]:
         yield from self.submission.notes
-        for module in {m.path: m for m in self.submission.homes.values()}.values():
-            yield from reading_notes(module, self.course.files)
+        programs = [self._program(id) for id in self.submission.homes]
+        for program in dict.fromkeys(programs):
+            yield from program.imports.notes
+            for module in program.imports.modules.values():
+                yield from reading_notes(module, self.course.files)
 
-    def program(self, id: str) -> Program:
+    def _program(self, id: str) -> Program:
         module = self.submission.homes[id]
         with self._locks[""]:
             if module.path not in self._programs:
                 given = _given_statements(self.course) if module.is_notebook else ()
-                program = Program(
-                    self._sandbox, module, self.submission.modules, self.course.files, given
-                )
-                self._programs[module.path] = program
+                others = self.submission.modules
+                self._programs[module.path] = Program(module, others, self.course.files, given)
             return self._programs[module.path]
 
-    def _grade(self, exercise: Exercise) -> Outcome:
+    def _grade(self, exercise: Exercise) -> Graded:
         if nothing := absence(exercise.id, self.submission, self.course.files):
-            return _absent(exercise, nothing)
-        program, cases = self.program(exercise.id), self._key[exercise.id]
-        helpers = {name: self.outcome(name) for name in exercise.needs}
-        unfit = {name: got for name, got in helpers.items() if got.result.status != "passed"}
-        if any(helper.result.status == "error" for helper in unfit.values()):
-            raise GraderError(f"{listed(unfit)} could not be checked")
+            return Graded(verdict.absent(exercise, nothing))
+        program = self._program(exercise.id)
+        helpers = {name: self._helper(name, program) for name in exercise.needs}
+        bare = Attempt(exercise, program, self._runner, self._budget(exercise.id))
+        tried = best_reading(bare, helpers, self.key[exercise.id])
+        result = verdict.judged(tried)
+        skipped = tuple(left_out.worth_a_note(tried))
+        result = replace(
+            result,
+            reading="+".join(tried.readings[1:]) or FIRST,
+            left_out=(*skipped, *left_out.routine(tried)),
+        )
+        if result.status == "blocked":  # it can still be watched, with the student's own helpers
+            tried = replace(tried, attempt=replace(tried.attempt, stand_ins={}))
+        notes = (*skipped, *exercise.notes(tried.trials))
+        return Graded(result, None if result.absence else tried, notes)
 
-        # The stand-ins go first, because a helper that hangs would hang again.
-        first, *others = _attempts(self.course, exercise, program, unfit)
-        best = _best_loading(first, cases, self.course)
-        needed = _stood_in(best.trials)
-        retries = others if needed or best.trials[0].ended_by("crash") else []
-        # A helper that passes in another file may be a stub in this one, or fail to be imported.
-        apart = [name for name in helpers if self.submission.homes.get(name) is not program.module]
-        if {*apart} - unfit.keys() and exercise.solutions:
-            standing_in = unfit | {name: helpers[name] for name in apart}
-            retries = [*retries, next(_attempts(self.course, exercise, program, standing_in))]
-        for attempt in retries:
-            if not best.full:
-                retried = _Tried.of(replace(best.attempt, stand_ins=attempt.stand_ins), cases)
-                best = retried if retried.score > best.score else best
-        if needed and not best.full and not exercise.solutions:
-            summary = f"It uses {listed(needed)}, which has to pass first."
-            return Outcome(_result(exercise, "blocked", summary), others[-1])
-        return _judged(*best)
+    def _helper(self, name: str, program: Program) -> Helper:
+        graded = self.outcome(name)
+        if graded.result.status == "error":
+            raise GraderError(f"{name} could not be checked")
+        trials = graded.tried.trials if graded.tried else ()
+        types = next((t.seen.types for t in trials if all(t.seen.types)), USUAL_TYPES)
+        solution = self.course.solutions.get(self.course.files[name])
+        passed = graded.result.status == "passed"
+        moved = graded.tried and (
+            graded.tried.attempt.program is not program or graded.tried.attempt.in_the_way
+        )
+        source = None if solution is None else excerpt(solution, name)
+        return Helper(StandIn(source, types), passed, passed and not (moved and source))
 
-
-def _best_loading(attempt: Attempt, cases: Sequence[Case], course: Course) -> _Tried:
-    """Which top-level statements belong to the work is a guess, so a failure tries the others."""
-    best, program = _Tried.of(attempt, cases), attempt.program
-    if not best.full and (
-        reuses := reuses_of_names(program.module, attempt.exercise.id, course.files)
-    ):
-        best = max(best, _Tried.of(replace(attempt, without=reuses), cases), key=_Tried.merit)
-    if not best.full and program.has_demos:
-        best = max(best, _Tried.of(replace(best.attempt, with_demos=True), cases), key=_Tried.merit)
-    return best
+    def _budget(self, id: str) -> Budget:
+        """Half the time is shared evenly and half by steps, so no exercise can starve another."""
+        shares = 1 / len(self._work), self._work[id] / max(sum(self._work.values()), 1)
+        return Budget(limits.SUBMISSION_SECONDS * sum(shares) / 2)
 
 
-def _attempts(
-    course: Course, exercise: Exercise, program: Program, unfit: dict[str, Outcome]
-) -> Iterator[Attempt]:
-    """With the reference's helpers, with those in the student's own types, and with theirs."""
-
-    def stand_in(name: str, types: tuple[str, str]) -> StandIn:
-        if not exercise.solutions:
-            return StandIn(None, types)
-        return StandIn(excerpt(exercise.solutions[course.files[name]], name), types)
-
-    if unfit:
-        yield Attempt(exercise, program, {name: stand_in(name, _USUAL_TYPES) for name in unfit})
-    if any(helper.types != _USUAL_TYPES for helper in unfit.values()):
-        yield Attempt(exercise, program, {n: stand_in(n, got.types) for n, got in unfit.items()})
-    yield Attempt(exercise, program)
-
-
-def _judged(attempt: Attempt, trials: Sequence[Trial]) -> Outcome:
-    exercise = attempt.exercise
-    if all(_reaches_own_stub(trial, exercise) for trial in trials):
-        file, line, _ = trials[0].fault.frames[-1]  # type: ignore[union-attr]
-        summary = f"Not finished: {file}, line {line} still raises NotImplementedError."
-        return _absent(exercise, Absence("unfinished", "todo", summary))
-    if trials[0].ended_by("undefined") and exercise.id not in attempt.program.module.written:
-        return _absent(exercise, missing(exercise.id, attempt.program.module))
-    if all(trial.passed for trial in trials):
-        summary, mistake, details = exercise.remark(trials), None, Details()
-    else:
-        try:
-            summary, mistake, details = explain(attempt, trials)
-        except (GraderError, OSError):
-            raise
-        except (
-            Exception
-        ) as error:  # the score is settled, and a slip in the telling must not lose it
-            summary = f"Some cases fail, and the grader could not explain how ({error!r})."
-            mistake, details = None, Details()
-    score = _score(exercise, trials)
-    result = _result(
-        exercise,
-        "passed" if score == exercise.points else "failed",
-        summary,
-        score,
-        mistake=mistake,
-        parts=tuple(exercise.parts(trials)),
-        stand_ins=tuple(name for name in _stood_in(trials) if name in attempt.stand_ins),
-        measures=exercise.measures(trials),
-        suspect=any(t.ended_by(*_SUSPECT_FAULTS) or t.raised("PermissionError") for t in trials),
-        details=details,
-    )
-    types = next((trial.seen.types for trial in trials if all(trial.seen.types)), _USUAL_TYPES)
-    return Outcome(result, attempt, types)
-
-
-def _result(
-    exercise: Exercise, status: Status, summary: str, score: float = 0, **more: Any
-) -> ExerciseResult:
-    return ExerciseResult(
-        exercise.id, status, score, exercise.points, summary, exercise.bonus, **more
-    )
-
-
-def _absent(exercise: Exercise, why: Absence) -> Outcome:
-    details = Details(places=why.places)
-    return Outcome(_result(exercise, why.status, why.summary, mistake=why.mistake, details=details))
-
-
-def _score(exercise: Exercise, trials: Sequence[Trial]) -> float:
-    return sum(part.score for part in exercise.parts(trials))
-
-
-def _stood_in(trials: Sequence[Trial]) -> list[str]:
-    return sorted({id for trial in trials[-2:] for id in trial.seen.stand_ins})
-
-
-def _reaches_own_stub(trial: Trial, exercise: Exercise) -> bool:
-    frames = trial.fault.frames if trial.fault else ()
-    own = bool(frames) and frames[-1].function == exercise.id and not trial.seen.stand_ins
-    searched = trial.steps and exercise.step_points
-    return own and trial.raised("NotImplementedError") and not searched
-
-
-@cache
+@lru_cache(4)
 def _given_statements(course: Course) -> list[Statement]:
-    """What the stubs provide besides the functions to write, such as MOVES."""
+    """What the stubs provide besides the functions to write."""
     modules = [read_module("<given>", text.encode()) for text in course.stubs.values()]
     statements = [statement for module in modules for statement in module.statements]
     return [s for s in statements if getattr(s.node, "name", "") not in course.files]

@@ -22,7 +22,8 @@ class Showing:
 def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     """With nothing asked for, the input is the one that the check fails on, or an example."""
     arguments = exercise.input_to_show(request)
-    result, attempt, _ = grading.outcome(exercise.id)
+    graded = grading.outcome(exercise.id)
+    result, attempt = graded.result, graded.attempt
     if attempt is None:
         return Showing(exercise.id, remarks=(f"There is nothing to replay yet. {result.summary}",))
     remarks = [f"The reference's {name} stands in for yours." for name in result.stand_ins]

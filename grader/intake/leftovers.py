@@ -1,77 +1,146 @@
-"""Tell a module's set-up code from the demo calls that were left at its top level.
-
-This is a guess, made to save time: an exercise that fails is tried with the demos as well.
-"""
+"""Top-level statements that may not belong to an exercise. Each function is one guess at them."""
 
 import ast
-from collections.abc import Collection, Iterator
-from enum import Enum
+import builtins
+from collections.abc import Collection, Iterator, Sequence
 
-from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names
-from grader.intake.uses import globals_used, reach
-
-
-class Role(Enum):
-    SETUP = "setup"  # the exercises may depend on it
-    OTHER = "other"  # run in case it matters, but soon given up
-    DEMO = "demo"  # calls an exercise and seems to change nothing that one uses
+from grader.intake.module import DEFINITIONS, IMPORTS, bound_names
+from grader.intake.program import Program
+from grader.intake.salvage import Statement
 
 
-def roles(module: Module, exercises: Collection[str]) -> list[Role]:
-    """The role of each of the module's statements."""
-    statements = module.statements
-    if not any(_acts(statement.node) for statement in statements):
-        return [Role.SETUP] * len(statements)
-    reads = [set(globals_used(statement.code)) for statement in statements]
-    helpers: dict[str, set[str]] = {}
-    for statement, used in zip(statements, reads, strict=True):
-        if isinstance(statement.node, DEFINITIONS) and statement.node.name not in exercises:
-            helpers.setdefault(statement.node.name, set()).update(used)
-
-    writes, sources = [], dict[str, set[str]]()
-    for statement, used in zip(statements, reads, strict=True):
-        changed = set(bound_names(statement.node))
-        if _acts(statement.node):
-            # Whatever data a helper mentions, calling it may change.
-            mentioned = reach((n for name in used for n in helpers.get(name, ())), helpers)
-            touched = {*_touched(statement.node, helpers), *mentioned} & module.written
-            changed |= touched - helpers.keys() - {*exercises}
-        writes.append(changed)
-        for name in changed:
-            sources.setdefault(name, set()).update(used)
-
-    needed = reach(exercises, sources)
-    return [
-        Role.SETUP
-        if changed & needed or not _acts(statement.node)
-        else Role.OTHER
-        if reach(used, helpers).isdisjoint(exercises)
-        else Role.DEMO
-        for statement, used, changed in zip(statements, reads, writes, strict=True)
-    ]
+def unneeded(program: Program, names: Collection[str]) -> set[Statement]:
+    """Calls and loops that change nothing that `names` rely on, such as demos."""
+    if not program.acting:
+        return set()
+    needed = program.needed_by(names)
+    return {s for s in program.acting if needed.isdisjoint(program.effects[s].changes)}
 
 
-def _acts(node: ast.stmt) -> bool:
-    if isinstance(node, DEFINITIONS + IMPORTS):
-        return False
-    plain = isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr)
-    return not plain or any(
-        isinstance(part, ast.Call | ast.comprehension)
-        or (isinstance(part, ast.Subscript | ast.Attribute) and isinstance(part.ctx, ast.Store))
-        for part in ast.walk(node)
-    )
+def repeated_changes(program: Program) -> Iterator[Statement]:
+    """Calls and loops that only change names which are set already."""
+    known: set[str] = set()
+    for statement, effects in program.effects.items():
+        if statement in program.acting and effects.binds <= known:
+            yield statement
+        known |= effects.binds
 
 
-def _touched(node: ast.stmt, helpers: Collection[str]) -> Iterator[str]:
-    """Names whose objects the statement may change in place."""
-    for part in ast.walk(node):
-        targets: list[ast.expr] = []
-        match part:
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                targets = [part.value]
-            case ast.Call(func=ast.Attribute(value=receiver)):
-                targets = [receiver]
-            case ast.Call(func=ast.Name(id=called)) if called in helpers:
-                targets = [*part.args, *(keyword.value for keyword in part.keywords)]
-        for target in targets:
-            yield from (name.id for name in ast.walk(target) if isinstance(name, ast.Name))
+def names_taken(program: Program, exercise: str) -> set[Statement]:
+    """What puts a name to another use, as a demo's `min = bfs(...)` does."""
+    return _relevant(program, exercise, {*_namesakes(program, exercise), *_demos(program)})
+
+
+def cells_below(program: Program, exercise: str) -> set[Statement]:
+    """What changes a name in a cell below the exercise's own, where the student saw it work."""
+    home = max(_cells_with(program, exercise, {exercise}), default=0)
+    found = {statement for statement, _ in _changes(program, exercise) if statement.cell > home}
+    return _relevant(program, exercise, found)
+
+
+def cells_between(program: Program, exercise: str) -> set[Statement]:
+    """What changes a name in a cell below any function that uses it."""
+    first_used: dict[str, int] = {}
+    for statement in reversed(program.module.statements):
+        if isinstance(statement.node, DEFINITIONS):
+            first_used |= dict.fromkeys(program.effects[statement].reads, statement.cell)
+    found = {
+        statement
+        for statement, names in _changes(program, exercise)
+        if any(first_used.get(name, statement.cell) < statement.cell for name in names)
+    }
+    return _relevant(program, exercise, found)
+
+
+def in_working_order(program: Program, statements: Sequence[Statement]) -> list[Statement]:
+    """Cells may be out of order: a statement waits for a name that only a later one sets."""
+    if not program.acting and not any(statement.cell for statement in statements):
+        return list(statements)
+    effects = program.effects
+    unset = {name for s in statements for name in effects[s].binds} - vars(builtins).keys()
+    last_binder = {name: s for s in statements for name in effects[s].binds}
+    ordered: list[Statement] = []
+    waiting: dict[str, list[Statement]] = {}
+    for first in statements:
+        ready = [first]
+        for statement in ready:
+            binds = effects[statement].binds
+            lacking = (effects[statement].reads_now & unset) - binds
+            # A definition that is written again below must not overtake its replacement.
+            replaced = bool(binds) and all(last_binder[name] is not statement for name in binds)
+            if lacking and not replaced:
+                waiting.setdefault(min(lacking), []).append(statement)
+                continue
+            ordered.append(statement)
+            unset -= binds
+            ready += (waiter for name in sorted(binds) for waiter in waiting.pop(name, ()))
+    in_a_circle = {statement for waiters in waiting.values() for statement in waiters}
+    return ordered + [statement for statement in statements if statement in in_a_circle]
+
+
+def _relevant(program: Program, exercise: str, found: set[Statement]) -> set[Statement]:
+    needed = program.needed_by([exercise], without=found) if found else set()
+    return {statement for statement in found if needed & program.effects[statement].changes}
+
+
+def _changes(program: Program, exercise: str) -> Iterator[tuple[Statement, frozenset[str]]]:
+    """Each statement that changes names set above it, with those names.
+
+    A cell with this exercise in it, or one that it calls, is an answer, and is taken as it is.
+    """
+    called = program.needed_by([exercise], without=_namesakes(program, exercise))
+    answers = _cells_with(program, exercise, called & program.exercises.keys())
+    known: set[str] = set()
+    for statement in program.statements[program.imports.main]:
+        effects = program.effects[statement]
+        if effects.changes & known and statement.cell not in answers:
+            yield statement, effects.changes & known
+        known |= effects.binds
+
+
+def _cells_with(program: Program, exercise: str, functions: set[str]) -> set[int]:
+    statements = {*program.module.statements}.difference(_namesakes(program, exercise))
+    return {s.cell for s in statements if functions & program.effects[s].binds}
+
+
+def _namesakes(program: Program, exercise: str) -> Iterator[Statement]:
+    """Helpers for another file's exercises that are named like one of this file's."""
+    files, statements = program.exercises, program.module.statements
+    others = [name for name in files if files[name] != files[exercise]]
+    in_force = {getattr(s.node, "name", s): s for s in statements}.values()
+    used = program.needed_by(others, without={*statements}.difference(in_force))
+    for name in (used & files.keys()).difference(others):
+        yield from program.module.versions(name)[1:][-1:]
+
+
+def _demos(program: Program) -> Iterator[Statement]:
+    """Lines that assign to a function's or a module's name, or put a result in a global."""
+    code, data = _called_builtins(program), set[str]()
+    for statement in program.module.statements:
+        names = {*bound_names(statement.node)}.difference(program.exercises)
+        is_a_result = program.exercises.keys() & program.effects[statement].reads
+        if _defines_code(statement.node, names):
+            code |= names
+        elif names & code or (names & data and is_a_result):
+            yield statement
+        else:
+            data |= names
+
+
+def _defines_code(node: ast.stmt, names: set[str]) -> bool:
+    match node:
+        case ast.Assign(value=ast.Lambda()):
+            return True
+        case ast.Assign(value=ast.Call(args=[ast.Name(id=wrapped), *_])):  # step = cache(step)
+            return wrapped in names
+    return isinstance(node, DEFINITIONS + IMPORTS)
+
+
+def _called_builtins(program: Program) -> set[str]:
+    """Any other is free for data, as in `dir = [(0, 1), ...]`."""
+    return vars(builtins).keys() & {
+        call.func.id
+        for statement in program.module.statements
+        for call in ast.walk(statement.node)
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+    }

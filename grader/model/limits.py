@@ -7,11 +7,12 @@ CPU_SECONDS_PER_STEP = 300e-6
 SILENT_CPU_SECONDS_PER_STEP = 20e-6
 STEPS_PER_HEARTBEAT = 1024
 SLEEP_SECONDS = 3.0
-# For a top-level statement that no exercise seems to need.
-LEFTOVER_SECONDS = 1.0
-# For all the calls of one exercise together.
-TOTAL_CPU_SECONDS = 120
-TOTAL_SLEEP_SECONDS = 30.0
+# For all the top-level statements that an exercise relies on, and for a whole file, demos and all.
+LOADING_SECONDS = 5.0
+WHOLE_FILE_SECONDS = 1.5
+# For all the runs of a submission, shared out among the exercises. Sleep counts half, so that on
+# half a CPU, which is what Gradescope gives for ten minutes, this is eight minutes at most.
+SUBMISSION_SECONDS = 240
 
 MEMORY_BYTES = 512 << 20
 RECURSION_DEPTH = 5000

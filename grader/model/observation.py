@@ -14,9 +14,10 @@ FaultKind = Literal[
     "memory",
     "endless",  # an answer that never ends
     "runaway",  # past the step budget
-    "stopped",  # the process's reply when asked where it is: becomes one of the next two
+    "stopped",  # the process's reply when asked where it is: becomes one of the next three
     "timeout",
     "asleep",
+    "overtime",  # all the runs of the exercise together took too long
     "died",
     "garbled",
     "undefined",  # loading did not produce the function
@@ -31,6 +32,14 @@ class Frame(NamedTuple):
     file: str
     line: int
     function: str
+
+
+class Skipped(NamedTuple):
+    """A top-level statement that failed."""
+
+    file: str
+    line: int
+    why: str
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,8 @@ class Observation:
     facts: Mapping[str, Any] = field(default_factory=dict)  # noted by the exercise's driver
     types: tuple[str, str] = ("", "")  # of the answer, and of its items
     stand_ins: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
 
 
 def read_message(line: bytes) -> dict[str, Any]:

@@ -9,9 +9,10 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
 from grader.errors import GraderError
 from grader.model import limits
@@ -24,8 +25,9 @@ from grader.model.observation import (
     read_message,
     read_observation,
 )
-from grader.sandbox.launch import Sandbox
+from grader.sandbox.job import Allowance
 from grader.sandbox.meter import TICK_SECONDS, Meter
+from grader.sandbox.runner import Ended, Runner
 
 _DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
 _KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)
@@ -33,19 +35,18 @@ _TICKS_TO_REPLY = 5
 _GATHERING_SECONDS = 0.002  # waking for each short report costs more than the call itself
 
 
-class Ended(Exception):
-    """The process has reported its last. `observation` says how it ended."""
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    orders: IO[bytes]
+    reports: IO[bytes]
+    end: Callable[[], int]  # kills it if need be, and returns its exit code
 
-    def __init__(self, observation: Observation, from_outside: bool = False) -> None:
-        self.observation, self.from_outside = observation, from_outside
 
-
-class Conversation:
-    def __init__(self, sandbox: Sandbox, job: dict[str, Any]) -> None:
-        self._sandbox, self._files = sandbox, job["files"]
-        self._process = sandbox.start()
+class ProcessConversation:
+    def __init__(self, runner: Runner, process: Process, meter: Meter, job: dict[str, Any]) -> None:
+        self._runner, self._process, self._meter, self._files = runner, process, meter, job["files"]
         self._exit_code: int | None = None
-        self.meter = Meter(self._process.pid, sees_states=sandbox.forks)
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
         self._flooded = False
@@ -55,6 +56,9 @@ class Conversation:
         threading.Thread(target=self._read, daemon=True).start()
         payload = marshal.dumps(job)
         self._send(len(payload).to_bytes(8) + payload)
+
+    def allow(self, allowance: Allowance) -> None:
+        self._meter.restart(allowance)
 
     def close(self) -> int:
         if self._exit_code is None:
@@ -66,11 +70,11 @@ class Conversation:
         """Raises Ended when the process dies or passes a limit."""
         while True:
             if time.monotonic() >= self._next_tick:
-                if self._sandbox.closed:
+                if self._runner.closed:
                     raise GraderError("the sandbox is closed")
                 self._next_tick = time.monotonic() + TICK_SECONDS
                 idle = not self._lines and self._chunks.empty()
-                if limit := self.meter.exceeded(idle):
+                if limit := self._meter.exceeded(idle):
                     raise Ended(self._last_words(limit))
             if not self._lines:
                 if not self._receive(self._next_tick - time.monotonic()):
@@ -84,7 +88,7 @@ class Conversation:
             self._lines.popleft()
             if message:
                 return message
-            self.meter.heartbeat()
+            self._meter.heartbeat()
 
     def _send(self, data: bytes) -> None:
         with suppress(OSError):  # it has died, which the next read finds out

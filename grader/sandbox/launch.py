@@ -1,4 +1,4 @@
-"""Start and end the processes that student code runs in."""
+"""The runner that gives student code a process of its own."""
 
 import importlib.util
 import json
@@ -7,58 +7,35 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any
 
 from grader.errors import GraderError
+from grader.sandbox.conversation import Process, ProcessConversation
+from grader.sandbox.job import Budget
+from grader.sandbox.meter import Meter
+from grader.sandbox.runner import Confinement, Runner
 
 PORTABLE_VARIABLE = "GRIDWALK_PORTABLE"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
 
 
-@dataclass(frozen=True)
-class Process:
-    pid: int
-    orders: IO[bytes]
-    reports: IO[bytes]
-    end: Callable[[], int]  # kills it if need be, and returns its exit code
-
-
-@dataclass(frozen=True)
-class Confinement:
-    lacking: str  # why confinement is not complete; empty when it is
-    unprivileged: bool = False
-
-
-class Sandbox:
+class Sandbox(Runner):
     """Hands out fresh processes, as tightly confined as this machine allows. Thread-safe."""
 
     def __init__(self, may_drop_user: bool = False) -> None:
         self.forks = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
         self._may_drop_user = may_drop_user
         self._lock = threading.RLock()
-        self._closed = False
         if self.forks:
             self._start_server()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
-        self._closed = True
+        super().close()
         if self.forks:
             self._stop_server()
-
-    @property
-    def closed(self) -> bool:
-        return self._closed
 
     @cached_property
     def confinement(self) -> Confinement:
@@ -71,8 +48,12 @@ class Sandbox:
             lacking = "; ".join(f"{name} is missing ({why})" for name, why in missing.items())
             return Confinement(lacking, self._greeting["unprivileged"])
 
+    def converse(self, orders: dict[str, Any], budget: Budget) -> ProcessConversation:
+        process = self.start()
+        return ProcessConversation(self, process, Meter(process.pid, self.forks, budget), orders)
+
     def start(self) -> Process:
-        if self._closed:
+        if self.closed:
             raise GraderError("the sandbox is closed")
         if not self.forks:
             return _start_fresh_interpreter()

@@ -1,38 +1,20 @@
 """Measure a process's CPU time, sleep and memory, in ways that the machine's load cannot skew."""
 
 import time
-from dataclasses import dataclass
 
 from grader.model import limits
 from grader.model.observation import FaultKind
+from grader.sandbox.job import Allowance, Budget
 
 TICK_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Allowance:
-    cpu: float
-    silent_cpu: float  # with no step counted
-    sleep: float
-
-    @classmethod
-    def for_steps(cls, expected: int) -> "Allowance":
-        return cls(
-            limits.CPU_SECONDS + limits.CPU_SECONDS_PER_STEP * expected,
-            limits.CPU_SECONDS + limits.SILENT_CPU_SECONDS_PER_STEP * expected,
-            limits.SLEEP_SECONDS,
-        )
-
-
-LEFTOVER = Allowance(*[limits.LEFTOVER_SECONDS] * 3)
 
 
 class Meter:
     """Sampled each tick. A call's clocks start at its first sample, in the student's favour."""
 
-    def __init__(self, pid: int, sees_states: bool) -> None:
-        self._pid, self._sees_states = pid, sees_states
-        self._cpu = self._total_sleep = 0.0
+    def __init__(self, pid: int, sees_states: bool, budget: Budget) -> None:
+        self._pid, self._sees_states, self._budget = pid, sees_states, budget
+        self._cpu = 0.0
         self.restart(Allowance.for_steps(0))
 
     def restart(self, allowance: Allowance) -> None:
@@ -59,6 +41,7 @@ class Meter:
                 asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
         except (psutil.Error, OSError):
             return None  # it, or one of its threads, has just ended
+        self._budget.spent += cpu - self._cpu
         self._cpu = cpu
         self._began = cpu if self._began is None else self._began
         self._last_heard = cpu if self._last_heard is None else self._last_heard
@@ -66,15 +49,16 @@ class Meter:
         if asleep and idle:
             slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
             self._sleep += slept
-            self._total_sleep += slept
+            self._budget.spent += slept / 2
         self._seen_asleep = now if asleep and idle else None
         if memory > limits.MEMORY_BYTES:
             return "memory"
-        if self._sleep > self._allowance.sleep or self._total_sleep > limits.TOTAL_SLEEP_SECONDS:
+        if self._sleep > self._allowance.sleep:
             return "asleep"
         too_slow = (
             cpu - self._began > self._allowance.cpu
             or cpu - self._last_heard > self._allowance.silent_cpu
-            or cpu > limits.TOTAL_CPU_SECONDS
         )
-        return "timeout" if too_slow else None
+        if too_slow:
+            return "timeout"
+        return "overtime" if self._budget.is_spent else None

@@ -16,7 +16,7 @@ from types import FrameType, TracebackType
 from typing import Any, NoReturn
 
 from grader.model import limits
-from grader.sandbox.inside.loader import Loader, describe
+from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
@@ -110,8 +110,7 @@ class Child:
             _leave(0)
 
     def run(self) -> None:
-        driver: dict[str, Any] = {"__name__": "driver"}
-        exec(compile(self.job["driver"], "<gridwalk>", "exec", 0x1000000), driver)
+        driver = run_ours(self.job["driver"])
         namespace = self.loader.load()
         function = namespace.get(self.job["function"])
         self.send({"loaded": callable(function)})
@@ -191,7 +190,7 @@ def serve(orders: int, channel: int) -> NoReturn:
     threading.stack_size = lambda size=0: _stack_size(min(size, limits.THREAD_STACK_BYTES))
     vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print, breakpoint=lambda: None)
     sys.stdin = io.TextIOWrapper(io.BytesIO())
-    sys.argv = [f"{job['main']}.py"]
+    sys.argv = [f"{job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
     warnings.simplefilter("ignore")
     child.send({"ready": True})

@@ -101,7 +101,7 @@ def _lower_limits(drop_user: bool) -> None:
 
     wanted = {
         resource.RLIMIT_AS: limits.MEMORY_BYTES,
-        resource.RLIMIT_CPU: limits.TOTAL_CPU_SECONDS + 10,
+        resource.RLIMIT_CPU: limits.SUBMISSION_SECONDS + 10,
         resource.RLIMIT_CORE: 0,
         resource.RLIMIT_FSIZE: 0,
         resource.RLIMIT_NOFILE: limits.OPEN_FILES,

@@ -1,0 +1,106 @@
+"""Which of a student's own files their `import` lines mean."""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grader.intake.files import WORK_NAME
+from grader.intake.module import Module, bound_names
+
+# Their files are loaded as one package, so that none can hide a standard module from the others.
+ROOT = "submission"
+
+Parts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Imports:
+    main: str
+    modules: dict[str, Module]  # by full name: the main one, and all that it reaches
+    meanings: dict[tuple[str, str], str]  # a full name, by the importer's and the name as written
+    notes: tuple[str, ...]
+
+
+def imports_of(main: Module, others: Sequence[Module]) -> Imports:
+    own = _by_name(main, others)
+    places = {name[:length] for name in own for length in range(2, len(name) + 1)}
+    by_last_part: dict[str, list[Parts]] = {}
+    for place in sorted(places):
+        by_last_part.setdefault(place[-1], []).append(place)
+    main_name = next(name for name, module in own.items() if module is main)
+    reached, meanings, notes = [main_name], {}, []
+    for importer in reached:
+        for dots, written, wanted in _imported_names(own[importer]):
+            standard = not dots and written[0] in sys.stdlib_module_names
+            found = _find(importer, written, by_last_part.get(written[-1], []), standard)
+            if found is None:
+                continue
+            if standard:
+                if not _provides(own.get(found), wanted):
+                    continue
+                notes.append(f"Your own {own[found].path} was used, not Python's {written[0]}.")
+            meanings[".".join(importer), dots + ".".join(written)] = ".".join(found)
+            packages = (found[:length] for length in range(2, len(found)))
+            for name in (*packages, found, *((*found, part) for part in sorted(wanted))):
+                if name in own and name not in reached:
+                    reached.append(name)
+    folder = PurePosixPath(main.path).parent
+    apart = [own[n].path for n in reached if PurePosixPath(own[n].path).parent != folder]
+    if apart:
+        notes.append(f"{main.path} imports {max(apart)}, from another folder. Hand that in too.")
+    modules = {".".join(name): own[name] for name in reached}
+    return Imports(".".join(main_name), modules, meanings, tuple(dict.fromkeys(notes)))
+
+
+def _by_name(main: Module, others: Sequence[Module]) -> dict[Parts, Module]:
+    def name_of(module: Module, stem: str) -> Parts:
+        folders = (part.replace(".", "_") for part in PurePosixPath(module.path).parent.parts)
+        return (ROOT, *folders) if stem == "__init__" else (ROOT, *folders, stem or "_")
+
+    scripts = [m for m in others if not m.is_notebook and WORK_NAME.search(m.path)]
+    own = {name_of(module, module.original_name): module for module in scripts}
+    own |= {name_of(module, module.name): module for module in scripts}
+    own = {name: module for name, module in own.items() if module is not main}
+    stems = (main.original_name, main.name, f"{main.name} itself")
+    return own | {next(n for stem in stems if (n := name_of(main, stem)) not in own): main}
+
+
+def _imported_names(module: Module) -> Iterator[tuple[str, Parts, set[str]]]:
+    """For each import: its leading dots, the module's name, and the names taken from that."""
+    nodes = [node for statement in module.statements for node in ast.walk(statement.node)]
+    attributes: dict[str, set[str]] = {}
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            attributes.setdefault(node.value.id, set()).add(node.attr)
+    for node in nodes:
+        match node:
+            case ast.Import(aliases):
+                for alias in aliases:
+                    wanted = attributes.get(alias.asname or alias.name, set())
+                    yield "", tuple(alias.name.split(".")), wanted
+            case ast.ImportFrom(None, aliases, int(level)):
+                yield from (("." * level, (alias.name,), set()) for alias in aliases)
+            case ast.ImportFrom(str(name), aliases, int(level)):
+                yield "." * level, tuple(name.split(".")), {alias.name for alias in aliases}
+
+
+def _find(importer: Parts, written: Parts, namesakes: list[Parts], standard: bool) -> Parts | None:
+    """The nearest that fits. An upload may have lost its folders, so the last part can do."""
+    beside = (*importer[:-1], *written)
+    found = [name for name in namesakes if name != importer and (name == beside or not standard)]
+
+    def fit(name: Parts) -> tuple[bool, bool, bool, int]:
+        whole = name[-len(written) :] == written
+        return name == beside, whole, name[:-1] in (importer, importer[:-1]), -len(name)
+
+    return max(found, key=fit, default=None)
+
+
+def _provides(module: Module | None, wanted: set[str]) -> bool:
+    """A `random.py` is often a scratch file. It is meant if it has what is taken from it."""
+    if module is None or not wanted:
+        return False
+    defined = {name for statement in module.statements for name in bound_names(statement.node)}
+    return bool(module.written) and wanted - {"*"} <= defined
