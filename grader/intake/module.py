@@ -49,7 +49,7 @@ class Module:
 
     def place(self, statement: Statement) -> str:
         """Its line, and its cell if it has one."""
-        cell = statement.file.removeprefix(PurePosixPath(self.path).name)
+        cell = statement.file.removeprefix(self.path)
         return f"{cell}, line {statement.node.lineno}".removeprefix(", ")
 
     def versions(self, function: str) -> list[Statement]:
@@ -82,18 +82,18 @@ def read_module(path: str, data: bytes) -> Module:
     text = decode(data)
     looks_like_notebook = text.lstrip().startswith("{") and '"cell_type"' in text
     if looks_like_notebook or ".ipynb" in name.lower():
-        return _read_notebook(path, name, text)
+        return _read_notebook(path, text)
     _check_size(name, len(text), MAX_CODE_BYTES)
     if text.count("\0") > 1:
         raise UserError(f"{name} is a binary file, not Python source.")
-    return _read_script(path, name, text)
+    return _read_script(path, text)
 
 
-def _read_script(path: str, name: str, text: str) -> Module:
+def _read_script(path: str, text: str) -> Module:
     python, done = undo_export(text)
-    lines, texts = python.split("\n"), {name: text}
+    lines, texts = python.split("\n"), {path: text}
     pieces: list[Statement | Broken] = []
-    for piece in salvage(python, name):
+    for piece in salvage(python, path):
         if isinstance(piece, Statement) and as_python(lines[piece.line - 1]):
             done.setdefault(piece.line, "is an IPython command. Only its Python, if any, was read")
         if isinstance(piece, Broken) or not (packed := exported_cell(piece.node)):
@@ -101,14 +101,14 @@ def _read_script(path: str, name: str, text: str) -> Module:
             continue
         # All its lines are on one line of the file, so it is counted as a text of its own.
         magic, body = packed
-        label = f"{name}, cell at line {piece.line}"
+        label = f"{path}, cell at line {piece.line}"
         source = cell_python(f"{magic}\n{body}") and cell_python(body)
         fate = "Its code was read" if source else "It was skipped"
         done[piece.line] = f"is an exported {magic[:20]} cell. {fate}"
         texts[label] = source
         inside = salvage(source, label)
         pieces += (replace(p, cell=piece.cell) if isinstance(p, Statement) else p for p in inside)
-    restored = tuple(f"{name}, line {line} {done[line]}." for line in sorted(done))
+    restored = tuple(f"{path}, line {line} {done[line]}." for line in sorted(done))
     return replace(assemble(path, texts, pieces, is_notebook=False), restored=restored)
 
 
@@ -117,14 +117,14 @@ def _check_size(name: str, size: int, limit: int) -> None:
         raise UserError(f"{name} is too large: the limit is {limit >> 20} MB.")
 
 
-def _read_notebook(path: str, name: str, text: str) -> Module:
-    cells = code_cells(text, name)
-    _check_size(f"The code in {name}", sum(len(cell.source) for cell in cells), MAX_CODE_BYTES)
+def _read_notebook(path: str, text: str) -> Module:
+    cells = code_cells(text, path)
+    _check_size(f"The code in {path}", sum(len(cell.source) for cell in cells), MAX_CODE_BYTES)
     texts: dict[str, str] = {}
     pieces: list[Statement | Broken] = []
     # Retyped cells come first, so that a code cell's definition replaces theirs.
     for place, cell in enumerate(sorted(cells, key=lambda cell: not cell.retyped), 1):
-        label = f"{name}, cell {cell.number}"
+        label = f"{path}, cell {cell.number}"
         texts[label] = cell.source
         pieces += salvage(cell.source, label, place)
     return assemble(path, texts, pieces, is_notebook=True)
