@@ -42,6 +42,14 @@ def test_slow_cells_that_change_a_needed_name_are_skipped_together(sandbox, impa
     assert "cell 3, line 1 was still running" in notes_of(result)
 
 
+@pytest.mark.parametrize(("last", "is_right"), [("(-2, -1)", True), ("(-2, -1), (1, 1)", False)])
+def test_a_hang_does_not_cost_the_lines_that_set_a_constant_up(sandbox, impatient, last, is_right):
+    set_up = KNIGHT.replace("\nclass ", f"\nMOVES = tuple([*MOVES[:7], {last}])\nclass ")
+    assert set_up != KNIGHT
+    result = graded(sandbox, notebook_of(set_up, "while True: MOVES.count(0)"), ["knight_moves"])
+    assert result.passed == is_right
+
+
 def test_a_needed_line_that_hangs_costs_only_what_needs_it(sandbox, impatient):
     source = "import time\nSIDES = time.sleep(9)\ndef waves(grid, start): return SIDES"
     result = graded(sandbox, appended("maze.py", source), ["waves", "bfs"])
@@ -164,3 +172,65 @@ def test_an_exercise_has_one_budget_for_all_its_runs(sandbox, monkeypatch):
     assert statuses(result) == {"waves": "failed", "bfs": "passed"}
     assert "together took longer" in result["waves"].summary
     assert "waves used up its" in notes_of(result)
+
+
+SIDES = "SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]\n"
+BY_SIDES = """
+def neighbours(cell, grid):
+    near = [(cell[0] + down, cell[1] + right) for down, right in SIDES]
+    inside = [(r, c) for r, c in near if 0 <= r < len(grid) and 0 <= c < len(grid[0])]
+    return [(r, c) for r, c in inside if grid[r][c] != "#"]
+"""
+
+
+def neighbours_below(sandbox, top, **others):
+    files = {f"{name}.py": text.encode() for name, text in others.items()}
+    return graded(sandbox, {"maze.py": (top + BY_SIDES).encode(), **files}, ["neighbours"])
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        SIDES + "same = SIDES\nsame.append((1, 1))",
+        "from sides import SIDES\nSIDES.append((1, 1))",
+        "import sides\nsides.widen()\nSIDES = sides.SIDES",
+    ],
+)
+def test_a_change_under_another_name_is_not_taken_for_a_demo(sandbox, top):
+    sides = SIDES + "def widen(): SIDES.append((1, 1))"
+    assert not neighbours_below(sandbox, top, sides=sides).passed
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        SIDES + "big = [0] * 10**9\nbigger = [0] * 10**10",
+        "SIDES = LATER\n" + SIDES.replace("SIDES", "LATER"),
+        "import importlib\nSIDES = importlib.import_module('sides').SIDES",
+        "from math import *\n" + SIDES.replace("(0, 1)", "(0, floor(1.5))"),
+    ],
+)
+def test_untidy_lines_above_right_work_cost_nothing(sandbox, top):
+    assert neighbours_below(sandbox, top, sides=SIDES, math="scratch = 1").passed
+
+
+def test_a_cell_that_is_written_to_a_file_can_be_imported(sandbox):
+    work = "import sides" + BY_SIDES.replace("SIDES", "sides.SIDES")
+    result = graded(sandbox, notebook_of("%%writefile sides.py\n" + SIDES, work), ["neighbours"])
+    assert (result.passed, result.notes) == (True, ())
+
+
+@pytest.mark.parametrize(
+    ("top", "cause"),
+    [
+        (
+            "try:\n    from numpy import SIDES\nexcept ImportError:\n    SIDES = None",
+            "line 2 cannot",
+        ),
+        ("def main():\n    global SIDES\n    " + SIDES, "function at maze.py, line 1"),
+        ("from collections import SIDES", "from 'collections'."),
+    ],
+)
+def test_a_name_that_was_never_set_has_its_cause(sandbox, top, cause):
+    told = message(neighbours_below(sandbox, top)["neighbours"])
+    assert cause in " ".join(told.split())

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.engine.absence import syntax_error
-from grader.intake.module import bound_names
+from grader.intake.imports import ROOT, STANDARD_ONLY
+from grader.intake.module import DEFINITIONS, bound_names
 from grader.intake.program import Program
 from grader.model import limits
 from grader.model.observation import Fault, Frame, Observation, Skipped
@@ -14,6 +15,8 @@ from grader.model.result import Place
 
 _MOST_PLACES = 4
 _LOOPING = ("timeout", "memory", "runaway")
+# An ImportError names our package for the student's files, and a path on the grader's machine.
+_GRADERS_PLACES = re.compile(rf"(?<=')(?:{ROOT}\.)|(?<=') \((?:.*\.(?:py|so)|unknown location)\)$")
 
 
 def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str, tuple[Place, ...]]:
@@ -24,6 +27,7 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
         return f"The file does not load: {unfinished_loading(seen)}", places
     where = f" at {places[-1].file}, line {places[-1].line}" if places else ""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", fault.text)
+    advice = "" if program.module.versions(name) else ". Define it at the margin, outside any `if`"
     words = {
         "crash": f"It crashed{where}: {text}",
         "exit": f"It ended the whole program{where} instead of returning",
@@ -35,8 +39,7 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
         "asleep": f"It slept or waited for too long{where}",
         "overtime": "Its cases together took longer than this exercise may",
         "died": f"Python itself crashed or was ended{where}",
-        "undefined": f"{name} is not a function once the file is loaded. Define it at the margin, "
-        "outside any `if`",
+        "undefined": f"{name} is not a function once the file is loaded{advice}",
     }
     summary = words.get(fault.kind, "It interfered with the grader's own messages")
     return summary.rstrip(".") + ".", places
@@ -56,9 +59,10 @@ def unfinished_loading(seen: Observation) -> str:
 
 
 def skipped_statement(skipped: Skipped) -> str:
-    said = f"{skipped.file}, line {skipped.line} was skipped: {skipped.why.rstrip('.')}."
+    why = _GRADERS_PLACES.sub("", skipped.why).rstrip(".")
+    said = f"{skipped.file}, line {skipped.line} was skipped: {why}."
     if skipped.why.startswith("ModuleNotFoundError"):
-        return f"{said} The exercises use the standard library only, and your own files."
+        return f"{said} {STANDARD_ONLY}"
     return said
 
 
@@ -66,12 +70,16 @@ def why_missing(seen: Observation, program: Program, exercise: str) -> Iterator[
     """What went wrong at the top level, where that explains a missing name."""
     assert seen.fault
     lacking = [exercise] if seen.fault.kind == "undefined" else _missing_names(seen.fault.text)
+    yield from _guarded_imports(seen.fault, program)
     if not lacking:
         return
     failed = {(skipped.file, skipped.line): skipped for skipped in seen.skipped}
     broken = [b for module in program.imports.modules.values() for b in module.broken]
     for name in lacking:  # which grows: a statement may have failed for lack of another name
         for statement, effects in program.effects.items():
+            if _sets_global(statement.node, name):
+                where = f"{statement.file}, line {statement.node.lineno}"
+                yield f"{name} has no value until the function at {where} has set it."
             if effects.binds.isdisjoint({name, "*"}):
                 continue
             if skipped := failed.pop((statement.file, statement.line), None):
@@ -80,6 +88,21 @@ def why_missing(seen: Observation, program: Program, exercise: str) -> Iterator[
             elif isinstance(statement.node, ast.If) and "__name__" in effects.reads:
                 yield f'{name} is set under `if __name__ == "__main__":`, which is not run.'
         yield from (syntax_error(b) for b in broken if name in (b.function, *b.names))
+
+
+def _guarded_imports(fault: Fault, program: Program) -> Iterator[str]:
+    """The imports in a `try` that were to give a name on the line that crashed."""
+    crashed = _places(fault.frames, program)[-1:] if fault.kind == "crash" else ()
+    names = {name for place in crashed for name in re.findall(r"\w+", place.source)}
+    for statement, words in program.imports.guarded.items():
+        if not isinstance(statement.node, DEFINITIONS) and names & program.effects[statement].binds:
+            yield words
+
+
+def _sets_global(node: ast.stmt, name: str) -> bool:
+    return isinstance(node, ast.FunctionDef) and any(
+        isinstance(part, ast.Global) and name in part.names for part in node.body
+    )
 
 
 def _missing_names(error: str) -> list[str]:

@@ -74,12 +74,9 @@ def _leaving_out(
 
 
 def _without_what_hangs(best: Tried, helpers: Helpers) -> Attempt:
-    def find(program: Program, exercise: str) -> Iterable[Statement]:
-        if stuck_at := best.trials[0].seen.stuck_at:
-            yield from (s for s in program.effects if (s.file, s.line) == stuck_at)
-            yield from leftovers.repeated_changes(program)
-
-    return _leaving_out(find)(best, helpers)
+    if stuck_at := best.trials[0].seen.stuck_at:
+        return _leaving_out(lambda program, _: leftovers.hanging(program, stuck_at))(best, helpers)
+    return best.attempt
 
 
 def _whole_file(best: Tried, helpers: Helpers) -> Attempt:

@@ -1,6 +1,7 @@
 """What each top-level statement seems to do to its module's names. Readings test the guess."""
 
 import ast
+import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from grader.intake.salvage import Statement
 from grader.intake.uses import globals_used, reach
 
 _CHANGE_THEIR_ARGUMENT = {"shuffle", "heapify", "heappush", "heappop", "insort", "setattr"}
+_MAY_BE_COSTLY = (ast.Call, ast.comprehension, ast.Mult, ast.Pow, ast.LShift)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,8 @@ def effects_of(
     statements: Sequence[Statement], exercises: Collection[str]
 ) -> dict[Statement, Effects]:
     reads = {statement: {*globals_used(statement.code)} for statement in statements}
-    imported = {name for s in statements if isinstance(s.node, IMPORTS) for name in _bound(s)}
+    imported = {name for s in statements if _is_standard_import(s.node) for name in _bound(s)}
+    aliases: dict[str, set[str]] = {}
     uses: dict[str, set[str]] = {}
     changed_globals: dict[str, set[str]] = {}
     changes_an_argument = set(_CHANGE_THEIR_ARGUMENT)
@@ -39,9 +42,11 @@ def effects_of(
     def effects(statement: Statement) -> Effects:
         binds, now = _bound(statement), {*_read_now(statement.node)} & reads[statement]
         changes = set(binds)
+        aliases.update(_aliases(statement.node))
         if acts(statement.node):
             now = reach(now, uses)
-            changes.update(_changed_in_place(statement.node, imported, changes_an_argument))
+            in_place = _changed_in_place(statement.node, imported, changes_an_argument)
+            changes.update(reach(in_place, aliases))
             changes.update(*(changed_globals.get(name, ()) for name in now))
         return Effects(binds, frozenset(changes), frozenset(reads[statement]), frozenset(now))
 
@@ -53,10 +58,28 @@ def acts(node: ast.stmt) -> bool:
     match node:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), orelse=[]):
             return False
+        case ast.Pass():
+            return False
         case ast.Assign() | ast.AnnAssign() | ast.Expr():
-            calls = (isinstance(part, ast.Call | ast.comprehension) for part in ast.walk(node))
-            return any(calls) or any(_changed_in_place(node, (), ()))
+            costly = (isinstance(part, _MAY_BE_COSTLY) for part in ast.walk(node))
+            return any(costly) or any(_changed_in_place(node, (), ()))
     return not isinstance(node, DEFINITIONS + IMPORTS)
+
+
+def _is_standard_import(node: ast.stmt) -> bool:
+    """A call such as `time.sleep(1)` changes nothing, but one on the student's own module may."""
+    match node:
+        case ast.Import([ast.alias(name), *_]) | ast.ImportFrom(str(name), level=0):
+            return name.partition(".")[0] in sys.stdlib_module_names
+    return False
+
+
+def _aliases(statement: ast.stmt) -> Iterator[tuple[str, set[str]]]:
+    """Each name that it sets, with those whose value, or a part of it, that name may now share."""
+    for node in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
+        match node:
+            case ast.Assign([target, *_], value) | ast.For(target, value):
+                yield from ((name, {*_roots([value])}) for name in bound_names(target))
 
 
 def _bound(statement: Statement) -> frozenset[str]:

@@ -1,16 +1,23 @@
 """Which of a student's own files their `import` lines mean."""
 
 import ast
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.intake.files import WORK_NAME
 from grader.intake.module import Module, bound_names
+from grader.intake.salvage import Statement
+from grader.intake.uses import globals_used
 
 # Their files are loaded as one package, so that none can hide a standard module from the others.
 ROOT = "submission"
+STANDARD_ONLY = "The exercises use the standard library only, and your own files."
+
+_MOST_GUARDED = 3
+_WRITES_A_FILE = re.compile(r"(?:%%|')(?:write)?file\W+(?:a +)?(\w+)\.py\b")
 
 Parts = tuple[str, ...]
 
@@ -21,6 +28,7 @@ class Imports:
     modules: dict[str, Module]  # by full name: the main one, and all that it reaches
     meanings: dict[tuple[str, str], str]  # a full name, by the importer's and the name as written
     notes: tuple[str, ...]
+    guarded: dict[Statement, str]  # each `try` that hides a failing import, and the words for that
 
 
 def imports_of(main: Module, others: Sequence[Module]) -> Imports:
@@ -32,13 +40,19 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
     main_name = next(name for name, module in own.items() if module is main)
     reached, meanings, notes = [main_name], {}, []
     for importer in reached:
+        # The code of a `%%writefile` cell is read where it stands.
+        saved = {
+            (name,) for t in own[importer].texts.values() for name in _WRITES_A_FILE.findall(t)
+        }
         for dots, written, wanted in _imported_names(own[importer]):
             standard = not dots and written[0] in sys.stdlib_module_names
             found = _find(importer, written, by_last_part.get(written[-1], []), standard)
+            if found is None and not standard and written in saved:
+                found = importer
             if found is None:
                 continue
             if standard:
-                if not _provides(own.get(found), wanted):
+                if not _provides(own.get(found), wanted, own[importer]):
                     continue
                 notes.append(f"Your own {own[found].path} was used, not Python's {written[0]}.")
             meanings[".".join(importer), dots + ".".join(written)] = ".".join(found)
@@ -51,7 +65,27 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
     if apart:
         notes.append(f"{main.path} imports {max(apart)}, from another folder. Hand that in too.")
     modules = {".".join(name): own[name] for name in reached}
-    return Imports(".".join(main_name), modules, meanings, tuple(dict.fromkeys(notes)))
+    known = sys.stdlib_module_names | {written.partition(".")[0] for _, written in meanings}
+    guarded = dict(pair for module in modules.values() for pair in _guarded(module, known))
+    notes += [*guarded.values()][:_MOST_GUARDED]
+    return Imports(".".join(main_name), modules, meanings, tuple(dict.fromkeys(notes)), guarded)
+
+
+def _guarded(module: Module, known: Collection[str]) -> Iterator[tuple[Statement, str]]:
+    """An import that fails in a `try` raises nothing that the loader could report."""
+    for statement in module.statements:
+        tries = (node for node in ast.walk(statement.node) if isinstance(node, ast.Try))
+        for node in (node for attempt in tries for node in attempt.body):
+            match node:
+                case ast.Import(aliases):
+                    names = [alias.name for alias in aliases]
+                case ast.ImportFrom(str(name), level=0):
+                    names = [name]
+                case _:
+                    continue
+            if lacking := [name for name in names if name.partition(".")[0] not in known]:
+                where = f"{statement.file}, line {node.lineno}"
+                yield statement, f"{where} cannot import {lacking[0]}. {STANDARD_ONLY}"
 
 
 def _by_name(main: Module, others: Sequence[Module]) -> dict[Parts, Module]:
@@ -80,6 +114,11 @@ def _imported_names(module: Module) -> Iterator[tuple[str, Parts, set[str]]]:
                 for alias in aliases:
                     wanted = attributes.get(alias.asname or alias.name, set())
                     yield "", tuple(alias.name.split(".")), wanted
+            case ast.Call(
+                ast.Name("import_module") | ast.Attribute(attr="import_module"),
+                [ast.Constant(str(name))],
+            ):
+                yield "", tuple(name.split(".")), set()
             case ast.ImportFrom(None, aliases, int(level)):
                 yield from (("." * level, (alias.name,), set()) for alias in aliases)
             case ast.ImportFrom(str(name), aliases, int(level)):
@@ -98,9 +137,12 @@ def _find(importer: Parts, written: Parts, namesakes: list[Parts], standard: boo
     return max(found, key=fit, default=None)
 
 
-def _provides(module: Module | None, wanted: set[str]) -> bool:
+def _provides(module: Module | None, wanted: set[str], importer: Module) -> bool:
     """A `random.py` is often a scratch file. It is meant if it has what is taken from it."""
     if module is None or not wanted:
         return False
     defined = {name for statement in module.statements for name in bound_names(statement.node)}
-    return bool(module.written) and wanted - {"*"} <= defined
+    if "*" in wanted:
+        used = {name for s in importer.statements for name in globals_used(s.code)}
+        return not defined.isdisjoint(used - importer.written)
+    return bool(module.written) and wanted <= defined

@@ -5,7 +5,9 @@ import re
 
 _HOLD_PYTHON = {"time", "timeit", "capture", "prun", "writefile", "file"}
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_IPYTHON_LINE = re.compile(r"(\s*)(?:[!%?]|[\w, ]+=\s*[!%]|[\w.]+\?\??\s*$)")
+_IPYTHON_LINE = re.compile(
+    r"(\s*)(?:[!%?]|(?:pip3?|conda) install |[\w, ]+=\s*[!%]|[\w.]+\?\??\s*$)"
+)
 _TIMED = re.compile(r"(\s*(?:\w[\w, ]*=\s*)?)%time +(?=[^-\s])")
 _EXPORTED_LINE = re.compile(r"(\s*)(\w[\w, ]*= )?(get_ipython\(\)\.(?!run_cell_magic)\w+\(.*\))$")
 _CELL_MARK = re.compile(r"# ?(?:In ?\[[ \d*]*\]|%%(?!\w))")

@@ -17,13 +17,23 @@ def unneeded(program: Program, names: Collection[str]) -> set[Statement]:
     return {s for s in program.acting if needed.isdisjoint(program.effects[s].changes)}
 
 
-def repeated_changes(program: Program) -> Iterator[Statement]:
-    """Calls and loops that only change names which are set already."""
-    known: set[str] = set()
-    for statement, effects in program.effects.items():
-        if statement in program.acting and effects.binds <= known:
-            yield statement
-        known |= effects.binds
+def hanging(program: Program, stuck_at: tuple[str, int]) -> Iterator[Statement]:
+    """What did not finish, and its likes: calls and loops that only change names already set.
+
+    One that did finish, above every function that uses those names, is part of setting them up.
+    """
+    for statements in program.statements.values():
+        known, in_use, is_past = set[str](), set[str](), False
+        for statement in statements:
+            effects = program.effects[statement]
+            is_stuck = (statement.file, statement.line) == stuck_at
+            is_past |= is_stuck
+            repeats = statement in program.acting and effects.binds <= known
+            if is_stuck or (repeats and (is_past or effects.changes & in_use)):
+                yield statement
+            known |= effects.binds
+            if isinstance(statement.node, DEFINITIONS):
+                in_use |= effects.reads
 
 
 def names_taken(program: Program, exercise: str) -> set[Statement]:
@@ -54,8 +64,6 @@ def cells_between(program: Program, exercise: str) -> set[Statement]:
 
 def in_working_order(program: Program, statements: Sequence[Statement]) -> list[Statement]:
     """Cells may be out of order: a statement waits for a name that only a later one sets."""
-    if not program.acting and not any(statement.cell for statement in statements):
-        return list(statements)
     effects = program.effects
     unset = {name for s in statements for name in effects[s].binds} - vars(builtins).keys()
     last_binder = {name: s for s in statements for name in effects[s].binds}

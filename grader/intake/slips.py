@@ -24,7 +24,9 @@ _LINE_NUMBER = re.compile(
 )
 _PLAIN_WORDS = re.compile(r"[\s\d.)*>-]*((?:[A-Za-z']+(?:[:.]? |, (?=[a-z]+ )|[:.!?]?$))+)")
 _DEFINITION = re.compile(r"[\W\d]*(?:In ?\[[ \d]*\]: *)?(?:async\s+)?def\s+(\w+)")
-_MISTYPED_DEFINITION = re.compile(r"(?:(\w+) +)?(\w+) ?\(.*\)(?: *->.*)? *[:{]\s*(?:#.*)?$")
+_MISTYPED_DEFINITION = re.compile(
+    r"(?!Traceback )(?:(\w+) +)?(\w+) ?\(.*\)(?: *->.*)? *[:{]\s*(?:#.*)?$"
+)
 _ASSIGNED = re.compile(r"\s*(?:for ([\w, ()]+) in |([\w, ]+)(?::[^=]*)?=(?!=)|class (\w+))")
 
 

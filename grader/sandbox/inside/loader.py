@@ -3,6 +3,7 @@
 import __future__
 
 import builtins
+import importlib
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -11,7 +12,7 @@ from typing import Any
 
 from grader.sandbox.inside.stand_in import Namespace, stand_in_for
 
-_import = builtins.__import__
+_import, _import_module = builtins.__import__, importlib.import_module
 
 
 def compiled(source: str, file: str, line: int = 1) -> CodeType:
@@ -39,6 +40,7 @@ class Loader:
         sys.meta_path.insert(0, self)
         if self.job["imports"]:
             vars(builtins)["__import__"] = self._import
+            vars(importlib)["import_module"] = self._import_module
         self.loading = True
         _import(self.job["main"])
         self.loading = False
@@ -53,6 +55,10 @@ class Loader:
         module = _import(own, None, None, fromlist or ["__name__"])
         # `import a.b` gives `a`.
         return module if fromlist else sys.modules[own.rsplit(".", name.count("."))[0]]
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        importer = sys._getframe(1).f_globals.get("__name__")
+        return _import_module(self.job["imports"].get((importer, name), name), package)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         is_package = any(other.startswith(f"{name}.") for other in self.job["modules"])
