@@ -82,12 +82,15 @@ def test_a_change_between_two_exercises_costs_neither(sandbox):
     assert graded(sandbox, cells, ["knight_moves", "warnsdorff_order", "verify_tour"]).passed
 
 
-def test_set_up_that_cannot_be_seen_is_found_by_running_the_whole_file(sandbox):
-    source = OWN_MOVES.replace("MOVES = [", "MOVES = [[]]\nfor ways in MOVES: ways += [")
+@pytest.mark.parametrize(
+    ("table", "reading"), [("MOVES", "with-what-touches-data"), ("vars()['MOVES']", "whole-file")]
+)
+def test_set_up_that_cannot_be_seen_is_found_by_running_more(sandbox, table, reading):
+    source = OWN_MOVES.replace("MOVES = [", f"MOVES = [[]]\nfor ways in {table}: ways += [")
     result = graded(
         sandbox, {"maze.py": source.replace("c in MOVES", "c in MOVES[0]")}, ["neighbours"]
     )
-    assert result.passed and result["neighbours"].reading == "whole-file"
+    assert result.passed and result["neighbours"].reading == reading
 
 
 def test_the_lessons_tables_use_the_reading_that_was_graded(sandbox):
@@ -205,6 +208,8 @@ def test_a_change_under_another_name_is_not_taken_for_a_demo(sandbox, top):
     "top",
     [
         SIDES + "big = [0] * 10**9\nbigger = [0] * 10**10",
+        SIDES + "class Demo:\n    while True: pass\nclass Other:\n    while True: pass",
+        SIDES.replace("SIDES", "ALL") + "SIDES = []\nlist(map(SIDES.append, ALL))\nwhile 1: pass",
         "SIDES = LATER\n" + SIDES.replace("SIDES", "LATER"),
         "import importlib\nSIDES = importlib.import_module('sides').SIDES",
         "from math import *\n" + SIDES.replace("(0, 1)", "(0, floor(1.5))"),
@@ -212,6 +217,12 @@ def test_a_change_under_another_name_is_not_taken_for_a_demo(sandbox, top):
 )
 def test_untidy_lines_above_right_work_cost_nothing(sandbox, top):
     assert neighbours_below(sandbox, top, sides=SIDES, math="scratch = 1").passed
+
+
+def test_the_notebooks_own_calls_of_the_grader_get_no_note(sandbox):
+    cell = 'import grader.notebook\n\ngrader.notebook.check("neighbours")'
+    result = graded(sandbox, notebook_of(SIDES, BY_SIDES, cell), ["neighbours"])
+    assert (result.passed, result.notes, result["neighbours"].left_out) == (True, (), ())
 
 
 def test_a_cell_that_is_written_to_a_file_can_be_imported(sandbox):

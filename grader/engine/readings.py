@@ -79,6 +79,12 @@ def _without_what_hangs(best: Tried, helpers: Helpers) -> Attempt:
     return best.attempt
 
 
+def _with_what_touches_data(best: Tried, helpers: Helpers) -> Attempt:
+    attempt = best.attempt
+    touching = leftovers.touching_data(attempt.program, attempt.exercise.id)
+    return attempt if best.stuck else replace(attempt, unneeded=attempt.unneeded - touching)
+
+
 def _whole_file(best: Tried, helpers: Helpers) -> Attempt:
     whole = replace(best.attempt, whole_file=True)
     same = whole.statements() == best.attempt.statements()
@@ -103,6 +109,7 @@ READINGS = (
     Reading("without-names-taken", _leaving_out(leftovers.names_taken)),
     Reading("without-cells-below", _leaving_out(leftovers.cells_below)),
     Reading("without-cells-between", _leaving_out(leftovers.cells_between)),
+    Reading("with-what-touches-data", _with_what_touches_data),
     Reading("whole-file", _whole_file),
     Reading("stand-ins-in-own-types", _standing_in(lambda helper: not helper.passed), _points),
     Reading("own-helpers", _standing_in(lambda helper: False), _points),

@@ -60,6 +60,8 @@ def acts(node: ast.stmt) -> bool:
             return False
         case ast.Pass():
             return False
+        case ast.ClassDef(body=body):
+            return any(map(acts, body))
         case ast.Assign() | ast.AnnAssign() | ast.Expr():
             costly = (isinstance(part, _MAY_BE_COSTLY) for part in ast.walk(node))
             return any(costly) or any(_changed_in_place(node, (), ()))

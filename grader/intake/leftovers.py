@@ -13,8 +13,22 @@ def unneeded(program: Program, names: Collection[str]) -> set[Statement]:
     """Calls and loops that change nothing that `names` rely on, such as demos."""
     if not program.acting:
         return set()
-    needed = program.needed_by(names)
+    needed = program.needed_by([*names, "*"])  # a star import may bring any name
     return {s for s in program.acting if needed.isdisjoint(program.effects[s].changes)}
+
+
+def touching_data(program: Program, exercise: str) -> set[Statement]:
+    """Calls and loops that are handed what the exercise relies on, and so may fill it unseen."""
+    effects = program.effects
+    code = (s for s in effects if isinstance(s.node, DEFINITIONS + IMPORTS))
+    data = program.needed_by([exercise]) & {name for s in effects for name in effects[s].binds}
+    data.difference_update(*(effects[s].binds for s in code))
+    return {
+        statement
+        for statement in program.acting
+        if effects[statement].reads_now & data
+        and effects[statement].reads_now.isdisjoint(program.exercises)
+    }
 
 
 def hanging(program: Program, stuck_at: tuple[str, int]) -> Iterator[Statement]:

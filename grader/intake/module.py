@@ -18,6 +18,8 @@ MAX_NOTEBOOK_BYTES = 20 << 20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# The lines by which the course's notebook calls the grader are no part of a student's work.
+_CALLS_THE_GRADER = re.compile(r"(?:import |from )?grader\.notebook\b|sys\.path\.sort\(")
 _NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"{\\rtf": "rich text (RTF)"}
 
 
@@ -134,7 +136,11 @@ def assemble(
     path: str, texts: Mapping[str, str], pieces: Iterable[Statement | Broken], is_notebook: bool
 ) -> Module:
     pieces = list(pieces)
-    statements = [piece for piece in pieces if isinstance(piece, Statement)]
+    statements = [
+        piece
+        for piece in pieces
+        if isinstance(piece, Statement) and not _CALLS_THE_GRADER.match(piece.source)
+    ]
     broken = tuple(piece for piece in pieces if isinstance(piece, Broken))
     stubs = _bound(s for s in statements if is_stub(s.node))
     imported = _bound(s for s in statements if isinstance(s.node, IMPORTS))
