@@ -104,7 +104,7 @@ def test_all_code_shares_one_budget(monkeypatch):
     tables = {f"route_{n}.py": b"route = [" + b"1," * 30 + b"]" for n in "ab"}
     work = read_files(tables | {"wire.py": WORK}, WANTED)
     assert parsed(work) == {"wire.py", "route_a.py"}
-    assert work.notes[0].startswith("route_b.py is too large")
+    assert work.notes[0].startswith("route_b.py was not read")
 
 
 @pytest.mark.parametrize(

@@ -225,6 +225,11 @@ def test_the_notebooks_own_calls_of_the_grader_get_no_note(sandbox):
     assert (result.passed, result.notes, result["neighbours"].left_out) == (True, (), ())
 
 
+def test_a_file_that_is_not_run_is_named(sandbox):
+    result = graded(sandbox, notebook_of("%run sides.py", BY_SIDES), ["neighbours"])
+    assert not result.passed and "cell 1, line 1 was skipped: %run" in notes_of(result)
+
+
 def test_a_cell_that_is_written_to_a_file_can_be_imported(sandbox):
     work = "import sides" + BY_SIDES.replace("SIDES", "sides.SIDES")
     result = graded(sandbox, notebook_of("%%writefile sides.py\n" + SIDES, work), ["neighbours"])

@@ -18,6 +18,7 @@ def reading_notes(module: Module, exercises: Collection[str]) -> list[str]:
         *_first_few([_skipped(b) for b in told if b.kind != "limit"], module),
         *(_skipped(b) for b in told if b.kind == "limit"),
         *_first_few([*module.restored], module),
+        *_first_few([*_files_not_run(module)], module),
         *_first_few([*_slashed_comments(module)], module),
         *(note for name in exercises for note in _choices(module, name)),
     ]
@@ -41,6 +42,14 @@ def _skipped(broken: Broken) -> str:
             return f"{where} is a Markdown fence (```) and was skipped."
     lost = f", with that version of `{broken.function}`" if broken.function else ""
     return f"Syntax error: {where} does not parse and was skipped{lost}: {problem}."
+
+
+def _files_not_run(module: Module) -> Iterator[str]:
+    """Most IPython lines give a notebook no names, and need no note. `%run` does give some."""
+    for cell, text in module.texts.items() if module.is_notebook else ():
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith("%run "):
+                yield f"{cell}, line {number} was skipped: %run is not followed. Use `import`."
 
 
 def _slashed_comments(module: Module) -> Iterator[str]:

@@ -126,7 +126,7 @@ def _tokens(path: str, data: bytes, room: int) -> int:
     _, count = _TOKEN.subn("", code, count=room + 1)
     if count > room:
         raise UserError(
-            f"{path} is too large to be read: the limit for all of a submission's code is "
+            f"{path} was not read: the limit for all of a submission's code is "
             f"{limits.CODE_TOKENS:,} words, signs and lines."
         )
     return count
