@@ -7,12 +7,15 @@ from grader.intake.submission import read_files
 from tests.tables import SOLUTIONS
 
 
-def graded(sandbox, files, only=EXERCISES, key=None):
+def grading_of(sandbox, files, key=None):
     files = copy(files)
     files.update({name: data.encode() for name, data in files.items() if isinstance(data, str)})
-    return Grading(
-        two_lessons(), read_files(files, FILES), key or public_key(two_lessons()), sandbox
-    ).result(only)
+    course = two_lessons()
+    return Grading(course, read_files(files, FILES), key or public_key(course), sandbox)
+
+
+def graded(sandbox, files, only=EXERCISES, key=None):
+    return grading_of(sandbox, files, key).result(only)
 
 
 def edited(file, *replacements):

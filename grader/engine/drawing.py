@@ -22,6 +22,7 @@ from grader.spec.course import Course
 from grader.spec.exercise import Exercise, TooCostly
 
 _PUBLIC_SEED = "public"  # not a number, so that no --seed draws the same cases
+_SPARE_SEED = "spare"
 _MOST_LESSON_STEPS = 200_000
 _MOST_ROUNDS = 200
 _DRAWS_PER_ROUND = 20
@@ -64,7 +65,8 @@ def draw_public(exercises: Iterable[Exercise]) -> Key:
                 case = exercise.case(arguments, _MOST_LESSON_STEPS)
                 cases[arguments] = replace(case, origin="lesson")
             drawn = _draw(exercise, _PUBLIC_SEED, cases)
-            key[exercise.id] = _in_order(exercise, [*cases.values(), *drawn])
+            scored = _in_order(exercise, [*cases.values(), *drawn])
+            key[exercise.id] = [*scored, *_spare(exercise, scored)]
         _require_storable(exercise.id, key[exercise.id])
     return key
 
@@ -75,10 +77,12 @@ def _draw_private(course: Course, seed: int, public: Key, earlier: Key) -> Key:
     for id, cases in public.items():
         exercise = course.exercises[id]
         with _blaming(exercise):
+            scored = [case for case in cases if case.origin != "spare"]
             kept = (case.arguments for case in earlier.get(id, ()) if case.origin == "drawn")
             drawn = [*_cases(exercise, kept, "drawn").values()]
-            drawn = drawn or _draw(exercise, seed, {case.arguments for case in cases})
-            key[id] = _in_order(exercise, [c for c in cases if c.origin != "drawn"] + drawn)
+            drawn = drawn or _draw(exercise, seed, {case.arguments for case in scored})
+            key[id] = _in_order(exercise, [c for c in scored if c.origin != "drawn"] + drawn)
+            key[id] += cases[len(scored) :]
     return key
 
 
@@ -118,7 +122,9 @@ def _cases(
     return cases
 
 
-def _draw(exercise: Exercise, seed: int | str, known: Collection[Arguments]) -> list[Case]:
+def _draw(
+    exercise: Exercise, seed: int | str, known: Collection[Arguments], must_fill: bool = True
+) -> list[Case]:
     drawn: list[Case] = []
     tried = set(known)
     wanted = Counter(dict(exercise.draws))
@@ -141,7 +147,15 @@ def _draw(exercise: Exercise, seed: int | str, known: Collection[Arguments]) -> 
         hypothesis.seed(f"{seed} {exercise.id} {attempt}")(run)()
         if not wanted.total():
             return drawn
-    raise ValueError("`draw` gives too few different inputs for what `draws` asks")
+    if must_fill:
+        raise ValueError("`draw` gives too few different inputs for what `draws` asks")
+    return drawn
+
+
+def _spare(exercise: Exercise, scored: list[Case]) -> list[Case]:
+    """The draws of a second seed, as data, so that a handout can confirm a mend too."""
+    drawn = _draw(exercise, _SPARE_SEED, {case.arguments for case in scored}, must_fill=False)
+    return _in_order(exercise, [replace(case, origin="spare") for case in drawn])
 
 
 def _in_order(exercise: Exercise, cases: list[Case]) -> list[Case]:

@@ -1,8 +1,9 @@
 """Grade a submission: the one engine behind every front."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -18,7 +19,7 @@ from grader.intake.program import Program
 from grader.intake.salvage import Statement
 from grader.intake.submission import Submission
 from grader.model import limits
-from grader.model.result import ExerciseResult, Result
+from grader.model.result import ExerciseResult, Mend, Result
 from grader.sandbox.job import Budget, StandIn
 from grader.sandbox.runner import Runner
 from grader.spec.course import Course
@@ -44,11 +45,13 @@ class Grading:
     """One submission. Each exercise is graded once, when it or one that needs it is asked for."""
 
     def __init__(self, course: Course, submission: Submission, key: Key, runner: Runner) -> None:
-        self.course, self.submission, self.key, self._runner = course, submission, key, runner
+        self.course, self.submission, self._runner = course, submission, runner
+        self._scored = {id: [c for c in key[id] if c.origin != "spare"] for id in key}
+        self._spare = {id: [c for c in key[id] if c.origin == "spare"] for id in key}
         self._graded: dict[str, Graded] = {}
         self._programs: dict[str, Program] = {}
         self._locks = {name: threading.Lock() for name in (*course.exercises, "")}
-        self._work = {id: sum(case.steps[1] for case in cases) for id, cases in key.items()}
+        self._work = {id: sum(case.steps[1] for case in self._scored[id]) for id in key}
 
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
         """In the course's points."""
@@ -69,6 +72,29 @@ class Grading:
         graded = [self.outcome(id) for id in ids]
         notes = [*self._file_notes(), *(note for each in graded for note in each.notes)]
         return Result(tuple(each.result for each in graded), tuple(dict.fromkeys(notes)))
+
+    def with_mends(
+        self, result: Result, only: Collection[str] | None = None, threads: int = 1
+    ) -> Result:
+        """The same result, with a mend for each failing exercise that has one. This takes time."""
+        ids = [e.id for e in result.exercises if e.status == "failed" and e.id in (only or [e.id])]
+        pool = ThreadPoolExecutor(threads)
+        try:
+            mends = dict(zip(ids, pool.map(self._mend, ids), strict=True))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        exercises = (replace(e, mend=mends.get(e.id, e.mend)) for e in result.exercises)
+        return replace(result, exercises=tuple(exercises))
+
+    def _mend(self, id: str) -> Mend | None:
+        from grader.engine.mending import find_mend  # a passing check does without it
+
+        tried = self.outcome(id).tried
+        if tried is None or all(trial.passed for trial in tried.trials):
+            return None
+        with suppress(GraderError, OSError):  # the score is settled already
+            return find_mend(tried, self._scored[id], self._spare[id])
+        return None
 
     def outcome(self, id: str) -> Graded:
         with self._locks[id]:
@@ -103,7 +129,7 @@ class Grading:
         program = self._program(exercise.id)
         helpers = {name: self._helper(name, program) for name in exercise.needs}
         bare = Attempt(exercise, program, self._runner, self._budget(exercise.id))
-        tried = best_reading(bare, helpers, self.key[exercise.id])
+        tried = best_reading(bare, helpers, self._scored[exercise.id])
         result = verdict.judged(tried)
         skipped = tuple(left_out.worth_a_note(tried))
         result = replace(

@@ -35,6 +35,7 @@ class Module:
     imported: frozenset[str]
     definitions: tuple[Statement, ...] = ()  # of functions, with the stubs that were passed over
     restored: tuple[str, ...] = ()  # sentences on what an export to `.py` had hidden
+    saved: bytes = b""  # the file itself, which a diff has to fit
 
     @property
     def name(self) -> str:
@@ -84,11 +85,11 @@ def read_module(path: str, data: bytes) -> Module:
     text = decode(data)
     looks_like_notebook = text.lstrip().startswith("{") and '"cell_type"' in text
     if looks_like_notebook or ".ipynb" in name.lower():
-        return _read_notebook(path, text)
+        return replace(_read_notebook(path, text), saved=data)
     _check_size(name, len(text), MAX_CODE_BYTES)
     if text.count("\0") > 1:
         raise UserError(f"{name} is a binary file, not Python source.")
-    return _read_script(path, text)
+    return replace(_read_script(path, text), saved=data)
 
 
 def _read_script(path: str, text: str) -> Module:

@@ -14,6 +14,12 @@ WHOLE_FILE_SECONDS = 1.5
 # half a CPU, which is what Gradescope gives for ten minutes, this is eight minutes at most.
 SUBMISSION_SECONDS = 240
 
+# The search for a mend counts lines of Python, so that its result is the same on every machine.
+MEND_LINES = 2_500_000  # for one edit, and as many again for two
+MEND_SOURCE_LINES = 300  # of the code that it edits
+LOADING_LINES = 50_000  # for each edited version
+MEND_SECONDS = 15  # a backstop, for what no count of lines can see
+
 MEMORY_BYTES = 512 << 20
 RECURSION_DEPTH = 5000
 THREAD_STACK_BYTES = 16 << 20

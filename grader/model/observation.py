@@ -74,6 +74,7 @@ class Observation:
     facts: Mapping[str, Any] = field(default_factory=dict)  # noted by the exercise's driver
     types: tuple[str, str] = ("", "")  # of the answer, and of its items
     stand_ins: tuple[str, ...] = ()
+    lines_run: int = 0  # counted for a variant only
     skipped: tuple[Skipped, ...] = ()
     stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
 
@@ -100,6 +101,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
             {_text(name): read_value(fact) for name, fact in message.get("facts", {}).items()},
             (_text(container), _text(item)),
             tuple(map(_text, message.get("stand_ins", ()))),
+            _number(message.get("lines_run", 0)),
         )
     except (TypeError, ValueError, KeyError, AttributeError):
         raise Garbled from None

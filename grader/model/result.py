@@ -63,6 +63,29 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Spot:
+    """A line at which an edit was proven to mend an exercise."""
+
+    file: str  # its path in the work
+    line: int  # in the file as it was saved, or in the cell
+    cell: int | None  # among all the cells of a notebook, from 1
+    around: tuple[tuple[int, str], ...]  # the line and its neighbours, numbered
+    question: str  # leads to the edit without giving it away
+    label: str = ""  # the file or cell, as messages name it
+
+
+@dataclass(frozen=True)
+class Mend:
+    """One edit, or two, after which every case passes, and fresh ones too."""
+
+    spots: tuple[Spot, ...]  # one for each edit
+    kinds: tuple[str, ...]  # of the edits, such as "comparison"
+    change: tuple[str, ...]  # the lines taken out and put in, each after "- " or "+ "
+    diff: str  # for `patch -p0` in the work folder
+    elsewhere: tuple[Spot, ...] = ()  # other lines, at each of which one edit would do as well
+
+
+@dataclass(frozen=True)
 class ExerciseResult:
     id: str
     status: Status
@@ -79,6 +102,7 @@ class ExerciseResult:
     absence: str = ""  # why nothing was run, such as "no-file"
     reading: str = ""  # the name of the way in which the files were read for it
     left_out: tuple[str, ...] = ()  # what that reading did not run, in words
+    mend: Mend | None = None  # set by `Grading.with_mends`
 
 
 @dataclass(frozen=True)

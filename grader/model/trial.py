@@ -7,7 +7,7 @@ from grader.model.observation import Fault, Observation
 
 Cell = tuple[int, int]
 Arguments = tuple[Any, ...]
-Origin = Literal["lesson", "fixed", "drawn"]
+Origin = Literal["lesson", "fixed", "drawn", "spare"]  # a spare case only confirms a mend
 
 # A case with more steps than this is run last, and only while points are still at stake.
 HEAVY_STEPS = 2500

@@ -19,11 +19,15 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
     budget: int  # steps after which it is stopped
     expected_steps: int = 0  # earns CPU time, and is never sent
+    fuel: int = 0  # lines after which a variant's call is stopped
 
 
 class StandIn(NamedTuple):
     source: str | None  # None only records that the helper was needed
     types: tuple[str, str]  # that it answers in: the collection's, and an item's
+
+
+Variant = tuple[tuple[str, int, str], ...]  # new texts of statements, by module and place in it
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Job:
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
     loading_seconds: float = limits.LOADING_SECONDS
+    variants: Sequence[Variant] = ()  # with any, each is loaded afresh and given all the calls
+    survey: bool = False  # a variant's calls note the lines run, and the types of the names
 
     def orders(self) -> dict[str, Any]:
         """As built-in types, for the other side."""
@@ -52,8 +58,10 @@ class Job:
             "driver": self.driver,
             "counts_steps": self.counts_steps,
             "stand_ins": {name: tuple(stand_in) for name, stand_in in self.stand_ins.items()},
-            "calls": [(call.arguments, call.budget) for call in self.calls],
+            "calls": [(call.arguments, call.budget, call.fuel) for call in self.calls],
             "trace_size": self.trace_size,
+            "variants": list(self.variants),
+            "survey": self.survey,
         }
 
 

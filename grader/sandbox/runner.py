@@ -87,7 +87,7 @@ def _observe(
         if not loading.follow(conversation):
             yield Observation(fault=Fault("undefined"), skipped=loading.skipped)
             return
-        for call in job.calls:
+        for call in [*job.calls] * max(len(job.variants), 1):
             conversation.allow(Allowance.for_steps(call.expected_steps))
             seen = read_observation(conversation.next_message())
             if not 0 <= seen.steps <= call.budget + 1 or len(seen.trace) > job.trace_size:

@@ -19,6 +19,7 @@ from grader.model import limits
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
+from grader.sandbox.inside.variants import try_variants
 
 # Bound now, because student code shares these modules and may replace their functions.
 _encode, _write, _read, _leave = json.JSONEncoder().encode, os.write, os.read, os._exit
@@ -111,10 +112,12 @@ class Child:
 
     def run(self) -> None:
         driver = run_ours(self.job["driver"])
+        if self.job["variants"]:
+            return try_variants(self.job, driver["drive"], self.send)
         namespace = self.loader.load()
         function = namespace.get(self.job["function"])
         self.send({"loaded": callable(function)})
-        for arguments, budget in self.job["calls"] if callable(function) else ():
+        for arguments, budget, _ in self.job["calls"] if callable(function) else ():
             self.begin(budget)
             bench = Bench(
                 self.steps,

@@ -6,6 +6,7 @@ import builtins
 import importlib
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
@@ -15,6 +16,7 @@ from grader.sandbox.inside.stand_in import Namespace, stand_in_for
 _import, _import_module = builtins.__import__, importlib.import_module
 
 
+@lru_cache(1000)  # variants share most of their statements
 def compiled(source: str, file: str, line: int = 1) -> CodeType:
     # Annotations stay unevaluated: a deleted type alias should not cost a function.
     lazy = __future__.annotations.compiler_flag
@@ -35,9 +37,14 @@ class Loader:
         self.job, self.send = job, send
         self.stand_ins_used: set[str] = set()
         self.loading = False
+        self._loaded: set[str] = set()
 
     def load(self) -> Namespace:
-        sys.meta_path.insert(0, self)
+        """Afresh each time."""
+        for name in self._loaded:
+            sys.modules.pop(name, None)
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
         if self.job["imports"]:
             vars(builtins)["__import__"] = self._import
             vars(importlib)["import_module"] = self._import_module
@@ -71,6 +78,7 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         name, namespace = module.__name__, vars(module)
+        self._loaded.add(name)
         namespace["__file__"] = f"{name.rpartition('.')[2]}.py"
         for number, (file, line, source) in enumerate(self.job["modules"].get(name, ())):
             self._tell(statement=(name, number))

@@ -1,0 +1,56 @@
+"""Find a small edit of a student's own code after which every case passes."""
+
+import ast
+import warnings
+from collections.abc import Sequence
+
+from grader.engine.mending.bench import Workbench
+from grader.engine.mending.patch import as_mend, is_as_saved
+from grader.engine.mending.search import Search
+from grader.engine.readings import Tried
+from grader.intake.module import IMPORTS
+from grader.intake.salvage import Statement
+from grader.model import limits
+from grader.model.result import Mend
+from grader.model.trial import Case
+
+
+def find_mend(tried: Tried, scored: Sequence[Case], spare: Sequence[Case]) -> Mend | None:
+    attempt = tried.attempt
+    program, exercise = attempt.program, attempt.exercise
+    if tried.trials[0].seen.stuck_at or tried.trials[0].ended_by("undefined"):
+        return None
+    running = [statement for each in attempt.statements().values() for statement in each]
+    # The helpers pass, or are stood in for, so the mistake is not in them.
+    last = {getattr(s.node, "name", s): s for s in running}
+    replaced = {s for s in running if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
+    helpers = {s for s in running if program.effects[s].binds.intersection(exercise.needs)}
+    needed = program.needed_by([exercise.id], without=replaced | helpers)
+    editable = [
+        statement
+        for statement in running
+        if statement not in helpers
+        and needed & program.effects[statement].changes
+        and _can_be_edited(statement)
+        and is_as_saved(statement, program)
+    ]
+    if sum(statement.source.count("\n") for statement in editable) > limits.MEND_SOURCE_LINES:
+        editable = [statement for statement in editable if statement is last.get(exercise.id)]
+    usable = program.needed_by([exercise.id, *exercise.needs])
+    loaded = {
+        statement
+        for statement in running
+        if attempt.whole_file
+        or not isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+        or usable & program.effects[statement].changes
+    }
+    with warnings.catch_warnings(action="ignore"):
+        found = Search(Workbench(attempt, loaded), editable, tried.trials, scored, spare).mends()
+    return as_mend(found, program) if found else None
+
+
+def _can_be_edited(statement: Statement) -> bool:
+    short = (
+        statement.source.count("\n") <= limits.MEND_SOURCE_LINES and len(statement.source) < 30_000
+    )
+    return short and not isinstance(statement.node, IMPORTS)

@@ -1,0 +1,91 @@
+"""Run edited versions of a student's program where it is graded, within a counted budget."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+
+from grader.engine.attempt import Attempt
+from grader.intake.salvage import Statement
+from grader.model import limits
+from grader.model.trial import Case, Trial
+from grader.sandbox.job import Budget, Call, Source, Variant
+
+Texts = Mapping[Statement, str]  # of the statements that differ from what the student wrote
+
+_LINES_FOR_A_LOAD = 600  # about what it costs to compile a function and report on it
+_MOST_DEATHS = 2
+_MOST_CONFIRMATIONS = 10
+
+
+class Workbench:
+    def __init__(self, attempt: Attempt, loaded: set[Statement]) -> None:
+        """Only the `loaded` statements are run for a variant."""
+        self.attempt = attempt
+        self._budget = Budget(limits.MEND_SECONDS)
+        self._job = attempt.job([])
+        self._statements = attempt.statements()
+        kept = {name: [s for s in each if s in loaded] for name, each in self._statements.items()}
+        self._places = {s: (name, at) for name in kept for at, s in enumerate(kept[name])}
+        self._modules = {
+            name: [Source(s.file, s.line, s.source) for s in kept[name]] for name in kept
+        }
+        self.fuel: dict[Case, int] = {}
+        self.work = 0  # in lines run
+        self._deaths = self._confirmations = 0
+
+    @property
+    def broken(self) -> bool:
+        return self._deaths >= _MOST_DEATHS or self._confirmations >= _MOST_CONFIRMATIONS
+
+    def screen(
+        self, versions: Sequence[Texts], cases: Sequence[Case], until: int, survey: bool = False
+    ) -> Iterator[list[Trial]]:
+        """The trials of each version in turn, while the work done is below `until`."""
+        calls = [Call(c.arguments, c.budget, c.steps[1], self._fuel_for(c, survey)) for c in cases]
+        job = replace(self._job, modules=self._modules, calls=calls, survey=survey)
+        waiting = deque(map(self._variant, versions))
+        while waiting and self.work < until and not self.broken:
+            running = self.attempt.runner.run(replace(job, variants=[*waiting]), self._budget)
+            with closing(running) as observations:
+                while waiting:
+                    waiting.popleft()
+                    seen = islice(observations, len(cases))
+                    trials = [*map(self.attempt.exercise.judge, cases, seen)]
+                    self.work += _LINES_FOR_A_LOAD + sum(t.seen.lines_run + 100 for t in trials)
+                    yield trials
+                    died = len(trials) < len(cases) or not all(map(_ended_in_order, trials))
+                    self._deaths += died
+                    if died or self.work >= until:
+                        break
+
+    def confirm(self, texts: Texts, cases: Sequence[Case]) -> list[Trial]:
+        """As the exercise is graded, up to the first case that fails."""
+        self._confirmations += 1
+        modules = {
+            name: [Source(s.file, s.line, texts.get(s, s.source)) for s in statements]
+            for name, statements in self._statements.items()
+        }
+        job = replace(self.attempt.job(cases), modules=modules)
+        trials = []
+        with closing(self.attempt.runner.run(job, self._budget)) as observations:
+            for trial in map(self.attempt.exercise.judge, cases, observations):
+                trials.append(trial)
+                if not trial.passed:
+                    self._deaths += trial.ended_by("timeout", "asleep", "overtime")
+                    break
+        return trials
+
+    def _variant(self, texts: Texts) -> Variant:
+        return tuple((*self._places[statement], text) for statement, text in texts.items())
+
+    def _fuel_for(self, case: Case, survey: bool) -> int:
+        """Rounded up, as the step budget is, until it gives the right count away no more."""
+        usual = 500 + 15 * len(repr(case.arguments)) + 80 * case.steps[1]
+        lines = 8 * usual if survey else max(usual, self.fuel.get(case, 0))
+        return 1 << min(lines, 200_000).bit_length()
+
+
+def _ended_in_order(trial: Trial) -> bool:
+    return not trial.fault or trial.ended_by("crash")

@@ -1,0 +1,91 @@
+"""Edits of a call: another function or method, or an argument more or less."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.engine.mending.expressions import without
+from grader.engine.mending.scope import Scope
+from grader.engine.mending.source import Edit, Positioned
+
+_MISTAKEN_FOR = {
+    **{"append": ("extend", "add", "appendleft"), "appendleft": ("append",), "push": ("append",)},
+    **{"add": ("append", "update"), "extend": ("append",), "update": ("add",), "put": ("append",)},
+    **{"remove": ("discard", "add"), "discard": ("add",), "union": ("update",)},
+    **{"keys": ("values", "items"), "values": ("keys", "items"), "items": ("keys", "values")},
+    **{"min": ("max",), "max": ("min",), "any": ("all",), "all": ("any",), "len": ("sum",)},
+    **{"sum": ("len", "min"), "set": ("list", "tuple"), "list": ("set", "tuple", "deque")},
+    **{"tuple": ("list", "set"), "sorted": ("list",), "LifoQueue": ("Queue",), "deque": ("list",)},
+    **{"PriorityQueue": ("Queue",), "dict": ("Counter",)},
+}
+
+
+def edits(node: ast.Call, scope: Scope) -> Iterator[Edit]:
+    source = scope.source
+    name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+    owner = source[node.func].removesuffix(name)
+    for rank, other in enumerate(_MISTAKEN_FOR.get(name, ())):
+        yield source.replace(node.func, owner + other, "method", 1.2 + 0.3 * rank, about=node)
+    for text, kind, cost in _rewrites(name, owner, node, scope):
+        yield source.replace(node, text, kind, cost)
+    given: list[Positioned] = [*node.args, *node.keywords]
+    for part in given:
+        yield without(part, given, source, "argument", 1.2 if part in node.keywords else 2.6)
+    if scope.shape(node.func) == "function" or not given:
+        for piece in (piece for piece in scope.pieces if piece.text in scope.locals):
+            yield _with(node, piece.text, scope, 3)
+
+
+def _with(node: ast.Call, argument: str, scope: Scope, cost: float) -> Edit:
+    opening = scope.source[node][:-1].rstrip().rstrip(",")
+    comma = ", " if node.args or node.keywords else ""
+    return scope.source.replace(node, f"{opening}{comma}{argument})", "argument", cost)
+
+
+def _rewrites(
+    name: str, owner: str, node: ast.Call, scope: Scope
+) -> Iterator[tuple[str, str, float]]:
+    arguments = [scope.source[argument] for argument in node.args]
+    keywords = [scope.source[keyword] for keyword in node.keywords]
+
+    def extended(more: str) -> str:
+        return f"{owner}{name}({', '.join([*arguments, *keywords, more])})"
+
+    match name, arguments:
+        case "pop" | "popleft", _:
+            yield from ((owner + end, "end", 1) for end in ("popleft()", "pop(0)", "pop()"))
+        case "insert", [_, added]:
+            yield f"{owner}append({added})", "end", 1
+        case "append", [added]:
+            yield f"{owner}insert(0, {added})", "end", 2.2
+        case "append" | "add" | "put" | "count", [_, _, *_]:
+            yield f"{owner}{name}(({', '.join(arguments)}))", "wrapping", 1
+        case "remove", [_]:
+            yield f"{owner}pop()", "method", 2
+        case "set", [one]:
+            yield f"{{{one}}}", "wrapping", 1
+        case "list", [one]:
+            yield f"[{one}]", "wrapping", 1
+        case "set" | "deque", []:
+            for piece in scope.like("tuple of int"):
+                yield f"{owner}{name}([{piece.text}])", "left-out", 2 + piece.cost
+        case "min" | "max", [_]:
+            yield extended("default=None"), "empty", 1.2
+        case "min" | "max", [best, new]:
+            yield f"{new} if {best} is None else {scope.source[node]}", "empty", 1.5
+        case "range", [stop]:
+            yield f"range(1, {stop})", "one-off", 1.6
+        case "range", [_, stop]:
+            yield f"range({stop})", "one-off", 0.9
+        case "get", [_]:
+            yield extended("0"), "empty", 1.2
+    if name in ("sort", "sorted", "min") and not any(word.startswith("key") for word in keywords):
+        for at in (0, 1):
+            yield extended(f"key=lambda pair: pair[{at}]"), "sort-key", 1.3
+        for function in (n for n in scope.names if scope.seen.shapes.get(n) == "function"):
+            yield extended(f"key={function}"), "sort-key", 3
+    if name == "sort" and isinstance(scope.source.parent[node], ast.Return | ast.Assign):
+        yield f"sorted({', '.join([owner[:-1], *keywords])})", "in-place", 1
+    if name in ("append", "add") and not isinstance(scope.source.parent[node], ast.Expr):
+        added = "".join(arguments[:1])
+        joined = f"+ [{added}]" if name == "append" else f"| {{{added}}}"
+        yield f"{owner[:-1]} {joined}", "in-place", 1.2

@@ -1,0 +1,304 @@
+"""Edits within one expression: an operator, a constant, a name, an order, a missing conversion."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from itertools import combinations, pairwise
+
+from grader.engine.mending.scope import COLLECTIONS, Scope, alike, item, kind
+from grader.engine.mending.source import Edit, Positioned, Source
+
+SIGNS: dict[type[ast.AST], str] = {
+    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
+    **{ast.In: "in", ast.NotIn: "not in", ast.Is: "is", ast.IsNot: "is not"},
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"},
+    **{ast.Pow: "**", ast.BitOr: "|", ast.BitAnd: "&", ast.BitXor: "^", ast.Mod: "%"},
+    **{ast.And: "and", ast.Or: "or"},
+}
+# What each operator is mistaken for, the likeliest first.
+MISTAKEN_FOR = {
+    **{"<": ("<=", ">", ">=", "!="), "<=": ("<", ">=", ">", "=="), "==": ("!=", ">=", "<=", "in")},
+    **{">": (">=", "<", "<=", "!="), ">=": (">", "<=", "<", "=="), "!=": ("==", "<", ">")},
+    **{
+        "in": ("not in", "=="),
+        "not in": ("in", "!="),
+        "is": ("==", "is not"),
+        "is not": ("!=", "is"),
+    },
+    **{"+": ("-", "*"), "-": ("+",), "*": ("+",), "/": ("//",), "//": ("%",), "%": ("//",)},
+    **{
+        "**": ("*",),
+        "^": ("**",),
+        "|": ("&", "-"),
+        "&": ("|", "-"),
+        "and": ("or",),
+        "or": ("and",),
+    },
+}
+
+
+def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        yield from _other_order(node, scope.source)
+        if isinstance(node, ast.Name):
+            yield from (replace(edit, cost=edit.cost + 1) for edit in _other_name(node, scope))
+        return
+    yield from _other_operator(node, scope.source)
+    yield from _other_order(node, scope.source)
+    yield from _less(node, scope.source)
+    if isinstance(node, ast.Constant | ast.UnaryOp):
+        yield from _other_constant(node, scope)
+    else:
+        yield from _other_name(node, scope)
+        yield from _one_off(node, scope)
+        yield from _converted(node, scope)
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        yield from _other_items(node, scope.source)
+
+
+def _other_operator(node: ast.expr, source: Source) -> Iterator[Edit]:
+    signs: Sequence[ast.AST]
+    match node:
+        case ast.Compare(left, operators, others):
+            name, signs, operands = "comparison", operators, [left, *others]
+        case ast.BoolOp(operator, operands):
+            name, signs, old = "logic", [operator] * len(operands), SIGNS[type(operator)]
+            everywhere = source[node].replace(f" {old} ", f" {MISTAKEN_FOR[old][0]} ")
+            yield source.replace(node, everywhere, name, 1)
+        case ast.BinOp(left, arithmetic, right):
+            name, signs, operands = "arithmetic", [arithmetic], [left, right]
+        case _:
+            return
+    for sign, (left, right) in zip(signs, pairwise(operands), strict=False):
+        old = SIGNS.get(type(sign), "")
+        for rank, new in enumerate(MISTAKEN_FOR.get(old, ())):
+            edit = source.replace(node, "", name, 1 + 0.5 * rank)
+            yield replace(edit, text=source.between(left, right, old, new), line=right.lineno)
+
+
+def _other_order(node: ast.expr, source: Source) -> Iterator[Edit]:
+    match node:
+        case ast.Tuple(parts) | ast.List(parts) | ast.Call(args=parts) if len(parts) < 9:
+            pairs = list(combinations(parts, 2) if len(parts) < 5 else pairwise(parts))
+        case ast.Subscript(ast.Subscript(slice=first), second):
+            pairs = [(first, second)]
+        case ast.BinOp(first, ast.Sub() | ast.Add(), second):
+            pairs = [(first, second)]
+        case _:
+            return
+    for first, second in pairs:
+        (a, b), (c, d), text = source.span(first), source.span(second), source.text
+        swapped = text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
+        cost = 2.2 if isinstance(node, ast.BinOp) else 1.2
+        yield replace(source.replace(node, "", "order", cost), text=swapped)
+
+
+def _less(node: ast.expr, source: Source) -> Iterator[Edit]:
+    """Something is there that should not be."""
+    match node:
+        case ast.BinOp(left, _, right):
+            yield source.replace(node, source[left], "extra", 0.9 if _number(right) else 1.6)
+            yield source.replace(node, source[right], "extra", 1 if _number(left) else 1.8)
+        case ast.UnaryOp(_, operand) | ast.Subscript(operand, ast.Slice()):
+            yield source.replace(node, source[operand], "extra", 1)
+        case ast.Subscript(whole):
+            yield source.replace(node, source[whole], "extra", 2)
+        case ast.Call(ast.Name(), [inner, *_]) | ast.Call(ast.Attribute(inner, "copy" | "keys")):
+            yield source.replace(node, source[inner], "extra", 1.6)
+        case ast.List([inner]) | ast.Set([inner]):
+            yield source.replace(node, source[inner], "extra", 1.6)
+        case ast.IfExp(_, one, other):
+            yield from (source.replace(node, source[kept], "extra", 2) for kept in (one, other))
+        case ast.Lambda(body=ast.Tuple([first, *_])):
+            yield source.replace(node.body, source[first], "extra", 1.2)
+        case ast.BoolOp(_, values):
+            yield from (without(part, values, source, "condition", 1.5) for part in values)
+    if isinstance(node, ast.Tuple):
+        yield from (source.replace(node, source[kept], "extra", 2.6) for kept in node.elts[:2])
+
+
+def without(
+    part: Positioned, parts: Sequence[Positioned], source: Source, name: str, cost: float
+) -> Edit:
+    """One of several parts taken out, with the comma or word that joins it to the others."""
+    at, (start, end) = parts.index(part), source.span(part)
+    if at:
+        start = source.span(parts[at - 1])[1]
+    elif len(parts) > 1:
+        end = source.span(parts[1])[0]
+    return replace(
+        source.replace(part, "", name, cost), text=source.text[:start] + source.text[end:]
+    )
+
+
+def _number(node: ast.expr) -> int | None:
+    match node:
+        case ast.Constant(int(number)) if type(number) is int:
+            return number
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return -number
+    return None
+
+
+def _other_constant(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    source, parent = scope.source, scope.source.parent[node]
+    if isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.USub):
+        return
+    is_an_answer = isinstance(parent, ast.Return | ast.Tuple | ast.IfExp | ast.Assign | ast.keyword)
+    options: dict[str, float] = {}
+    if (number := _number(node)) is not None:
+        options |= {str(other): 1.6 for other in (0, 1, -1)}
+        options |= {str(number - 1): 1, str(number + 1): 1, str(-number): 1.1}
+        options |= {piece.text: 2.2 + piece.cost for piece in scope.like("int")}
+        if abs(number) > 2:
+            options = {text: cost - 0.8 for text, cost in options.items()}
+        if abs(number) > 9 or (is_an_answer and number < 1):
+            options['float("inf")'] = 1.1 if number > 0 else 2
+        if abs(number) > 9:
+            options["None"] = 1.5
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        options |= {f'"{character}"': 1.5 for character in scope.seen.characters}
+    elif isinstance(node, ast.Constant) and is_an_answer:
+        options |= {"False": 1.2, "True": 1.2, "0": 1.8, "1": 1.8, "[]": 1.8, "{}": 1.8}
+        options |= {piece.text: 2.4 for piece in scope.pieces if not piece.cost}
+    if is_an_answer:
+        options.setdefault("None", 1.2)
+    for text, cost in options.items():
+        yield source.replace(node, _fitted(text, parent), "constant", max(cost, 1))
+
+
+def _fitted(text: str, parent: ast.AST) -> str:
+    binds_tighter = isinstance(parent, ast.Subscript | ast.Attribute | ast.UnaryOp) or (
+        isinstance(parent, ast.BinOp) and not isinstance(parent.op, ast.Add)
+    )
+    loose = any(sign in text for sign in (" + ", " - ", " * ")) and text[0] != "("
+    return (
+        f"({text})" if loose and binds_tighter and not isinstance(parent, ast.Subscript) else text
+    )
+
+
+def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
+    if isinstance(node, ast.Name) and (not shape or not scope.is_defined(node.id)):
+        if node.id in scope.locals or not scope.is_defined(node.id):
+            close = get_close_matches(node.id.lower(), [*scope.names, "True", "False", "None"], 2)
+            yield from (source.replace(node, name, "name", 1) for name in close)
+            yield from (source.replace(node, name, "name", 2.5) for name in scope.locals)
+        return
+    if isinstance(node, ast.Name) and shape in ("function", "method"):
+        others = (name for name in scope.names if scope.seen.shapes.get(name) == "function")
+        yield from (
+            source.replace(node, n, "name", 1.5 if n in scope.locals else 3.5) for n in others
+        )
+        return
+    base = 1.5 if isinstance(node, ast.Name | ast.Attribute) else 1.9
+    if isinstance(node, ast.Call) and not shape and not node.args:
+        shape = source[node.func]  # an empty `set()`
+    if isinstance(node, ast.Dict | ast.List) and not shape:
+        shape = "list"
+    for piece in scope.like(shape):
+        yield source.replace(node, _fitted(piece.text, parent), "name", base + 1.5 * piece.cost)
+    if isinstance(parent, ast.Return):
+        for piece in scope.pieces:
+            if not alike(piece.shape, shape or "?"):
+                yield source.replace(node, piece.text, "name", 2.4 + piece.cost)
+    if isinstance(parent, ast.Return | ast.Tuple | ast.IfExp):
+        yield source.replace(node, "None", "constant", 2.2)
+
+
+def _one_off(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
+    unknown_number = not shape and isinstance(node, ast.Subscript | ast.Call)
+    if (shape == "int" or unknown_number) and not isinstance(parent, ast.Expr | ast.Attribute):
+        cost = 2.6 if isinstance(parent, ast.BinOp) or unknown_number else 1.9
+        cost = 1.6 if isinstance(parent, ast.Return) or source[node].startswith("len(") else cost
+        for sign in "+-":
+            yield source.replace(node, _fitted(f"{source[node]} {sign} 1", parent), "one-off", cost)
+        if isinstance(node, ast.BinOp | ast.Name) and not isinstance(
+            parent, ast.Subscript | ast.Tuple
+        ):
+            cost = 1.5 if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) else 3
+            yield source.replace(node, f"abs({source[node]})", "sign", cost)
+
+
+def _converted(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
+    text, atom = source[node], source.atom(node)
+    if isinstance(parent, ast.Attribute | ast.Expr) or getattr(parent, "func", None) is node:
+        return
+    options: list[tuple[str, str, float]] = []
+    is_a_collection = kind(shape) in COLLECTIONS
+    if isinstance(node, ast.Name | ast.Attribute) and kind(shape) in COLLECTIONS[:-1]:
+        options += [(f"{atom}.copy()", "copy", 1.4)]
+    if isinstance(node, ast.Name) and is_a_collection:
+        if isinstance(parent, ast.Call | ast.BinOp | ast.AugAssign | ast.Assign | ast.List):
+            options += [(f"[{text}]", "wrapping", 1.5)]
+        if item(shape) != "int" or not isinstance(parent, ast.Subscript):
+            options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
+    if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
+        for other in scope.pieces if is_a_collection and shape != "tuple of int" else ():
+            if not other.cost and other.shape == item(shape):
+                added = (
+                    f"{text} | {{{other.text}}}"
+                    if "set" in kind(shape)
+                    else f"{text} + [{other.text}]"
+                )
+                options += [(added, "left-out", 2.8)]
+    unknown = not shape and isinstance(node, ast.Name | ast.Call | ast.Subscript)
+    if (is_a_collection or unknown) and not isinstance(parent, ast.Subscript):
+        options += [(f"len({text})", "type", 2 if isinstance(parent, ast.Return) else 3)]
+        options += [
+            (f"{made}({text})", "type", 2.4)
+            for made in ("tuple", "set", "list")
+            if made != kind(shape)
+        ]
+    if isinstance(parent, ast.Return):
+        options += [(f"{atom}[::-1]", "direction", 2), (f"{atom}[:-1]", "one-off", 2.7)]
+        options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
+        options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
+    match node:
+        case ast.List([_, *_]) | ast.Set([_, _, *_]):
+            options += [(f"({text[1:-1]})", "brackets", 1.2), (f"[{text[1:-1]}]", "brackets", 1.3)]
+        case ast.Tuple([_, *_]) if text[0] == "(":
+            options += [(f"[{text[1:-1]}]", "brackets", 2.2), (f"[{text}]", "wrapping", 1.8)]
+        case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("set" | "list" | "dict"), []):
+            options += [(empty, "brackets", 1.5) for empty in ("[]", "set()", "{}")]
+            for piece in (
+                p for p in scope.pieces if p.text in scope.locals and p.shape == "tuple of int"
+            ):
+                filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
+                options += [(one, "left-out", 1.9) for one in filled]
+        case ast.SetComp() | ast.GeneratorExp() if text[0] in "{(":
+            options += [(f"[{text[1:-1]}]", "brackets", 1.3)]
+        case ast.BinOp(ast.List([ast.BinOp() | ast.List() as row]), ast.Mult(), times):
+            options += [(f"[{source[row]} for _ in range({source[times]})]", "shared-row", 1)]
+        case ast.Attribute():
+            options += [(f"{text}()", "call", 1.3)]
+    yield from (source.replace(node, *option) for option in options)
+
+
+def _other_items(node: ast.List | ast.Tuple | ast.Set, source: Source) -> Iterator[Edit]:
+    """A table of like items may have one too many, or lack the mirror image of one."""
+    items = node.elts
+    if not 1 < len(items) < 17 or not all(isinstance(one, ast.Tuple | ast.List) for one in items):
+        return
+    yield from (without(one, items, source, "table", 1.6) for one in items)
+    present = [ast.unparse(one) for one in items]
+    mirrored = (image for one in items for image in _mirrored(one))
+    for new in dict.fromkeys(image for image in mirrored if image not in present):
+        for one, text in zip(items, present, strict=True):
+            yield source.replace(one, f"{source[one]}, {new}", "table", 1.8, about=node)
+            yield source.replace(one, new, "table", 1.2 if present.count(text) > 1 else 2.5, node)
+
+
+def _mirrored(row: ast.expr) -> Iterator[str]:
+    parts: list[ast.expr] = getattr(row, "elts", [])
+    texts = [ast.unparse(part) for part in parts]
+    opening, closing = ("[", "]") if isinstance(row, ast.List) else ("(", ")")
+    for at, (part, text) in enumerate(zip(parts, texts, strict=True)):
+        number = _number(part)
+        flipped = text.translate(str.maketrans("+-", "-+")) if number is None else str(-number)
+        yield opening + ", ".join([*texts[:at], flipped, *texts[at + 1 :]]) + closing
+    if all(_number(part) is not None for part in parts):
+        yield opening + ", ".join(texts[::-1]) + closing

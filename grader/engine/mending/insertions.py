@@ -1,0 +1,124 @@
+"""Edits that add a statement which was left out."""
+
+import ast
+import importlib
+from collections.abc import Iterator
+from itertools import pairwise
+
+from grader.engine.mending.scope import Scope, item, kind, own_nodes
+from grader.engine.mending.source import Edit, Function, Gap, is_docstring
+
+_USUAL_MODULES = ("collections", "heapq", "itertools", "functools", "math", "queue", "copy", "sys")
+
+New = tuple[str, str, float, str]  # the statement, the kind of edit, its cost, what it is about
+
+
+def edits(gap: Gap, scope: Scope) -> Iterator[Edit]:
+    if scope.function is None:
+        return
+    at_the_top = gap.owner is scope.function and (gap.above is None or is_docstring(gap.above))
+    found = [*_declarations(scope.function, scope)] if at_the_top else []
+    found += [*_exits(gap, scope), *_undoing(gap, scope), *_updates(gap, scope)]
+    for new, name, cost, about in found:
+        yield scope.source.insert(gap, new, name, cost, about)
+
+
+def _declarations(function: Function, scope: Scope) -> Iterator[New]:
+    names = [node for node in own_nodes(function) if isinstance(node, ast.Name)]
+    stored = {node.id for node in names if isinstance(node.ctx, ast.Store)} - {*scope.parameters}
+    outer = Scope(scope.source, scope.source.function_of(function), scope.seen)
+    for word, known in (("nonlocal", outer.locals), ("global", scope.seen.globals)):
+        shared = sorted(stored.intersection(known))
+        for chosen in dict.fromkeys([*shared, ", ".join(shared)] if shared else []):
+            yield f"{word} {chosen}", "scope", 1.1, chosen
+    mentioned = dict.fromkeys(n.id for n in ast.walk(function) if isinstance(n, ast.Name))
+    kept = [n for n in sorted(scope.seen.globals) if not n.isupper() or n in mentioned]
+    kept = [
+        n for n in kept if kind(scope.seen.shapes.get(n, "")) in ("list", "set", "dict", "deque")
+    ]
+    for name in kept:
+        yield f"{name}.clear()", "reset", 1.7, name
+    if len(kept) > 1:
+        yield "\n".join(f"{name}.clear()" for name in kept), "reset", 2, kept[0]
+    for name in sorted(scope.seen.globals):
+        if scope.seen.shapes.get(name) == "int" and name in mentioned:
+            yield f"global {name}\n{name} = 0", "reset", 1.8, name
+    for name in (name for name in mentioned if not scope.is_defined(name)):
+        for module in _USUAL_MODULES:
+            if name == module:
+                yield f"import {name}", "import", 0.9, name
+            elif hasattr(importlib.import_module(module), name):
+                yield f"from {module} import {name}", "import", 0.9, name
+
+
+def _exits(gap: Gap, scope: Scope) -> Iterator[New]:
+    if gap.below is not None:
+        return
+    if isinstance(gap.owner, ast.If):
+        yield from ((word, "goes-on", 1.5, "") for word in ("return", "continue", "break"))
+    if isinstance(gap.owner, ast.If | Function):
+        cost = 1.2 if isinstance(gap.owner, Function) else 2.2
+        for value in ("True", "False", "[]"):
+            yield f"return {value}", "no-return", cost + 0.1, ""
+        names = [piece.text for piece in scope.pieces if piece.text in scope.locals]
+        yield from ((f"return {name}", "no-return", cost, "") for name in names)
+
+
+def _undoing(gap: Gap, scope: Scope) -> Iterator[New]:
+    """The inverse of what was done further up, alone or with that of its neighbour."""
+    assert scope.function
+    source, inverses = scope.source, []
+    for node in own_nodes(scope.function):
+        if not isinstance(node, ast.stmt) or node.lineno >= gap.after:
+            continue
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(held, "add"), [added])):
+                inverses.append((f"{source[held]}.remove({source[added]})", source[held]))
+            case ast.Expr(ast.Call(ast.Attribute(held, "append"))):
+                inverses.append((f"{source[held]}.pop()", source[held]))
+            case ast.Expr(ast.Call(ast.Attribute(held, "remove" | "discard"), [taken])):
+                inverses.append((f"{source[held]}.add({source[taken]})", source[held]))
+            case ast.Assign([ast.Subscript() as marked], ast.Constant(value)) if value:
+                inverses.append((f"{source[marked]} = False", source[marked.value]))
+            case ast.AugAssign(counter, ast.Add(), value):
+                inverses.append((f"{source[counter]} -= {source[value]}", source[counter]))
+    leaves = gap.below is None or isinstance(gap.below, ast.Return | ast.Continue)
+    cost = 1.6 if leaves else 2.3
+    yield from ((new, "undo", cost, about) for new, about in inverses)
+    for (one, about), (other, _) in pairwise(inverses):
+        yield f"{other}\n{one}", "undo", cost + 0.6, about
+
+
+def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
+    """Of a value with another that is at hand."""
+    source = scope.source
+    near = [node for node in (gap.above, gap.below, getattr(gap.owner, "test", None)) if node]
+    heads = [getattr(node, "test", getattr(node, "iter", node)) for node in near]
+    used = {n.id for node in heads for n in ast.walk(node) if isinstance(n, ast.Name)}
+    at_hand = used | {*scope.parameters} if gap.owner is scope.function else used
+    values = [
+        p for p in scope.like("tuple of int") if at_hand.issuperset(p.text.strip("()").split(", "))
+    ]
+    for held in scope.collections():
+        verb = {"set": "add", "list": "append", "deque": "append"}.get(kind(held.shape))
+        for value in values if verb and item(held.shape) in ("", "tuple of int") else ():
+            yield f"{held.text}.{verb}({value.text})", "not-recorded", 2.1, held.text
+        if isinstance(gap.owner, ast.While | ast.For) and (gap.above is None or gap.below is None):
+            yield f"{held.text} = {'set()' if verb == 'add' else '[]'}", "reset", 2.7, held.text
+            for other in scope.collections():
+                if other != held:
+                    yield f"{held.text} = {other.text}", "not-advanced", 2.7, held.text
+                    yield f"{held.text}.{verb}({other.text})", "not-recorded", 3, held.text
+                    yield f"{held.text}.update({other.text})", "not-recorded", 3, held.text
+    for name in scope.locals:
+        shape = scope.seen.shapes.get(name)
+        if shape == "Steps":
+            counted = values[0].text if values else ""
+            yield f"{name}.count({counted})", "not-counted", 1.9 if values else 2.4, name
+        elif shape == "int" and gap.below is None and isinstance(gap.owner, ast.While | ast.If):
+            yield f"{name} += 1", "not-advanced", 2.8, name
+    if isinstance(gap.owner, ast.While | ast.For) and gap.above is None:
+        assert scope.function
+        for node in scope.function.body:
+            if isinstance(node, ast.Assign) and node.lineno < gap.owner.lineno:
+                yield source[node], "reset", 2.6, source[node.targets[0]]

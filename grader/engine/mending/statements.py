@@ -1,0 +1,185 @@
+"""Edits of a whole statement: what kind it is, whether it is there, and where it stands."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.engine.mending.expressions import MISTAKEN_FOR, SIGNS
+from grader.engine.mending.scope import Scope, kind
+from grader.engine.mending.source import Edit, Function, Gap, Source, is_docstring
+
+_FURTHEST_MOVE = 14  # lines
+
+
+def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
+    source = scope.source
+    if is_docstring(node) or isinstance(node, ast.ClassDef):
+        return
+    if isinstance(node, Function):
+        yield from _fresh_defaults(node, source)
+        return
+    for text, name, cost in _rewrites(node, scope):
+        yield source.replace(node, text.replace("\t", source.step), name, cost)
+    if isinstance(node, ast.If):
+        yield from _branches(node, source)
+    if source.starts_its_line(node) and not isinstance(node, ast.Import | ast.ImportFrom):
+        simple = not isinstance(node, ast.For | ast.While)
+        yield _as_lines(node, source, "needless", 1.4 if simple else 2.4, source.removal(node))
+        yield from _moves(node, source)
+
+
+def _as_lines(
+    node: ast.stmt, source: Source, name: str, cost: float, *changes: tuple[int, int, list[str]]
+) -> Edit:
+    first_line = source[node].split("\n")[0]
+    return Edit(cost, name, source.rewritten(*changes), node.lineno, first_line, (node.lineno,))
+
+
+def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
+    """A form feed is a new line at the same indent, and a tab one level more."""
+    source = scope.source
+    match node:
+        case ast.Break() | ast.Continue() | ast.Pass():
+            yield from ((other, "exit", 1) for other in ("continue", "break", "return"))
+        case ast.Return(ast.Call() as call) if scope.shape(call.func) == "function":
+            yield source[call], "exit", 1.3
+            yield f"result = {source[call]}\fif result:\f\treturn result", "exit", 1.4
+        case ast.Expr(ast.Call(ast.Name("print"), [*_, value])):
+            yield f"return {source[value]}", "unused", 1
+        case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
+            yield f"{source[left]} = {source[right]}", "unused", 1
+        case ast.Expr(ast.BinOp(left) | ast.Call(ast.Name("sorted"), [left, *_]) as value):
+            yield f"{source[left]} = {source[value]}", "unused", 1
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "add" as verb), [added])):
+            joined = f"+ [{source[added]}]" if verb == "append" else f"| {{{source[added]}}}"
+            yield f"{name} = {name} {joined}", "copy", 2
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "clear"))):
+            yield from ((f"{name} = {empty}", "copy", 1.3) for empty in ("[]", "set()"))
+        case ast.AugAssign(target, operator, value):
+            yield from _other_assignment(target, SIGNS.get(type(operator), ""), value, source)
+        case ast.Assign([target], value):
+            yield from _plain_assignment(target, value, scope)
+    match node:
+        case ast.Return(None):
+            yield from ((f"return {new}", "unused", 1.5) for new in ("True", "False", "[]", "{}"))
+            yield from ((f"return {p.text}", "unused", 1.5 + p.cost) for p in scope.pieces)
+        case ast.Expr(ast.Call(called) as call):
+            if scope.shape(called) == "function" or source[called].startswith("self."):
+                yield from _uses_of_a_result(source[call], scope)
+    if isinstance(node, ast.Return):
+        yield from ((other, "exit", 1.7) for other in ("continue", "break"))
+
+
+def _uses_of_a_result(call: str, scope: Scope) -> Iterator[tuple[str, str, float]]:
+    yield f"return {call}", "unused", 1
+    yield f"if {call}:\f\treturn True", "unused", 1.2
+    yield f"result = {call}\fif result:\f\treturn result", "unused", 1.3
+    for piece in scope.pieces:
+        if piece.text in scope.locals and kind(piece.shape) in ("int", "list", "dict"):
+            yield from ((f"{piece.text} {sign} {call}", "unused", 2) for sign in ("+=", "="))
+
+
+def _other_assignment(
+    target: ast.expr, sign: str, value: ast.expr, source: Source
+) -> Iterator[tuple[str, str, float]]:
+    name, added = source[target], source[value]
+    yield f"{name} = {added}", "assignment", 1.2
+    yield f"{name} = {name} {sign} {source.atom(value)}", "copy", 1.5
+    yield f"{name}.append({added})", "wrapping", 1.5
+    yield from (
+        (f"{name} {other}= {added}", "arithmetic", 1.3) for other in MISTAKEN_FOR.get(sign, ())
+    )
+    if isinstance(target, ast.Subscript):
+        so_far = f"{source[target.value]}.get({source[target.slice]}, 0)"
+        yield f"{name} = {so_far} {sign} {added}", "empty", 1.1
+
+
+def _plain_assignment(
+    target: ast.expr, value: ast.expr, scope: Scope
+) -> Iterator[tuple[str, str, float]]:
+    source = scope.source
+    name, given = source[target], source[value]
+    if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
+        yield given, "in-place", 1.1 if source[value.func.value] == name else 3
+    if isinstance(target, ast.Tuple):
+        return
+    yield f"{name} += {given}", "assignment", 1.2
+    if isinstance(target, ast.Subscript):
+        so_far = f"{source[target.value]}.get({source[target.slice]}, 0)"
+        yield f"{name} = {so_far} + {given}", "assignment", 1.3
+    elif kind(scope.shape(target)) in ("list", "set"):
+        yield f"{name} |= {given}", "assignment", 1.5
+        yield f"{name}.append({given})", "assignment", 2.2
+    if scope.shape(value) in ("int", "") and not isinstance(value, ast.Constant | ast.List):
+        for sign in "<>":
+            test = f"{name} is None or {given} {sign} {name}"
+            yield f"if {test}:\f\t{name} = {given}", "best", 2.3
+
+
+def _branches(node: ast.If, source: Source) -> Iterator[Edit]:
+    at, line = node.lineno, source.lines[node.lineno - 1]
+
+    def reworded(old: str, new: str, name: str, cost: float) -> Edit:
+        return _as_lines(node, source, name, cost, (at - 1, at, [line.replace(old, new, 1)]))
+
+    if line.lstrip().startswith("elif"):
+        yield reworded("elif", "if", "branch", 1.1)
+        chain = [node]
+        while len(chain[-1].orelse) == 1 and isinstance(following := chain[-1].orelse[0], ast.If):
+            chain.append(following)
+        rows = [(n.lineno, source.lines[n.lineno - 1].replace("elif", "if", 1)) for n in chain]
+        yield _as_lines(node, source, "branch", 1.2, *((n - 1, n, [row]) for n, row in rows))
+        return
+    yield reworded("if", "elif", "branch", 2)
+    if node.orelse or not source.starts_its_line(node):
+        return
+    yield reworded("if", "while", "branch", 2.4)
+    if source.starts_its_line(node.body[0]):
+        rows_inside = [
+            row for inner in node.body for row in source.rows(inner, source.indent(node))
+        ]
+        yield _as_lines(node, source, "needless", 1.9, (at - 1, node.end_lineno or 0, rows_inside))
+
+
+def _moves(node: ast.stmt, source: Source) -> Iterator[Edit]:
+    """Into every gap nearby. A gap at the same line is another indent."""
+    first, last = node.lineno, node.end_lineno or 0
+    block = source.block_of(node)
+    for gap in source.gaps:
+        inside = gap.owner is node or node in source.ancestors(gap.owner)
+        distance = _lines_between(gap, first, last, source)
+        if inside or node in (gap.above, gap.below) or distance > _FURTHEST_MOVE:
+            continue
+        name, cost = ("place", 1.8 + 0.12 * distance) if distance else ("indent", 1.1)
+        if gap.above in block or gap.below in block:
+            cost -= 0.3
+        if isinstance(node, ast.For | ast.While) or (isinstance(node, ast.Return) and distance):
+            cost += 1
+        moved = (gap.after, gap.after, source.rows(node, gap.indent))
+        edit = _as_lines(node, source, name, cost, source.removal(node), moved)
+        yield replace(edit, reaches=())
+
+
+def _lines_between(gap: Gap, first: int, last: int, source: Source) -> int:
+    between = (
+        source.lines[last : gap.after] if gap.after >= last else source.lines[gap.after : first - 1]
+    )
+    return sum(bool(row.strip()) and not row.lstrip().startswith("#") for row in between)
+
+
+def _fresh_defaults(node: Function, source: Source) -> Iterator[Edit]:
+    """Python makes a default once, so a collection there is shared by all calls."""
+    named = zip(node.args.args[::-1], node.args.defaults[::-1], strict=False)
+    shared = [
+        (a.arg, d) for a, d in named if isinstance(d, ast.List | ast.Dict | ast.Set | ast.Call)
+    ]
+    start = next((gap for gap in source.gaps if gap.owner is node), None)
+    if shared and start:
+        made = "\n".join(
+            f"if {name} is None:\n\t{name} = {source[value]}" for name, value in shared
+        )
+        text = source.insert(start, made, "", 0).text
+        for _, value in shared:  # from the last, and above the new lines, so no position has moved
+            begin, end = source.span(value)
+            text = f"{text[:begin]}None{text[end:]}"
+        yield Edit(1, "default", text, node.lineno, f"{shared[0][0]}={source[shared[0][1]]}")
