@@ -8,11 +8,15 @@ import sys
 import hypothesis
 import pytest
 
+from grader.model import limits
 from grader.sandbox.launch import Sandbox
 from tests.tables import ROOT
 
 # As if the environment were activated: nbgrader looks for `alembic` on the PATH.
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
+# Otherwise each command under test would compile the whole kit again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
@@ -66,6 +70,13 @@ def _own_cache(tmp_path_factory):
 def sandbox():
     with Sandbox() as started:
         yield started
+
+
+@pytest.fixture
+def short_limits(monkeypatch):
+    """For a test that waits for a limit to be reached, in this process."""
+    monkeypatch.setattr(limits, "CPU_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "SLEEP_SECONDS", 0.5)
 
 
 @pytest.fixture

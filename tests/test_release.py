@@ -136,11 +136,13 @@ with Sandbox() as sandbox, ThreadPoolExecutor(3) as pool:
 
 
 def test_release_gives_the_same_verdicts_on_the_tables(release):
-    entries = WRONG + CORRECT[::4]
+    """A sample: test_tables.py shows of every program that its verdict needs no solutions."""
+    wrong, correct = WRONG[::25], CORRECT[::12]
+    entries = wrong + correct
     asked = [({name: data.decode() for name, data in e.files.items()}, e.graded) for e in entries]
     output = run(release[1] / "python", "-c", GRADE_TABLES, cwd=release[1], input=json.dumps(asked))
-    expected = [[["failed", int(e.fields["score"]), e.mistake]] for e in WRONG]
-    expected += [[["passed", EXERCISES[id].points, None] for id in e.graded] for e in CORRECT[::4]]
+    expected = [[["failed", int(e.fields["score"]), e.mistake]] for e in wrong]
+    expected += [[["passed", EXERCISES[id].points, None] for id in e.graded] for e in correct]
     assert dict(zip(map(str, entries), json.loads(output), strict=True)) == dict(
         zip(map(str, entries), expected, strict=True)
     )

@@ -1,6 +1,7 @@
 """Every program in the tables gets its verdict."""
 
 import contextlib
+import inspect
 import io
 
 import pytest
@@ -9,8 +10,31 @@ from grader.course import EXERCISES
 from grader.feedback.text import broken_up, message
 from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
 from grader.spec import general_mistakes
+from grader.spec.exercise import Exercise
+from grader.spec.reference import reference
 from tests.grading import graded
 from tests.tables import CORRECT, TROUBLED, WRONG
+
+# These choose and draw the input that is shown, after the score and the cause are settled.
+MAY_ASK_THE_REFERENCE = {"grader.engine.shrink", "grader.engine.replay"}
+
+
+@pytest.fixture(autouse=True)
+def _a_handout_would_say_the_same(monkeypatch):
+    """It has no solutions, so no verdict may rest on them."""
+    askers = []
+
+    def watched(exercise):
+        frame, modules = inspect.currentframe(), []
+        while frame := frame.f_back:
+            modules.append(frame.f_globals.get("__name__"))
+        if MAY_ASK_THE_REFERENCE.isdisjoint(modules):
+            askers.append(modules[:4])
+        return reference(exercise.solutions, exercise.file)
+
+    monkeypatch.setattr(Exercise, "reference", property(watched))
+    yield
+    assert askers == []
 
 
 @pytest.mark.parametrize("entry", CORRECT, ids=str)
@@ -24,7 +48,7 @@ def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(
     (result,) = graded(sandbox, entry.files, entry.graded).exercises
     assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
     assert result.score == int(entry.fields["score"]) < result.max_score
-    assert result.details.try_it
+    assert result.details.try_it and not result.stand_ins
     would_crash_or_hang = result.details.places and "should be" not in result.summary
     if not would_crash_or_hang:
         (source,) = entry.files.values()
@@ -69,7 +93,9 @@ def check_troubled(entry, sandbox):
 
 
 @pytest.mark.parametrize("entry", TROUBLED, ids=str)
-def test_troubled_program(entry, sandbox):
+def test_troubled_program(entry, sandbox, request):
+    if entry.name.startswith("endless-loop-"):  # plain `endless-loop` meets the real limit
+        request.getfixturevalue("short_limits")
     check_troubled(entry, sandbox)
 
 
@@ -77,7 +103,9 @@ PORTABLE = ("endless-loop", "endless-allocation", "blocks", "os-exit", "leftover
 
 
 @pytest.mark.parametrize("entry", [e for e in TROUBLED if e.name in PORTABLE], ids=str)
-def test_troubled_program_on_the_portable_path(entry, monkeypatch):
+def test_troubled_program_on_the_portable_path(entry, monkeypatch, request):
+    if entry.name in ("endless-loop", "blocks"):
+        request.getfixturevalue("short_limits")
     monkeypatch.setenv(PORTABLE_VARIABLE, "1")
     with Sandbox() as portable:
         assert portable.confinement.lacking
