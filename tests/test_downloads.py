@@ -224,6 +224,21 @@ def test_who_the_students_are(load: Load, paths: str, students: str) -> None:
     assert list(work) == students.split()
 
 
+@pytest.mark.parametrize(
+    ("work", "students"),
+    [
+        ({"hw.py": "bfs"}, 1),
+        ({"maze.py": "bfs", "maze_old.py": "bfs"}, 1),
+        ({"hw.py": "bfs", "horse.py": "find_tour"}, 1),
+        ({"ann.py": "bfs", "bob.py": "bfs"}, 12),
+    ],
+)
+def test_helpers_in_the_only_folder_are_no_students(load: Load, work, students) -> None:
+    files = {f"s1/{name}": f"def {function}(): ...".encode() for name, function in work.items()}
+    _, found = load(files | {f"s1/maze_util{number}.py": b"X = 1" for number in range(10)})
+    assert len(found) == students
+
+
 def test_a_download_inside_a_folder_is_opened(load: Load) -> None:
     inner = zipped({"doejane_4821_99310_maze.py": b"m"})
     download, work = load({"submissions.zip": inner, "grades.csv": b""})

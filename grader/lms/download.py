@@ -42,7 +42,7 @@ def open_download(source: Path, wanted: Wanted) -> Iterator[Download]:
     with tempfile.TemporaryFile() as scratch, ExitStack() as stack:
         root = _open_root(source, scratch, stack)
         try:
-            download = _recognise(Listing(root, _children(root), kit_words(wanted)))
+            download = _recognise(Listing(root, _children(root), wanted, kit_words(wanted)))
         except Unreadable as problem:
             raise UserError(f"{source}: {problem}") from problem
         if not download.handins:

@@ -3,13 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from grader.intake.files import (
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
     WORK_NAME,
+    Unreadable,
     split_ending,
 )
+from grader.intake.gathering import ascii_view
+from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.intake.tree import Kind, Node, are_results
 from grader.lms.handins import (
     Download,
@@ -59,6 +63,9 @@ def sole_student(trail: Sequence[Node], listing: Listing) -> Node | None:
     owned = [node for node in candidates if _owner(node, listing)]
     if any(listing.is_kit_file(node.name) or node.name == "exercises" for node in candidates):
         owned = [node for node in owned if _is_complete_work(node, listing)]
+    if named:
+        parts = _parts_of_one_work(candidates, listing)
+        owned = [node for node in owned if node.name not in parts]
     owners = {_owner(node, listing) for node in owned}
     if len(owners) >= (2 if named else 1) or not (candidates or below):
         return None
@@ -87,6 +94,24 @@ def many_students(listing: Listing) -> Download:
         handins += [handin(student, "", [group]) for group in groups]
     claimed = {id(node) for own in students.values() for node in own}
     return Download(SYSTEM.name, handins, labels(n for n in listing.nodes if id(n) not in claimed))
+
+
+def _parts_of_one_work(nodes: Sequence[Node], listing: Listing) -> set[str]:
+    """The loose files that are no rival hand-ins: helpers, or a share each of the exercises."""
+    loose = (node for node in nodes if node.kind is Kind.FILE and is_source(node.name))
+    defined = {node.name: _exercises_in(node, listing) for node in loose}
+    every = [name for names in defined.values() for name in names]
+    if not every:
+        return set()
+    rivalry = len(every) > len(set(every))
+    return {file for file, names in defined.items() if not (names and rivalry)}
+
+
+def _exercises_in(node: Node, listing: Listing) -> set[str]:
+    with suppress(Unreadable):  # reading the hand-in gives the reason
+        text = ascii_view(node.read(MAX_NOTEBOOK_BYTES))
+        return {name.decode() for name in re.findall(rb"def +(\w+)", text)} & listing.wanted.keys()
+    return set()
 
 
 def _stem(node: Node) -> str:

@@ -27,6 +27,7 @@ class Listing:
 
     folder: Node
     nodes: Sequence[Node]
+    wanted: Wanted
     kit_words: re.Pattern[str]  # what the course's own names add to a file's name
 
     def without_kit_words(self, stem: str) -> str:
