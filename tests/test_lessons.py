@@ -3,11 +3,16 @@
 import re
 from collections import deque
 
+import pytest
+
 from grader.course import EXERCISES, materials, published
 from grader.course.boards import squares
 from grader.course.drivers.pruned_search import search
 from grader.course.mazes import FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
+from tests.commands import called, checked
+from tests.conftest import write_files
+from tests.tables import SOLUTIONS
 from tests.test_reference import reference, run
 
 FIRST, SECOND = ((materials.STUBS / f"lesson-{n}.md").read_text() for n in (1, 2))
@@ -146,3 +151,13 @@ def test_every_exercise_has_its_section_and_every_answer_its_prediction():
         assert re.fullmatch(
             "(PD)+", "".join(m[0].upper() for m in re.findall(r"Predict(?=:)|(?<=<)details", text))
         )
+
+
+@pytest.mark.parametrize("command", ["lesson", "show bfs"])
+def test_every_front_says_how_the_files_were_read(tmp_path, command):
+    write_files(
+        tmp_path,
+        {"maze.py": f"{SOLUTIONS['maze.py'].split('def path_oracle')[0]}\nthis does not parse\n"},
+    )
+    (note,) = checked("--only", "bfs", cwd=tmp_path)["notes"]
+    assert note in " ".join(called(*command.split(), cwd=tmp_path, code=0).stdout.split())

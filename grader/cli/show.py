@@ -7,6 +7,7 @@ from grader.engine import showing
 from grader.engine.checking import grading_of
 from grader.errors import UserError
 from grader.feedback.filmstrip import filmstrip
+from grader.feedback.text import note_lines
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically
@@ -37,7 +38,8 @@ def run(
         order=order,
     )
     request = {name: value for name, value in options.items() if value}
-    shown = showing.show(grading_of(course, path, sandbox), exercise, request)
+    grading = grading_of(course, path, sandbox)
+    shown = showing.show(grading, exercise, request)
     if shown.searches and html:
         from grader.feedback.pages import replay_page
 
@@ -47,6 +49,7 @@ def run(
         show(filmstrip(shown.searches))
     for remark in shown.remarks:
         say(remark, "yellow")
+    show(note_lines(grading.unweighed([exercise.id])))
     return 0 if shown.searches else 1
 
 

@@ -206,6 +206,10 @@ def _score(result: Result) -> str:
 
 def score_lines(result: Result) -> Iterator[Line]:
     yield Line(_score(result), "bold")
+    yield from note_lines(result)
+
+
+def note_lines(result: Result) -> Iterator[Line]:
     for note in result.notes:
         yield from wrapped(f"Note: {note}", "  ", "yellow", first="")
 
