@@ -1,6 +1,7 @@
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
@@ -26,18 +27,34 @@ def run(course: Course, path: Path, only: Sequence[str] | None, sandbox: Sandbox
         folder, recursive=False, debounce=200, rust_timeout=500, yield_on_timeout=True
     )
     checked: object = None
+    names: list[str] = []
     try:
         while True:
+            stamps = _stamps(folder, names)
             try:
-                now: object = read_sources(folder)
+                files = read_sources(folder)
+                names = [*files, *files.others]
+                now: object = files
             except UserError as error:
                 now = str(error)
             if now != checked:
                 checked = now
                 _check(course, path, only, sandbox)
-            next(wakings)
+            while not next(wakings) and _stamps(folder, names) == stamps:
+                pass
     except KeyboardInterrupt:
         return 0
+
+
+def _stamps(folder: Path, names: Iterable[str]) -> dict[Path, tuple[int, int]]:
+    """Of these files, and the folders and archives above them. Far cheaper than reading them."""
+    places = {place for name in names for place in (Path(name), *Path(name).parents)}
+    stamps = {}
+    for path in {*folder.glob("*"), *(folder / place for place in places)}:
+        with suppress(OSError):  # it is gone, or lies inside an archive
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size
+    return stamps
 
 
 def _check(course: Course, path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
