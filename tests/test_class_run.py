@@ -138,6 +138,8 @@ def test_only_what_changed_is_run_again(tmp_path, out, monkeypatch):
     assert (newly_graded(), newly_graded()) == (3, 0)
     write_files(source, student(1, "# changed"))
     assert newly_graded() == 1
+    write_files(source, {"made-up-01/knight.pdf": ""})  # the result's notes tell of it
+    assert newly_graded() == 1
     next(iter(stored(out))).write_text('{"format": 1, "finger')
     assert newly_graded() == 1
     record = next(iter(stored(out)))

@@ -126,7 +126,8 @@ class Store:
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), _digest(data)] for name, data in files.items()]
-        return _digest(json.dumps([fingerprint(self._course), self._key_digest, named]).encode())
+        facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
+        return _digest(json.dumps(facts).encode())
 
     def load(self, student: str, fingerprint: str) -> Outcome | None:
         """The stored outcome, unless it is out of date or damaged."""
