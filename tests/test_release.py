@@ -213,6 +213,8 @@ def gradescope_results(root, files, *wrapper):
 
 def test_gradescope_run(autograder, confined):
     results, _ = gradescope_results(autograder, SOLUTIONS | STACK)
+    wanted = (autograder / "source/requirements.txt").read_text()
+    assert "hypothesis" in wanted and "dateparser" not in wanted
     assert results["score"] == 84 == sum(test["score"] for test in results["tests"])
     assert sum(test["max_score"] for test in results["tests"]) == 100
     assert {entry["output_format"] for entry in (results, *results["tests"])} == {"text"}

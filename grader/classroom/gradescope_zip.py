@@ -13,6 +13,7 @@ from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _SCRIPTS = ("setup.sh", "run_autograder")
+_UNUSED = ("dateparser",)  # it reads the dates in a class's download
 
 
 def build_autograder(path: Path, course: Course, kit: Mapping[str, bytes]) -> None:
@@ -21,7 +22,7 @@ def build_autograder(path: Path, course: Course, kit: Mapping[str, bytes]) -> No
         raise UserError(f"{path} is there already, with its own private cases. Move it first.")
     files = {
         **{name: template(name).encode() for name in _SCRIPTS},
-        "requirements.txt": "\n".join([*requirements(), ""]).encode(),
+        "requirements.txt": "\n".join([*requirements(without=_UNUSED), ""]).encode(),
         "key.json": draw_key(course, secrets.randbits(63)).encode(),
         **kit,
     }

@@ -19,7 +19,7 @@ def build_release(
 ) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Name a new folder, so that nothing else ships.")
-    wanted = [r for r in requirements() if not r.startswith(_UNUSED_BY_STUDENTS)]
+    wanted = requirements(without=_UNUSED_BY_STUDENTS)
     project = template("release-pyproject.toml").format(
         version=__version__,
         dependencies=json.dumps(wanted, indent=4),
@@ -40,12 +40,12 @@ def build_release(
         (folder / name).write_bytes(data)
 
 
-def requirements(extra: str | None = None) -> list[str]:
+def requirements(extra: str | None = None, without: tuple[str, ...] = ()) -> list[str]:
     """The kit's own, as installed: those of a plain install, or those that an extra adds."""
     found = []
     for line in importlib.metadata.requires("gridwalk") or ():
         marker = re.search(r"; *extra == .(\w+).", line)
-        if (marker[1] if marker else None) == extra:
+        if (marker[1] if marker else None) == extra and not line.startswith(without):
             found.append(line[: marker.start()] if marker else line)
     return found
 
