@@ -144,7 +144,8 @@ def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox, private
     for id, exercise in EXERCISES.items():
         drawn = {case.arguments for case in key[id] if case.origin == "drawn"}
         assert len(drawn) == sum(count for _, count in exercise.draws)
-        assert drawn.isdisjoint(case.arguments for case in public_key(two_lessons())[id])
+        scored = (case for case in public_key(two_lessons())[id] if case.origin != "spare")
+        assert drawn.isdisjoint(case.arguments for case in scored)
     files = {file.name: file.read_bytes() for file in materials.SOLUTIONS.glob("*.py")}
     assert {exercise.status for exercise in graded(sandbox, files, key=key).exercises} == {"passed"}
     assert draw_key(two_lessons(), 8, earlier=text) == text

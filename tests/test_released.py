@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import grader
-from tests.commands import with_cases
+from grader.notebook.link import read_link
+from tests.commands import checked, with_cases
 from tests.conftest import gridwalk, require_module, write_files
 from tests.tables import ROOT, SOLUTIONS
 from tests.test_class_run import FIRST_THREE, rows_in
@@ -38,7 +39,11 @@ def test_script_of_an_instructor(tmp_path, confined):
     submission = read_files(read_folder(source / "4821"), FILES)
     with Sandbox() as sandbox:
         assert grade(submission, public_key(), sandbox, ["bfs"]).score == 16
-        assert Grading(submission, public_key(), sandbox).outcome("waves").result.score == 10
+        grading = Grading(submission, public_key(), sandbox)
+        result, attempt, types = grading.outcome("neighbours")
+        assert (result.score, types) == (8, ("list", "tuple"))
+        assert attempt.program is grading.program("neighbours")
+        assert attempt.program.module is grading.submission.homes["neighbours"]
         assert check(source / "4821", sandbox, ["neighbours"]).passed
     assert main(["check", str(source / "4821"), "--only", "waves"]) == 0
     require_pass(source / "4821", "waves")
@@ -92,6 +97,20 @@ def test_pytest_file_of_a_handout(tmp_path):
     assert "6 failed, 3 passed, 1 skipped" in output
 
 
+def test_packed_exercise_of_format_1(tmp_path):
+    shutil.copytree(SAMPLES / "packed-1", tmp_path, dirs_exist_ok=True)
+    write_files(tmp_path, {"walls.py": "def count_walls(grid): return ''.join(grid).count('#')"})
+    result = checked("--only", "count_walls", "--config", "gridwalk.toml", cwd=tmp_path)
+    assert result["score"] == 5
+
+
+def test_nbgrader_course_s_link_of_format_1():
+    root = SAMPLES / "notebook-1"
+    link = read_link(root)
+    assert link.config_path(root) == root / "course.toml"
+    assert link.notebook == json.loads((root / "gridwalk-notebook.json").read_text())["notebook"]
+
+
 def test_gradescope_s_command(tmp_path, confined):
     key = next((SAMPLES / "results-1/private").glob("key-*")).read_text()
     source = {"source/key.json": key, "source/config.toml": "[points]\nbfs = 20"}
@@ -112,8 +131,8 @@ def test_exercise_added_inside_the_kit(tmp_path, confined):
     right = SOLUTIONS["maze.py"].split("def bfs")[0] + sample["solution"]
     wrong = right.replace("waves(grid, start)))", "waves(grid, start))) - 1")
     write_files(kit / "class", {"right/maze.py": right, "wrong/maze.py": wrong})
-    checked = gridwalk("check", "class/wrong", "--only", "room_size", "--json", cwd=kit, code=1)
-    assert json.loads(checked.stdout)["exercises"][0]["mistake"] == "start-left-out"
+    done = gridwalk("check", "class/wrong", "--only", "room_size", "--json", cwd=kit, code=1)
+    assert json.loads(done.stdout)["exercises"][0]["mistake"] == "start-left-out"
     with_cases(kit / "out")
     gridwalk("grade", "class", "--out", "out", cwd=kit, code=0)
     assert [row["room_size"] for row in rows_in(kit / "out").values()] == ["5", "0"]

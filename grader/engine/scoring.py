@@ -34,6 +34,12 @@ class Graded:
     notes: tuple[str, ...] = ()
 
     @property
+    def types(self) -> tuple[str, str]:
+        """That the function answers in: the collection's, and an item's."""
+        trials = self.tried.trials if self.tried else ()
+        return next((t.seen.types for t in trials if all(t.seen.types)), USUAL_TYPES)
+
+    @property
     def attempt(self) -> Attempt | None:
         """To run it again as it was graded, with its time afresh."""
         if self.tried is None:
@@ -108,13 +114,13 @@ class Grading:
 
     def _file_notes(self) -> Iterator[str]:
         yield from self.submission.notes
-        programs = [self._program(id) for id in self.submission.homes]
+        programs = [self.program(id) for id in self.submission.homes]
         for program in dict.fromkeys(programs):
             yield from program.imports.notes
             for module in program.imports.modules.values():
                 yield from reading_notes(module, self.course.files)
 
-    def _program(self, id: str) -> Program:
+    def program(self, id: str) -> Program:
         module = self.submission.homes[id]
         with self._locks[""]:
             if module.path not in self._programs:
@@ -126,7 +132,7 @@ class Grading:
     def _grade(self, exercise: Exercise) -> Graded:
         if nothing := absence(exercise.id, self.submission, self.course.files):
             return Graded(verdict.absent(exercise, nothing))
-        program = self._program(exercise.id)
+        program = self.program(exercise.id)
         helpers = {name: self._helper(name, program) for name in exercise.needs}
         bare = Attempt(exercise, program, self._runner, self._budget(exercise.id))
         tried = best_reading(bare, helpers, self._scored[exercise.id])
@@ -146,15 +152,13 @@ class Grading:
         graded = self.outcome(name)
         if graded.result.status == "error":
             raise GraderError(f"{name} could not be checked")
-        trials = graded.tried.trials if graded.tried else ()
-        types = next((t.seen.types for t in trials if all(t.seen.types)), USUAL_TYPES)
         solution = self.course.solutions.get(self.course.files[name])
         passed = graded.result.status == "passed"
         moved = graded.tried and (
             graded.tried.attempt.program is not program or graded.tried.attempt.in_the_way
         )
         source = None if solution is None else excerpt(solution, name)
-        return Helper(StandIn(source, types), passed, passed and not (moved and source))
+        return Helper(StandIn(source, graded.types), passed, passed and not (moved and source))
 
     def _budget(self, id: str) -> Budget:
         """Half the time is shared evenly and half by steps, so no exercise can starve another."""

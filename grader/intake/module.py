@@ -64,16 +64,6 @@ class Module:
         givers = (s.node for s in self.statements if function in bound_names(s.node))
         return function in self.written and not all(map(is_empty, givers))
 
-    def imported_modules(self) -> set[str]:
-        names = set()
-        for statement in self.statements:
-            for node in ast.walk(statement.node):
-                if isinstance(node, ast.Import):
-                    names |= {alias.name for alias in node.names}
-                elif isinstance(node, ast.ImportFrom):
-                    names.add((node.module or "").rpartition(".")[2])
-        return names
-
 
 def read_module(path: str, data: bytes) -> Module:
     """Raises UserError for a file that holds no source at all."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.classroom import class_run
 from grader.classroom.class_run import Finished, Progress, Request, unwatched
@@ -9,16 +10,36 @@ from grader.config import load
 from grader.course import two_lessons
 from grader.engine import answer_key, checking, scoring
 from grader.engine.answer_key import Key
+from grader.engine.attempt import Attempt
+from grader.engine.readings import USUAL_TYPES
+from grader.intake.program import Program
 from grader.intake.submission import Submission
-from grader.model.result import Result
+from grader.model.result import ExerciseResult, Result
 from grader.sandbox.launch import Sandbox
 
-__all__ = ["Grading", "Request", "check", "grade", "grade_class", "public_key"]
+__all__ = ["Grading", "Outcome", "Request", "check", "grade", "grade_class", "public_key"]
 
 
-class Grading(scoring.Grading):
+class Outcome(NamedTuple):
+    result: ExerciseResult
+    attempt: Attempt | None = None
+    types: tuple[str, str] = USUAL_TYPES  # that the function answers in
+
+
+class Grading:
     def __init__(self, submission: Submission, key: Key, sandbox: Sandbox) -> None:
-        super().__init__(two_lessons(), submission, key, sandbox)
+        self.submission = submission
+        self._grading = scoring.Grading(two_lessons(), submission, key, sandbox)
+
+    def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
+        return self._grading.result(only, threads)
+
+    def outcome(self, id: str) -> Outcome:
+        graded = self._grading.outcome(id)
+        return Outcome(graded.result, graded.attempt, graded.types)
+
+    def program(self, id: str) -> Program:
+        return self._grading.program(id)
 
 
 def grade(
