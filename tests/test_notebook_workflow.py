@@ -165,7 +165,7 @@ def test_the_gradebook_and_feedback_tell_of_each_exercise(course, student):
         assert [id for id in grades if grades[id].needs_manual_grade] == ["written-model"]
         assert notebook.max_score == 115
     page = feedback(course, student)
-    assert "Likely cause" in page
+    assert "makes every case pass" in page
     assert "&lt;script&gt;path" in page
     assert "<script>path" not in page and "<i>hello" not in page
 
@@ -191,7 +191,7 @@ def test_students_receive_no_solution_and_no_seed(course):
 
 def test_validate_tells_what_fails_and_spares_the_untouched_bonus(course):
     said = course.run("validate", Path("submitted/partly/gridwalk", NAME))
-    assert 'check("bfs")' in said and "Likely cause" in said
+    assert 'check("bfs")' in said and "makes every case pass" in " ".join(said.split())
     assert 'check("waves")' not in said and 'check("dead_end")' not in said
 
 

@@ -88,4 +88,4 @@ def test_class_pages_keep_students_text_as_text(visit, tmp_path, confined):
     page.go_back()
     page.get_by_role("link", name="made-up").first.click()
     page.get_by_text("Step 1 of").first.wait_for()
-    assert "Likely cause" in page.inner_text("body") and "popleft" not in page.content()
+    assert "One change there" in page.inner_text("body") and "popleft" not in page.content()

@@ -84,7 +84,9 @@ def test_main_messages(work, name, files, command):
     if os.environ.get("UPDATE_GOLDEN"):
         write_files(GOLDEN, {f"{name}.txt": output})
     assert output == (GOLDEN / f"{name}.txt").read_text()
-    assert max(map(len, output.splitlines())) <= 80 and output.isascii() and "\x1b" not in output
+    uncut = "   > "  # a proven line is shown whole
+    assert all(len(row) <= 80 or row.startswith(uncut) for row in output.splitlines())
+    assert output.isascii() and "\x1b" not in output
 
 
 def test_readme_shows_a_real_failure():
@@ -195,7 +197,7 @@ def test_pytest_gives_a_test_per_exercise_with_the_same_message(work):
         [sys.executable, "-m", "pytest", "-q", work], cwd=work, capture_output=True, text=True
     )
     assert "5 failed, 4 passed, 1 skipped" in done.stdout
-    assert "Likely cause: the newest cell is taken first" in done.stdout
+    assert "One change there makes every case pass" in done.stdout
 
 
 def test_hints_come_one_more_each_time(work):

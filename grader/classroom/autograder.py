@@ -16,6 +16,9 @@ from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
+# Gradescope gives 600 s on half a CPU. Scoring may take 480 s of them, and each search 30 s.
+MOST_SEARCHES = 3
+
 
 def run_autograder(course: Course, root: Path) -> None:
     source, results = root / "source", root / "results"
@@ -37,7 +40,9 @@ def _grade(course: Course, submission: Path, key: Path) -> Outcome:
         if confinement.lacking and not confinement.unprivileged:
             sys.exit(f"gridwalk: student code cannot be confined here: {confinement.lacking}.")
         print(f"gridwalk: {confinement.lacking or 'Landlock and seccomp are in force'}.")
-        outcome = grade_files(course, files, load_key(key.read_text("utf-8")), sandbox)
+        outcome = grade_files(
+            course, files, load_key(key.read_text("utf-8")), sandbox, MOST_SEARCHES
+        )
     if not outcome.final:
         sys.exit(f"gridwalk: {outcome.problem}")  # Gradescope then shows a failure, not a 0
     return replace(outcome, notes=tuple(files.notes))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from grader.engine.answer_key import Key, fingerprint, load_key
+from grader.engine.checking import searched
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.intake.files import Files
@@ -52,17 +53,25 @@ def run_job(files: Files, terms: Terms) -> Outcome:
     return grade_files(_course(terms.packed_course), files, _key(terms.packed_key), _sandbox())
 
 
-def grade_files(course: Course, files: Files, key: Key, sandbox: Sandbox) -> Outcome:
+def grade_files(
+    course: Course, files: Files, key: Key, sandbox: Sandbox, most_searches: int | None = None
+) -> Outcome:
     """The result is unweighed: `course.weigh` puts it in the config's points."""
     confined = not sandbox.confinement.lacking
     try:
-        result = Grading(course, read_files(files, course.files), key, sandbox).unweighed()
+        grading = Grading(course, read_files(files, course.files), key, sandbox)
+        result = grading.unweighed()
     except UserError as error:
         return Outcome(problem=str(error), confined=confined)
     except Exception as error:  # one student's work must never stop the class's
         return grader_failed(f"{type(error).__name__}: {error}")
     if failed := [exercise for exercise in result.exercises if exercise.status == "error"]:
         return grader_failed(f"{failed[0].id}: {failed[0].summary}")
+    failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
+    # What the config leaves out comes last. It is stored too, since the config may change.
+    failing.sort(key=lambda id: id not in course.points)
+    if chosen := failing[:most_searches]:
+        result = searched(grading, result, chosen)
     return Outcome(result, confined=confined)
 
 

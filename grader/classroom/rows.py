@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
+from grader.feedback import proof
 from grader.feedback.pages import points
 from grader.lms import Handin
 from grader.model.answers import counted
@@ -15,6 +16,7 @@ from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
 
 Entry = TypeVar("Entry")
+_LONGEST_GLIMPSE = 160
 
 
 class Mark(NamedTuple):
@@ -23,6 +25,16 @@ class Mark(NamedTuple):
     status: str
     mistake: str | None
     rank: int | None
+    edit: str = ""  # the kind of edit that mends a failure with no named mistake
+    glimpse: str = ""  # of such a failure: its proven lines, or else its summary
+
+
+class LastEdit(NamedTuple):
+    """The one edit that mends all the required exercises that do not pass."""
+
+    exercises: tuple[str, ...]
+    place: str
+    change: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,7 @@ class Row:
     adjustment: float = 0
     scores: Mapping[str, float] = field(default_factory=dict)
     marks: Mapping[str, Mark] = field(default_factory=dict)
+    last_edit: LastEdit | None = None
 
     def __post_init__(self) -> None:
         for name in ("notes", "concerns"):
@@ -93,6 +106,7 @@ def make_row(handin: Handin, page: str, outcome: Outcome, course: Course, policy
         adjustment=change,
         scores={e.id: e.score for e in result.exercises},
         marks={e.id: _mark(e, course.exercises[e.id].ranked_by) for e in result.exercises},
+        last_edit=_last_edit(result),
     )
 
 
@@ -105,7 +119,26 @@ def _doubts(result: Result) -> Iterator[str]:
 
 def _mark(exercise: ExerciseResult, ranked_by: str) -> Mark:
     rank = exercise.measures.get(ranked_by) if exercise.score else None
-    return Mark(exercise.status, exercise.mistake, rank)
+    if exercise.status != "failed" or exercise.mistake:
+        return Mark(exercise.status, exercise.mistake, rank)
+    edit, glimpse = "", exercise.summary
+    if mend := exercise.mend:
+        edit = " and ".join(sorted({*mend.kinds}))
+        rows = (row for excerpt in proof.excerpts(mend) for row in excerpt.rows if row.marked)
+        glimpse = " ... ".join(row.source.strip() for row in rows)
+    return Mark(exercise.status, None, rank, edit, glimpse[:_LONGEST_GLIMPSE])
+
+
+def _last_edit(result: Result) -> LastEdit | None:
+    """Exercises that share a function can all be mended by the same edit."""
+    unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
+    mend = unfinished[0].mend if unfinished else None
+    if mend is None or len(mend.spots) > 1:
+        return None
+    if not all(exercise.mend and exercise.mend.diff == mend.diff for exercise in unfinished):
+        return None
+    ids = tuple(exercise.id for exercise in unfinished)
+    return LastEdit(ids, proof.named(mend.spots), tuple(proof.change(mend)))
 
 
 def _entry_for(handin: Handin, table: Mapping[str, Entry]) -> Entry | None:

@@ -1,6 +1,7 @@
 """The class at a glance: what the report and the terminal both say."""
 
 import statistics
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,12 +13,11 @@ from grader.model.answers import counted
 from grader.spec.course import Course
 
 _BANDS = 10
-_PLACES_SHOWN = 20
 
 
 class CommonMistake(NamedTuple):
     exercise: str
-    name: str
+    name: str  # empty for the failures with no known cause
     explanation: str
     rows: list[Row]
 
@@ -36,6 +36,8 @@ class Summary:
     distribution: list[tuple[str, int]]
     statuses: dict[str, Counter[str]]
     mistakes: list[CommonMistake]
+    unexplained: list[CommonMistake]
+    one_edit_away: list[Row]
     rankings: list[Ranking]
     to_look_at: list[Row]
 
@@ -48,13 +50,16 @@ def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summ
     if totals:
         mean, median = points(round(statistics.fmean(totals), 1)), points(statistics.median(totals))
         overview += f" Mean {mean}, median {median}, out of {points(course.maximum)}."
+    causes = _causes(graded, course)
     return Summary(
         rows,
         overview,
         notes,
         _distribution(totals, course.maximum),
         {id: Counter(row.marks[id].status for row in graded) for id in course.points},
-        _mistakes(graded, course),
+        [cause for cause in causes if cause.name],
+        [cause for cause in causes if not cause.name],
+        [row for row in graded if row.last_edit],
         list(_rankings(graded, course)),
         sorted((row for row in rows if row.concerns), key=lambda row: row.total is not None),
     )
@@ -67,12 +72,14 @@ def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, in
     return [(label, counts[band]) for band, label in enumerate([*labels, "full marks"])][::-1]
 
 
-def _mistakes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
+def _causes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
+    """Grouped by the mistake's name, or else by the kind of edit that mends them."""
     made: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
         for id, mark in row.marks.items():
-            if mark.mistake:
-                made.setdefault((id, mark.mistake), []).append(row)
+            if mark.mistake or mark.status == "failed":
+                name = mark.mistake or (f"mended by an edit ({mark.edit})" if mark.edit else "")
+                made.setdefault((id, name), []).append(row)
     explanations = {
         (id, m.name): m.explanation for id, e in course.exercises.items() for m in e.all_mistakes
     }
@@ -85,6 +92,6 @@ def _rankings(rows: Sequence[Row], course: Course) -> Iterator[Ranking]:
         entries = [(rank, row) for row in rows if (rank := row.marks[id].rank) is not None]
         entries.sort(key=lambda entry: entry[0])
         values = [value for value, _ in entries]
-        places = [(values.index(value) + 1, value, row) for value, row in entries[:_PLACES_SHOWN]]
+        places = [(bisect_left(values, value) + 1, value, row) for value, row in entries]
         if places:
             yield Ranking(id, course.exercises[id].ranked_by, places)

@@ -3,11 +3,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader import config
-from grader.cli.console import show, warn
+from grader.cli.console import warn
+from grader.cli.telling import tell
 from grader.course import two_lessons
-from grader.engine.checking import check
+from grader.engine.checking import graded, proven
 from grader.feedback.data import as_data
-from grader.feedback.text import report
+from grader.feedback.text import before_search
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
@@ -18,14 +19,18 @@ def run(
     only: Sequence[str] | None,
     seed: int | None,
     as_json: bool,
+    reveal: bool,
     sandbox: Sandbox,
 ) -> int:
     theirs = config.lying_in(path)
     if theirs and course is two_lessons():
         warn(f"gridwalk: {theirs} is not obeyed from here. Add --config, or go to its folder.")
-    result = check(course, path, sandbox, only, seed)
+    if reveal and not course.reveal_edits:
+        warn("gridwalk: --reveal is turned off in this course (`reveal_edits` in its config).")
+        reveal = False
+    grading, result = graded(course, path, sandbox, only, seed)
     if as_json:
-        print(json.dumps(as_data(result), indent=2))
+        print(json.dumps(as_data(proven(grading, result), reveal), indent=2))
     else:
-        show(report(result))
+        tell(grading, result, before_search(result), reveal)
     return 0 if result.passed else 1

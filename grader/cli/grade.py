@@ -82,6 +82,9 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
         yield from (Line(), Line("Most common mistakes:"))
     for mistake in summary.mistakes[:5]:
         yield Line(f"  {len(mistake.rows):>3}  {mistake.exercise}: {mistake.name}")
+    if summary.one_edit_away:
+        who = counted(len(summary.one_edit_away), "student")
+        yield from (Line(), Line(f"One edit from full marks: {who}. The report has the edits."))
     if summary.to_look_at:
         yield from (Line(), Line(f"Needs a person's look ({len(summary.to_look_at)}):"))
     for row in summary.to_look_at[:_MOST_LISTED]:

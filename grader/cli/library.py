@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.config import load
-from grader.engine import checking
+from grader.engine.checking import graded, proven
 from grader.model.result import Result
 from grader.sandbox.launch import Sandbox
 
@@ -15,7 +15,10 @@ def check(
     only: Sequence[str] | None = None,
     seed: int | None = None,
 ) -> Result:
-    """Grade the work at `path`. Raises UserError where the command would exit with 2."""
+    """Grade the work at `path`, and search for a mend of each exercise that fails.
+
+    Raises UserError where the command would exit with 2.
+    """
     course = load(Path(config) if config else None).course
     with Sandbox() as sandbox:
-        return checking.check(course, Path(path), sandbox, only, seed)
+        return proven(*graded(course, Path(path), sandbox, only, seed))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from grader.cli.courses import course_for
-from grader.engine.checking import check
+from grader.engine.checking import graded, proven
 from grader.errors import UserError
 from grader.feedback.text import as_text, in_full
 from grader.model.result import ExerciseResult
@@ -39,6 +39,6 @@ def _graded(folder: Path, id: str) -> ExerciseResult | str:
         if id in course.exercises and id not in course.points:
             pytest.skip(f"{id} is left out of this course by its config.")
         with Sandbox() as sandbox:
-            return check(course, folder, sandbox, [id])[id]
+            return proven(*graded(course, folder, sandbox, [id]))[id]
     except UserError as error:
         return str(error)

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import watchfiles
 
-from grader.cli.console import say, show, warn
-from grader.engine.checking import check
+from grader.cli.console import say, warn
+from grader.cli.telling import tell
+from grader.engine.checking import graded
 from grader.errors import UserError
 from grader.feedback.next_step import progress_bar
-from grader.feedback.text import first_to_mend, in_full, report
+from grader.feedback.text import Line, after_search, before_search, first_to_mend, opening
 from grader.intake.local import read_sources, work_folder
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
+
+_ROOM_FOR_A_PROOF = 8  # lines
 
 
 def run(course: Course, path: Path, only: Sequence[str] | None, sandbox: Sandbox) -> int:
@@ -59,17 +62,18 @@ def _stamps(folder: Path, names: Iterable[str]) -> dict[Path, tuple[int, int]]:
 
 def _check(course: Course, path: Path, only: Sequence[str], sandbox: Sandbox) -> None:
     try:
-        result = check(course, path, sandbox, only)
+        grading, result = graded(course, path, sandbox, only)
     except UserError as error:
         warn(str(error))
     else:
-        lines = list(report(result))
+        lines = list(before_search(result))
         if sys.stdout.isatty():
             from rich.console import Console
 
             console, failure = Console(), first_to_mend(result)
             console.clear()
-            if failure and len(lines) >= console.height:  # the failure matters most
-                lines = [*in_full(failure), progress_bar(result)]
-        show(lines)
+            height = len([*lines, *after_search(result)]) + _ROOM_FOR_A_PROOF
+            if failure and height >= console.height:  # the failure matters most
+                lines = [progress_bar(result), Line(), *opening(failure)]
+        tell(grading, result, lines)
     say(f"Checked at {time.strftime('%X')}. Watching for the next save; Ctrl-C stops.", "dim")

@@ -18,7 +18,7 @@ from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.spec.course import Course
 
-_COURSE_KEYS = ("format", "points", "leave_out", "add_bonus", "exercises")
+_COURSE_KEYS = ("format", "points", "leave_out", "add_bonus", "reveal_edits", "exercises")
 _KEYS = (*_COURSE_KEYS, "due", "late", "extensions", "adjustments")
 _LATE_KEYS = ("percent_per_day", "max_percent", "grace_minutes")
 
@@ -67,6 +67,7 @@ def _recipe(config: Table, folder: Path) -> Recipe:
         names("leave_out", "waves"),
         _as(bool, "add_bonus", config.get("add_bonus", False), "true or false"),
         tuple(_own(folder / name) for name in names("exercises", "wire")),
+        _as(bool, "reveal_edits", config.get("reveal_edits", True), "true or false"),
     )
 
 

@@ -16,6 +16,7 @@ class Recipe:
     leave_out: tuple[str, ...] = ()
     add_bonus: bool = False
     own: tuple[Own, ...] = ()
+    reveal_edits: bool = True
 
     def __call__(self) -> Course:
         return _course(self)
@@ -34,6 +35,7 @@ def _course(recipe: Recipe) -> Course:
         course,
         points={id: worth for id, worth in points.items() if id not in recipe.leave_out},
         add_bonus=recipe.add_bonus,
+        reveal_edits=recipe.reveal_edits,
         digest=hashlib.sha256(texts).hexdigest() if recipe.own else "",
         recipe=recipe,
     )

@@ -25,6 +25,7 @@ def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
         f"format = {FORMAT}",
         f"leave_out = {_toml(recipe.leave_out)}",
         f"add_bonus = {_toml(recipe.add_bonus)}",
+        f"reveal_edits = {_toml(recipe.reveal_edits)}",
     ]
     if packed:
         lines.append(f"exercises = {_toml([*packed][::-1])}")

@@ -1,13 +1,14 @@
 """Grading as a student asks for it: of a path, on all the cores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from grader.cores import cores
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.intake.local import read_path
-from grader.model.result import Result
+from grader.model.result import ExerciseResult, Result
 from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 
@@ -25,5 +26,44 @@ def check(
     only: Sequence[str] | None = None,
     seed: int | None = None,
 ) -> Result:
+    return graded(course, path, runner, only, seed)[1]
+
+
+def graded(
+    course: Course,
+    path: Path,
+    runner: Runner,
+    only: Sequence[str] | None = None,
+    seed: int | None = None,
+) -> tuple[Grading, Result]:
+    """The verdict, and the grading that can go on to prove its causes."""
     ids = [course.exercise_named(name).id for name in only or course.points]
-    return grading_of(course, path, runner, seed).result(ids, min(cores() + 1, _MOST_THREADS))
+    grading = grading_of(course, path, runner, seed)
+    return grading, grading.result(ids, _threads())
+
+
+def proven(grading: Grading, result: Result, only: Collection[str] | None = None) -> Result:
+    """With the mends as a student may have them: without the edit, if the course says so."""
+    result = searched(grading, result, only, _threads())
+    if grading.course.reveal_edits:
+        return result
+    return replace(result, exercises=tuple(map(_without_edit, result.exercises)))
+
+
+def searched(
+    grading: Grading, result: Result, only: Collection[str] | None = None, threads: int = 1
+) -> Result:
+    try:
+        return grading.with_mends(result, only, threads)
+    except Exception as error:  # the score is settled, and a slip in the search must not lose it
+        note = f"The grader's search for the line at fault failed ({error!r}). The score stands."
+        return replace(result, notes=(*result.notes, note))
+
+
+def _without_edit(exercise: ExerciseResult) -> ExerciseResult:
+    mend = exercise.mend and replace(exercise.mend, change=(), diff="")
+    return replace(exercise, mend=mend)
+
+
+def _threads() -> int:
+    return min(cores() + 1, _MOST_THREADS)

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from grader.feedback.text import message
-from grader.model.result import Result
+from grader.model.result import Mend, Result, Spot
 
 FORMAT = 1
 
 
-def as_data(result: Result) -> dict[str, Any]:
+def as_data(result: Result, reveal: bool = False) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "score": result.score,
@@ -29,9 +29,23 @@ def as_data(result: Result) -> dict[str, Any]:
                 "reading": exercise.reading or None,
                 "left_out": list(exercise.left_out),
                 "try_it": "\n".join(exercise.details.try_it) or None,
+                **_proof(exercise.mend, reveal),
             }
             for exercise in result.exercises
         ],
         "headlines": [asdict(headline) for headline in result.headlines],
         "notes": list(result.notes),
     }
+
+
+def _proof(mend: Mend | None, reveal: bool) -> dict[str, Any]:
+    if mend is None:
+        return {"where": []}
+    spots = {(spot.label, spot.line): spot for spot in (*mend.spots, *mend.elsewhere)}
+    edit = {"edit": mend.diff} if reveal and mend.diff else {}
+    return {"where": [*map(_place, spots.values())], **edit}
+
+
+def _place(spot: Spot) -> dict[str, Any]:
+    cell = {} if spot.cell is None else {"cell": spot.cell}
+    return {"file": spot.file, "line": spot.line, **cell}

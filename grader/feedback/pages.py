@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import struct
 import zlib
 from collections.abc import Sequence
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from grader.feedback.text import broken_up, harmless, one_line
+from grader.feedback import proof
+from grader.feedback.text import broken_up, harmless, left_out, one_line
 from grader.model.result import Film, Search
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -33,6 +35,11 @@ def environment_with(templates: Path) -> jinja2.Environment:
 
 def points(value: float | None) -> str:
     return "" if value is None else f"{value + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def _prose(text: str) -> Markup:
+    """What stands between backticks is code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
 def _packed(film: Film) -> str:
@@ -63,7 +70,12 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
     environment.filters.update(
-        packed=_packed, points=points, one_line=one_line, broken_up=broken_up
+        packed=_packed,
+        points=points,
+        one_line=one_line,
+        broken_up=broken_up,
+        prose=_prose,
+        left_out=left_out,
     )
-    environment.globals["asset"] = _asset
+    environment.globals.update(asset=_asset, proof=proof)
     return environment

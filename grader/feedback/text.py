@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from grader.feedback import proof
 from grader.model.answers import listed
 from grader.model.picture import Picture
-from grader.model.result import Details, ExerciseResult, Result
+from grader.model.result import Details, ExerciseResult, Mend, Place, Result
 
 WIDTH = 79
 _GAP = 4
@@ -17,6 +18,7 @@ _MOST_PRINTED_LINES = 8
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_CHANGE_STYLES = {"-": "red", "+": "green"}
 STATUS_STYLES = {
     "passed": "green",
     "failed": "red",
@@ -84,12 +86,17 @@ def one_line(exercise: ExerciseResult) -> str:
     return f"{exercise.summary} Checked with the reference's {listed(exercise.stand_ins)}.".lstrip()
 
 
-def explanation(exercise: ExerciseResult) -> Iterator[Line]:
-    """Everything after a failure's first line. It ends with a blank line, or is empty."""
-    details = exercise.details
-    yield from drawn(details.pictures)
+def _explanation(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
+    """Everything after a failure's pictures. It ends with a blank line, or is empty."""
+    details, mend = exercise.details, exercise.mend
     yield from _paragraphs(
-        _places(details), _printed(details), _said(details), _left_out(exercise), _try_it(details)
+        _places(proof.other_places(exercise)),
+        _printed(details),
+        _said(exercise),
+        _proof(mend) if mend else (),
+        _edit(mend) if mend and reveal else (),
+        _left_out(exercise),
+        _try_it(details),
     )
 
 
@@ -99,8 +106,8 @@ def _paragraphs(*blocks: Iterable[Line]) -> Iterator[Line]:
             yield from (*lines, Line())
 
 
-def _places(details: Details) -> Iterator[Line]:
-    for place in details.places:
+def _places(places: Iterable[Place]) -> Iterator[Line]:
+    for place in places:
         inside = f", in {place.function}" if place.function else ""
         yield Line(f"  {place.file}, line {place.line}{inside}", "dim")
         yield Line(f"      {_cut(place.source)}")
@@ -114,18 +121,59 @@ def _printed(details: Details) -> Iterator[Line]:
         yield Line("      ...")
 
 
-def _said(details: Details) -> Iterator[Line]:
+def _said(exercise: ExerciseResult) -> Iterator[Line]:
+    details = exercise.details
     for sentence in (details.first_wrong_step, *details.notes):
         yield from wrapped(sentence, "  ")
     if details.cause:
-        yield from wrapped(f"Likely cause: {details.cause}", "  ", "bold")
+        style = "" if exercise.mend else "bold"
+        yield from wrapped(f"{proof.cause_title(exercise)}: {details.cause}", "  ", style)
+
+
+def _proof(mend: Mend) -> Iterator[Line]:
+    yield from wrapped(proof.verdict(mend), "  ", "bold")
+    for place, excerpt in enumerate(proof.excerpts(mend)):
+        if place:
+            yield Line()
+        if excerpt.label:
+            yield Line(f"  {excerpt.label}", "dim")
+        digits = max((len(str(row.number)) for row in excerpt.rows), default=1)
+        for row in excerpt.rows:
+            numbered = f"{row.number:>{digits}}    {row.source}"
+            # The marked line is never cut, since the mistake may be at its end.
+            yield (
+                Line(f"   > {numbered}", "bold")
+                if row.marked
+                else Line(f"     {_cut(numbered)}", "dim")
+            )
+        for question in excerpt.questions:
+            yield from wrapped(question, "  ")
+    yield from wrapped(proof.alternatives(mend), "  ")
+
+
+def _edit(mend: Mend) -> Iterator[Line]:
+    if mend.change:
+        yield Line("  The edit (- is taken out, + is put in):", "dim")
+        yield from change_lines(mend)
+
+
+def change_lines(mend: Mend) -> list[Line]:
+    return [Line(f"     {row}", _CHANGE_STYLES.get(row[:1], "dim")) for row in proof.change(mend)]
+
+
+def left_out(exercise: ExerciseResult) -> list[str]:
+    """What was not run, unless the failure has said so already."""
+    told = f"{exercise.summary} {exercise.details.cause}"
+    return [
+        piece for piece in exercise.left_out if exercise.status != "passed" and piece not in told
+    ]
 
 
 def _left_out(exercise: ExerciseResult) -> Iterator[Line]:
-    if exercise.left_out and exercise.status != "passed":
+    if pieces := left_out(exercise):
         yield Line("  Left out when your files were read:", "dim")
-        for piece in exercise.left_out:
-            yield from wrapped(piece, "        ", first="      ")
+    for piece in pieces:
+        yield from wrapped(piece, "        ", first="      ")
 
 
 def _try_it(details: Details) -> Iterator[Line]:
@@ -152,16 +200,27 @@ def broken_up(source: str) -> list[str]:
 
 
 def message(exercise: ExerciseResult) -> str:
-    """All that there is to say about one exercise."""
-    lines = [Line(one_line(exercise)), Line(), *explanation(exercise)]
-    return as_text(lines).strip()
+    """All that there is to say about one exercise, but never the edit."""
+    pictures = drawn(exercise.details.pictures)
+    return as_text([Line(one_line(exercise)), Line(), *pictures, *_explanation(exercise)]).strip()
 
 
-def in_full(exercise: ExerciseResult) -> Iterator[Line]:
-    opening = f"{exercise.id}  {exercise.score}/{exercise.max_score}  "
-    yield from wrapped(one_line(exercise), "  ", "bold", first=opening)
+def in_full(exercise: ExerciseResult) -> list[Line]:
+    return [*opening(exercise), *_closing(exercise)]
+
+
+def opening(exercise: ExerciseResult) -> Iterator[Line]:
+    """As much of a failure as no mend can change."""
+    title = f"{exercise.id}  {exercise.score}/{exercise.max_score}  "
+    yield from wrapped(one_line(exercise), "  ", "bold", first=title)
     yield Line()
-    yield from explanation(exercise)
+    yield from drawn(exercise.details.pictures)
+
+
+def _closing(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
+    yield from _explanation(exercise, reveal)
+    if reveal and exercise.status == "failed" and not exercise.mend:
+        yield from (Line("  No small edit was found to mend it, so there is none to show."), Line())
     watch = f"Watch:  gridwalk show {exercise.id}      " if exercise.details.searches else ""
     yield Line(f"  {watch}Stuck:  gridwalk hint {exercise.id}")
 
@@ -174,12 +233,12 @@ def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iter
     digits = widest((n for e in result.exercises for n in (e.score, e.max_score)), 2)
     for exercise in result.exercises:
         points = f"{exercise.score:>{digits}}/{exercise.max_score:<{digits}}"
-        opening = f"{exercise.id:<{ids}} {points}  {exercise.status:<8}"
+        start = f"{exercise.id:<{ids}} {points}  {exercise.status:<8}"
         words = "see below" if exercise is told_in_full else _in_brief(exercise)
         words = f"(bonus) {words}" if exercise.bonus else words
-        room = max(WIDTH - len(opening), 20)
+        room = max(WIDTH - len(start), 20)
         shortened = textwrap.shorten(harmless(words), room, placeholder=" ...")
-        yield Line((opening + shortened).rstrip(), STATUS_STYLES[exercise.status])
+        yield Line((start + shortened).rstrip(), STATUS_STYLES[exercise.status])
 
 
 def _in_brief(exercise: ExerciseResult) -> str:
@@ -209,8 +268,8 @@ def score_lines(result: Result) -> Iterator[Line]:
     yield from note_lines(result)
 
 
-def note_lines(result: Result) -> Iterator[Line]:
-    for note in result.notes:
+def note_lines(result: Result, told: Collection[str] = ()) -> Iterator[Line]:
+    for note in (note for note in result.notes if note not in told):
         yield from wrapped(f"Note: {note}", "  ", "yellow", first="")
 
 
@@ -220,8 +279,8 @@ def headline_lines(result: Result, whose: str = "your code") -> Iterator[Line]:
     for headline in result.headlines:
         as_published = headline.value == headline.published
         differs = "" if as_published else f" (published: {headline.published})"
-        opening = f"{headline.value:>7}  "
-        yield from wrapped(headline.meaning + differs, " " * len(opening), first=opening)
+        start = f"{headline.value:>7}  "
+        yield from wrapped(headline.meaning + differs, " " * len(start), first=start)
 
 
 def first_to_mend(result: Result) -> ExerciseResult | None:
@@ -231,13 +290,22 @@ def first_to_mend(result: Result) -> ExerciseResult | None:
     )
 
 
-def report(result: Result) -> Iterator[Line]:
-    """A line for each exercise, and one failure in full."""
+def before_search(result: Result) -> Iterator[Line]:
+    """The verdict: a line for each exercise, the score, and the opening of one failure."""
     failure = first_to_mend(result)
-    yield from _paragraphs(
-        overview(result, failure), headline_lines(result), in_full(failure) if failure else ()
-    )
-    yield from score_lines(result)
-    unwritten = [exercise for exercise in result.required if exercise.status == "todo"]
-    if unwritten and not failure:
+    yield from _paragraphs(overview(result, failure), headline_lines(result))
+    yield Line(_score(result), "bold")
+    if failure:
+        yield from (Line(), *opening(failure))
+
+
+def after_search(result: Result, reveal: bool = False) -> Iterator[Line]:
+    """The rest of that failure, and the notes that it does not hold."""
+    if failure := first_to_mend(result):
+        yield from _closing(failure, reveal)
+        if notes := list(note_lines(result, told=failure.left_out)):
+            yield from (Line(), *notes)
+        return
+    yield from note_lines(result)
+    if unwritten := [exercise for exercise in result.required if exercise.status == "todo"]:
         yield from wrapped(f"Next: {unwritten[0].id}. {unwritten[0].summary}")

@@ -12,6 +12,7 @@ from grader import config
 from grader.course import two_lessons
 from grader.engine import lab, showing
 from grader.engine.answer_key import key_for
+from grader.engine.checking import proven
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
@@ -35,11 +36,14 @@ def check(id: str, points: float | None = None) -> View:
     if points is None:
         points = cell_points(course, id)
     with _grading(course) as grading:
-        unweighed = grading.unweighed([id])
+        unweighed = proven(grading, grading.unweighed([id]))
     result = as_checked(course, {id: points}).weigh(unweighed)[id]
     if _validating() and result.status != "passed" and not exercise.bonus:
         print(message(result), file=sys.stderr)  # `nbgrader validate` shows nothing else
-    return views.checked(result, points, [*unweighed.notes, *_notes(result)], exercise.hints)
+    # What a cell puts out under nbgrader becomes feedback, which nobody asked a hint of.
+    edit_as_hint = course.reveal_edits and not os.environ.get("NBGRADER_EXECUTION")
+    notes = [*unweighed.notes, *_notes(result)]
+    return views.checked(result, points, notes, exercise.hints, edit_as_hint)
 
 
 def replay(

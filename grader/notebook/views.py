@@ -30,11 +30,17 @@ class View:
 
 
 def checked(
-    result: ExerciseResult, points: float, notes: Sequence[str] = (), hints: Sequence[str] = ()
+    result: ExerciseResult,
+    points: float,
+    notes: Sequence[str] = (),
+    hints: Sequence[str] = (),
+    edit_as_hint: bool = False,
 ) -> View:
     """`points` is what the cell is worth to nbgrader, where a bonus is worth none."""
     hints = hints if result.status != "passed" else ()
-    html = _render("check.html", exercise=result, notes=notes, hints=hints)
+    notes = [note for note in notes if result.status == "passed" or note not in result.left_out]
+    edit = result.mend if edit_as_hint else None
+    html = _render("check.html", exercise=result, notes=notes, hints=hints, edit=edit)
     return View(repr(float(min(result.score, points))), html)
 
 

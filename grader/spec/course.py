@@ -38,6 +38,7 @@ class Course:
     headlines: Callable[[Measures], Iterable[Headline]]
     questions: str = ""  # for a person to grade, in the notebook, with their answers
     add_bonus: bool = False
+    reveal_edits: bool = True  # whether a student who asks is shown the edit that mends their code
     digest: str = ""  # of whatever a result depends on that is not in the installed kit
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -7,13 +7,14 @@ from difflib import SequenceMatcher, unified_diff
 
 from grader.engine.mending.catalogue import question
 from grader.engine.mending.search import Candidate
-from grader.intake.decoding import decode
+from grader.intake.decoding import decode, encoding_of
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
 from grader.intake.program import Program
 from grader.intake.salvage import Statement
 from grader.model.result import Mend, Spot
 
+_BOM = "\ufeff"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -85,22 +86,28 @@ def _change(before: str, after: str) -> Iterator[str]:
 
 
 def _diff(module: Module, changed: Mapping[str, str]) -> str:
-    # Bytes that are not UTF-8 cannot be put into JSON, so then no line is quoted that need not be.
-    saved = module.saved.decode(errors="replace")
-    context = 0 if "\ufffd" in saved else 3
-    if "\0" in saved or not module.saved:  # UTF-16, which `patch` cannot read, or a live cell
-        saved = decode(module.saved)
-    if not module.saved:
+    if not module.saved:  # a live cell
         return "".join(
             _unified(f, module.texts[f], changed[f], 3) for f in changed if f in module.texts
         )
+    encoding = encoding_of(module.saved)
+    # `patch` cannot read UTF-16 at all, so that diff is of the plain text.
+    saved = (
+        decode(module.saved) if b"\0" in module.saved else module.saved.decode(encoding, "replace")
+    )
+    mark = _BOM if saved.startswith(_BOM) else ""  # which has to stay first
     if module.is_notebook:
-        return _unified(module.path, saved, _notebook_with(saved, module, changed), context)
-    edited = _script_with(saved, module.texts[module.path], changed[module.path])
-    return _unified(module.path, saved, edited, context)
+        edited = _notebook_with(saved.removeprefix(mark), module, changed)
+    else:
+        edited = _text_with(
+            saved.removeprefix(mark), module.texts[module.path], changed[module.path]
+        )
+    # A diff will be saved as UTF-8, so of another encoding it quotes no line that it need not.
+    context = 3 if saved.encode(errors="replace") == module.saved else 0
+    return _unified(module.path, saved, mark + edited, context)
 
 
-def _script_with(saved: str, before: str, after: str) -> str:
+def _text_with(saved: str, before: str, after: str) -> str:
     """Lines that stay keep their bytes, and new ones get the file's own line end."""
     kept, new = _LINE.findall(saved), _LINE.findall(after)
     if len(kept) != len(old := _LINE.findall(before)):
@@ -114,11 +121,13 @@ def _script_with(saved: str, before: str, after: str) -> str:
 
 
 def _notebook_with(saved: str, module: Module, changed: Mapping[str, str]) -> str:
-    notebook = json.loads(saved.lstrip("\ufeff"), strict=False)
+    notebook = json.loads(saved, strict=False)
     cells = notebook.get("cells") or all_cells(saved, module.path)
     for number, cell in enumerate(cells, 1):
-        if text := changed.get(f"{module.path}, cell {number}"):
-            cell["source"] = _LINE.findall(text) if isinstance(cell.get("source"), list) else text
+        if (label := f"{module.path}, cell {number}") in changed:
+            source = cell.get("source", "")
+            text = _text_with("".join(source), module.texts[label], changed[label])  # magics stay
+            cell["source"] = _LINE.findall(text) if isinstance(source, list) else text
     indent = re.match(r"\W*?\n([ \t]+)", saved)
     written = json.dumps(notebook, indent=indent and indent[1], ensure_ascii=saved.isascii())
     written += "\n" if saved.endswith("\n") else ""
