@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 import shutil
@@ -8,8 +9,11 @@ import sys
 import hypothesis
 import pytest
 
+from grader.classroom import workers
+from grader.cores import cores
 from grader.model import limits
 from grader.sandbox.launch import Sandbox
+from tests import impatient
 from tests.tables import ROOT
 
 # As if the environment were activated: nbgrader looks for `alembic` on the PATH.
@@ -24,6 +28,21 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return cores() + 1  # some tests sleep
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """A file's tests share what they build, so they stay on one worker. The tables fill gaps."""
+    if config.pluginmanager.has_plugin("xdist"):
+        for item in items:
+            if item.path.name != "test_tables.py":
+                item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    gc.freeze()  # or each collection of garbage would walk all that has been imported
 
 
 def require(available, what):
@@ -74,9 +93,9 @@ def sandbox():
 
 @pytest.fixture
 def short_limits(monkeypatch):
-    """For a test that waits for a limit to be reached, in this process."""
-    monkeypatch.setattr(limits, "CPU_SECONDS", 0.5)
-    monkeypatch.setattr(limits, "SLEEP_SECONDS", 0.5)
+    for name, seconds in impatient.SHORT.items():
+        monkeypatch.setattr(limits, name, seconds)
+    monkeypatch.setattr(workers, "_start_worker", impatient.start_worker)
 
 
 @pytest.fixture

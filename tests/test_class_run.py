@@ -247,7 +247,7 @@ def test_full_disk_keeps_what_was_graded(tmp_path, out, monkeypatch):
     assert {row["total"] for row in rows_in(out).values()} == {"18"}
 
 
-def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path):
+def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path, short_limits):
     source = make_class(tmp_path / "class", 12, FAULTS)
     called("grade", source, "--out", with_cases(tmp_path / "calm"), "--jobs", 1, code=0)
     spin = [sys.executable, "-c", "while True: pass"]

@@ -12,7 +12,7 @@ import pytest
 
 from grader.course import materials
 from tests.commands import called, with_cases
-from tests.conftest import gridwalk, require_module, write_files
+from tests.conftest import require_module, write_files
 from tests.test_class_run import make_class, rows_in, start, stored, wait_until
 from tests.test_new_exercise import EXAMPLE, RIGHT
 
@@ -82,15 +82,16 @@ def test_unfit_worker_is_refused(tmp_path, cluster, flaw):
     else:
         start_worker(GRIDWALK_PORTABLE="1")
     command = ("grade", make_class(tmp_path / "class", 1), "--out", with_cases(tmp_path / "out"))
-    assert flaw in gridwalk(*command, "--scheduler", address, code=2).stderr
+    assert flaw in called(*command, "--scheduler", address, code=2).stderr
     assert not stored(tmp_path / "out")
 
 
-def test_unreachable_scheduler(tmp_path):
+def test_unreachable_scheduler(tmp_path, monkeypatch):
     require_module("distributed")
+    monkeypatch.setattr("grader.classroom.cluster._CONNECT_SECONDS", 0.5)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
         command = ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out")
-        error = gridwalk(*command, "--scheduler", address, code=2).stderr
+        error = called(*command, "--scheduler", address, code=2).stderr
     assert f"Cannot reach a Dask scheduler at {address}" in error
