@@ -1,17 +1,22 @@
 """Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from grader.engine.attempt import Attempt
-from grader.engine.faults import definition, describe_fault, why_missing
+from grader.engine.example import Finding
+from grader.engine.faults import clues, definition, describe_fault, why_missing
 from grader.engine.replay import searches
 from grader.model.answers import counted, written
 from grader.model.result import Details
 from grader.model.trial import Case, Trial
 from grader.spec.diagnosis import Evidence
+from grader.spec.exercise import Exercise
+from grader.spec.python_errors import in_plain_words
+from grader.spec.symptoms import of_steps
 
 TRACE_SIZE = 3000
 _MOST_TRACED = 40
@@ -39,22 +44,63 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
         traced = list(attempt.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
     passes_alone = bool(traced) and traced[0].passed
     # The cause comes from stored cases alone, so the student release finds the same one.
-    mistake, example = exercise.diagnose(Evidence(trials, traced, passes_alone))
-    if example and example.case != shown.case:
-        (again,) = attempt.trials([example.case], TRACE_SIZE)
-        traced = traced if again.passed else [again]
+    evidence = Evidence(trials, traced, passes_alone)
+    mistake, example = exercise.diagnose(evidence)
+    finding = Finding(mistake, evidence) if mistake and not passes_alone else None
 
     earlier: list[Trial] = []
     if passes_alone:
         earlier = _history(attempt, trials, shown)
-    elif traced:
-        shown = _smallest(attempt, traced[0])
+    else:
+        if finding:
+            shown = example or finding.example(failing)
+        shown = _to_show(attempt, shown, traced, finding)
     summary, details = tell(attempt, shown, earlier)
     if mistake is None:
-        return Explanation(summary, None, details)
+        cause = details.cause or _observed(exercise, shown, trials)
+        return Explanation(summary, None, replace(details, cause=cause))
+
+    notes = details.notes
+    if finding and not shown.right_answer and not shown.fault and finding.is_about_steps(shown):
+        notes += (f"It also takes {_steps_taken(exercise, shown)}",)
+    is_specific = shown.fault and any(why_missing(shown.seen, attempt.program, exercise.id))
+    if is_specific or not mistake.explanation:
+        return Explanation(summary, mistake.name, replace(details, notes=notes))
+    if shown.ended_by("crash"):
+        notes += (details.cause[:1].upper() + details.cause[1:],)
     return Explanation(
-        summary, mistake.name, replace(details, cause=details.cause or mistake.explanation)
+        summary, mistake.name, replace(details, notes=notes, cause=mistake.explanation)
     )
+
+
+def _to_show(
+    attempt: Attempt, trial: Trial, traced: Sequence[Trial], finding: Finding | None
+) -> Trial:
+    """The same failure with its steps recorded, or a smaller one with the same cause."""
+    if trial.ended_by(*_SLOW_TO_REPEAT):
+        return trial
+    known = [each for each in traced if each.case == trial.case]
+    (again,) = known[:1] or attempt.trials([trial.case], TRACE_SIZE)
+    return trial if again.passed else _smallest(attempt, again, finding)
+
+
+def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
+    """What is wrong with the example, and on how many inputs the same is seen."""
+
+    def symptoms(trial: Trial) -> list[str]:
+        if trial.fault:
+            return []
+        if trial.usable:
+            of_answer = () if trial.right_answer else exercise.symptoms(trial)
+        else:
+            of_answer = [f"returns {'None' if trial.raw is None else 'the wrong type of value'}"]
+        return [*dict.fromkeys([*of_answer, *of_steps(trial)])]
+
+    tally = Counter(symptom for trial in trials for symptom in symptoms(trial))
+    said = [f"{each} (on {tally[each]})" for each in symptoms(shown)[:3] if tally[each]]
+    if not said:
+        return ""
+    return f"of {counted(len(trials), 'input')} tried, it {', and '.join(said)}, as it does here."
 
 
 def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
@@ -64,6 +110,7 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
         pictures=tuple(exercise.pictures(trial)),
         first_wrong_step=exercise.first_wrong_step(trial),
         printed=trial.seen.printed,
+        notes=tuple(clues(trial.seen, program)),
         try_it=_try_it(attempt, [*earlier, trial]),
         arguments=trial.arguments,
         searches=searches(exercise, trial, TRACE_SIZE),
@@ -71,21 +118,21 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)
         details = Details() if trial.ended_by("undefined") or trial.seen.stuck_at else details
-        return summary, replace(
-            details, places=places, cause=" ".join(why_missing(trial.seen, program, exercise.id))
-        )
+        missing = " ".join(why_missing(trial.seen, program, exercise.id))
+        return summary, replace(details, places=places, cause=missing or in_plain_words(trial.fault))
     if not trial.usable:
         summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
         return summary, replace(details, places=definition(program, exercise.id))
     if not trial.right_answer:
         return exercise.complaint(trial), details
+    return f"Right answer, in {_steps_taken(exercise, trial)}", details
+
+
+def _steps_taken(exercise: Exercise, trial: Trial) -> str:
     fewest, most = trial.case.steps
     right = f"{fewest} to {most}" if most > fewest else str(most)
     took = counted(trial.steps, "step")
-    return (
-        f"Right answer, in {took}; it should take {right} (a step is {exercise.step_is}).",
-        details,
-    )
+    return f"{took}; it should take {right} (a step is {exercise.step_is})."
 
 
 def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Trial]:
@@ -100,7 +147,7 @@ def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Tr
     return needed[:1] if fails_after(needed[:1]) else needed
 
 
-def _smallest(attempt: Attempt, trial: Trial) -> Trial:
+def _smallest(attempt: Attempt, trial: Trial, finding: Finding | None) -> Trial:
     exercise = attempt.exercise
     large = exercise.size(trial.arguments)[0] > _READABLE_SIZE
     if not (large and exercise.solutions and exercise.simplify(trial.arguments, lambda: True)):
@@ -113,7 +160,9 @@ def _smallest(attempt: Attempt, trial: Trial) -> Trial:
             trial.right_answer,
             bool(trial.fault),
         )
-        return smaller if alike and not smaller.passed else None
+        if smaller.passed or not alike:
+            return None
+        return smaller if finding is None or finding.explains(smaller) else None
 
     return shrink(exercise, trial, fails_alike)
 

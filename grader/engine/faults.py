@@ -45,6 +45,19 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
     return summary.rstrip(".") + ".", places
 
 
+def clues(seen: Observation, program: Program) -> Iterator[str]:
+    """What a traced run saw of the student's own variables."""
+    if seen.fault and seen.fault.values:
+        values = "; ".join(f"`{name}` is {value}" for name, value in seen.fault.values)
+        yield f"On that line, {values}."
+    if seen.mismatch and seen.mismatch.file in program.texts:
+        file, line, left, right = seen.mismatch
+        yield (
+            f"At {file}, line {line}, {left} is compared with {right}. A list never equals a "
+            "tuple, even with the same items."
+        )
+
+
 def unfinished_loading(seen: Observation) -> str:
     assert seen.fault and seen.stuck_at
     file, line = seen.stuck_at

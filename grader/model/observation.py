@@ -47,6 +47,16 @@ class Fault:
     kind: FaultKind
     text: str = ""
     frames: tuple[Frame, ...] = ()
+    values: tuple[tuple[str, str], ...] = ()  # of the names on its line, in a traced run
+
+
+class Mismatch(NamedTuple):
+    """A list and a tuple with the same items, which a line compared."""
+
+    file: str
+    line: int
+    left: str
+    right: str
 
 
 class SetOf(tuple[Any, ...]):
@@ -75,6 +85,7 @@ class Observation:
     types: tuple[str, str] = ("", "")  # of the answer, and of its items
     stand_ins: tuple[str, ...] = ()
     lines_run: int = 0  # counted for a variant only
+    mismatch: Mismatch | None = None  # looked for in a traced run
     skipped: tuple[Skipped, ...] = ()
     stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
 
@@ -102,16 +113,22 @@ def read_observation(message: dict[str, Any]) -> Observation:
             (_text(container), _text(item)),
             tuple(map(_text, message.get("stand_ins", ()))),
             _number(message.get("lines_run", 0)),
+            _mismatch(*message["mismatch"]) if "mismatch" in message else None,
         )
     except (TypeError, ValueError, KeyError, AttributeError):
         raise Garbled from None
 
 
-def _fault(kind: Any, text: Any, frames: Any) -> Fault:
+def _fault(kind: Any, text: Any, frames: Any, values: Any = ()) -> Fault:
     if kind not in get_args(FaultKind):
         raise Garbled
     own = (Frame(_text(file), _number(line), _text(name)) for file, line, name in frames[:50])
-    return Fault(kind, _text(text), tuple(own))
+    named = ((_text(name)[:100], _text(value)[:100]) for name, value in values[:10])
+    return Fault(kind, _text(text), tuple(own), tuple(named))
+
+
+def _mismatch(file: Any, line: Any, left: Any, right: Any) -> Mismatch:
+    return Mismatch(_text(file), _number(line), _text(left)[:100], _text(right)[:100])
 
 
 def _cell(row: Any, column: Any) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from grader.model.result import Film, Part
 from grader.model.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
-from grader.spec import general_mistakes, plain_call
+from grader.spec import general_mistakes, plain_call, symptoms
 from grader.spec.diagnosis import Evidence, Mistake
 from grader.spec.driver import Driver
 from grader.spec.reference import reference
@@ -154,6 +154,10 @@ class Exercise(ABC):
             if found := mistake.applies(evidence):
                 return mistake, found if isinstance(found, Trial) else None
         return None, None
+
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        """How a wrong answer of the right type is wrong, for when no rule applies: "it ..."."""
+        return symptoms.of_answer(trial.answer, trial.expected)
 
     def complaint(self, trial: Trial) -> str:
         """What is wrong with an answer that has the right type."""

@@ -1,5 +1,8 @@
 """Mistakes that any exercise can have. FIRST goes before its own rules, and LAST after."""
 
+import re
+from functools import partial
+
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
 FIRST = Mistakes()
@@ -27,62 +30,23 @@ def steps_misused(e: Evidence) -> bool:
     return every(e.wrong, lambda t: t.raised("'Steps'", "Steps.count"))
 
 
-@FIRST
-def calls_a_stub(e: Evidence) -> bool:
-    """it reaches a `raise NotImplementedError`. Remove that line, or write that function first."""
-    return every(e.wrong, lambda t: t.raised("NotImplementedError"))
+def _always_raises(pattern: str, e: Evidence) -> bool:
+    return every(e.wrong, lambda t: t.fault and re.search(pattern, t.fault.text))
 
 
-@FIRST
-def undefined_name(e: Evidence) -> bool:
-    """a name is used that has no value there. Look for a typo, a missing import, or an outer
-    variable that an inner function assigns without `nonlocal`."""
-    return every(e.wrong, lambda t: t.raised("NameError", "UnboundLocalError"))
-
-
-@FIRST
-def outside_the_standard_library(e: Evidence) -> bool:
-    """it imports a module that is not in the standard library, which is all that it can use."""
-    return every(e.wrong, lambda t: t.raised("ModuleNotFoundError"))
-
-
-@FIRST
-def reads_input(e: Evidence) -> bool:
-    """it calls `input()`. Nobody types while it is graded: all it needs is in its arguments."""
-    return every(e.wrong, lambda t: t.raised("EOFError"))
-
-
-@FIRST
-def not_allowed(e: Evidence) -> bool:
-    """graded code cannot use files, the network or other processes, and no exercise needs to."""
-    return every(e.wrong, lambda t: t.raised("PermissionError"))
-
-
-@FIRST
-def list_in_a_set(e: Evidence) -> bool:
-    """a list is put in a set, or used as a key. Only things that cannot change can go there,
-    which is why cells are tuples. If a helper of yours gives cells as lists, have it give
-    tuples."""
-    return every(e.wrong, lambda t: t.raised("unhashable type: 'list'"))
-
-
-@FIRST
-def indexed_with_a_cell(e: Evidence) -> bool:
-    """a whole cell is used as one index. A grid takes two: first the row, then the column."""
-    return every(e.wrong, lambda t: t.raised("indices must be") and t.raised("tuple'", "not tuple"))
-
-
-@FIRST
-def compares_with_none(e: Evidence) -> bool:
-    """a number is compared with None, as when the best so far is None until a first one is
-    found. Deal with that case first."""
-    return every(e.wrong, lambda t: t.raised("not supported between") and t.raised("NoneType"))
-
-
-@FIRST
-def changed_while_looping(e: Evidence) -> bool:
-    """a collection is changed inside the loop that runs over it. Build the new one apart."""
-    return every(e.wrong, lambda t: t.raised("during iteration"))
+# These only give a name. The words are those that `python_errors` has for the exception.
+for _name, _pattern in {
+    "calls-a-stub": "NotImplementedError",
+    "undefined-name": "NameError|UnboundLocalError",
+    "outside-the-standard-library": "ModuleNotFoundError",
+    "reads-input": "EOFError",
+    "not-allowed": "PermissionError",
+    "list-in-a-set": "unhashable type: 'list'",
+    "indexed-with-a-cell": "indices must be.*(tuple'|not tuple)",
+    "compares-with-none": "not supported between.*NoneType",
+    "changed-while-looping": "during iteration",
+}.items():
+    FIRST.add(_name, "", partial(_always_raises, _pattern))
 
 
 @FIRST
@@ -128,12 +92,8 @@ def answer_never_returned(e: Evidence) -> bool:
     return bool(e.wrong) and every(e.trials, lambda t: not t.fault and t.raw is None)
 
 
-@LAST
-def none_used_as_a_collection(e: Evidence) -> bool:
-    """a value is None where a collection is needed. Methods such as `.add()` and `.append()` give
-    None, and so does a function that ends without a `return`."""
-    misuses = ("not iterable", "non-iterable", "has no len", "not subscriptable")
-    return every(e.wrong, lambda t: t.raised("NoneType") and t.raised(*misuses))
+_NONE_MISUSED = "(?=.*NoneType).*(not iterable|non-iterable|has no len|not subscriptable)"
+LAST.add("none-used-as-a-collection", "", partial(_always_raises, _NONE_MISUSED))
 
 
 @LAST

@@ -12,10 +12,12 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterable
+from contextlib import nullcontext
 from types import FrameType, TracebackType
 from typing import Any, NoReturn
 
 from grader.model import limits
+from grader.sandbox.inside.clues import ComparisonWatch, values_at_crash
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
@@ -58,6 +60,7 @@ class Child:
         self.printed = Printed()
         self.output = io.TextIOWrapper(NeverClosed(self.printed), "utf-8", "replace")
         self.reserve = bytes(4 << 20)  # given back to report a MemoryError
+        self.lines = _numbered_lines(job) if job["trace_size"] else {}
         self.begin(budget=0)
 
     def send(self, message: dict[str, Any]) -> None:
@@ -68,6 +71,8 @@ class Child:
     def begin(self, budget: int) -> None:
         self.trace: list[Any] = []
         self.facts: dict[str, Any] = {}
+        self.values: list[tuple[str, str]] = []
+        self.watch = ComparisonWatch(self.lines)
         self.steps = Steps(
             budget,
             self.trace,
@@ -92,6 +97,8 @@ class Child:
         outcome["steps"] = min(self.steps._total, self.steps._budget + 1)  # threads may overshoot
         if self.facts:
             outcome["facts"] = {k: Flattener().flatten(v) for k, v in self.facts.items()}
+        if self.watch.found:
+            outcome["mismatch"] = self.watch.found
         if self.loader.stand_ins_used:
             outcome["stand_ins"] = sorted(self.loader.stand_ins_used)
         if self.job["trace_size"] or "fault" in outcome:
@@ -100,7 +107,7 @@ class Child:
 
     def report_fault(self, kind: str, text: str, frames: Iterable[tuple[str, int, str]]) -> None:
         own = [frame for frame in frames if frame[0] in self.job["files"]]
-        self.report(fault=[kind, text, own[-_MOST_FRAMES:]])
+        self.report(fault=[kind, text, own[-_MOST_FRAMES:], self.values])
 
     def give_up(self, kind: str, text: str, frames: Iterable[tuple[str, int, str]]) -> NoReturn:
         """Report and leave at once: an exception could be swallowed."""
@@ -128,8 +135,9 @@ class Child:
             )
             flattener = Flattener(budget)
             try:
-                answer = driver["drive"](function, bench, *arguments)
-                flat = flattener.flatten(answer)
+                with self.watch if self.lines else nullcontext():
+                    answer = driver["drive"](function, bench, *arguments)
+                    flat = flattener.flatten(answer)
                 self.report(answer=flat, types=[type(answer).__name__, flattener.item_type])
             except BaseException as error:
                 self.fail(error)
@@ -137,6 +145,8 @@ class Child:
     def fail(self, error: BaseException) -> None:
         self.reserve = b""
         frames = _traceback(error.__traceback__)
+        if isinstance(error, Exception) and not isinstance(error, MemoryError):
+            self.values = values_at_crash(error.__traceback__, self.lines)
         fatal = {MemoryError: "memory", RecursionError: "recursion", EndlessAnswer: "endless"}
         if type(error) in fatal:
             self.facts.clear()
@@ -150,6 +160,15 @@ class Child:
             main = threading.main_thread().ident or 0
             self.give_up("stopped", "", _stack(sys._current_frames().get(main)))
         _leave(0)
+
+
+def _numbered_lines(job: dict[str, Any]) -> dict[tuple[str, int], str]:
+    return {
+        (file, number): line
+        for statements in job["modules"].values()
+        for file, first, source in statements
+        for number, line in enumerate(source.split("\n"), first)
+    }
 
 
 def _stack(frame: FrameType | None) -> list[tuple[str, int, str]]:
