@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.course import published
 from grader.course.drivers import position
-from grader.course.movement import KNIGHT, Board
+from grader.course.movement import KNIGHT, MOVES, Board, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.observation import Observation
@@ -50,8 +50,8 @@ def some_tour(board: Board, rng: Random) -> Tour:
 
 
 def changes_visited(e: Evidence) -> bool:
-    """it adds to `visited` or takes from it, and does not put it back. The caller's search is
-    still using that set."""
+    """`visited` is not the same after the call as before it. The caller's search is still using
+    that set."""
     return any(trial.seen.facts.get("changed_visited") for trial in e.trials)
 
 
@@ -102,6 +102,19 @@ class PositionExercise(Exercise):
 
     def read(self, answer: Any) -> tuple[Cell, ...]:
         return answers.cells(answer)
+
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        square, visited, board = trial.arguments
+        theirs, right = {*trial.answer}, {*trial.expected}
+        seen = {
+            "gives a square off the board": theirs - {*squares(board)},
+            "gives a visited square": theirs & {*visited},
+            "gives a square that is no knight move away": {*offsets(square, theirs)} - {*MOVES},
+            "leaves out squares that the knight can go to": right - theirs,
+            "gives a square twice": len(theirs) < len(trial.answer),
+            "gives the right squares in another order": theirs == right,
+        }
+        return [symptom for symptom in seen if seen[symptom]]
 
     def complaint(self, trial: Trial) -> str:
         square, visited, board = trial.arguments

@@ -222,8 +222,8 @@ def misread_maze(model: Callable[..., Any]) -> Mistakes:
 
     @mistake
     def ends_taken_for_corners(e: Evidence) -> bool:
-        """it works from the top left corner, or towards the bottom right, whatever it is given.
-        The arguments say where to start and to stop."""
+        """it answers as if the start were the top left corner, or the target the bottom right. The
+        arguments say where to start and to stop."""
 
         def with_corners(trial: Trial, kept: tuple[bool, bool]) -> bool:
             grid, *ends = trial.arguments
@@ -245,18 +245,24 @@ def misread_maze(model: Callable[..., Any]) -> Mistakes:
         outside = [(r, c) for t in e.with_trace for r, c in t.trace if min(r, c) < 0]
         return bool(outside) and all(t.trace[0] == t.arguments[1] for t in e.with_trace)
 
+    mistake.add_proven(
+        "one-row-shared-by-all",
+        "marking a cell marks its whole column. `[[False] * n] * m` is one row, m times over.",
+        edit="shared-row",
+        instead_of=(None, "direction-missing"),
+    )
     return mistake
 
 
 def only_large_mazes(e: Evidence) -> bool:
-    """every small maze passes. Look for a fixed limit (a cap on the depth, 99 for infinity), or
-    for cells turned into numbers or text that collide once a coordinate has two digits."""
+    """every small maze passes. Is there a fixed limit (a cap on the depth, 99 for infinity)? Or are
+    cells turned into numbers or text that collide once a coordinate has two digits?"""
     return e.fails_only_when(lambda t: max(len(t.arguments[0]), len(t.arguments[0][0])) > 10)
 
 
 def no_search_without_a_path(e: Evidence) -> bool:
-    """when the target cannot be reached, it sees that in advance and skips the search. The answer
-    is right, but this exercise is to search until there is nowhere left to go."""
+    """when the target cannot be reached, it counts no search. The answer is right, but this
+    exercise is to search until there is nowhere left to go."""
 
     def skipped(trial: Trial) -> bool:
         grid, start, target = trial.arguments
@@ -266,8 +272,8 @@ def no_search_without_a_path(e: Evidence) -> bool:
 
 
 def ends_read_from_grid(e: Evidence) -> bool:
-    """it looks for the letters S or T in the grid. They are open cells like any other, and may
-    be missing or elsewhere: the arguments say where to start and to stop."""
+    """it goes wrong only when the letters S and T in the grid do not mark the ends. Does it look
+    for them? They are open cells like any other: the arguments say where to start and to stop."""
 
     def plainly_marked(trial: Trial) -> bool:
         grid, *ends = trial.arguments

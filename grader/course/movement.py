@@ -79,7 +79,7 @@ def _bounds(right: Movement) -> Iterator[Misreading]:
 
     yield (
         "no-lower-bound",
-        "nothing stops a row or column below 0. Python does not complain: an index of -1 "
+        "it lets a row or column below 0 through. Python does not complain: an index of -1 "
         "counts from the far end.",
         on_either_axis(lambda at, size, _: at < size, lambda at, size, _: -1 <= at < size),
     )
@@ -95,24 +95,24 @@ def _bounds(right: Movement) -> Iterator[Misreading]:
     )
     yield (
         "first-line-left-out",
-        "row 0 or column 0 is treated as outside, but counting starts there.",
+        "it never moves into row 0, or into column 0, but counting starts there.",
         on_either_axis(lambda at, size, _: 0 < at < size),
     )
     yield (
         "last-line-left-out",
-        "the last row or column is treated as outside: the upper bound is one too low.",
+        "it never moves into the last row, or the last column. Is an upper bound one too low?",
         on_either_axis(lambda at, size, _: 0 <= at < size - 1),
     )
     swapped, *one_size = on_either_axis(lambda at, _, other: 0 <= at < other)
     yield (
         "rows-and-columns-swapped",
-        "rows are checked against the number of columns, and columns against the number of "
-        "rows. A square hides this; a rectangle does not.",
+        "it acts as if the numbers of rows and of columns were swapped. Which is each coordinate "
+        "checked against? A square hides this; a rectangle does not.",
         [swapped],
     )
     yield (
         "square-assumed",
-        "one size is used for both the rows and the columns, which works only on a square.",
+        "it acts as if there were as many rows as columns. Is one size used for both?",
         one_size,
     )
 
@@ -154,15 +154,16 @@ def maze_misreadings() -> Iterator[Misreading]:
     )
     yield (
         "direction-missing",
-        "not all four directions are tried. Look for a missing offset, or one written twice.",
+        "it answers like a search that never moves in some direction. Is an offset missing? Or do "
+        "the cells there look marked already, as when all rows of a table are one list?",
         _fewer_moves(WALK, 3, 2),
     )
     yield from _bounds(WALK)
     transposed = opens(lambda grid, r, c: grid[c][r] != "#")
     yield (
         "grid-indexed-column-first",
-        "the grid is looked up with the column first. A cell is (row, column), and the row "
-        "picks the string.",
+        "it acts as if the grid were mirrored, with rows for columns. Is it looked up column "
+        "first? A cell is (row, column), and the row picks the string.",
         [transposed, replace(transposed, row_fits=other_way, column_fits=other_way)],
     )
 
@@ -172,7 +173,7 @@ def board_misreadings() -> Iterator[Misreading]:
     fixed = [partial(lambda n, at, *_: 0 <= at < n, n) for n in (4, 5, 8)]
     yield (
         "board-size-fixed",
-        "the board is taken to have one fixed size. Its size is in `board`.",
+        "it answers as if every board had the same size. The size is in `board`.",
         [replace(KNIGHT, row_fits=fits, column_fits=fits) for fits in fixed],
     )
     yield (

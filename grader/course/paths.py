@@ -108,8 +108,8 @@ def search_mistakes(
 
     @mistake
     def paths_revisit_cells(e: Evidence) -> bool:
-        """a path can step onto a cell that it has already used, so it may go round for ever.
-        Check each move against the whole path, and unmark a cell only on backing out of it."""
+        """it keeps coming back to the same cells, and never ends. Is each move checked against the
+        whole path, and a cell unmarked only on backing out of it?"""
         endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and t.steps > 100]
         endless = [t for t in endless if len(WALK.distances(*t.arguments[:2])) > 1]
         return every(
@@ -119,19 +119,20 @@ def search_mistakes(
 
     @mistake
     def start_not_marked(e: Evidence) -> bool:
-        """the start is not marked as used, so a path can come back through it. Note that
-        `set(start)` holds two numbers, not one cell."""
+        """it takes as many steps as a search whose paths may come back through the start. Is the
+        start marked as used? Note that `set(start)` holds two numbers, not one cell."""
         return e.counts_like(lambda t: census(t, start_marked=False).steps)
 
     @mistake
     def walks_past_the_target(e: Evidence) -> bool:
-        """it goes on exploring from the target. A path ends there, so nothing beyond is a step."""
+        """it takes as many steps as a search that goes on from the target. A path ends there, so
+        nothing beyond is a step."""
         return e.counts_like(lambda t: census(t, past_target=True).steps)
 
     @mistake
     def counts_rejected_moves(e: Evidence) -> bool:
-        """it counts a move before checking that it is legal. Only a move that extends the path
-        is a step."""
+        """it counts a step for each move that it tries, legal or not. Only a move that extends the
+        path is a step: does it count before it checks?"""
 
         def open_ways(trial: Trial) -> int:
             return _tries(trial, lambda cell: len(WALK.in_grid(cell, trial.arguments[0])))
@@ -145,7 +146,8 @@ def search_mistakes(
 
     @mistake
     def start_not_counted(e: Evidence) -> bool:
-        """the start alone is a partial path too, and it is not counted."""
+        """there is always one step too few. The start alone is a partial path too: is it
+        counted?"""
         return e.counts_like(lambda t: t.case.steps[0] - 1)
 
     @mistake
@@ -156,24 +158,28 @@ def search_mistakes(
 
     @mistake
     def finished_paths_not_counted(e: Evidence) -> object:
-        """a path that reaches the target is not counted as a step. Count before you check."""
+        """it is one step short for each path that reaches the target. Such a path is a step too: is
+        it counted before the test for the target?"""
         apart = [trial for trial in e.light if len({*trial.arguments[1:]}) == 2]
         short = every(apart, lambda t: not t.fault and t.steps == t.case.steps[0] - _paths(t))
         return short and e.first_failing(lambda t: t in apart)
 
     @mistake
     def only_finished_paths_counted(e: Evidence) -> bool:
-        """only paths that reach the target are counted. Every partial path is a step."""
+        """it counts just as many steps as there are paths to the target. Every partial path is a
+        step."""
         return e.counts_like(_paths)
 
     @mistake
     def dead_ends_not_counted(e: Evidence) -> bool:
-        """a partial path that has no way on is not counted, but it is a step like any other."""
+        """it is one step short for each partial path that has no way on. That is a step like any
+        other."""
         return e.counts_like(lambda t: t.case.steps[0] - census(t).stuck.total())
 
     @mistake
     def dead_ends_taken_for_paths(e: Evidence) -> bool:
-        """a path that gets stuck is counted as if it had reached the target."""
+        """it finds one path too many for each that gets stuck. Only a path that ends on the target
+        counts."""
         return e.each_wrong(
             lambda t: found(t.answer) == _paths(t) + census(t).stuck.total() > _paths(t)
         )
@@ -182,8 +188,9 @@ def search_mistakes(
 
     @mistake
     def seen_never_undone(e: Evidence) -> object:
-        """a cell stays marked after the search has backed out of it, so no later path can use
-        it. That suits BFS, but here a cell is used up only for the path that it is on."""
+        """it counts each cell only once, so paths that share a cell are lost. That suits BFS, but
+        here a cell is used up only for the path that it is on. Does a mark stay after the search
+        has backed out?"""
 
         def floods(trial: Trial) -> bool:
             elsewhere = [cell for cell in trial.trace if cell != trial.arguments[2]]
@@ -198,8 +205,8 @@ def search_mistakes(
 
     @mistake
     def gives_up_after_the_start(e: Evidence) -> bool:
-        """it counts the start and goes no further. Is the recursive call really made? Calling a
-        generator runs nothing until it is iterated over."""
+        """it counts one step, whatever the maze. Is the recursive call really made, and does it
+        count? Calling a generator runs nothing until it is iterated over."""
         return e.counts_like(lambda t: 1)
 
     @mistake
@@ -224,40 +231,40 @@ def search_mistakes(
 
     @mistake
     def target_reached_only_once(e: Evidence) -> bool:
-        """it never finds a second path. Either the search stops at the first, or the target stays
-        marked because it returns before undoing the mark."""
+        """it never finds a second path. Does the search stop at the first? Or does the target stay
+        marked, because it returns before undoing the mark?"""
         exactly_one = every(e.light, lambda t: t.usable and found(t.answer) == min(_paths(t), 1))
         cut_short = any(trial.steps < trial.case.steps[0] for trial in e.trials)
         return at_most_one_path(e) and exactly_one and cut_short
 
     @mistake
     def loop_left_at_the_target(e: Evidence) -> bool:
-        """when a neighbour is the target, the other neighbours are not tried. A longer path may
-        go through one of them."""
+        """it takes as many steps as a search that tries no further neighbour once one is the
+        target. A longer path may go through one of them."""
         return _loop_is_flawed(e, leaves_loop_at="target")
 
     @mistake
     def loop_left_at_a_used_cell(e: Evidence) -> bool:
-        """the loop over the neighbours ends at a cell that is on the path. Skip that one, and go
-        on with the rest."""
+        """it takes as many steps as a search that tries no further neighbour once one is on the
+        path. Is the loop ended there, where that one should only be skipped?"""
         return _loop_is_flawed(e, leaves_loop_at="used")
 
     @mistake
     def siblings_stay_marked(e: Evidence) -> bool:
-        """a neighbour is still marked while the next neighbour is explored. Each branch needs a
-        copy of its own, or the mark undone after it."""
+        """it takes as many steps as a search in which a neighbour is still marked while the next is
+        explored. Does each branch have a copy of its own, or is the mark undone after it?"""
         return _loop_is_flawed(e, siblings_marked=True)
 
     @mistake
     def partial_paths_merged(e: Evidence) -> bool:
-        """partial paths with the same cells and the same end are taken for one, as by a cache or
-        a seen set. In another order they are another path, and another step."""
+        """it counts partial paths with the same cells and the same end as one. Is there a cache or
+        a seen set? In another order they are another path, and another step."""
         return e.counts_like(lambda t: census(t).distinct.total())
 
     @mistake
     def long_paths_cut(e: Evidence) -> bool:
-        """it finds a shortest path but never tries some longer ones. Follow every partial path to
-        its end, even when a shorter way to the target is at hand."""
+        """it finds some of the paths but not all, and its steps are off too. Is every partial path
+        followed to its end, even when a shorter way to the target is at hand?"""
 
         def keeps_the_shortest(trial: Trial) -> bool:
             lengths = census(trial).lengths
@@ -269,8 +276,8 @@ def search_mistakes(
 
     @mistake
     def another_search_counted(e: Evidence) -> bool:
-        """the steps of a second search, such as `bfs`, go onto the same counter. The paths that
-        you already try tell you all that is needed."""
+        """the answers are right, but it counts up to one more step for each cell. Do the steps of a
+        second search, such as `bfs`, go onto the same counter?"""
 
         def one_sweep_more(trial: Trial) -> bool:
             extra = trial.steps - trial.case.steps[0]
@@ -287,16 +294,16 @@ def search_mistakes(
 
     @mistake
     def paths_miscounted(e: Evidence) -> bool:
-        """the search is right, but the paths that it finds are not all added up. Each arrival at
-        the target is one path, and the results of all the branches have to be summed."""
+        """the step counts are right, but the number of paths is not. Is each arrival at the target
+        added just once, and are the results of all the branches summed?"""
         usable = every(e.trials, lambda t: t.usable)
         return usable and e.search_is_right() and any(found(t.answer) != _paths(t) for t in e.light)
 
     @mistake
     def lengths_mismeasured(e: Evidence) -> bool:
-        """the search is right and finds every path, but a length is wrong. Print the path and the
-        length that you record, at the target. Check too what its variable starts from, and whether
-        branches share it."""
+        """the step counts and the number of paths are right, but a length is wrong. Print the path
+        and its length at the target, and again at the end. What does the length start from, and do
+        branches share it?"""
         return e.search_is_right() and e.each_wrong(lambda t: found(t.answer) == found(t.expected))
 
     return mistake

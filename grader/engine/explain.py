@@ -22,6 +22,7 @@ TRACE_SIZE = 3000
 _MOST_TRACED = 40
 _READABLE_SIZE = 25  # cells: a larger failing input is shrunk
 _SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "overtime", "died", "garbled")
+_UNENDING = ("runaway", "timeout", "asleep", "endless", "memory")
 
 
 class Explanation(NamedTuple):
@@ -64,7 +65,7 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
     if finding and not shown.right_answer and not shown.fault and finding.is_about_steps(shown):
         notes += (f"It also takes {_steps_taken(exercise, shown)}",)
     is_specific = shown.fault and any(why_missing(shown.seen, attempt.program, exercise.id))
-    if is_specific or not mistake.explanation:
+    if is_specific or (mistake.names_an_error and details.cause):
         return Explanation(summary, mistake.name, replace(details, notes=notes))
     if shown.ended_by("crash"):
         notes += (details.cause[:1].upper() + details.cause[1:],)
@@ -89,7 +90,7 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
 
     def symptoms(trial: Trial) -> list[str]:
         if trial.fault:
-            return []
+            return ["does not come to an end"] if trial.ended_by(*_UNENDING) else []
         if trial.usable:
             of_answer = () if trial.right_answer else exercise.symptoms(trial)
         else:
@@ -97,10 +98,12 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
         return [*dict.fromkeys([*of_answer, *of_steps(trial)])]
 
     tally = Counter(symptom for trial in trials for symptom in symptoms(trial))
-    said = [f"{each} (on {tally[each]})" for each in symptoms(shown)[:3] if tally[each]]
-    if not said:
-        return ""
-    return f"of {counted(len(trials), 'input')} tried, it {', and '.join(said)}, as it does here."
+    said = [
+        f"{each} (as on {tally[each]} of {len(trials)} inputs)"
+        for each in symptoms(shown)[:3]
+        if tally[each]
+    ]
+    return f"here it {', and '.join(said)}." if said else ""
 
 
 def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
@@ -119,7 +122,9 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
         summary, places = describe_fault(trial.seen, program, exercise.id)
         details = Details() if trial.ended_by("undefined") or trial.seen.stuck_at else details
         missing = " ".join(why_missing(trial.seen, program, exercise.id))
-        return summary, replace(details, places=places, cause=missing or in_plain_words(trial.fault))
+        return summary, replace(
+            details, places=places, cause=missing or in_plain_words(trial.fault)
+        )
     if not trial.usable:
         summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
         return summary, replace(details, places=definition(program, exercise.id))

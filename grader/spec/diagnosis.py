@@ -90,14 +90,17 @@ class Mistake:
     name: str
     explanation: str
     applies: Rule
+    names_an_error: bool = False  # the student reads the sentence for the exception instead
+    edit: str = ""  # the kind of proven edit that shows it, where no rule does
+    instead_of: tuple[str | None, ...] = ()  # what the rules make of such a program
 
 
 class Mistakes:
     """Rules in the order in which they are tried.
 
     A rule is a function: its name is the mistake's, and its docstring is what the student
-    reads. It should explain the cause without giving the code away. Instead of True, a rule
-    may return the failing trial that shows its mistake, where the smallest might not.
+    reads. It says what the program was seen to do, and only asks about the code, which it has
+    not seen. Instead of True, a rule may return the failing trial that shows its mistake best.
     """
 
     def __init__(self) -> None:
@@ -112,6 +115,14 @@ class Mistakes:
 
     def add(self, name: str, explanation: str, rule: Rule) -> None:
         self._mistakes.append(Mistake(name, " ".join(explanation.split()), rule))
+
+    def add_proven(
+        self, name: str, explanation: str, edit: str, instead_of: tuple[str | None, ...]
+    ) -> None:
+        """A mistake that has no rule: it is named once an edit of this kind has mended it."""
+        self.include(
+            [Mistake(name, explanation, lambda _: False, edit=edit, instead_of=instead_of)]
+        )
 
     def include(self, others: Iterable[Mistake]) -> None:
         self._mistakes.extend(others)

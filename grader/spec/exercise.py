@@ -155,6 +155,12 @@ class Exercise(ABC):
                 return mistake, found if isinstance(found, Trial) else None
         return None, None
 
+    def proven_mistake(self, named: str | None, edits: tuple[str, ...]) -> Mistake | None:
+        """The mistake that a mend by these kinds of edit shows, given what the rules `named`."""
+        return next(
+            (m for m in self.mistakes if edits == (m.edit,) and named in m.instead_of), None
+        )
+
     def symptoms(self, trial: Trial) -> Iterable[str]:
         """How a wrong answer of the right type is wrong, for when no rule applies: "it ..."."""
         return symptoms.of_answer(trial.answer, trial.expected)

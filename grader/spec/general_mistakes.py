@@ -1,9 +1,8 @@
 """Mistakes that any exercise can have. FIRST goes before its own rules, and LAST after."""
 
 import re
-from functools import partial
 
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.diagnosis import Evidence, Mistake, Mistakes, every
 
 FIRST = Mistakes()
 LAST = Mistakes()
@@ -19,34 +18,37 @@ def state_kept_between_calls(e: Evidence) -> bool:
 
 @FIRST
 def wrong_parameters(e: Evidence) -> bool:
-    """the function does not take the parameters that its stub has. Copy its `def` line again."""
+    """it cannot be called with the arguments that its stub takes. Is its `def` line still the
+    stub's?"""
     return every(e.trials, lambda t: t.raised("TypeError") and t.fault and not t.fault.frames)
 
 
 @FIRST
 def steps_misused(e: Evidence) -> bool:
-    """`steps` is not a number or a list. It is a counter with one method: call
+    """it uses `steps` in a way that `steps` does not allow. It is a counter with one method: call
     `steps.count(cell)`, with one argument at most."""
     return every(e.wrong, lambda t: t.raised("'Steps'", "Steps.count"))
 
 
-def _always_raises(pattern: str, e: Evidence) -> bool:
-    return every(e.wrong, lambda t: t.fault and re.search(pattern, t.fault.text))
+def _error(name: str, pattern: str, explanation: str) -> Mistake:
+    def always_raised(e: Evidence) -> bool:
+        return every(e.wrong, lambda t: t.fault and re.search(pattern, t.fault.text))
+
+    return Mistake(name, explanation, always_raised, names_an_error=True)
 
 
-# These only give a name. The words are those that `python_errors` has for the exception.
-for _name, _pattern in {
-    "calls-a-stub": "NotImplementedError",
-    "undefined-name": "NameError|UnboundLocalError",
-    "outside-the-standard-library": "ModuleNotFoundError",
-    "reads-input": "EOFError",
-    "not-allowed": "PermissionError",
-    "list-in-a-set": "unhashable type: 'list'",
-    "indexed-with-a-cell": "indices must be.*(tuple'|not tuple)",
-    "compares-with-none": "not supported between.*NoneType",
-    "changed-while-looping": "during iteration",
-}.items():
-    FIRST.add(_name, "", partial(_always_raises, _pattern))
+_ERRORS = (
+    ("calls-a-stub", "NotImplementedError", "it reaches a `raise NotImplementedError`."),
+    ("undefined-name", "NameError|UnboundLocalError", "a name is used that has no value there."),
+    ("outside-the-standard-library", "ModuleNotFound", "it imports a module that is not there."),
+    ("reads-input", "EOFError", "it waits for input, and nobody types while it is graded."),
+    ("not-allowed", "PermissionError", "it tries to use files, the network or other processes."),
+    ("list-in-a-set", "unhashable type: 'list'", "a list is put in a set, or used as a key."),
+    ("indexed-with-a-cell", "indices must be.*tuple", "a whole cell is used as one index."),
+    ("compares-with-none", "not supported between.*NoneType", "None is compared by size."),
+    ("changed-while-looping", "during iteration", "a collection is changed in a loop over it."),
+)
+FIRST.include(_error(*error) for error in _ERRORS)
 
 
 @FIRST
@@ -57,14 +59,15 @@ def prints_instead_of_returning(e: Evidence) -> bool:
 
 @FIRST
 def returns_nothing(e: Evidence) -> bool:
-    """it gives None for every input. Either it ends without reaching a `return` with a value, or
-    it returns the result of a method such as `.sort()`, which works in place and gives None."""
+    """it gives None for every input. Does it end without reaching a `return` with a value? Or does
+    it return the result of a method such as `.sort()`, which gives None?"""
     return every(e.trials, lambda t: not t.fault and t.raw is None and not t.steps)
 
 
 @FIRST
 def same_answer_every_time(e: Evidence) -> bool:
-    """it gives the same answer whatever the input, so the answer does not come from the input."""
+    """it gives the same answer for every input that was tried. Where does the input come into
+    it?"""
     first = e.trials[0]
     constant = every(
         e.trials, lambda t: not t.fault and (t.raw, t.steps) == (first.raw, first.steps)
@@ -74,8 +77,8 @@ def same_answer_every_time(e: Evidence) -> bool:
 
 @FIRST
 def never_counts(e: Evidence) -> bool:
-    """the `steps` that it is given counts nothing, so the grader sees no search. Call
-    `steps.count(...)` on that very counter, and do not make a new one."""
+    """the `steps` that it is given counts nothing, so the grader sees no search. Is
+    `steps.count(...)` called, with brackets, and on that very counter?"""
     return not e.wrong and e.counts_like(lambda t: 0)
 
 
@@ -93,13 +96,13 @@ def answer_never_returned(e: Evidence) -> bool:
 
 
 _NONE_MISUSED = "(?=.*NoneType).*(not iterable|non-iterable|has no len|not subscriptable)"
-LAST.add("none-used-as-a-collection", "", partial(_always_raises, _NONE_MISUSED))
+LAST.include([_error("none-used-as-a-collection", _NONE_MISUSED, "None is used as a collection.")])
 
 
 @LAST
 def counted_twice(e: Evidence) -> bool:
-    """every step is counted twice: `steps.count` is called in two places, or the search is run
-    twice with the same counter."""
+    """it counts just twice as many steps as it should. Is `steps.count` called in two places, or
+    the search run twice with the same counter?"""
     return not e.wrong and every(
         e.failing, lambda t: t.steps % 2 == 0 and t.case.steps[0] <= t.steps // 2 <= t.case.steps[1]
     )
@@ -111,13 +114,15 @@ def _stopped_on_a_small_input(e: Evidence, *kinds: str) -> bool:
 
 @LAST
 def endless_recursion(e: Evidence) -> bool:
-    """a function keeps calling itself. Every call has to come nearer to a case that returns."""
+    """calls go deeper and deeper, even on a small input. Which case returns without a further call,
+    and does every call come nearer to it?"""
     return _stopped_on_a_small_input(e, "recursion")
 
 
 @LAST
 def endless_loop(e: Evidence) -> bool:
-    """a loop never ends. What has to change for it to stop, and does every round change it?"""
+    """it does not come to an end, even on a small input. What has to change for the loop to stop,
+    and does every round change it?"""
     return _stopped_on_a_small_input(e, "timeout", "endless")
 
 

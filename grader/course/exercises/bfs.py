@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import permutations
 from typing import Any
@@ -203,13 +203,12 @@ def _variant_steps(
     take: int = 0,
     marks: str = "queued",
     repeats: str = "opened",
-    key: Callable[[Cell], object] = lambda cell: cell,
 ) -> int:
     """`marks` is when a cell is marked. `repeats` is what befalls one that is taken again."""
     grid, start, target = trial.arguments
     waiting: list[tuple[Cell, ...]] = [(start,)]
     opened, steps = set(), 0
-    seen = {key(start)} if marks == "queued" else set()
+    seen = {start} if marks == "queued" else set()
     while waiting and steps <= trial.steps:
         path = waiting.pop(take)
         again = path[-1] in opened
@@ -222,16 +221,16 @@ def _variant_steps(
         opened.add(path[-1])
         shut = {"opened": opened, "on its own path": path, "never": ()}.get(marks, seen)
         for cell in movement.in_grid(path[-1], grid):
-            if key(cell) not in shut:
-                seen.add(key(cell))
+            if cell not in shut:
+                seen.add(cell)
                 waiting.append((*path, cell))
     return steps
 
 
 @mistake
 def start_taken_apart(e: Evidence) -> bool:
-    """a number turns up where a cell should be. `deque(start)` and `list(start)` hold the start's
-    two numbers, not one cell."""
+    """at its very first step, a number turns up where a cell should be. What is in the queue at
+    first? `deque(start)` and `list(start)` hold two numbers, not one cell."""
     return every(
         _apart(e), lambda t: t.raised("non-iterable int", "'int' object is not") and t.steps <= 1
     )
@@ -239,15 +238,9 @@ def start_taken_apart(e: Evidence) -> bool:
 
 @mistake
 def gives_up_after_the_start(e: Evidence) -> bool:
-    """it opens the start and then ends. Is the last `return` inside the loop, or do the
-    neighbours never get into the queue?"""
+    """it counts one step and then ends. Is the last `return` inside the loop, or do the neighbours
+    never get into the queue?"""
     return every(_apart(e), lambda t: not t.fault and t.steps == 1 and not t.right_answer)
-
-
-@mistake
-def one_row_shared_by_all(e: Evidence) -> bool:
-    """marking a cell marks its whole column. `[[False] * n] * m` is one row, m times over."""
-    return _counts_as(e, key=lambda cell: cell[1])
 
 
 mistake.include(misread_maze(_model))
@@ -257,27 +250,29 @@ mistake(no_search_without_a_path)
 
 @mistake
 def waits_on_an_empty_queue(e: Evidence) -> bool:
-    """with no path the queue runs dry, and taking from it waits for ever. A `queue.Queue` is
-    true even when it is empty, so `while queue:` does not end."""
+    """just when there is no path, it waits for ever. Does it take from a queue that has run dry? A
+    `queue.Queue` is true even when it is empty."""
     return every(e.wrong, lambda t: _no_path(t) and t.ended_by("asleep"))
 
 
 @mistake
 def cell_never_leaves_the_queue(e: Evidence) -> bool:
-    """the same cell is opened over and over: it is looked at, but never taken out of the queue."""
+    """the same cell is counted over and over. Is it ever taken out of the queue, and does the
+    search then move on?"""
     return any(t.ended_by("runaway") and len({*t.trace[-100:]}) == 1 for t in e.with_trace)
 
 
 @mistake
 def seen_per_path(e: Evidence) -> bool:
-    """each path avoids only its own cells, so a cell is opened once for every route to it. BFS
-    has one seen set for the whole search."""
+    """it takes as many steps as a search that opens a cell once for every route to it. Is there one
+    seen set for the whole search, or does each path avoid only its own cells?"""
     return _counts_as(e, marks="on its own path")
 
 
 @mistake
 def no_seen_set(e: Evidence) -> bool:
-    """nothing stops it from queuing cells that it has already seen, so it walks back and forth."""
+    """it goes over the same cells again and again, and never ends. What stops a cell that has been
+    seen from being queued once more?"""
     if not e.with_trace:  # the first maze that it cannot leave is the one that it never ends on
         trapped = next((t for t in e.trials if _no_path(t) and len(_distances(t)) > 1), None)
         return every(e.wrong, lambda t: t is trapped and t.ended_by("runaway", "recursion"))
@@ -287,8 +282,8 @@ def no_seen_set(e: Evidence) -> bool:
 
 @mistake
 def stack_for_queue(e: Evidence) -> bool:
-    """the newest cell is taken first, as from a stack, so the search dives. Breadth-first search
-    takes the oldest."""
+    """it goes on from the newest cell, as with a stack or recursion, so the search dives.
+    Breadth-first search takes the oldest."""
     if not e.with_trace:
         variants = [
             {},
@@ -302,29 +297,30 @@ def stack_for_queue(e: Evidence) -> bool:
 
 @mistake
 def moves_for_cells(e: Evidence) -> object:
-    """it counts moves. A length is the number of cells, the start and the target included."""
+    """its lengths are one short: they are the numbers of moves. A length is the number of cells,
+    the start and the target included."""
     one_short = every(_apart(e), lambda t: t.answer == t.expected - 1)
     return one_short and e.first_wrong(lambda t: t.expected and t.answer == t.expected - 1)
 
 
 @mistake
 def length_one_too_many(e: Evidence) -> bool:
-    """every length is one too many: the start or the target is added to it twice."""
+    """its lengths are one too many. Is the start or the target added twice?"""
     return every(_apart(e), lambda t: t.answer == t.expected + 1)
 
 
 @mistake
 def distance_per_cell(e: Evidence) -> bool:
-    """the length goes up with every cell that the search handles. It should go up once a wave:
-    all the cells of a wave are equally far away."""
+    """its answer goes up in step with the number of cells counted. A length should go up once a
+    wave: all the cells of a wave are equally far away."""
     usable = every(_apart(e), lambda t: type(t.answer) is int)
     return usable and bool(e.wrong) and len({t.answer - t.steps for t in _apart(e)}) == 1
 
 
 @mistake
 def length_shared_between_cells(e: Evidence) -> bool:
-    """the search is right, but the length grows too fast where the way branches. Each cell needs
-    its own: one more than that of the cell from which it was found."""
+    """the step counts are right, but the lengths come out too long, by varying amounts. Does each
+    cell have its own length, one more than that of the cell from which it was found?"""
     right_search = e.search_is_right()
     too_long = e.each_wrong(lambda t: t.answer and t.expected and t.answer > t.expected)
     return right_search and too_long and len({t.answer - t.expected for t in e.wrong}) > 2
@@ -344,7 +340,7 @@ def yes_or_no_for_length(e: Evidence) -> bool:
 
 @mistake
 def no_path_crashes(e: Evidence) -> bool:
-    """it takes for granted that the target will be found. When it is not, return None."""
+    """it crashes just when there is no path. The answer is then None."""
     return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: t.ended_by("crash"))
 
 
@@ -356,7 +352,8 @@ def no_path_not_none(e: Evidence) -> bool:
 
 @mistake
 def counted_per_wave(e: Evidence) -> bool:
-    """a step is counted for each wave. A step is one cell, so each cell of the wave is one."""
+    """it counts as many steps as there are waves. A step is one cell, so each cell of a wave is
+    one."""
     return not e.wrong and any(
         every(_apart(e), lambda t, less=less: t.steps == t.expected - less)  # type: ignore[misc]
         for less in (0, 1)
@@ -365,15 +362,15 @@ def counted_per_wave(e: Evidence) -> bool:
 
 @mistake
 def repeats_counted(e: Evidence) -> bool:
-    """a cell that is taken from the queue a second time is skipped, but only after it has been
-    counted. Only the first time is a step."""
+    """it takes as many steps as a search that counts a cell each time it is taken from the queue.
+    Only the first time is a step. Are repeats skipped before they are counted?"""
     return any(_counts_as(e, marks=marks, repeats="counted") for marks in ("opened", "never"))
 
 
 @mistake
 def counted_per_neighbour(e: Evidence) -> bool:
-    """there is a step for every neighbour that is looked at: it counts in the loop over them, or
-    before it skips a repeat. Count each cell once, when it is first taken from the queue."""
+    """it counts a step for every neighbour that is looked at. Does it count in the loop over them,
+    or before it skips a repeat? A cell is a step once, when it is first opened."""
 
     def looks(trial: Trial) -> int:
         return sum(len(WALK.in_grid(cell, trial.arguments[0])) for cell in _distances(trial))
@@ -384,8 +381,8 @@ def counted_per_neighbour(e: Evidence) -> bool:
 
 @mistake
 def start_not_marked(e: Evidence) -> bool:
-    """the start is not in the seen set, so it is queued again. Note that `set(start)` holds two
-    numbers, not one cell."""
+    """it opens the start a second time. Is the start marked as seen from the beginning? Note that
+    `set(start)` holds two numbers, not one cell."""
     if not e.with_trace:
         return _counts_as(e, marks="queued, but not the start")
     repeating = [trial for trial in e.with_trace if _repeats(trial)]
@@ -395,8 +392,8 @@ def start_not_marked(e: Evidence) -> bool:
 
 @mistake
 def marked_when_opened(e: Evidence) -> bool:
-    """a cell is queued by two of its neighbours before it is marked as seen, and then counted
-    both times. Mark cells when you queue them, or skip the repeats before you count."""
+    """a cell that can be reached from two sides is counted more than once. When is a cell marked as
+    seen, and can it be queued a second time before that?"""
 
     def repeats_only_meeting_points(trial: Trial) -> bool:
         distances = [_distances(trial).get(cell, -1) for cell in trial.trace]
@@ -410,15 +407,16 @@ def marked_when_opened(e: Evidence) -> bool:
 
 @mistake
 def target_never_recognised(e: Evidence) -> object:
-    """it opens the target and goes on, to the end of the maze. Does it `return` there (printing is
-    not enough), and does it compare cells as tuples, with `==`?"""
+    """it goes on to the end of the maze and says None, though the target is there. Does it `return`
+    at the target (printing is not enough), and does it compare tuples, with `==`?"""
     floods = every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
     return floods and e.first_failing(lambda t: t.expected and t.steps > t.case.steps[1])
 
 
 @mistake
 def searches_from_the_target(e: Evidence) -> bool:
-    """it starts at the target and looks for the start. The length is the same; the steps differ."""
+    """its first step is the target, not the start. The length is the same that way round, but the
+    steps differ."""
     return not e.wrong and every(
         e.with_trace, lambda t: t.trace[0] == t.arguments[2] != t.arguments[1]
     )
@@ -426,8 +424,8 @@ def searches_from_the_target(e: Evidence) -> bool:
 
 @mistake
 def stops_before_the_targets_wave(e: Evidence) -> bool:
-    """it stops as soon as the target is in the next wave, without opening any of that wave. Go on
-    until the target itself is opened."""
+    """it counts just the cells that are nearer than the target, and none of the target's own wave.
+    The search goes on until the target itself is opened."""
     wide = any(trial.case.steps[1] > trial.case.steps[0] + 1 for trial in _apart(e))
     at_the_edge = every(_apart(e), lambda t: t.right_answer and t.steps == t.case.steps[0] - 1)
     return wide and at_the_edge and _right_without_a_path(e)
@@ -442,8 +440,8 @@ def does_not_stop_at_target(e: Evidence) -> bool:
 
 @mistake
 def stops_on_enqueue(e: Evidence) -> bool:
-    """it stops as soon as it sees the target among the neighbours. Queue the target like any
-    other cell, and stop when it is opened."""
+    """it stops a wave early, about where the target is first seen among the neighbours. Does the
+    target wait its turn in the queue? The search ends when it is opened."""
 
     def in_the_wave_before(trial: Trial) -> bool:
         nearer = sum(moves < trial.expected - 2 for moves in _distances(trial).values())
@@ -459,20 +457,22 @@ def _one_short(trial: Trial) -> bool:
 
 @mistake
 def target_not_counted(e: Evidence) -> bool:
-    """it returns before counting the target. Opening the target is a step too."""
+    """it counts a step too few, but only when it finds the target. Opening the target is a step
+    too: is it counted before the `return`?"""
     return _right_without_a_path(e) and every(_apart(e), _one_short)
 
 
 @mistake
 def start_not_counted(e: Evidence) -> bool:
-    """the start is never counted, though opening it is the first step."""
+    """it counts a step too few, with or without a path. Is the start counted? Opening it is the
+    first step."""
     return every([*_apart(e), *filter(_no_path, e.trials)], _one_short)
 
 
 @mistake
 def counted_on_enqueue(e: Evidence) -> bool:
-    """cells are counted when they are queued, so those still waiting at the end count too. Count
-    a cell when it is taken out."""
+    """when there is a path it counts too many cells, up to a wave beyond the target. Are cells
+    counted when they are queued? Those still waiting at the end are no steps."""
 
     def into_the_next_wave(trial: Trial) -> bool:
         at_most = sum(moves <= trial.expected for moves in _distances(trial).values())

@@ -154,6 +154,11 @@ class DeadEnd(Exercise):
         if any("gave_a_number" in trial.seen.facts for trial in trials):
             yield f"{self.id} returns numbers. 0 was read as False, and any other as True."
 
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        if trial.answer is None:
+            return ["changes `visited`"]
+        return ["says True of a partial tour that can be completed, so its test is no proof"]
+
     def complaint(self, trial: Trial) -> str:
         if trial.answer is None:
             return "`visited` was not left as it was found."
@@ -230,15 +235,15 @@ def _cuts_like(e: Evidence, *rules: Callable[[list[_Free]], bool]) -> bool:
 
 @mistake
 def last_square_called_dead(e: Evidence) -> bool:
-    """it says True when one square is left, and the knight can go there. The last square needs
-    no free neighbour: its way in is the knight's own square."""
+    """it says True when one square is left, and the knight can go there. The last square needs no
+    free neighbour: its way in is the knight's own square."""
     return e.each_wrong(lambda t: t.answer and len(t.answer) == len(t.expected) - 1)
 
 
 @mistake
 def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
-    """it says True when two squares seem to have a single link, but one of them has a second:
-    the knight can go there now."""
+    """it says True just where two free squares seem to have a single link. Is the knight's own
+    square counted as a way in?"""
     return _cuts_like(
         e,
         lambda free: sum(s.links <= 1 for s in free) > 1,
@@ -248,7 +253,8 @@ def way_in_from_the_knight_forgotten(e: Evidence) -> bool:
 
 @mistake
 def no_square_may_be_last(e: Evidence) -> bool:
-    """it says True when a square has a single link. One is fine: it will be the last."""
+    """it says True as soon as a free square has a single link. One such square is fine: it will be
+    the last."""
     return _cuts_like(
         e,
         lambda free: any(s.links + s.near <= 1 for s in free),
@@ -258,7 +264,7 @@ def no_square_may_be_last(e: Evidence) -> bool:
 
 @mistake
 def colours_miscounted(e: Evidence) -> bool:
-    """it says True when an odd number of squares is free, as a count of the colours can. They
+    """it says True as soon as an odd number of squares is free. Does it count colours? They
     alternate, so the colour that the knight is not on then has one more, and that is fine."""
     return _cuts_like(e, lambda free: len(free) % 2 == 1)
 
@@ -266,7 +272,7 @@ def colours_miscounted(e: Evidence) -> bool:
 @mistake
 def start_called_dead(e: Evidence) -> bool:
     """it says True while the knight is still on its first square, on a board that has a tour from
-    there. Whatever it believes about boards, starts or colours is not true of this one."""
+    there. What does it assume about boards, starts or colours?"""
     return e.each_wrong(
         lambda t: t.answer and (len(t.answer) == 1 or len(t.expected) > 25)
     ) and any(len(trial.answer) == 1 for trial in e.wrong)

@@ -17,6 +17,7 @@ from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, ShowRequest
+from grader.spec.symptoms import of_answer
 
 Moves = tuple[Cell, ...]
 
@@ -94,6 +95,9 @@ class FindTour(Exercise):
             if len(runs) == 16 and not any(trial.fault for trial in runs):
                 found[name] = sum(trial.steps for trial in runs)
         return found
+
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        return of_answer(trial.answer, trial.expected, "a tour")
 
     def complaint(self, trial: Trial) -> str:
         start = trial.arguments[0]
@@ -234,29 +238,32 @@ def _noted(e: Evidence, fact: str) -> bool:
 
 @mistake
 def start_not_marked(e: Evidence) -> bool:
-    """the start is not in `visited`, so the knight can land on it again. Note that `set(start)`
-    holds two numbers, not one square."""
+    """the `visited` that it hands to `order` lacks the start, so the knight can land there again.
+    Note that `set(start)` holds two numbers, not one square."""
     ends = not any(trial.ended_by("runaway", "recursion") for trial in e.traced[:1])
     return ends and _noted(e, "start_unmarked") and not _noted(e, "start_marked")
 
 
 @mistake
 def squares_never_marked(e: Evidence) -> bool:
-    """the knight hops back and forth between two squares: they are not added to `visited`."""
+    """it hops back and forth between two squares, and never ends. Is each square added to `visited`
+    before the search goes on from it?"""
     endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and _size(t) <= 6]
-    return every(endless, lambda t: t.seen.facts.get("order_called") and len({*t.trace}) != 1)
+    return every(
+        endless, lambda t: t.seen.facts.get("order_called") and len({*t.trace[-100:]}) != 1
+    )
 
 
 @mistake
 def no_backtracking(e: Evidence) -> bool:
-    """it takes the first choice every time and gives up at a dead end. It has to go back and
-    try the next choice."""
+    """it takes just the steps up to the first dead end. Does it go back from there, and try the
+    next choice?"""
     return e.counts_like(_dive)
 
 
 @mistake
 def one_square_early(e: Evidence) -> object:
-    """it takes the tour to be full one square early. A tour has rows * columns squares, and one
+    """it stops with a tour that is one square short. A tour has rows * columns squares, and one
     move fewer."""
     stops_short = every(_with_tour(e), lambda t: t.steps < _right(t))
     missing_start = every(_with_tour(e), lambda t: t.answer == t.expected[1:])
@@ -272,7 +279,7 @@ def start_missing_from_tour(e: Evidence) -> bool:
 
 @mistake
 def last_square_missing(e: Evidence) -> bool:
-    """the search is right, but the last square never gets into the list."""
+    """the tour is right, except that its last square is not in the list."""
     return every(_with_tour(e), lambda t: t.answer == t.expected[:-1])
 
 
@@ -284,8 +291,8 @@ def tour_reversed(e: Evidence) -> bool:
 
 @mistake
 def tour_undone_on_the_way_out(e: Evidence) -> bool:
-    """the tour is found, but the same list is then emptied again as the calls return. Undo
-    nothing after a success."""
+    """where there is a tour, the list comes back empty, or with only the start. Is it emptied again
+    as the calls return? Nothing is undone after a success."""
     return every(_with_tour(e), lambda t: t.answer in ((), t.expected[:1]))
 
 
@@ -297,8 +304,7 @@ def yes_or_no_for_tour(e: Evidence) -> bool:
 
 @mistake
 def visited_for_tour(e: Evidence) -> bool:
-    """the squares come back out of order, as they do from a set. Keep the tour in a list as
-    well."""
+    """the squares come back in a set, or out of order. Is the tour kept in a list as well?"""
 
     def jumbled(trial: Trial) -> bool:
         wrong = trial.usable and trial.answer and trial.right_steps and not trial.right_answer
@@ -314,8 +320,8 @@ def _whole_tree(trial: Trial) -> Iterator[Tour]:
 
 @mistake
 def queue_for_stack(e: Evidence) -> bool:
-    """the oldest partial tour is taken first, so all the short ones are tried before any long
-    one. Backtracking goes on from the newest."""
+    """it takes as many steps as a search that tries all the short partial tours before any long
+    one. Is the oldest taken first? Backtracking goes on from the newest."""
 
     def level_by_level(trial: Trial) -> int:
         unfinished = sum(len(tour) < _size(trial) for tour in _whole_tree(trial))
@@ -328,8 +334,8 @@ def queue_for_stack(e: Evidence) -> bool:
 
 @mistake
 def branch_searched_again(e: Evidence) -> bool:
-    """boards without a tour are fine, but once a tour is found the same steps are taken again and
-    again. Is the deeper call made twice, once to test it and once to return it?"""
+    """boards without a tour are fine, but with one the search runs away. Is the deeper call made
+    twice, once to test it and once to return it?"""
     small = [trial for trial in _with_tour(e) if _size(trial) <= 12]
     searched_all = every(filter(_no_tour, e.trials), lambda t: t.passed)
     return searched_all and every(small, lambda t: t.ended_by("runaway"))
@@ -337,8 +343,9 @@ def branch_searched_again(e: Evidence) -> bool:
 
 @mistake
 def tour_not_passed_up(e: Evidence) -> bool:
-    """the search gets to a full tour, but None comes out. Either the result of the deeper call
-    is dropped, or the test for a full tour asks for too much: a tour may end anywhere."""
+    """the search goes at least as far as the first full tour, but no tour comes out. Is the result
+    of the deeper call dropped? Or does the test for a full tour ask for too much? A tour may end
+    anywhere."""
     searched_all = every(filter(_no_tour, e.trials), lambda t: t.passed)
     return searched_all and every(
         _with_tour(e),
@@ -373,7 +380,7 @@ def _on_course(trial: Trial) -> bool:
 
 @mistake
 def visited_never_undone(e: Evidence) -> bool:
-    """a square stays in `visited` after the search has backed out of it, so no other route can
+    """a square is still in `visited` after the search has backed out of it, so no other route can
     use it."""
     cut_short = any(trial.steps < _right(trial) for trial in filter(_no_tour, e.trials))
     return cut_short and _noted(e, "not_undone") and not _noted(e, "undone")
@@ -381,8 +388,8 @@ def visited_never_undone(e: Evidence) -> bool:
 
 @mistake
 def tour_never_undone(e: Evidence) -> bool:
-    """squares stay in the list after the search has backed out of them, so the list holds dead
-    ends too."""
+    """the answer holds every square that was tried, dead ends too. Is a square taken off the list
+    when the search backs out of it?"""
     returned = [trial for trial in e.with_trace if trial.usable and trial.answer]
     return every(returned, lambda t: t.answer == t.trace and not t.right_answer and _on_course(t))
 
@@ -402,7 +409,8 @@ def no_search_on_some_boards(e: Evidence) -> bool:
 
 @mistake
 def square_assumed(e: Evidence) -> bool:
-    """a tour is taken to be full at one side squared. A board has rows * columns squares."""
+    """it takes as many steps as a search for which a tour is full at one side squared. A board has
+    rows * columns squares."""
 
     def steps_until(trial: Trial, side: int) -> int:
         start, board, moves, fewest_first = trial.arguments
@@ -416,7 +424,7 @@ def square_assumed(e: Evidence) -> bool:
 
 @mistake
 def start_not_counted(e: Evidence) -> bool:
-    """the start alone is a partial tour too, and it is not counted."""
+    """there is always one step too few. The start alone is a partial tour too: is it counted?"""
     return e.counts_like(lambda t: _right(t) - 1)
 
 
@@ -429,13 +437,15 @@ def start_counted_twice(e: Evidence) -> bool:
 
 @mistake
 def full_tour_not_counted(e: Evidence) -> bool:
-    """it returns before counting the full tour, which is a step too."""
+    """it is one step short just when there is a tour. The full tour is a step too: is it counted
+    before the `return`?"""
     return e.counts_like(lambda t: _right(t) - 1 if t.expected else _right(t))
 
 
 @mistake
 def going_back_counted(e: Evidence) -> bool:
-    """going back is counted as well. Only adding a square is a step."""
+    """there is one step too many for each time that the search goes back. Only adding a square is a
+    step."""
     return any(
         e.counts_like(lambda t, n=n: 2 * _right(t) - (len(t.expected or ()) or n))  # type: ignore[misc]
         for n in (0, 1)
@@ -444,7 +454,8 @@ def going_back_counted(e: Evidence) -> bool:
 
 @mistake
 def goes_on_after_the_tour(e: Evidence) -> bool:
-    """it goes on searching after it has found a tour. Stop at the first, at every depth."""
+    """boards without a tour are fine, but with one it counts on past the first full tour. Does it
+    stop there, at every depth?"""
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
     if not e.with_trace:
         small = [trial for trial in _with_tour(e) if _size(trial) <= 12]
@@ -455,8 +466,8 @@ def goes_on_after_the_tour(e: Evidence) -> bool:
 
 @mistake
 def counted_when_pushed(e: Evidence) -> bool:
-    """partial tours are counted when they are put on the stack, so those never tried count too.
-    Count one when it is taken off."""
+    """the answers are right, but it counts too many steps when there is a tour. Are partial tours
+    counted when they are put on a stack? Those never tried are no steps."""
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
     return without and not e.wrong and every(e.failing, lambda t: t.steps > _right(t))
 
@@ -476,8 +487,8 @@ def search_pruned(e: Evidence) -> bool:
 
 @mistake
 def some_choices_never_tried(e: Evidence) -> bool:
-    """it says None before it has tried every square that `order` gave. Each of them needs its
-    turn, at every depth, the start included."""
+    """where there is no tour, it ends before it has counted every partial tour. Does each square
+    that `order` gives get its turn, at every depth, the start included?"""
     gave_up = e.each_wrong(lambda t: t.answer is None or t.expected)
     hopeless = [trial for trial in e.traced if _no_tour(trial)]
     return gave_up and every(hopeless, lambda t: t.steps < _right(t) and _skips_steps(t))

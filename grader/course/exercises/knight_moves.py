@@ -31,7 +31,7 @@ def _same_squares(trial: Trial) -> bool:
 
 @mistake
 def order_lost_in_a_set(e: Evidence) -> bool:
-    """the squares are right, but a set does not keep the order of MOVES."""
+    """the squares are right, but come in a set, which does not keep the order of MOVES."""
     return e.each_wrong(lambda t: _same_squares(t) and t.seen.types[0].endswith("set"))
 
 
@@ -43,9 +43,8 @@ def sorted_by_coordinates(e: Evidence) -> bool:
 
 @mistake
 def another_move_order(e: Evidence) -> bool:
-    """the squares are right, but not in the order of MOVES as the stub gives it. Go through it
-    as it stands, as (rows down, columns right), and keep the squares in a list: a set on the way
-    loses their order."""
+    """the squares are right, but not in the order of MOVES. Is it gone through as the stub gives
+    it, as (rows down, columns right)? Is there a set on the way, which loses the order?"""
     return e.each_wrong(_same_squares)
 
 
@@ -57,7 +56,7 @@ def visited_ignored(e: Evidence) -> bool:
 
 @mistake
 def visited_test_inverted(e: Evidence) -> bool:
-    """the test is the wrong way round: it keeps the visited squares and drops the free ones."""
+    """it keeps the visited squares and drops the free ones. Which way round is the test?"""
 
     def taken(trial: Trial) -> tuple[Cell, ...]:
         return tuple(KNIGHT.on_board(trial.arguments[0], trial.expected, trial.arguments[2]))
@@ -88,7 +87,8 @@ mistake.include(
 
 @mistake
 def move_doubled(e: Evidence) -> bool:
-    """one move is in the list twice, perhaps in place of another. Use MOVES from the stub."""
+    """a square comes twice. Is one move written twice, perhaps in place of another? Use MOVES from
+    the stub."""
     doubled = any(t.usable and len({*t.answer}) < len(t.answer) for t in e.wrong)
     return doubled and e.each_wrong(lambda t: {*t.answer} <= {*t.expected})
 
@@ -107,19 +107,6 @@ def narrow_board_given_up(e: Evidence) -> bool:
     )
 
 
-@mistake
-def stops_at_a_blocked_move(e: Evidence) -> bool:
-    """the list ends early, as when the loop is left at a move that should only be skipped."""
-
-    def after_a_blocked_move(trial: Trial) -> bool:
-        kept = len(trial.answer)
-        if trial.answer != trial.expected[:kept] or trial.right_answer:
-            return False
-        return KNIGHT.moves.index(offsets(trial.arguments[0], trial.expected)[kept]) > kept
-
-    return e.each_wrong(after_a_blocked_move) and any(trial.answer for trial in e.wrong)
-
-
 def _landings(trial: Trial) -> set[Cell]:
     row, column = trial.arguments[0]
     return {(row + down, column + right) for down, right in KNIGHT.moves}
@@ -127,8 +114,8 @@ def _landings(trial: Trial) -> set[Cell]:
 
 @mistake
 def not_knight_moves(e: Evidence) -> bool:
-    """some squares are not a knight move away. Check the offsets, and that each one is added to
-    `square` itself, not to the result of the move before."""
+    """some of its squares are not a knight move away. Are the offsets those of MOVES, and is each
+    one added to `square` itself?"""
     return every(e.wrong, lambda t: t.usable) and any({*t.answer} - _landings(t) for t in e.wrong)
 
 
@@ -145,8 +132,8 @@ def bounds_check_incomplete(e: Evidence) -> bool:
 
 @mistake
 def visited_test_wrong(e: Evidence) -> bool:
-    """some visited squares get through. Look up the very square that is landed on, and do not
-    remove items from a list while looping over it: that skips the next one."""
+    """visited squares get into the answer. Is the very square that is landed on looked up in
+    `visited`? Are items removed from a list inside a loop over it, which skips the next one?"""
     legal = e.each_wrong(
         lambda t: {*t.answer} <= {*KNIGHT.on_board(t.arguments[0], (), t.arguments[2])}
     )
@@ -155,5 +142,13 @@ def visited_test_wrong(e: Evidence) -> bool:
 
 @mistake
 def no_lower_bound(e: Evidence) -> object:
-    """among other things, nothing stops a row or column below 0."""
+    """it gives squares with a row or column below 0, which are off the board."""
     return e.first_wrong(lambda t: any(min(square) < 0 for square in {*t.answer} & _landings(t)))
+
+
+mistake.add_proven(
+    "stops-at-a-blocked-move",
+    "the loop is left at a move that should only be skipped.",
+    edit="exit",
+    instead_of=(None,),
+)

@@ -6,13 +6,15 @@ from typing import Any
 
 from grader.course.drivers import cell_first
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, Movement, offsets
+from grader.course.movement import SIDES, WALK, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.trial import Arguments, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
+
+_WAYS = {(-1, 0): "above", (1, 0): "below", (0, -1): "to the left", (0, 1): "to the right"}
 
 mistake = Mistakes()
 
@@ -69,6 +71,18 @@ class Neighbours(MazeExercise):
             return f"{opening} lack {listed(missing)}."
         return f"{opening} include {answers.commonest(trial.answer)} more than once."
 
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        if _extra(trial) - _around(trial):
+            yield "gives a cell that is not one move away"
+        if _extra(trial) & _around(trial) - _on_the_grid(trial):
+            yield "gives a cell off the grid"
+        if _extra(trial) & _on_the_grid(trial):
+            yield "gives a wall"
+        for way in sorted(_directions(trial, _lacking(trial))):
+            yield f"leaves out the open cell {_WAYS[way]}"
+        if len({*trial.answer}) < len(trial.answer):
+            yield "gives a cell twice"
+
     def result_pictures(self, trial: Trial) -> list[Picture]:
         grid, cell = trial.arguments
         shown = {"yours (*)": trial.answer, "expected": trial.expected} if trial.usable else {}
@@ -111,8 +125,8 @@ def _directions(trial: Trial, cells: Iterable[Cell]) -> set[Cell]:
 
 @mistake
 def offsets_add_up(e: Evidence) -> bool:
-    """each offset is added to the result of the one before, as `r += dr` does. Each has to be
-    added to `cell` itself."""
+    """its cells are those that come of adding each offset to the result of the one before, as `r +=
+    dr` does. Is each one added to `cell` itself?"""
 
     def drifted(trial: Trial, sides: Iterable[Cell]) -> tuple[Cell, ...]:
         grid, cell = trial.arguments
@@ -124,16 +138,16 @@ def offsets_add_up(e: Evidence) -> bool:
 
 @mistake
 def clamped_to_the_edge(e: Evidence) -> bool:
-    """a move off the grid is pulled back to the edge, so a cell there is its own neighbour. Such
-    a move should be left out."""
+    """a cell on the edge is given as its own neighbour. Is a move off the grid pulled back to the
+    edge? Such a move should be left out."""
     on_the_edge = e.wrong_just_when(lambda t: len(_on_the_grid(t)) < 4)
     return on_the_edge and e.each_wrong(lambda t: {*t.answer} == {*t.expected, t.arguments[1]})
 
 
 @mistake
 def wraps_into_the_next_row(e: Evidence) -> bool:
-    """the grid is treated as one long row, so a move off the left or right edge lands in the row
-    above or below. Check the column by itself."""
+    """a move off the left or right edge lands in the row above or below, as if the grid were one
+    long row. Is the column checked by itself?"""
 
     def flattened(trial: Trial) -> set[Cell]:
         text, width = "".join(trial.arguments[0]), len(trial.arguments[0][0])
@@ -145,14 +159,14 @@ def wraps_into_the_next_row(e: Evidence) -> bool:
 
 @mistake
 def direction_doubled(e: Evidence) -> bool:
-    """one direction is in the list of offsets twice, perhaps in place of another."""
+    """a neighbour comes twice. Is one direction written twice, perhaps in place of another?"""
     doubled = any(t.usable and len({*t.answer}) < len(t.answer) for t in e.wrong)
     return doubled and e.each_wrong(lambda t: not _extra(t))
 
 
 @mistake
 def includes_the_cell_itself(e: Evidence) -> bool:
-    """the offset (0, 0) gets through, so the cell is listed as its own neighbour."""
+    """the cell is listed as its own neighbour. Does the offset (0, 0) get through?"""
     return every(e.trials, lambda t: t.usable and {*t.answer} >= {*t.expected, t.arguments[1]})
 
 
@@ -170,7 +184,7 @@ def cells_written_column_first(e: Evidence) -> bool:
 
 @mistake
 def wall_test_inverted(e: Evidence) -> bool:
-    """the test for a wall is the wrong way round: it keeps the walls and drops the open cells."""
+    """it keeps the walls and drops the open cells. Which way round is the test for a wall?"""
     return e.answers_like(lambda t: tuple(sorted(_on_the_grid(t) - {*t.expected})))
 
 
@@ -208,7 +222,7 @@ def upper_bound_too_high(e: Evidence) -> bool:
 
 @mistake
 def first_line_left_out(e: Evidence) -> bool:
-    """it never steps into row 0 or column 0, but counting starts there."""
+    """the cells that it leaves out all lie in row 0 or column 0. Counting starts there."""
     return e.each_wrong(
         lambda t: _lacking(t) and not _extra(t) and all(0 in c for c in _lacking(t))
     )
@@ -216,8 +230,8 @@ def first_line_left_out(e: Evidence) -> bool:
 
 @mistake
 def square_assumed(e: Evidence) -> bool:
-    """it is right on every square grid and wrong on rectangles: the numbers of rows and columns
-    are mixed up, or one of them is used for both."""
+    """it is right on every square grid, and wrong on some rectangles. Are the numbers of rows and
+    columns mixed up, or is one of them used for both?"""
     shapes = {(len(t.arguments[0]), len(t.arguments[0][0])) for t in e.failing}
     roomy = any(min(shape) > 1 for shape in shapes)
     return roomy and e.fails_only_when(lambda t: len(t.arguments[0]) != len(t.arguments[0][0]))
@@ -225,7 +239,8 @@ def square_assumed(e: Evidence) -> bool:
 
 @mistake
 def direction_missing(e: Evidence) -> bool:
-    """one of the four directions never gives its cell. Look at that offset, or that branch."""
+    """the cells that it leaves out all lie in one direction. Look at that offset, or that
+    branch."""
     if not e.each_wrong(_lacking):
         return False
     lacking = {way for trial in e.wrong for way in _directions(trial, _lacking(trial))}
@@ -236,8 +251,8 @@ def direction_missing(e: Evidence) -> bool:
 
 @mistake
 def direction_hides_another(e: Evidence) -> bool:
-    """a direction is tried only when another one is blocked, as with an `elif` where each
-    direction needs an `if` of its own."""
+    """one direction gives its cell only when another is blocked. Is there an `elif` where each
+    direction needs an `if` of its own?"""
     if not e.each_wrong(lambda t: _lacking(t) and not _extra(t)):
         return False
 
@@ -279,26 +294,17 @@ def diagonal_moves(e: Evidence) -> bool:
 
 @mistake
 def wall_test_wrong(e: Evidence) -> bool:
-    """grids without walls are fine, but a wall gets into the answer. Check that each direction
-    looks for a wall in the very cell that it returns."""
+    """grids without walls are fine, but a cell that should be ruled out gets into the answer. Does
+    each direction look for a wall in the very cell that it returns?"""
     walls_only = e.each_wrong(lambda t: _extra(t) <= _on_the_grid(t) and "#" in str(t.arguments[0]))
     return walls_only and any(map(_extra, e.wrong))
 
 
 @mistake
 def stops_at_a_blocked_move(e: Evidence) -> bool:
-    """all four come back when all four are open, but a wall or an edge in one direction loses
-    later ones too. Skip that direction, and go on with the rest."""
+    """all four come back when all four are open, but where one is blocked, open ones are lost too.
+    Does it skip that direction, and go on with the rest?"""
     return e.each_wrong(lambda t: _lacking(t) and not _extra(t) and len(t.expected) < 4)
-
-
-@mistake
-def bad_cell_after_a_bad_cell(e: Evidence) -> bool:
-    """a wall or a cell off the grid gets through, but only when there are several. Removing items
-    from a list while looping over it skips the item after each one removed."""
-    return e.each_wrong(
-        lambda t: _extra(t) and _extra(t) < _around(t) - {*t.expected} and not _lacking(t)
-    ) and any(_extra(t) & _on_the_grid(t) for t in e.wrong)
 
 
 mistake(only_large_mazes)
@@ -306,7 +312,15 @@ mistake(only_large_mazes)
 
 @mistake
 def no_lower_bound(e: Evidence) -> object:
-    """among other things, nothing stops a row or column below 0."""
+    """it gives cells with a row or column below 0, which are off the grid."""
     first_line = [trial for trial in e.trials if trial.arguments[1] == (0, 0) and trial.usable]
     below_zero = every(first_line[:3], lambda t: {(-1, 0), (0, -1)} <= {*t.answer})
     return below_zero and first_line[0]
+
+
+mistake.add_proven(
+    "bad-cell-after-a-bad-cell",
+    "items are removed from a list inside a loop over it, which skips the item after each.",
+    edit="copy",
+    instead_of=(None, "no-lower-bound", "wall-test-wrong"),
+)

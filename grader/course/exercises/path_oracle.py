@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from grader.course.census import census
@@ -9,6 +9,7 @@ from grader.model import answers
 from grader.model.answers import counted
 from grader.model.trial import Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.symptoms import of_answer
 
 mistake = Mistakes()
 
@@ -40,6 +41,10 @@ class PathOracle(PathsExercise):
         trial = headline_trial(trials)
         return {"steps": trial.steps} if trial else {}
 
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        yield from of_answer(trial.answer[0], trial.expected[0], "a number of paths")
+        yield from of_answer(trial.answer[1], trial.expected[1], "a shortest length")
+
     def complaint(self, trial: Trial) -> str:
         paths, shortest = trial.expected
         opening = f"The answer is {trial.answer}, but"
@@ -68,19 +73,20 @@ def _no_path(trial: Trial) -> bool:
 
 @mistake
 def moves_for_cells(e: Evidence) -> bool:
-    """the shortest length is in moves. It should be in cells, the start and the target included."""
+    """the shortest length is one short: it is the number of moves. It should be in cells, the start
+    and the target included."""
     return _shortest_is(e, lambda lengths: min(lengths) - 1)
 
 
 @mistake
 def length_one_too_many(e: Evidence) -> bool:
-    """the shortest length is one too many: the start or the target is added to it twice."""
+    """the shortest length is one too many. Is the start or the target added twice?"""
     return _shortest_is(e, lambda lengths: min(lengths) + 1)
 
 
 @mistake
 def longest_for_shortest(e: Evidence) -> bool:
-    """it keeps the longest length where the shortest is asked for."""
+    """it gives the length of the longest path, where the shortest is asked for."""
     return _shortest_is(e, max)
 
 
@@ -98,25 +104,28 @@ def half_the_answer(e: Evidence) -> bool:
 
 @mistake
 def no_path_crashes(e: Evidence) -> bool:
-    """it takes for granted that there is a path. With none there is no shortest to pick."""
+    """it crashes just when there is no path. There is then no shortest to pick, and the answer is
+    (0, None)."""
     return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: t.ended_by("crash"))
 
 
 @mistake
 def no_path_not_none(e: Evidence) -> bool:
-    """with no path the answer should be (0, None). The value that you start from is left in it."""
+    """its answer is wrong just when there is no path, where it should be (0, None). Is the value
+    that you start from left in it?"""
     return e.wrong_just_when(_no_path) and every(e.wrong, lambda t: not t.fault)
 
 
 @mistake
 def only_shortest_paths_counted(e: Evidence) -> bool:
-    """it counts only the shortest paths. Count every simple path, however long."""
+    """its number is that of the shortest paths alone. Every simple path counts, however long."""
     return e.answers_like(lambda t: (census(t).lengths[t.expected[1]], t.expected[1]))
 
 
 @mistake
 def lengths_counted_for_paths(e: Evidence) -> bool:
-    """it counts the different lengths, as a set or a dict would. Paths of one length each count."""
+    """its number is that of the different lengths. Are they kept in a set or a dict? Paths of one
+    length each count."""
     return e.answers_like(lambda t: (len(census(t).lengths), t.expected[1]))
 
 
@@ -130,7 +139,8 @@ def full_length_taken_for_none(e: Evidence) -> bool:
 
 @mistake
 def straight_line_distance(e: Evidence) -> bool:
-    """the shortest length is worked out from the coordinates, but a wall makes the way longer."""
+    """its shortest length is what the coordinates alone would give, but a wall makes the way
+    longer."""
 
     def direct(trial: Trial) -> int:
         _, (r1, c1), (r2, c2) = trial.arguments
@@ -141,7 +151,8 @@ def straight_line_distance(e: Evidence) -> bool:
 
 @mistake
 def shortest_not_kept(e: Evidence) -> bool:
-    """the length is that of some path, perhaps the first or the last found, not the shortest."""
+    """the number of paths is right, and the length is that of some path, but not the shortest. Is
+    the first or the last one found kept?"""
     wrong = [trial for trial in e.light if not trial.right_answer]
     return every(
         wrong,

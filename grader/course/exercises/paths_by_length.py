@@ -11,6 +11,7 @@ from grader.model.answers import counted
 from grader.model.observation import MappingOf
 from grader.model.trial import Arguments, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.symptoms import of_answer
 
 Tally = tuple[tuple[int, int], ...]
 
@@ -45,6 +46,14 @@ class PathsByLength(PathsExercise):
         trial = headline_trial(trials)
         return {"through_every_cell": dict(trial.answer).get(25, 0)} if trial else {}
 
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        theirs, right = _found(trial.answer), _found(trial.expected)
+        yield from of_answer(theirs, right, "a total of paths")
+        if dict(trial.answer).keys() - dict(trial.expected).keys():
+            yield "gives a length that no simple path has"
+        elif theirs == right:
+            yield "puts paths under the wrong length"
+
     def complaint(self, trial: Trial) -> str:
         theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
         length = next((n for n in [*truth, *theirs] if theirs[n] != truth[n]), 0)
@@ -69,20 +78,21 @@ def _entries_are(e: Evidence, change: Callable[[int, int], tuple[int, int]]) -> 
 
 @mistake
 def moves_for_cells(e: Evidence) -> bool:
-    """the lengths are in moves. They should be in cells, the start and the target included."""
+    """every length is one short: it is the number of moves. Lengths are in cells, the start and the
+    target included."""
     return _entries_are(e, lambda length, paths: (length - 1, paths))
 
 
 @mistake
 def length_one_too_many(e: Evidence) -> bool:
-    """every length is one too many: the start or the target is added to it twice."""
+    """every length is one too many. Is the start or the target added twice?"""
     return _entries_are(e, lambda length, paths: (length + 1, paths))
 
 
 @mistake
 def tally_overwritten(e: Evidence) -> bool:
-    """a length's entry is overwritten, by an assignment or by `update`, where it should be added
-    to. Every entry ends up as 1."""
+    """the lengths are right, but every entry is 1. Is an entry overwritten, by an assignment or by
+    `update`, where it should be added to?"""
     return _entries_are(e, lambda length, paths: (length, 1))
 
 
@@ -96,7 +106,8 @@ def tally_off_by_one(e: Evidence) -> bool:
 
 @mistake
 def tally_entry_missing(e: Evidence) -> bool:
-    """it adds to an entry that is not there yet. A length's first path has to make the entry."""
+    """whenever there is a path, it asks for a key that is not there. What happens the first time
+    that a length turns up?"""
     return e.wrong_just_when(lambda t: t.expected) and every(
         e.wrong, lambda t: t.raised("KeyError")
     )
@@ -122,7 +133,8 @@ def only_shortest_paths_counted(e: Evidence) -> bool:
 
 @mistake
 def unfinished_paths_tallied(e: Evidence) -> bool:
-    """every partial path goes into the tally. Only those that reach the target belong there."""
+    """its entries add up to the number of all partial paths. Only those that reach the target
+    belong in the tally."""
     return every(e.light, lambda t: t.usable and _found(t.answer) == census(t).steps)
 
 
@@ -156,7 +168,7 @@ def longest_paths_lost(e: Evidence) -> bool:
 
 @mistake
 def list_for_mapping(e: Evidence) -> bool:
-    """it returns a list, where a dict from length to number of paths is asked for."""
+    """it returns a sequence, where a dict from length to number of paths is asked for."""
     return every(e.trials, lambda t: type(t.raw) is tuple)
 
 

@@ -17,6 +17,14 @@ from grader.spec.exercise import Exercise
 
 # Every step has Manhattan length 3, and some are no knight move.
 _THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"
+_FLAWS = {
+    "none": "is None",
+    "move": "has a step that is no knight move",
+    "outside": "leaves the board",
+    "repeat": "stands on a square twice",
+    "short": "is too short",
+    "long": "is too long",
+}
 
 mistake = Mistakes()
 
@@ -94,6 +102,12 @@ class VerifyTour(Exercise):
         if trial.expected:
             return "The answer is False, but this is a tour."
         return f"The answer is True, but {next(iter(_flaws(*trial.arguments).values()))}."
+
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        if trial.expected:
+            return ["rejects a real tour"]
+        flaws = (_FLAWS[flaw] for flaw in _flaws(*trial.arguments))
+        return [f"accepts a path that {' and '.join(flaws)}"]
 
     def pictures(self, trial: Trial) -> list[Picture]:
         path, board = trial.arguments
@@ -225,7 +239,8 @@ def empty_path_not_handled(e: Evidence) -> bool:
 
 @mistake
 def true_never_returned(e: Evidence) -> bool:
-    """for a real tour it runs off the end of the function, which gives None. Return True there."""
+    """for every real tour it gives None. Does it run off the end of the function, without a `return
+    True`?"""
     return e.wrong_just_when(lambda t: t.expected) and every(
         e.wrong, lambda t: not t.fault and t.raw is None
     )
@@ -247,29 +262,30 @@ def verdict_inverted(e: Evidence) -> bool:
 
 @mistake
 def no_length_check(e: Evidence) -> bool:
-    """nothing checks that the path has exactly as many squares as the board."""
-    by_length = _accepts_only(e, lambda flaws, _: flaws & {"short", "long"} and "move" not in flaws)
-    return by_length
+    """it accepts paths that have more or fewer squares than the board. Where is the length
+    checked?"""
+    return _accepts_only(e, lambda flaws, _: flaws & {"short", "long"} and "move" not in flaws)
 
 
 @mistake
 def no_bounds_check(e: Evidence) -> bool:
-    """nothing checks that the squares are on the board. The right number of different squares
-    need not be the board's squares."""
+    """it accepts paths that leave the board. The right number of different squares need not be the
+    board's squares."""
     only_outside = _accepts_only(e, lambda flaws, _: "outside" in flaws and "move" not in flaws)
     return only_outside and _accepts_all(e, "outside")
 
 
 @mistake
 def only_distinct_squares_counted(e: Evidence) -> bool:
-    """it counts the different squares, but checks neither the path's length nor the bounds."""
+    """it accepts paths that leave the board, and paths that are too long. Is counting the different
+    squares all that it does about them?"""
     legal_moves = _accepts_only(e, lambda flaws, _: not flaws & {"move", "short", "none"})
     return legal_moves and _accepts_all(e, "outside") and _accepts_all(e, "repeat", "long")
 
 
 @mistake
 def no_lower_bound(e: Evidence) -> bool:
-    """nothing stops a row or column below 0, which is off the board too."""
+    """it accepts paths with a row or column below 0, which is off the board too."""
     return _accepts_only(e, lambda _, t: t.arguments[0] and min(map(min, t.arguments[0])) < 0)
 
 
@@ -285,22 +301,22 @@ def _accepts_only_at(e: Evidence, end: int, flaw: str) -> bool:
 
 @mistake
 def first_square_not_checked(e: Evidence) -> bool:
-    """the first square is left out of a check that the others get: it too must be on the board,
-    and must not come again."""
+    """it accepts paths whose only flaw is the first square. That one too must be on the board, and
+    must not come again. Does it get the checks that the others get?"""
     return _accepts_only_at(e, 0, "outside") or _accepts_only_at(e, 0, "repeat")
 
 
 @mistake
 def last_square_not_checked(e: Evidence) -> bool:
-    """the last square is left out of a check that the others get, as in a loop over the pairs
-    that looks only at the first of each."""
+    """it accepts paths whose only flaw is the last square. Does a loop over the pairs look only at
+    the first of each?"""
     return _accepts_only_at(e, -1, "outside") or _accepts_only_at(e, -1, "repeat")
 
 
 @mistake
 def bounds_check_incomplete(e: Evidence) -> bool:
-    """squares beyond some of the edges get through. Check rows and columns, each from 0 up to
-    but not including its own size, for every square from the first to the last."""
+    """it goes wrong only on paths that leave the board. Are rows and columns each checked, from 0
+    up to but not including their own size, for every square from the first to the last?"""
     return every(
         e.wrong,
         lambda t: (t.raw is True or t.raised("IndexError")) and "outside" in _flaws(*t.arguments),
@@ -316,20 +332,22 @@ def repeats_not_checked(e: Evidence) -> bool:
 
 @mistake
 def moves_not_checked(e: Evidence) -> bool:
-    """the squares are checked, but not the moves between them."""
+    """it accepts the board's squares in every order that was tried. Are the moves between them
+    checked?"""
     return _accepts_only(e, lambda flaws, _: flaws == {"move"}) and _accepts_all(e, "move")
 
 
 @mistake
 def manhattan_for_knight_move(e: Evidence) -> bool:
-    """any step whose two distances add up to 3 is taken for a knight move, but three squares in
-    a straight line is not one."""
+    """it takes three squares in a straight line for a knight move. Does it only test that the two
+    distances add up to 3?"""
     return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(0, 3), (3, 0)})
 
 
 @mistake
 def end_move_not_checked(e: Evidence) -> bool:
-    """the first or the last move is never checked: the loop over the pairs is one short."""
+    """it misses a wrong move only when that is the first or the last. Is the loop over the pairs
+    one short?"""
 
     def at_an_end(flaws: set[str], trial: Trial) -> bool:
         path = trial.arguments[0]
@@ -360,15 +378,15 @@ def _judges_moves_by(e: Evidence, verdict: Callable[[list[bool]], bool]) -> obje
 
 @mistake
 def only_one_move_decides(e: Evidence) -> object:
-    """only the first or the last move decides, as when the loop returns in its first round, or
-    each round overwrites the verdict of the one before."""
+    """only the first or the last move decides. Does the loop return in its first round, or does
+    each round overwrite the verdict of the one before?"""
     return _judges_moves_by(e, itemgetter(0)) or _judges_moves_by(e, itemgetter(-1))
 
 
 @mistake
 def every_other_move_checked(e: Evidence) -> object:
-    """only every second move is checked. The pairs overlap: a square ends one and begins the
-    next."""
+    """it notices a wrong move only at every second place. The pairs overlap: a square ends one and
+    begins the next."""
     return _judges_moves_by(e, lambda legal: all(legal[::2]))
 
 
@@ -380,15 +398,15 @@ def one_good_move_suffices(e: Evidence) -> object:
 
 @mistake
 def some_bad_moves_accepted(e: Evidence) -> bool:
-    """the check of the moves lets some wrong ones through. Every consecutive pair must differ
+    """it accepts some paths with a step that is no knight move. Every consecutive pair must differ
     by 1 in one coordinate and by 2 in the other."""
     return _accepts_only(e, lambda flaws, _: flaws == {"move"})
 
 
 @mistake
 def closed_tour_demanded(e: Evidence) -> object:
-    """it also wants a knight move from the last square back to the first, perhaps through an
-    index of -1. A tour may end anywhere."""
+    """it rejects just the tours that have no knight move from the last square back to the first.
+    Does an index of -1 compare those two? A tour may end anywhere."""
     open_ended = [
         t for t in e.trials if t.expected and _bad_moves((t.arguments[0][-1], t.arguments[0][0]))
     ]
@@ -417,15 +435,16 @@ def corner_start_demanded(e: Evidence) -> bool:
 
 @mistake
 def square_assumed(e: Evidence) -> bool:
-    """it is right on every square board and wrong on rectangles: rows and columns are mixed up,
-    or one of them is used for both."""
+    """it is right on every square board, and wrong on some rectangles. Are rows and columns mixed
+    up, or is one of them used for both?"""
     rejects_tours = sum(bool(trial.expected) for trial in e.wrong) > 5
     return rejects_tours and every(e.wrong, lambda t: len({*t.arguments[1]}) == 2)
 
 
 @mistake
 def runs_off_the_end(e: Evidence) -> bool:
-    """the loop over the pairs goes one too far: the last square has no next one."""
+    """on every real tour, an index goes out of range. Does it look for a square after the last one,
+    or past the edge of a table?"""
     return every((t for t in e.trials if t.expected), lambda t: t.raised("IndexError"))
 
 
@@ -440,9 +459,18 @@ def _missing_check(flaw: str) -> Callable[[Evidence], object]:
     return rule
 
 
-for _flaw, _name, _what in (
-    ("outside", "no-bounds-check", "the squares are on the board"),
-    ("repeat", "repeats-not-checked", "no square comes twice"),
-    ("move", "moves-not-checked", "each step is a knight move"),
+for _flaw, _name in (
+    (
+        "outside",
+        "no-bounds-check",
+    ),
+    (
+        "repeat",
+        "repeats-not-checked",
+    ),
+    (
+        "move",
+        "moves-not-checked",
+    ),
 ):
-    mistake.add(_name, f"among other things, nothing checks that {_what}.", _missing_check(_flaw))
+    mistake.add(_name, f"it accepts a path that {_FLAWS[_flaw]}.", _missing_check(_flaw))

@@ -63,14 +63,14 @@ def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:
 
 @mistake
 def not_sorted(e: Evidence) -> bool:
-    """the squares are still in the order of MOVES. Either the sorted list is thrown away, or
-    the keys move nothing: all are the same, or a count runs on from one square to the next."""
+    """the squares are still in the order of MOVES. Is the sorted list thrown away? Or do the keys
+    move nothing, being all the same, or a count that runs on from one square to the next?"""
     return e.answers_like(_natural)
 
 
 @mistake
 def sorted_by_coordinates(e: Evidence) -> bool:
-    """the squares are sorted by their coordinates, not by their numbers of onward moves."""
+    """the squares come in the order of their coordinates, not of their numbers of onward moves."""
     return e.answers_like(lambda t: tuple(sorted(t.expected)))
 
 
@@ -95,8 +95,8 @@ def ties_reversed(e: Evidence) -> bool:
 
 @mistake
 def ties_out_of_order(e: Evidence) -> object:
-    """the fewest onward moves do come first, but ties do not keep the order of MOVES. A set, or a
-    sort that swaps distant items, loses it."""
+    """the fewest onward moves do come first, but ties do not keep the order of MOVES. Is there a
+    set on the way, a second sort key, or a sort that swaps distant items?"""
     return _ordered_by(e, _onward)
 
 
@@ -108,13 +108,15 @@ def most_options_first(e: Evidence) -> object:
 
 @mistake
 def degree_from_the_empty_board(e: Evidence) -> object:
-    """onward moves are counted as if the board were empty. Visited squares are no way on."""
+    """the order fits the numbers of onward moves on an empty board. Visited squares are no way on:
+    are they left out of the count?"""
     return _ordered_by(e, lambda t, landing: len(KNIGHT.on_board(landing, (), t.arguments[2])))
 
 
 @mistake
 def degree_counts_moves_off_the_board(e: Evidence) -> bool:
-    """onward moves that leave the board are counted too."""
+    """the order fits a count in which onward moves off the board are included. Are they ruled
+    out?"""
     variants = [
         replace(KNIGHT, row_fits=fits, column_fits=fits)
         for fits in (lambda *_: True, lambda at, size, _: at < size, lambda at, *_: at >= 0)
@@ -162,8 +164,8 @@ def only_the_best(e: Evidence) -> bool:
 
 @mistake
 def ties_lost(e: Evidence) -> bool:
-    """of the squares with the same count only one survives, as when a square is looked up by
-    its count, in a dict or with `index`."""
+    """of the squares with the same count only one survives. Is a square looked up by its count, in
+    a dict or with `index`?"""
 
     def one_of_each(trial: Trial) -> bool:
         counts = sorted({_onward(trial, landing) for landing in trial.expected})
@@ -174,7 +176,8 @@ def ties_lost(e: Evidence) -> bool:
 
 @mistake
 def counts_left_in_the_answer(e: Evidence) -> bool:
-    """the counts that were sorted by are still in the answer. Return only the squares."""
+    """the answer holds numbers where squares should be, or beside them. Are the counts still in it?
+    Return only the squares."""
 
     def has_counts(item: object) -> bool:
         return type(item) is int or (type(item) is tuple and {*map(type, item)} == {int, tuple})
@@ -193,17 +196,9 @@ def visited_ignored(e: Evidence) -> bool:
 
 
 @mistake
-def sorted_by_lists(e: Evidence) -> bool:
-    """the key is the list of onward squares itself, not its length."""
-    return e.answers_like(
-        lambda t: tuple(sorted(_natural(t), key=lambda s: KNIGHT.on_board(s, *t.arguments[1:])))
-    )
-
-
-@mistake
 def square_assumed(e: Evidence) -> bool:
-    """onward moves are counted on a board of the wrong shape: the numbers of rows and columns
-    are mixed up, or one of them is used for both."""
+    """the order fits onward moves counted on a board of another shape. Are the numbers of rows and
+    columns mixed up, or is one of them used for both?"""
 
     def onward(sides: tuple[int, int], trial: Trial, landing: Cell) -> int:
         _, visited, board = trial.arguments
@@ -214,8 +209,8 @@ def square_assumed(e: Evidence) -> bool:
 
 @mistake
 def sort_unfinished(e: Evidence) -> bool:
-    """the counts are right, for the fewest always comes first or the most last, but the other
-    squares are not sorted. One pass over the list is not enough."""
+    """the fewest always comes first, or the most last, but the other squares are out of order. Does
+    the sort make only one pass over the list?"""
 
     def in_place(end: int, trial: Trial) -> bool:
         return _onward(trial, trial.answer[end]) == _onward(trial, trial.expected[end])
@@ -227,6 +222,14 @@ def sort_unfinished(e: Evidence) -> bool:
 
 @mistake
 def key_is_not_the_count(e: Evidence) -> bool:
-    """the squares are right, but their order does not follow the number of unvisited squares
-    one move on. Print your key for each square: if it agrees with the picture, look at the sort."""
+    """the squares are right, but not their order. Print your key for each square: is it the number
+    of onward moves in the picture? If so, look at the sort."""
     return e.each_wrong(lambda t: sorted(t.answer) == sorted(t.expected))
+
+
+mistake.add_proven(
+    "sorted-by-lists",
+    "the key is the list of onward squares itself, not its length.",
+    edit="type",
+    instead_of=("key-is-not-the-count",),
+)

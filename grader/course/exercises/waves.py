@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -62,6 +62,20 @@ class Waves(MazeExercise):
         missing = trial.expected[moves]
         return f"There is no group for {counted(moves, 'move')}: it should hold {listed(missing)}."
 
+    def symptoms(self, trial: Trial) -> Iterable[str]:
+        theirs, truth = _wave_of(trial.answer), _wave_of(trial.expected)
+        both = theirs.keys() & truth.keys()
+        seen = {
+            "gives an empty group": not all(trial.answer),
+            "leaves out the start": trial.arguments[1] not in theirs,
+            "leaves out cells that can be reached": truth.keys() - both - {trial.arguments[1]},
+            "gives cells that cannot be reached": theirs.keys() - both,
+            "gives a cell more than once": len(theirs) < len(_cells(trial.answer)),
+            "puts a cell farther away than it is": any(theirs[c] > truth[c] for c in both),
+            "puts a cell nearer than it is": any(theirs[c] < truth[c] for c in both),
+        }
+        return [symptom for symptom in seen if seen[symptom]]
+
     def result_pictures(self, trial: Trial) -> list[Picture]:
         shown = {"your waves": trial.answer, "expected": trial.expected} if trial.usable else {}
         ground = walls_of(trial.arguments[0])
@@ -108,7 +122,8 @@ def _model(movement: Movement, grid: Grid, start: Cell) -> Groups:
 
 @mistake
 def empty_last_wave(e: Evidence) -> bool:
-    """a wave is added before checking whether there is anything in it."""
+    """its answer always ends with an empty group. Is a wave added before it is known to have
+    anything in it?"""
     return every(
         e.trials,
         lambda t: (
@@ -142,7 +157,8 @@ def start_wave_missing(e: Evidence) -> bool:
 
 @mistake
 def last_wave_missing(e: Evidence) -> object:
-    """the loop ends before the farthest wave has been added to the result."""
+    """the farthest wave is missing from its answer. Does the loop end before that wave has been
+    added?"""
     short = every(e.trials, lambda t: t.answer in (t.expected[:-1], t.expected[:1] * t.passed))
     return short and e.first_failing(lambda t: len(t.expected) > 1)
 
@@ -173,8 +189,8 @@ def mapping_for_list(e: Evidence) -> bool:
 
 @mistake
 def start_not_marked(e: Evidence) -> bool:
-    """the start is not in the seen set, so the search walks back onto it. Note that
-    `set(start)` holds two numbers, not one cell."""
+    """the start comes again, in the wave at 2 moves. Is it marked as seen from the beginning? Note
+    that `set(start)` holds two numbers, not one cell."""
     return e.each_wrong(
         lambda t: (
             t.arguments[1] in chain(*t.answer[2:3])
@@ -186,15 +202,15 @@ def start_not_marked(e: Evidence) -> bool:
 
 @mistake
 def cell_twice_in_a_wave(e: Evidence) -> bool:
-    """two cells of a wave share a neighbour and both add it, because it is marked as seen too
-    late. Mark a cell when it is found."""
+    """the waves have the right cells, but some more than once. When two cells of a wave share a
+    neighbour, what stops the second from adding it too?"""
     return e.each_wrong(lambda t: tuple(tuple(sorted({*g})) for g in t.answer) == t.expected)
 
 
 @mistake
 def one_list_for_every_wave(e: Evidence) -> object:
-    """the groups come out the same because they are one list: it is cleared or filled again after
-    it was added to the result, or repeated as in `[[]] * n`. Each wave needs a new list."""
+    """the groups come out all the same. Are they one list, cleared or filled again after it was
+    added to the result, or repeated as in `[[]] * n`?"""
     several = [t for t in e.trials if len(t.expected) > 2 and not t.ended_by("endless")]
     same = every(several, lambda t: t.usable and len(t.answer) > 2 and len({*t.answer[1:]}) == 1)
     return same and several[0]
@@ -202,8 +218,8 @@ def one_list_for_every_wave(e: Evidence) -> object:
 
 @mistake
 def group_per_cell(e: Evidence) -> bool:
-    """a new group is begun for each cell that is opened, so one distance is split over several
-    groups. Finish the whole wave before beginning the next."""
+    """the cells come in the right order, but one distance is split over several groups. Is a new
+    group begun for each cell, before the whole wave is finished?"""
 
     def split(trial: Trial) -> bool:
         truth = _wave_of(trial.expected)
@@ -217,7 +233,8 @@ def group_per_cell(e: Evidence) -> bool:
 
 @mistake
 def straight_line_distance(e: Evidence) -> bool:
-    """the distance is worked out from the coordinates, but a wall makes the way longer."""
+    """its groups follow the distance that the coordinates alone would give, but a wall makes the
+    way longer."""
 
     def as_the_crow_flies(trial: Trial) -> bool:
         row, column = trial.arguments[1]
@@ -231,16 +248,16 @@ def straight_line_distance(e: Evidence) -> bool:
 
 @mistake
 def no_seen_set(e: Evidence) -> bool:
-    """a start with no neighbour is fine, but with one the waves never run out: nothing stops a
-    wave from going back onto cells that were seen before."""
+    """a start with no neighbour is fine, but with one it never ends. Does each round move on to the
+    next wave, and what stops a wave from going back onto cells that were seen?"""
     first_with_a_move = next((trial for trial in e.trials if len(trial.expected) > 1), None)
     return every(e.wrong, lambda t: t is first_with_a_move and t.ended_by(*_NEVER_ENDS))
 
 
 @mistake
 def waits_for_every_cell(e: Evidence) -> bool:
-    """it never ends when an open cell is walled off. Stop when a wave comes out empty, not when
-    every cell has been seen."""
+    """it never ends just when an open cell is walled off. Does it stop when a wave comes out empty,
+    or wait until every cell has been seen?"""
 
     def walled_off(trial: Trial) -> bool:
         open_cells = sum(text != "#" for text in "".join(trial.arguments[0]))
@@ -255,7 +272,8 @@ mistake.include(misread_maze(_model))
 
 @mistake
 def stops_at_the_letter_t(e: Evidence) -> bool:
-    """it stops at a cell marked T. There is no target here: T is an open cell like any other."""
+    """the waves end where they meet a cell marked T. There is no target here: T is an open cell
+    like any other."""
 
     def stopped_there(trial: Trial) -> bool:
         grid, last = trial.arguments[0], len(trial.answer)
@@ -268,15 +286,15 @@ def stops_at_the_letter_t(e: Evidence) -> bool:
 
 @mistake
 def stops_early(e: Evidence) -> bool:
-    """the waves are right as far as they go, but the loop ends while there are still cells to
-    reach. Go on until a wave comes out empty."""
+    """the waves are right as far as they go, but end while there are still cells to reach. Does it
+    go on until a wave comes out empty?"""
     return e.each_wrong(lambda t: t.answer and t.answer == t.expected[: len(t.answer)])
 
 
 @mistake
 def longer_route_recorded(e: Evidence) -> bool:
-    """a cell is given the distance of a longer route than its shortest. That happens when the
-    newest cell is taken first, as from a stack, or a distance is overwritten later."""
+    """every cell is found, but some are put farther away than they are. Is the newest cell taken
+    first, as from a stack, or a distance overwritten later?"""
 
     def too_far(trial: Trial) -> bool:
         if _cells(trial.answer) != _cells(trial.expected):
@@ -294,8 +312,8 @@ def longer_route_recorded(e: Evidence) -> bool:
 
 @mistake
 def wave_from_one_cell(e: Evidence) -> bool:
-    """each wave holds the neighbours of just one cell of the wave before, as when the next wave
-    is begun afresh inside the loop over the cells."""
+    """each wave holds the neighbours of just one cell of the wave before. Is the next wave begun
+    afresh inside the loop over the cells?"""
 
     def from_one_cell(trial: Trial) -> bool:
         return all(
