@@ -98,12 +98,16 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
         return [*dict.fromkeys([*of_answer, *of_steps(trial)])]
 
     tally = Counter(symptom for trial in trials for symptom in symptoms(trial))
-    said = [
-        f"{each} (as on {tally[each]} of {len(trials)} inputs)"
-        for each in symptoms(shown)[:3]
-        if tally[each]
-    ]
-    return f"here it {', and '.join(said)}." if said else ""
+    here = symptoms(shown)[:3]
+    elsewhere = [symptom for symptom, _ in tally.most_common(1) if symptom not in here]
+
+    def with_counts(some: list[str]) -> str:
+        return ", and ".join(f"{s} (on {tally[s] or 1} of {len(trials)} inputs)" for s in some)
+
+    if not here:
+        return ""
+    others = f" On others it {with_counts(elsewhere)}." if elsewhere else ""
+    return f"here it {with_counts(here)}.{others}"
 
 
 def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:

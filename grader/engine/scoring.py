@@ -89,8 +89,16 @@ class Grading:
             mends = dict(zip(ids, pool.map(self._mend, ids), strict=True))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        exercises = (replace(e, mend=mends.get(e.id, e.mend)) for e in result.exercises)
+        exercises = (self._with_mend(e, mends.get(e.id)) for e in result.exercises)
         return replace(result, exercises=tuple(exercises))
+
+    def _with_mend(self, result: ExerciseResult, mend: Mend | None) -> ExerciseResult:
+        if mend is None:
+            return result
+        if proven := self.course.exercises[result.id].proven_mistake(result.mistake, mend.kinds):
+            details = replace(result.details, cause=proven.explanation)
+            result = replace(result, mistake=proven.name, details=details)
+        return replace(result, mend=mend)
 
     def _mend(self, id: str) -> Mend | None:
         from grader.engine.mending import find_mend  # a passing check does without it

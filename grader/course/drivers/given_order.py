@@ -73,4 +73,5 @@ def drive(
         asked.append(((square[0], square[1]), len(visited)))
         return order(square, visited, board)
 
+    watched.__qualname__ = "order"  # as an error about its arguments should call it
     return find_tour(start, board, watched if bench.tracing else order, bench.steps)

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.course.drivers import cell_first
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, offsets
+from grader.course.movement import SIDES, WALK, Movement, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.picture import Picture, picture, walls_of
