@@ -19,7 +19,7 @@ from tests.grading import appended, graded
         ("def f():\n    n += 1\nf()", "`n` is read before"),
         ("qeue", "nothing is called `qeue`"),
         ("[1][1]", "an index lies outside"),
-        ("[1][2 / 2]", "`//`"),
+        ("half = 2 / 2; [1][half]", "`//`"),
         ("{}[(0, 1)]", "(0, 1) is looked up"),
         ("r, c = 0", "one int is unpacked"),
         ("r, c = (0, 0) + (1, 2)", "more items than the 2 names"),

@@ -12,7 +12,7 @@ from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
 from grader.spec import general_mistakes
 from grader.spec.exercise import Exercise
 from grader.spec.reference import reference
-from tests.grading import graded
+from tests.grading import graded, grading_of
 from tests.tables import CORRECT, TROUBLED, WRONG
 
 # These choose and draw the input that is shown, after the score and the cause are settled.
@@ -45,9 +45,14 @@ def test_correct_program_gets_full_marks(entry, sandbox):
 
 @pytest.mark.parametrize("entry", WRONG, ids=str)
 def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(entry, sandbox):
-    (result,) = graded(sandbox, entry.files, entry.graded).exercises
+    grading = grading_of(sandbox, entry.files)
+    whole = grading.result(entry.graded)
+    if any(m.edit and m.name == entry.mistake for m in EXERCISES[entry.exercise].mistakes):
+        whole = grading.with_mends(whole)  # too slow to do for every program
+    (result,) = whole.exercises
     assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
     assert result.score == int(entry.fields["score"]) < result.max_score
+    assert result.details.cause
     assert result.details.try_it and not result.stand_ins
     would_crash_or_hang = result.details.places and "should be" not in result.summary
     if not would_crash_or_hang:
