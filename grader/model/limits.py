@@ -15,7 +15,7 @@ WHOLE_FILE_SECONDS = 1.5
 SUBMISSION_SECONDS = 240
 
 # The search for a mend counts lines of Python, so that its result is the same on every machine.
-MEND_LINES = 2_500_000  # for one edit, and as many again for two
+MEND_LINES = 2_000_000  # for one edit, and as many again for two
 MEND_SOURCE_LINES = 300  # of the code that it edits
 LOADING_LINES = 50_000  # for each edited version
 MEND_SECONDS = 15  # a backstop, for what no count of lines can see

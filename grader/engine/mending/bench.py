@@ -14,9 +14,9 @@ from grader.sandbox.job import Budget, Call, Source, Variant
 
 Texts = Mapping[Statement, str]  # of the statements that differ from what the student wrote
 
-_LINES_FOR_A_LOAD = 600  # about what it costs to compile a function and report on it
+_LINES_FOR_A_LOAD = 800  # about what it costs to compile a function and report on it
 _MOST_DEATHS = 2
-_MOST_CONFIRMATIONS = 10
+_MOST_CONFIRMATIONS = 10  # where one that gets as far as the heavy cases counts as three
 
 
 class Workbench:
@@ -43,7 +43,9 @@ class Workbench:
         self, versions: Sequence[Texts], cases: Sequence[Case], until: int, survey: bool = False
     ) -> Iterator[list[Trial]]:
         """The trials of each version in turn, while the work done is below `until`."""
-        calls = [Call(c.arguments, c.budget, c.steps[1], self._fuel_for(c, survey)) for c in cases]
+        # Most versions meet one small case only, and many never end on it, so that has least room.
+        room = 30 if survey else 1 if len(cases) == 1 < len(versions) else 4
+        calls = [Call(c.arguments, c.budget, c.steps[1], self._fuel_for(c, room)) for c in cases]
         job = replace(self._job, modules=self._modules, calls=calls, survey=survey)
         waiting = deque(map(self._variant, versions))
         while waiting and self.work < until and not self.broken:
@@ -62,7 +64,6 @@ class Workbench:
 
     def confirm(self, texts: Texts, cases: Sequence[Case]) -> list[Trial]:
         """As the exercise is graded, up to the first case that fails."""
-        self._confirmations += 1
         modules = {
             name: [Source(s.file, s.line, texts.get(s, s.source)) for s in statements]
             for name, statements in self._statements.items()
@@ -75,16 +76,16 @@ class Workbench:
                 if not trial.passed:
                     self._deaths += trial.ended_by("timeout", "asleep", "overtime")
                     break
+        self._confirmations += 3 if trials[-1].case.heavy else 1
         return trials
 
     def _variant(self, texts: Texts) -> Variant:
         return tuple((*self._places[statement], text) for statement, text in texts.items())
 
-    def _fuel_for(self, case: Case, survey: bool) -> int:
+    def _fuel_for(self, case: Case, room: int) -> int:
         """Rounded up, as the step budget is, until it gives the right count away no more."""
-        usual = 500 + 15 * len(repr(case.arguments)) + 80 * case.steps[1]
-        lines = 8 * usual if survey else max(usual, self.fuel.get(case, 0))
-        return 1 << min(lines, 200_000).bit_length()
+        usual = 200 + 4 * len(repr(case.arguments)) + 50 * case.steps[1]
+        return 1 << min(max(room * usual, self.fuel.get(case, 0)), 200_000).bit_length()
 
 
 def _ended_in_order(trial: Trial) -> bool:

@@ -50,6 +50,11 @@ def _rewrites(
     def extended(more: str) -> str:
         return f"{owner}{name}({', '.join([*arguments, *keywords, more])})"
 
+    match node.func:
+        case ast.Attribute(ast.Subscript(table, key), "append" | "add"):
+            empty = "[]" if name == "append" else "set()"
+            made = f"{scope.source[table]}.setdefault({scope.source[key]}, {empty})"
+            yield f"{made}.{name}({', '.join(arguments)})", "empty", 1.3
     match name, arguments:
         case "pop" | "popleft", _:
             yield from ((owner + end, "end", 1) for end in ("popleft()", "pop(0)", "pop()"))

@@ -4,7 +4,14 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.engine.mending import calls, conditions, expressions, insertions, statements
+from grader.engine.mending import (
+    calls,
+    conditions,
+    conversions,
+    expressions,
+    insertions,
+    statements,
+)
 from grader.engine.mending.scope import Scope, Seen
 from grader.engine.mending.source import Edit, Function, Source, is_docstring
 
@@ -27,6 +34,7 @@ QUESTIONS = {
     "default": "Python makes the default in `{}` only once. What does it hold at the second call?",
     "direction": "In which order does `{}` come out, and which order is asked for?",
     "empty": "What happens here the first time, or when there is nothing there?",
+    "empty-item": "Look at the last items of `{}`. Does each of them belong there?",
     "end": "Which end does `{}` work on, and which item should come out next?",
     "exit": "How much does `{}` end: this round, the loop, or the function? What is never tried?",
     "extra": "Does `{}` do more than it should? Work out each of its parts for this input.",
@@ -46,6 +54,7 @@ QUESTIONS = {
     "not-recorded": "Something is missing here. What should `{}` know by this point?",
     "one-off": "Work out `{}` by hand for this input. Is it exact, or just beside?",
     "order": "Are the parts of `{}` in the right order?",
+    "pairwise": "What does Python do with two tuples in `{}`? Try it by itself, on two pairs.",
     "part": "What does `{}` hold here: what is needed, or something that contains it?",
     "place": "Does this line run at the right moment? What should have happened "
     "before it, and what only after?",
@@ -82,6 +91,7 @@ def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
             yield from statements.edits(node, scope)
         if isinstance(node, ast.expr):
             yield from expressions.edits(node, scope)
+            yield from conversions.edits(node, scope)
         if isinstance(node, ast.Call):
             yield from calls.edits(node, scope)
     for gap in source.gaps:

@@ -3,7 +3,9 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
+from grader.engine.mending.expressions import MISTAKEN_FOR, SIGNS
 from grader.engine.mending.scope import Scope, item, kind
 from grader.engine.mending.source import Edit, Gap, is_docstring
 
@@ -27,11 +29,34 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
     source, text = scope.source, scope.source[node]
     left, right = node.left, node.comparators[-1]
     below_zero = ast.Constant(0), ast.Constant(-1)
+    yield from _everywhere(node, scope)
+    match node:
+        case ast.Compare(ast.BinOp(a, ast.Add(), b), [sign], [ast.Constant(int(total))]):
+            for product in (total - 1, total):
+                new = f"{source.atom(a)} * {source.atom(b)} {SIGNS[type(sign)]} {product}"
+                yield source.replace(node, new, "comparison", 2)
+        case ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]) if (
+            scope.shape(right) == "tuple of int"
+        ):
+            signs = ["", *(SIGNS[type(sign)] for sign in node.ops)]
+            each = [
+                " ".join(
+                    f"{sign} {_part(n, at, scope)}"
+                    for sign, n in zip(signs, [left, *node.comparators], strict=True)
+                ).strip()
+                for at in (0, 1)
+            ]
+            yield source.replace(node, " and ".join(each), "pairwise", 1.3)
+        case ast.Compare(_, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(str())]):
+            for one, other in permutations(scope.like("tuple of int"), 2):
+                if other.text in scope.parameters:
+                    new = f"{one.text} {SIGNS[type(sign)]} {other.text}"
+                    yield source.replace(node, new, "comparison", 2 + one.cost / 2)
     if scope.shape(left) == "str" or scope.shape(right) == "str":
-        for sign in ("!=", "=="):
+        for equality in ("!=", "=="):
             for character in scope.seen.characters:
                 yield source.replace(
-                    node, f'{source[left]} {sign} "{character}"', "comparison", 1.7
+                    node, f'{source[left]} {equality} "{character}"', "comparison", 1.7
                 )
     elif len(node.ops) == 1 and not any(ast.dump(right) == ast.dump(n) for n in below_zero):
         if isinstance(node.ops[0], ast.Lt | ast.LtE):
@@ -47,6 +72,26 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
             yield source.replace(node, new, "bound", 2.2 + piece.cost)
 
 
+def _part(node: ast.expr, at: int, scope: Scope) -> str:
+    if isinstance(node, ast.Tuple) and len(node.elts) == 2:
+        return scope.source[node.elts[at]]
+    return f"{scope.source.atom(node)}[{at}]"
+
+
+def _everywhere(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
+    """A slip that was copied into each of several like tests is one mistake."""
+    source, sign, right = scope.source, SIGNS[type(node.ops[-1])], node.comparators[-1]
+    old = f" {sign} {source[right]}"
+    endings = [f" {other} {source[right]}" for other in MISTAKEN_FOR[sign][:1]]
+    if scope.shape(node.left) == "str" or scope.shape(right) == "str":
+        endings += [f' {s} "{c}"' for s in ("!=", "==") for c in scope.seen.characters]
+    if source.text.count(old) > 1:
+        for new in endings:
+            yield replace(
+                source.replace(node, "", "comparison", 1.8), text=source.text.replace(old, new)
+            )
+
+
 def _condition(test: ast.expr, scope: Scope, loops: bool) -> Iterator[Edit]:
     source, text = scope.source, scope.source[test]
     yield source.replace(test, f"not {source.atom(test)}", "logic", 1.8)
@@ -60,6 +105,9 @@ def _condition(test: ast.expr, scope: Scope, loops: bool) -> Iterator[Edit]:
     yield from _like_bounds_together(test, scope)
     grouped = f"({text})" if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or) else text
     statement = source.statement_of(test)
+    for node in ast.walk(test):
+        if isinstance(node, ast.BinOp) and source[node].endswith("- 1"):  # an index that wraps
+            yield source.replace(test, f"{source[node.left]} > 0 and {grouped}", "test", 2.2)
     for wanted, unwanted, cost in _tests_of(scope, source.parent[test], statement):
         yield source.replace(test, f"{grouped} and {wanted}", "test", cost)
         yield source.replace(test, f"{text} or {unwanted}", "test", cost + 0.2)
@@ -117,6 +165,11 @@ def _tests_of(scope: Scope, *near: ast.AST) -> Iterator[Test]:
             for character in scope.seen.characters:
                 looked_up = table + index
                 yield f'{looked_up} != "{character}"', f'{looked_up} == "{character}"', 2.6
+        row, column = pair if pair[1:] else (f"{piece.text}[0]", f"{piece.text}[1]")
+        yield f"{row} >= 0 and {column} >= 0", f"{row} < 0 or {column} < 0", 2.4
+        for rows, columns in scope.limits():
+            inside = f"0 <= {row} < {rows} and 0 <= {column} < {columns}"
+            yield inside, f"not ({inside})", 2.5
         for other in scope.like(piece.shape):
             if not other.cost and other != piece:
                 yield f"{piece.text} != {other.text}", f"{piece.text} == {other.text}", 3
@@ -131,6 +184,9 @@ def _tests_of_parameters(scope: Scope) -> Iterator[Test]:
             yield name, f"not {name}", 1.9
             for size in (*sizes, f"len(set({name}))"):
                 yield f"len({name}) == {size}", f"len({name}) != {size}", 2.3
+            for rows, columns in scope.limits():
+                inside = f"all(0 <= a < {rows} and 0 <= b < {columns} for a, b in {name})"
+                yield inside, f"not {inside}", 2.5
 
 
 def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:

@@ -1,4 +1,4 @@
-"""Edits within one expression: an operator, a constant, a name, an order, a missing conversion."""
+"""Edits within one expression: an operator, a constant, a name, an order."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import combinations, pairwise
 
-from grader.engine.mending.scope import COLLECTIONS, Scope, alike, item, kind
+from grader.engine.mending.scope import Scope, alike
 from grader.engine.mending.source import Edit, Positioned, Source
 
 SIGNS: dict[type[ast.AST], str] = {
@@ -52,7 +52,6 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     else:
         yield from _other_name(node, scope)
         yield from _one_off(node, scope)
-        yield from _converted(node, scope)
     if isinstance(node, ast.List | ast.Tuple | ast.Set):
         yield from _other_items(node, scope.source)
 
@@ -220,62 +219,6 @@ def _one_off(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         ):
             cost = 1.5 if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) else 3
             yield source.replace(node, f"abs({source[node]})", "sign", cost)
-
-
-def _converted(node: ast.expr, scope: Scope) -> Iterator[Edit]:
-    source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
-    text, atom = source[node], source.atom(node)
-    if isinstance(parent, ast.Attribute | ast.Expr) or getattr(parent, "func", None) is node:
-        return
-    options: list[tuple[str, str, float]] = []
-    is_a_collection = kind(shape) in COLLECTIONS
-    if isinstance(node, ast.Name | ast.Attribute) and kind(shape) in COLLECTIONS[:-1]:
-        options += [(f"{atom}.copy()", "copy", 1.4)]
-    if isinstance(node, ast.Name) and is_a_collection:
-        if isinstance(parent, ast.Call | ast.BinOp | ast.AugAssign | ast.Assign | ast.List):
-            options += [(f"[{text}]", "wrapping", 1.5)]
-        if item(shape) != "int" or not isinstance(parent, ast.Subscript):
-            options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
-    if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
-        for other in scope.pieces if is_a_collection and shape != "tuple of int" else ():
-            if not other.cost and other.shape == item(shape):
-                added = (
-                    f"{text} | {{{other.text}}}"
-                    if "set" in kind(shape)
-                    else f"{text} + [{other.text}]"
-                )
-                options += [(added, "left-out", 2.8)]
-    unknown = not shape and isinstance(node, ast.Name | ast.Call | ast.Subscript)
-    if (is_a_collection or unknown) and not isinstance(parent, ast.Subscript):
-        options += [(f"len({text})", "type", 2 if isinstance(parent, ast.Return) else 3)]
-        options += [
-            (f"{made}({text})", "type", 2.4)
-            for made in ("tuple", "set", "list")
-            if made != kind(shape)
-        ]
-    if isinstance(parent, ast.Return):
-        options += [(f"{atom}[::-1]", "direction", 2), (f"{atom}[:-1]", "one-off", 2.7)]
-        options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
-        options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
-    match node:
-        case ast.List([_, *_]) | ast.Set([_, _, *_]):
-            options += [(f"({text[1:-1]})", "brackets", 1.2), (f"[{text[1:-1]}]", "brackets", 1.3)]
-        case ast.Tuple([_, *_]) if text[0] == "(":
-            options += [(f"[{text[1:-1]}]", "brackets", 2.2), (f"[{text}]", "wrapping", 1.8)]
-        case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("set" | "list" | "dict"), []):
-            options += [(empty, "brackets", 1.5) for empty in ("[]", "set()", "{}")]
-            for piece in (
-                p for p in scope.pieces if p.text in scope.locals and p.shape == "tuple of int"
-            ):
-                filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
-                options += [(one, "left-out", 1.9) for one in filled]
-        case ast.SetComp() | ast.GeneratorExp() if text[0] in "{(":
-            options += [(f"[{text[1:-1]}]", "brackets", 1.3)]
-        case ast.BinOp(ast.List([ast.BinOp() | ast.List() as row]), ast.Mult(), times):
-            options += [(f"[{source[row]} for _ in range({source[times]})]", "shared-row", 1)]
-        case ast.Attribute():
-            options += [(f"{text}()", "call", 1.3)]
-    yield from (source.replace(node, *option) for option in options)
 
 
 def _other_items(node: ast.List | ast.Tuple | ast.Set, source: Source) -> Iterator[Edit]:

@@ -20,7 +20,9 @@ def edits(gap: Gap, scope: Scope) -> Iterator[Edit]:
     found = [*_declarations(scope.function, scope)] if at_the_top else []
     found += [*_exits(gap, scope), *_undoing(gap, scope), *_updates(gap, scope)]
     for new, name, cost, about in found:
-        yield scope.source.insert(gap, new, name, cost, about)
+        # What is left for the next round belongs at the end of this one.
+        early = name == "not-advanced" and gap.below is not None
+        yield scope.source.insert(gap, new, name, cost + 0.6 if early else cost, about)
 
 
 def _declarations(function: Function, scope: Scope) -> Iterator[New]:
@@ -29,20 +31,14 @@ def _declarations(function: Function, scope: Scope) -> Iterator[New]:
     outer = Scope(scope.source, scope.source.function_of(function), scope.seen)
     for word, known in (("nonlocal", outer.locals), ("global", scope.seen.globals)):
         shared = sorted(stored.intersection(known))
-        for chosen in dict.fromkeys([*shared, ", ".join(shared)] if shared else []):
-            yield f"{word} {chosen}", "scope", 1.1, chosen
+        for declared in dict.fromkeys([*shared, ", ".join(shared)] if shared else []):
+            yield f"{word} {declared}", "scope", 1.1, declared
     mentioned = dict.fromkeys(n.id for n in ast.walk(function) if isinstance(n, ast.Name))
-    kept = [n for n in sorted(scope.seen.globals) if not n.isupper() or n in mentioned]
-    kept = [
-        n for n in kept if kind(scope.seen.shapes.get(n, "")) in ("list", "set", "dict", "deque")
-    ]
-    for name in kept:
-        yield f"{name}.clear()", "reset", 1.7, name
-    if len(kept) > 1:
-        yield "\n".join(f"{name}.clear()" for name in kept), "reset", 2, kept[0]
-    for name in sorted(scope.seen.globals):
-        if scope.seen.shapes.get(name) == "int" and name in mentioned:
-            yield f"global {name}\n{name} = 0", "reset", 1.8, name
+    set_up = {name: line for name, line in scope.seen.set_up.items() if name in scope.seen.globals}
+    changing = [name for name in set_up if not name.isupper() or name in mentioned]
+    for chosen in [*([name] for name in changing), *([changing] if changing[1:] else [])]:
+        lines = dict.fromkeys(set_up[name] for name in chosen)
+        yield "\n".join([f"global {', '.join(chosen)}", *lines]), "reset", 1.7, chosen[0]
     for name in (name for name in mentioned if not scope.is_defined(name)):
         for module in _USUAL_MODULES:
             if name == module:
@@ -107,9 +103,14 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
             yield f"{held.text} = {'set()' if verb == 'add' else '[]'}", "reset", 2.7, held.text
             for other in scope.collections():
                 if other != held:
-                    yield f"{held.text} = {other.text}", "not-advanced", 2.7, held.text
+                    yield f"{held.text} = {other.text}", "not-advanced", 2.2, held.text
                     yield f"{held.text}.{verb}({other.text})", "not-recorded", 3, held.text
                     yield f"{held.text}.update({other.text})", "not-recorded", 3, held.text
+    if isinstance(gap.owner, ast.For) and gap.below is None:
+        current = source[gap.owner.target]
+        for earlier in scope.like(scope.shape(gap.owner.target)):
+            if earlier.text in scope.locals and earlier.text not in scope.parameters:
+                yield f"{earlier.text} = {current}", "not-advanced", 2.1, earlier.text
     for name in scope.locals:
         shape = scope.seen.shapes.get(name)
         if shape == "Steps":

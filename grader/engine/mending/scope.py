@@ -19,6 +19,7 @@ class Seen:
     shapes: Mapping[str, str]  # by name, such as "list of tuple of int"
     globals: frozenset[str]
     characters: Sequence[str]  # of the strings in its inputs, the commonest first
+    set_up: Mapping[str, str]  # the top-level line that gives a global its first value
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,15 @@ class Scope:
         )
         return (p for p in own if kind(p.shape) in COLLECTIONS[:-1] and p.cost < 0.6)
 
+    def limits(self) -> Iterator[tuple[str, str]]:
+        """Pairs of numbers that a pair of indices may have to stay below."""
+        for name in self.locals:
+            shape = self.seen.shapes.get(name, "")
+            if shape == "tuple of int" and name in self.parameters:
+                yield f"{name}[0]", f"{name}[1]"
+            elif name in self.parameters and item(shape) in ("str", "list of int", "list of str"):
+                yield f"len({name})", f"len({name}[0])"
+
     def _named(self) -> Iterator[Piece]:
         for name in self.names:
             shape = self.seen.shapes.get(name, "")
@@ -138,6 +148,8 @@ class Scope:
     def _written(self) -> Iterator[Piece]:
         for node in self._nodes:
             match node:
+                case ast.Subscript(ast.Subscript(slice=ast.Name(one)), ast.Name(other)):
+                    yield Piece(f"({one}, {other})", "tuple of int", 0.3)
                 case ast.Tuple([ast.Name(one), ast.Name(other)]) if (
                     self.shape(node) == "tuple of int"
                 ):

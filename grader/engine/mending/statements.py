@@ -1,6 +1,7 @@
 """Edits of a whole statement: what kind it is, whether it is there, and where it stands."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -24,8 +25,9 @@ def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         yield from _branches(node, source)
     if source.starts_its_line(node) and not isinstance(node, ast.Import | ast.ImportFrom):
         simple = not isinstance(node, ast.For | ast.While)
-        yield _as_lines(node, source, "needless", 1.4 if simple else 2.4, source.removal(node))
-        yield from _moves(node, source)
+        cost = 1.4 if simple and len(source.block_of(node)) > 1 else 2.4
+        yield _as_lines(node, source, "needless", cost, source.removal(node))
+        yield from _moves(node, scope)
 
 
 def _as_lines(
@@ -128,6 +130,8 @@ def _branches(node: ast.If, source: Source) -> Iterator[Edit]:
         while len(chain[-1].orelse) == 1 and isinstance(following := chain[-1].orelse[0], ast.If):
             chain.append(following)
         rows = [(n.lineno, source.lines[n.lineno - 1].replace("elif", "if", 1)) for n in chain]
+        everywhere = source.text.replace("elif ", "if ")
+        yield replace(reworded("elif", "if", "branch", 1.4), text=everywhere)
         yield _as_lines(node, source, "branch", 1.2, *((n - 1, n, [row]) for n, row in rows))
         return
     yield reworded("if", "elif", "branch", 2)
@@ -141,9 +145,9 @@ def _branches(node: ast.If, source: Source) -> Iterator[Edit]:
         yield _as_lines(node, source, "needless", 1.9, (at - 1, node.end_lineno or 0, rows_inside))
 
 
-def _moves(node: ast.stmt, source: Source) -> Iterator[Edit]:
+def _moves(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
     """Into every gap nearby. A gap at the same line is another indent."""
-    first, last = node.lineno, node.end_lineno or 0
+    source, first, last = scope.source, node.lineno, node.end_lineno or 0
     block = source.block_of(node)
     for gap in source.gaps:
         inside = gap.owner is node or node in source.ancestors(gap.owner)
@@ -155,9 +159,30 @@ def _moves(node: ast.stmt, source: Source) -> Iterator[Edit]:
             cost -= 0.3
         if isinstance(node, ast.For | ast.While) or (isinstance(node, ast.Return) and distance):
             cost += 1
+        elif isinstance(node, ast.If):
+            cost += 0.2
         moved = (gap.after, gap.after, source.rows(node, gap.indent))
         edit = _as_lines(node, source, name, cost, source.removal(node), moved)
         yield replace(edit, reaches=())
+        for rows in _without_the_loop(node, gap, scope):
+            moved = (gap.after, gap.after, rows)
+            yield replace(
+                edit, cost=2, text=source.rewritten(source.removal(node), moved), reaches=()
+            )
+
+
+def _without_the_loop(node: ast.stmt, gap: Gap, scope: Scope) -> Iterator[list[str]]:
+    """Its lines for a gap just above its loop: about another value, and one round earlier."""
+    source = scope.source
+    loop = next((a for a in source.ancestors(node) if isinstance(a, ast.For)), None)
+    if loop is None or gap.below not in source.block_of(loop) or gap.after >= loop.lineno:
+        return
+    text, variable = "\n".join(source.rows(node, gap.indent)), source[loop.target].strip("()")
+    for piece in scope.like(scope.shape(loop.target)):
+        if piece.cost <= 0.5 and piece.text.strip("()") != variable:
+            other = piece.text.strip("()") if "," in variable else piece.text
+            renamed = re.sub(rf"\b{re.escape(variable)}\b", other.replace("\\", ""), text)
+            yield from (version.split("\n") for version in (renamed, renamed.replace(" + 1", "")))
 
 
 def _lines_between(gap: Gap, first: int, last: int, source: Source) -> int:

@@ -19,6 +19,9 @@ class _Stop(BaseException):
     """Not an Exception, so that a student's `except Exception` cannot hide it."""
 
 
+STOPPED = _Stop.__name__  # the text of the fault
+
+
 def _stop(*_: object) -> NoReturn:
     raise _Stop
 
@@ -36,6 +39,7 @@ class _Meter:
         sys.settrace(None)
 
     def enter(self, frame: FrameType, event: str, value: Any) -> Any:
+        self.lines_run += 3  # a call into the driver or a library takes time too
         return self.line if frame.f_code.co_filename in self.files else None
 
     def line(self, frame: FrameType, event: str, value: Any) -> Any:

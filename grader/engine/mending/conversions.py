@@ -1,0 +1,92 @@
+"""Edits that turn a value into another type or form, or copy it."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.engine.mending.expressions import SIGNS
+from grader.engine.mending.scope import COLLECTIONS, Scope, item, kind
+from grader.engine.mending.source import Edit
+
+
+def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    if isinstance(node, ast.Constant | ast.UnaryOp) or isinstance(
+        getattr(node, "ctx", None), ast.Store
+    ):
+        return
+    source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
+    text, atom = source[node], source.atom(node)
+    if isinstance(parent, ast.Attribute | ast.Expr) or getattr(parent, "func", None) is node:
+        return
+    options: list[tuple[str, str, float]] = []
+    is_a_collection = kind(shape) in COLLECTIONS
+    if isinstance(node, ast.Name | ast.Attribute) and kind(shape) in COLLECTIONS[:-1]:
+        options += [(f"{atom}.copy()", "copy", 1.4)]
+    if isinstance(node, ast.Name) and is_a_collection:
+        if isinstance(parent, ast.Call | ast.BinOp | ast.AugAssign | ast.Assign | ast.List):
+            options += [(f"[{text}]", "wrapping", 1.5)]
+        if item(shape) != "int" or not isinstance(parent, ast.Subscript):
+            options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
+    if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
+        for other in scope.pieces if is_a_collection and shape != "tuple of int" else ():
+            if not other.cost and other.shape == item(shape):
+                added = (
+                    f"{text} | {{{other.text}}}"
+                    if "set" in kind(shape)
+                    else f"{text} + [{other.text}]"
+                )
+                options += [(added, "left-out", 2.8)]
+    unknown = not shape and isinstance(node, ast.Name | ast.Call | ast.Subscript)
+    if (is_a_collection or unknown) and not isinstance(parent, ast.Subscript):
+        options += [(f"len({text})", "type", 2 if isinstance(parent, ast.Return) else 3)]
+        options += [
+            (f"{made}({text})", "type", 2.4)
+            for made in ("tuple", "set", "list")
+            if made != kind(shape)
+        ]
+    if isinstance(parent, ast.Return):
+        options += [(f"{atom}[::-1]", "direction", 2), (f"{atom}[:-1]", "one-off", 2.7)]
+        options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
+        options += [(f"[item for item in {text} if item]", "empty-item", 2.4)]
+        options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
+    if isinstance(parent, ast.For | ast.comprehension) and parent.iter is node:
+        options += [(f"reversed(list({text}))", "direction", 1.7), (f"list({text})", "copy", 1.9)]
+    if isinstance(source.statement_of(node), ast.Return) and shape in ("int", "float"):
+        options += [(f'(None if {text} == float("inf") else {text})', "empty", 2)]
+    yield from (source.replace(node, *each) for each in (*options, *_rebuilt(node, scope)))
+
+
+def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
+    """What was meant, where Python reads it another way."""
+    source, shape, text = scope.source, scope.shape(node), scope.source[node]
+    options: list[tuple[str, str, float]] = []
+    match node:
+        case ast.BinOp(one, ast.Add() | ast.Sub() as sign, other) if shape == "tuple of int":
+            each = (
+                f"{source.atom(one)}[{at}] {SIGNS[type(sign)]} {source.atom(other)}[{at}]"
+                for at in (0, 1)
+            )
+            options += [(f"({', '.join(each)})", "pairwise", 1.2)]
+        case ast.Tuple([ast.BinOp(op=ast.Sub()) as one, ast.BinOp(op=ast.Sub()) as other]):
+            options += [(f"(abs({source[one]}), abs({source[other]}))", "sign", 1.6)]
+        case ast.List([ast.Call(ast.Name("min")) as least]):
+            options += [(source[least].replace("min", "sorted", 1), "method", 1.3)]
+        case ast.Subscript(table, key) if kind(scope.shape(table)) == "dict":
+            options += [(f"{source[table]}.get({source[key]}, 0)", "empty", 1.5)]
+        case ast.List([_, *_]) | ast.Set([_, _, *_]):
+            options += [(f"({text[1:-1]})", "brackets", 1.2), (f"[{text[1:-1]}]", "brackets", 1.3)]
+        case ast.Tuple([_, *_]) if text[0] == "(":
+            options += [(f"[{text[1:-1]}]", "brackets", 2.2), (f"[{text}]", "wrapping", 1.8)]
+        case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("set" | "list" | "dict"), []):
+            options += [(empty, "brackets", 1.5) for empty in ("[]", "set()", "{}")]
+            for piece in (
+                p for p in scope.pieces if p.text in scope.locals and p.shape == "tuple of int"
+            ):
+                filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
+                options += [(new, "left-out", 1.9) for new in filled]
+        case ast.SetComp() | ast.GeneratorExp() if text[0] in "{(":
+            options += [(f"[{text[1:-1]}]", "brackets", 1.3)]
+        case ast.BinOp(ast.List([ast.BinOp() | ast.List() as row]), ast.Mult(), times):
+            options += [(f"[{source[row]} for _ in range({source[times]})]", "shared-row", 1)]
+        case ast.Attribute():
+            options += [(f"{text}()", "call", 1.3)]
+    return options

@@ -1,0 +1,98 @@
+"""What the search learns from trials: which cases tell most, which lines ran, what names held."""
+
+import ast
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from grader.engine.mending.scope import Seen
+from grader.intake.module import bound_names
+from grader.intake.salvage import Statement
+from grader.model.trial import Case, Trial
+
+
+def outcome(trial: Trial) -> tuple[object, ...]:
+    return trial.raw, trial.steps, trial.fault and trial.fault.text
+
+
+def progress(trial: Trial) -> float:
+    """How near it is to passing: up to 1 for running at all, for its answer, and for its steps."""
+    if trial.fault:
+        return 0
+    fewest = trial.case.steps[0]
+    steps = 1 if trial.right_steps else min(trial.steps, fewest) / max(trial.steps, fewest, 1) / 2
+    return (1 if trial.usable else 0.5) + steps + _likeness(trial)
+
+
+def _likeness(trial: Trial) -> float:
+    if trial.right_answer:
+        return 1
+    if not (isinstance(trial.answer, tuple) and isinstance(trial.expected, tuple)):
+        return 0
+    theirs, right = ({*map(repr, items)} for items in (trial.answer, trial.expected))
+    return len(theirs & right) / max(len(theirs | right), 1) / 2
+
+
+def telling_cases(trials: Sequence[Trial]) -> list[Case]:
+    """The smallest that fails, then a spread of small ones that fail and that pass."""
+    failing = [trial.case for trial in trials if not trial.passed]
+    small = [trial for trial in trials if trial.case.steps[1] <= 150]
+    others = [t.case for t in small if not t.passed and t.case is not failing[0]]
+    passing = [trial.case for trial in small if trial.passed]
+    return [failing[0], *_spread(others, 6), *_spread(passing, 5)]
+
+
+def _spread(cases: list[Case], count: int) -> list[Case]:
+    """Over the smaller two thirds: the largest are slow to run, and add little."""
+    smaller = cases[: max(count, len(cases) * 2 // 3)]
+    return smaller[:: math.ceil(len(smaller) / count) or 1]
+
+
+def lines_run(trial: Trial) -> Collection[tuple[str, int]]:
+    return _pairs(trial, "lines", int)
+
+
+def _pairs(trial: Trial, name: str, second: type) -> list[Any]:
+    """The student's process wrote them, so they may be anything."""
+    noted = trial.seen.facts.get(name)
+    pairs = [p for p in noted if type(p) is tuple] if type(noted) is tuple else []
+    return [pair for pair in pairs if [*map(type, pair)] == [str, second]]
+
+
+def suspicion_of(trials: Sequence[Trial]) -> dict[tuple[str, int], float]:
+    """Ochiai's measure: high for a line that failing cases run and passing ones do not."""
+    failures = sum(not trial.passed for trial in trials)
+    in_any = Counter(line for trial in trials for line in lines_run(trial))
+    in_failing = Counter(line for t in trials if not t.passed for line in lines_run(t))
+    return {line: in_failing[line] / math.sqrt(failures * count) for line, count in in_any.items()}
+
+
+def what_was_seen(
+    trials: Sequence[Trial], characters: Sequence[str], statements: Sequence[Statement]
+) -> Seen:
+    shapes: dict[str, str] = {}
+    for name, shape in (pair for trial in trials for pair in _pairs(trial, "shapes", str)):
+        known = shapes.get(name, "NoneType")
+        if known == "NoneType" or (shape != "NoneType" and len(shape) > len(known)):
+            shapes[name] = shape
+    names = dict(pair for trial in trials for pair in _pairs(trial, "globals", str))
+    set_up = {
+        name: s.source
+        for s in statements
+        if isinstance(s.node, ast.Assign) and "\n" not in s.source
+        for name in bound_names(s.node)
+    }
+    return Seen(names | shapes, frozenset(filter(str.isidentifier, names)), characters, set_up)
+
+
+def characters_in(values: Iterable[object]) -> list[str]:
+    found: Counter[str] = Counter()
+    unread = list(values)
+    while unread:
+        value = unread.pop()
+        if isinstance(value, str):
+            found.update(value)
+        elif isinstance(value, tuple):
+            unread += value
+    return [c for c, _ in found.most_common(4) if c.isprintable() and c not in '"\\']
