@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +69,19 @@ def test_a_check_follows_the_cells_as_they_are_edited(notebook, ids):
         notebook.run(source, cell)
         view = notebook.call()
         assert (float(repr(view)), words in view.html) == (score, True), source
+
+
+def test_a_check_shows_the_line_and_keeps_the_edit_for_the_last_hint(notebook, monkeypatch):
+    notebook.run(HELPERS.replace("(-1, 0)", "(-2, 0)"))
+    notebook.run(RIGHT)
+    told, hints = notebook.call().html.split("Hint 1 of 5")
+    assert "Look at cell [1], line" in told and "(-1, 0)" not in told and "(-1, 0)" in hints
+    with monkeypatch.context() as patch:
+        patch.setenv("NBGRADER_EXECUTION", "autograde")
+        assert "Hint 1 of 4" in notebook.call().html
+    Path("gridwalk.toml").write_text("reveal_edits = false")
+    html = notebook.call().html
+    assert "Look at cell [1], line" in html and "(-1, 0)" not in html
 
 
 def test_a_helper_that_only_the_kernel_remembers_is_named(notebook):
