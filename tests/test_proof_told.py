@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from html import escape
 
 import pytest
 
@@ -23,7 +24,7 @@ from grader.intake.files import Files
 from grader.lms import Handin
 from grader.model.result import Details, ExerciseResult, Mend, Place, Result, Spot
 from grader.notebook import views
-from tests.commands import called, checked
+from tests.commands import called, checked, with_cases
 from tests.conftest import require, write_files
 from tests.grading import edited
 
@@ -201,6 +202,17 @@ def test_a_job_searches_as_often_as_it_may(sandbox, most, mended):
     course = two_lessons()
     result = grade_files(course, files, public_key(course), sandbox, most).result
     assert [bool(result[id].mend) for id in ("neighbours", "bfs")] == mended
+
+
+def test_mends_are_stored_and_only_the_report_has_the_edit(tmp_path):
+    write_files(tmp_path, {"class/made-up/maze.py": WRONG})
+    write_files(tmp_path, {"c.toml": f"leave_out = {[*two_lessons().points][1:]}"})
+    command = ("grade", "class", "--out", with_cases(tmp_path / "out"), "--config", "c.toml")
+    called(*command, cwd=tmp_path, code=0)
+    assert "1 unchanged" in called(*command, cwd=tmp_path, code=0).stdout
+    page = (tmp_path / "out/feedback/made-up.html").read_text()
+    assert "Look at maze.py, line 6" in page and escape(THE_EDIT) not in page
+    assert escape(THE_EDIT) in (tmp_path / "out/report.html").read_text()
 
 
 def test_the_report_groups_every_failure_and_finds_who_is_one_edit_away():
