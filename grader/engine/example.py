@@ -17,7 +17,7 @@ class Finding:
 
     def example(self, failing: Sequence[Trial]) -> Trial:
         """The first of `failing` if it will do, or else the one with which the rule comes true."""
-        traced = {trial.arguments: trial for trial in self.evidence.traced}
+        traced = {trial.arguments: trial for trial in self.evidence.traced if not trial.passed}
         failing = [traced.get(trial.arguments, trial) for trial in failing]
         if self.explains(failing[0]):
             return failing[0]
@@ -36,7 +36,9 @@ class Finding:
 
     def _given(self, failures: Sequence[Trial]) -> bool:
         passing = [trial for trial in self.evidence.trials if trial.passed]
-        return self._holds(Evidence([*passing, *failures], [t for t in failures if t.seen.trace]))
+        rerun = {trial.arguments for trial in self.evidence.traced}
+        traced = [trial for trial in failures if trial.seen.trace or trial.arguments in rerun]
+        return self._holds(Evidence([*passing, *failures], traced))
 
     def _with(self, trial: Trial) -> Evidence:
         def put_in(trials: Sequence[Trial]) -> list[Trial]:
