@@ -1,5 +1,7 @@
 """The pages, in a real browser."""
 
+import re
+
 import pytest
 
 from tests.commands import called, with_cases
@@ -51,7 +53,7 @@ def test_replay_plays_pauses_steps_and_slides_by_keyboard(visit, tmp_path):
         assert page.locator(".step").first.inner_text().startswith(f"Step {step} of 9")
     assert ["".join(board) for board in boards(page)] == ["01#51234#3#5"] * 2
     page.keyboard.press("Space")
-    page.get_by_text("Step 1 of").first.wait_for()
+    page.get_by_text(re.compile("Step [1-8] of")).first.wait_for()  # it plays from the start
     page.get_by_role("button", name="Pause").press("Enter")
     assert page.locator(".play").inner_text() == "Play"
     page.get_by_role("slider").fill("4")
