@@ -218,7 +218,7 @@ def test_gradescope_run(autograder, confined):
     assert results["score"] == 84 == sum(test["score"] for test in results["tests"])
     assert sum(test["max_score"] for test in results["tests"]) == 100
     assert {entry["output_format"] for entry in (results, *results["tests"])} == {"text"}
-    assert "as from a stack" in " ".join(results["tests"][2]["output"].split())
+    assert "the newest cell" in " ".join(results["tests"][2]["output"].split())
     assert "One change there" in results["tests"][2]["output"] and "popleft" not in str(results)
     assert [(entry["name"], entry["order"]) for entry in results["leaderboard"]] == [
         ("dead_end nodes", "asc")
