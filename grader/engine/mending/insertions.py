@@ -114,7 +114,8 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
     for name in scope.locals:
         shape = scope.seen.shapes.get(name)
         if shape == "Steps":
-            counted = values[0].text if values else ""
+            # Any value scores the same, but the one at work is the one to replay.
+            counted = min((v.text for v in values), key=scope.parameters.__contains__, default="")
             yield f"{name}.count({counted})", "not-counted", 1.9 if values else 2.4, name
         elif shape == "int" and gap.below is None and isinstance(gap.owner, ast.While | ast.If):
             yield f"{name} += 1", "not-advanced", 2.8, name

@@ -1,0 +1,118 @@
+"""The search for a mend: what it finds, what it refuses, and what it leaves alone."""
+
+from dataclasses import replace
+
+import pytest
+
+from grader.course import two_lessons
+from grader.engine.answer_key import public_key
+from grader.engine.mending.catalogue import edits_of, question
+from grader.engine.mending.scope import Seen
+from grader.intake.salvage import salvage
+from grader.model import limits
+from tests.grading import appended, edited, grading_of
+from tests.tables import SOLUTIONS, WRONG
+
+FILE_OF = two_lessons().files
+INSIDE = "if 0 <= r < len(grid) and 0 <= c < len(grid[0])"
+
+
+def mend_of(sandbox, files, id, key=None):
+    grading = grading_of(sandbox, files, key)
+    result = grading.result([id])
+    (mended,) = grading.with_mends(result).exercises
+    assert (mended.status, mended.score) == ("failed", result[id].score)
+    return mended.mend
+
+
+def lines_of(mend, files):
+    rows = next(iter(files.values())).split("\n")
+    return [rows[spot.line - 1].strip() for spot in mend.spots]
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    """For a search that is to find nothing, and would go on to the end of its budget."""
+    monkeypatch.setattr(limits, "MEND_LINES", 400_000)
+
+
+@pytest.mark.parametrize(
+    "id, old, new, kind",
+    [
+        ("neighbours", "0 <= c <", "0 < c <", "comparison"),
+        ("neighbours", INSIDE, INSIDE.replace("0 <= ", ""), "bound"),
+        ("neighbours", "(row, column - 1), ", "", "table"),
+        ("waves", "seen = {start}", "seen = set(start)", "wrapping"),
+        ("bfs", "queue.popleft()", "queue.pop()", "end"),
+        ("bfs", "{start: 1}", "{start: 0}", "constant"),
+        ("bfs", "deque([start])", "deque(start)", "wrapping"),
+        ("knight_moves", "0 <= c < columns", "0 <= c < rows", "name"),
+        ("warnsdorff_order", "key=ways_on", "key=ways_on, reverse=True", "argument"),
+    ],
+)
+def test_a_slip_is_found_at_its_line(sandbox, id, old, new, kind):
+    files = edited(FILE_OF[id], (old, new))
+    mend = mend_of(sandbox, files, id)
+    right = SOLUTIONS[FILE_OF[id]]
+    assert mend.spots[0].line == right[: right.index(old)].count("\n") + 1
+    assert mend.kinds == (kind,)
+
+
+def test_a_missing_statement_is_put_in(sandbox):
+    files = edited("maze.py", ("        steps.count(cell)\n        if cell", "        if cell"))
+    mend = mend_of(sandbox, files, "bfs")
+    assert [row for row in mend.change if row[0] in "+-"] == ["+         steps.count(cell)"]
+
+
+def test_two_mistakes_get_both_lines_and_the_same_result_every_time(sandbox):
+    files = edited("maze.py", ("queue.popleft()", "queue.pop()"), ("{start: 1}", "{start: 0}"))
+    mend = mend_of(sandbox, files, "bfs")
+    assert sorted(line[:6] for line in lines_of(mend, files)) == ["cell =", "length"]
+    assert mend == mend_of(sandbox, files, "bfs")
+
+
+def test_state_kept_between_calls_is_found_though_each_case_passes_alone(sandbox):
+    files = edited(
+        "maze.py",
+        ("def waves(grid: Grid, start: Cell)", "def waves(grid, start, found=[])"),
+        ("    found = []\n", ""),
+    )
+    assert mend_of(sandbox, files, "waves").kinds == ("default",)
+
+
+def test_versions_that_wait_or_sleep_do_not_stall_the_search(sandbox, monkeypatch):
+    monkeypatch.setattr(limits, "SLEEP_SECONDS", 0.3)
+    (entry,) = (entry for entry in WRONG if entry.name == "queue-object-always-true")
+    assert any("empty()" in row for row in mend_of(sandbox, entry.files, "bfs").change)
+
+
+def test_an_edit_that_passes_only_the_scored_cases_is_no_mend(sandbox, brief):
+    key = dict(public_key(two_lessons()))
+    *cases, last = key["neighbours"]
+    assert last.origin == "spare"
+    key["neighbours"] = [*cases, replace(last, answer=((9, 9),))]
+    files = edited("maze.py", ("0 <= c <", "0 < c <"))
+    assert mend_of(sandbox, files, "neighbours", key) is None
+
+
+def test_an_earlier_right_definition_does_not_pass_for_a_mend(sandbox, brief):
+    source = "def waves(grid, start):\n    for row in grid:\n        print(row)\n    return []"
+    assert mend_of(sandbox, appended("maze.py", source), "waves") is None
+
+
+def test_an_edit_in_an_own_helper_module_is_found(sandbox):
+    work = "from tools import beside\ndef neighbours(cell, grid): return beside(cell, grid)"
+    tools = edited("maze.py", ("0 <= c <", "0 < c <"))["maze.py"].split("def waves")[0]
+    files = {"maze.py": work, "tools.py": tools.replace("neighbours", "beside")}
+    assert mend_of(sandbox, files, "neighbours").spots[0].file == "tools.py"
+
+
+def test_every_edit_of_the_tables_programs_has_a_question():
+    shapes = dict.fromkeys(("cell", "start", "square", "board"), "tuple of int")
+    shapes |= dict.fromkeys(("seen", "visited"), "set of tuple of int")
+    shapes |= {"path": "list of tuple of int", "grid": "tuple of str", "r": "int", "steps": "Steps"}
+    seen = Seen(shapes, frozenset(), "#.", {})
+    statements = [s for entry in WRONG[::6] for s in salvage(entry.source, "made-up.py")]
+    edits = [edit for statement in statements for edit in edits_of(statement.source, seen)]
+    assert len({edit.kind for edit in edits}) > 35
+    assert all("?" in question(edit) for edit in edits)
