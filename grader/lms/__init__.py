@@ -7,6 +7,8 @@ from grader.intake.files import Unreadable
 from grader.lms.download import open_download
 from grader.lms.handins import Download, Handin
 from grader.lms.matching import Grade
+from grader.lms.returns import Returned, return_zip
+from grader.lms.roster import with_sheet
 from grader.lms.sheet import FilledSheet, fill_sheet
 
 __all__ = [
@@ -14,7 +16,10 @@ __all__ = [
     "FilledSheet",
     "Grade",
     "Handin",
+    "Returned",
     "Unreadable",
     "fill_sheet",
     "open_download",
+    "return_zip",
+    "with_sheet",
 ]

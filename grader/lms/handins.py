@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from grader.intake.decoding import decode
 from grader.intake.files import (
@@ -38,15 +38,29 @@ class Listing:
         return is_source(name) and not self.without_kit_words(split_ending(name)[0])
 
 
+class Address(NamedTuple):
+    """Where a system looks for a student's feedback in an uploaded zip."""
+
+    system: str
+    path: str  # empty if it takes none for this student
+
+
 @dataclass(frozen=True, slots=True)
 class Handin:
     student: str  # the LMS's id, else the folder's name; unique within the download
     name: str
-    submitted: datetime | None  # aware only if the source gives a zone
+    submitted: datetime | None  # of the files that are graded; aware only if the source has a zone
     late: bool  # as marked by the LMS
     aliases: tuple[str, ...]  # other ids that a grade sheet may use
     notes: tuple[str, ...]
     read: Callable[[], Files]  # raises Unreadable
+    section: str = ""
+    doubts: tuple[str, ...] = ()  # why a person should look; they are not among the notes
+    team: str = ""  # its members have a hand-in each, with the same files
+    # By the system's own clock, deadline and extensions, so it goes before `submitted`.
+    # Zero is on time, and None is that the system does not say.
+    late_by: timedelta | None = None
+    address: Address | None = None  # work that replaces this hand-in should keep it
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,7 @@ class Download:
     system: str
     handins: list[Handin]
     ignored: tuple[str, ...]  # what belongs to no student
+    notes: tuple[str, ...] = ()  # sentences about the whole download, for the instructor
 
 
 def kit_words(wanted: Wanted) -> re.Pattern[str]:
@@ -84,11 +99,13 @@ def handin(
     late: bool = False,
     aliases: Iterable[str] = (),
     notes: Iterable[str] = (),
+    doubts: Iterable[str] = (),
     later_replaces: bool = False,
 ) -> Handin:
     read = partial(read_handin, uploads, later_replaces=later_replaces)
     others = tuple(alias for alias in aliases if alias and alias != student)
-    return Handin(student, name.strip() or student, submitted, late, others, tuple(notes), read)
+    name = name.strip() or student
+    return Handin(student, name, submitted, late, others, tuple(notes), read, doubts=tuple(doubts))
 
 
 def parse_names(

@@ -36,7 +36,7 @@ class FilledSheet:
 
 def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) -> FilledSheet:
     """The sheet with the grades in it. With no grades, this only checks that it can be filled."""
-    sheet = _Sheet(Table(data), column)
+    sheet = Sheet(Table(data), column)
     students = sheet.layout.students
     matches = match(grades, students, sheet.system)
     names = [label(grade.name, grade.student) for grade in grades]
@@ -82,7 +82,7 @@ def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) 
     )
 
 
-class _Sheet:
+class Sheet:
     def __init__(self, table: Table, column: str | None) -> None:
         self.table = table
         self.system, self.format, header = _find_header(table)
