@@ -1,8 +1,5 @@
 """Grade a download into a results folder, doing only what has not been done."""
 
-import hashlib
-import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,6 +8,7 @@ from typing import NamedTuple
 
 from grader.classroom import exports
 from grader.classroom.job import Outcome, Terms
+from grader.classroom.names import student_names
 from grader.classroom.policy import Policy
 from grader.classroom.rows import Row, make_row
 from grader.classroom.store import Store, open_store
@@ -52,7 +50,7 @@ class Finished:
 class _Ticket(NamedTuple):
     handin: Handin
     fingerprint: str
-    notes: tuple[str, ...]
+    files: Files
 
 
 def unwatched(done: int, total: int) -> None:
@@ -89,6 +87,7 @@ def grade_class(
             exports.write_grades(store, rows, course)
             exports.write_report(store, summary)
             upload = sheet and exports.write_upload(store, sheet, rows, course)
+            store.outputs.remove_stale(spared="upload-")
             return Finished(summary, run.newly_graded, run.reused, upload)
 
 
@@ -129,7 +128,7 @@ class _Run:
     ) -> None:
         self._store, self._course, self._policy = store, course, policy
         self._handins, self._progress = handins, progress
-        self._pages = _page_names([handin.student for handin in handins])
+        self._names = student_names(handin.student for handin in handins)
         self.rows: dict[str, Row] = {}
         self.newly_graded = self.reused = 0
 
@@ -139,13 +138,13 @@ class _Run:
             try:
                 files = handin.read()
             except Unreadable as error:
-                self._add(handin, Outcome(problem=str(error)))
+                self._add(handin, Outcome(problem=str(error)), Files())
                 continue
-            ticket = _Ticket(handin, self._store.fingerprint(files), tuple(files.notes))
+            ticket = _Ticket(handin, self._store.fingerprint(files), files)
             stored = self._store.load(handin.student, ticket.fingerprint)
             if stored and (stored.confined or not confined):
                 self.reused += 1
-                self._add(handin, replace(stored, notes=ticket.notes))
+                self._add(handin, stored, files)
             else:
                 yield ticket, files
 
@@ -153,30 +152,18 @@ class _Run:
         if outcome.final:
             self._store.save(ticket.handin.student, ticket.fingerprint, outcome)
         self.newly_graded += 1
-        self._add(ticket.handin, replace(outcome, notes=ticket.notes))
+        self._add(ticket.handin, outcome, ticket.files)
 
-    def _add(self, handin: Handin, outcome: Outcome) -> None:
+    def _add(self, handin: Handin, outcome: Outcome, files: Files) -> None:
+        outcome, name = replace(outcome, notes=tuple(files.notes)), self._names[handin.student]
         if outcome.result:
             outcome = replace(outcome, result=self._course.weigh(outcome.result))
-        row = make_row(handin, self._pages[handin.student], outcome, self._course, self._policy)
-        exports.write_feedback(self._store, row, outcome.result)
+        row = make_row(handin, f"{name}.html", outcome, self._course, self._policy)
+        kept = exports.write_work(self._store, name, files)
+        row = replace(row, work=name if kept else "", files=tuple(kept.values()))
+        exports.write_feedback(self._store, row, outcome.result, files)
         self.rows[handin.student] = row
         self._progress(len(self.rows), len(self._handins))
-
-
-def _page_names(students: Sequence[str]) -> dict[str, str]:
-    """File names that are safe, and differ even on a disk that ignores case."""
-    plain = {id: re.sub(r"[^\w@.-]+", "_", id).lstrip(".-")[:50] for id in students}
-    uses = Counter(name.casefold() for name in plain.values())
-
-    def page(student: str, name: str) -> str:
-        reserved = re.fullmatch(r"(?i)(|con|nul|aux|prn|com\d|lpt\d)(\..*)?", name)
-        if uses[name.casefold()] > 1 or reserved:
-            digest = hashlib.sha256(ascii(student).encode()).hexdigest()
-            name = f"{name.replace('.', '_')}_{digest[:8]}"
-        return f"{name}.html"
-
-    return {student: page(student, name) for student, name in plain.items()}
 
 
 def _notes(

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.names import file_names
 from grader.classroom.rows import Row
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
 from grader.errors import UserError
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
+from grader.intake.files import Files
 from grader.lms import FilledSheet, Grade, fill_sheet
 from grader.model.result import Result
 from grader.spec.course import Course
@@ -31,13 +33,14 @@ class Upload(NamedTuple):
 def write_grades(store: Store, rows: Sequence[Row], course: Course) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    extras = ["bonus", "late_penalty", "adjustment", "sandboxed"]
+    extras = ["bonus", "late_penalty", "adjustment", "sandboxed", "page", "section", "look"]
     writer.writerow(["student", "name", "status", "note", "total", *course.exercises, *extras])
     for row in rows:
         words = map(_inert, (row.student, row.name, row.status, " ".join(row.notes)))
         changes = (row.late_penalty or None, row.adjustment or None)
         numbers = (row.total, *map(row.scores.get, course.exercises), row.bonus, *changes)
-        writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no"])
+        last = map(_inert, (f"feedback/{row.page}", row.section, " ".join(row.concerns)))
+        writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no", *last])
     store.publish("grades.csv", table.getvalue().encode())
 
 
@@ -47,8 +50,16 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_feedback(store: Store, row: Row, result: Result | None) -> None:
-    page = render("feedback.html", row=row, result=result)
+def write_work(store: Store, folder: str, files: Files) -> dict[str, str]:
+    """Keeps the files as they were graded, and tells the path that each has in the folder."""
+    names = file_names(files)
+    for path, name in names.items():
+        store.publish(f"work/{folder}/{name}", files[path])
+    return names
+
+
+def write_feedback(store: Store, row: Row, result: Result | None, files: Files) -> None:
+    page = render("feedback.html", row=row, result=result, files=files)
     store.publish(f"feedback/{row.page}", page.encode(errors="replace"))
 
 

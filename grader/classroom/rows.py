@@ -42,9 +42,9 @@ class Row:
     student: str
     name: str
     aliases: tuple[str, ...]
-    page: str
+    page: str  # its name in feedback/
     notes: tuple[str, ...]
-    concerns: tuple[str, ...]  # why a person should look
+    concerns: tuple[str, ...]  # why a person should look: the `look` column
     confined: bool = True
     total: float | None = None  # None when the work is unreadable
     bonus: float | None = None
@@ -53,6 +53,9 @@ class Row:
     scores: Mapping[str, float] = field(default_factory=dict)
     marks: Mapping[str, Mark] = field(default_factory=dict)
     last_edit: LastEdit | None = None
+    section: str = ""
+    work: str = ""  # the name of the student's folder in work/; empty if no file was read
+    files: tuple[str, ...] = ()  # the paths in that folder
 
     def __post_init__(self) -> None:
         for name in ("notes", "concerns"):

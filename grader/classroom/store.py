@@ -1,6 +1,6 @@
 """A results folder: the private seed and cases, and each student's result as it arrives."""
 
-import hashlib
+import csv
 import json
 import secrets
 from collections.abc import Iterable, Iterator
@@ -13,15 +13,18 @@ import msgspec
 
 from grader import __version__
 from grader.classroom.job import Outcome
+from grader.classroom.names import student_names
+from grader.classroom.outputs import Outputs, digest
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
-from grader.storage import TEMPORARY_ENDING, write_atomically
+from grader.storage import remove_leftovers, write_atomically
 
 FORMAT = 1
 MANIFEST = "gridwalk-results.json"
+_FOLDERS = ("feedback", "private", "work")
 _OUTPUTS = ("grades.csv", "report.html", "feedback", "private")
 
 
@@ -63,8 +66,8 @@ def open_store(folder: Path, course: Course) -> Iterator["Store"]:
             f"Another run is already grading into {folder}. Wait for it to end."
         ) from None
     try:
-        for leftover in folder.rglob(f".*{TEMPORARY_ENDING}"):
-            leftover.unlink()
+        for place in (folder, *(p for top in _FOLDERS for p in folder.glob(f"{top}/**/"))):
+            remove_leftovers(place)
         yield Store(folder, course)
     finally:
         lock.release()
@@ -76,6 +79,9 @@ class Store:
         self._private = folder / "private"
         self.manifest = self._read_manifest()
         self._key_digest = ""
+        self.outputs = Outputs(folder)
+        if not self.outputs.has_ledger:
+            self.outputs.adopt(self._outputs_of_the_release())
         self.remember()
 
     def _read_manifest(self) -> dict[str, Any]:
@@ -106,7 +112,7 @@ class Store:
             seed = self.manifest.get("seed", secrets.randbits(63))
         self.remember(seed=seed)
         self._private.mkdir(mode=0o700, exist_ok=True)
-        path = self._private / f"key-{_digest(str(seed).encode())[:16]}.json"
+        path = self._private / f"key-{digest(str(seed).encode())[:16]}.json"
         text = ""
         with suppress(FileNotFoundError):
             text = path.read_text("utf-8", "replace")
@@ -120,14 +126,14 @@ class Store:
             text = draw_key(self._course, seed, earlier=text)
             write_atomically(path, text.encode(), private=True)
             self.remember(key=[path.name, fingerprint(self._course)], version=__version__)
-        self._key_digest = _digest(text.encode())
+        self._key_digest = digest(text.encode())
         return text
 
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
-        named = [[name, files.uploads.get(name), _digest(data)] for name, data in files.items()]
+        named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
         facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
-        return _digest(json.dumps(facts).encode())
+        return digest(json.dumps(facts).encode())
 
     def load(self, student: str, fingerprint: str) -> Outcome | None:
         """The stored outcome, unless it is out of date or damaged."""
@@ -152,16 +158,31 @@ class Store:
         return sum(path.name not in theirs for path in self._private.glob("results/*.json"))
 
     def publish(self, name: str, data: bytes) -> Path:
-        """Write one of the outputs, unless it is already as it should be."""
-        path = self.folder / name
-        with suppress(OSError):
-            if path.read_bytes() == data:
-                return path
-        write_atomically(path, data)
-        return path
+        """Write one of the outputs. One that a run does not publish again is removed at its end."""
+        return self.outputs.publish(name, data)
+
+    def _outputs_of_the_release(self) -> list[str]:
+        """Version 0.1.0 kept no ledger, so its pages are known by their names and their title."""
+        students = set()
+        with (
+            suppress(OSError, csv.Error),
+            (self.folder / "grades.csv").open(
+                encoding="utf-8", errors="replace", newline=""
+            ) as table,
+        ):
+            students |= {row[0].removeprefix("'") for row in csv.reader(table) if row}
+        for path in self._private.glob("results/*.json"):
+            with suppress(ValueError, TypeError, KeyError, RecursionError):
+                students.add(str(json.loads(path.read_bytes())["student"]))
+        pages = (self.folder / f"feedback/{name}.html" for name in student_names(students).values())
+        ours = [p for p in pages if p.is_file() and b"<title>gridwalk feedback" in p.read_bytes()]
+        if self.manifest.get("sandboxed") is not None:  # a run was finished
+            ours += [self.folder / "grades.csv", self.folder / "report.html"]
+            ours += self.folder.glob("upload-*")
+        return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
 
     def _path_for(self, student: str) -> Path:
-        return self._private / "results" / f"{_digest(student.encode(errors='replace'))[:32]}.json"
+        return self._private / "results" / f"{digest(student.encode(errors='replace'))[:32]}.json"
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
@@ -171,7 +192,3 @@ def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
         return tuple(map(frozen, value)) if isinstance(value, list) else value
 
     return fields | {"arguments": frozen(fields["arguments"])} if "arguments" in fields else fields
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,103 @@
+"""The files that a run leaves for people. Only what gridwalk wrote is replaced or removed.
+
+A ledger has the digest of each file, entered before it is written, so a crash disowns nothing.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from grader.classroom.names import folded
+from grader.storage import write_atomically
+
+_HEADER = '{"format": 1}\n'
+
+
+class Outputs:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.set_aside: list[str] = []  # the new names of the user's files that were in the way
+        self._ledger = folder / "private" / "written.jsonl"
+        self.has_ledger = self._ledger.exists()
+        self._written = set(self._entries())
+        self._ours = {(folded(name), mark) for name, mark in self._written}
+        self._current: dict[str, str] = {}
+
+    def _entries(self) -> Iterator[tuple[str, str]]:
+        for line in self._ledger.read_bytes().splitlines() if self.has_ledger else ():
+            with suppress(msgspec.MsgspecError, ValueError):  # the header, or a line cut short
+                name, mark = msgspec.json.decode(line, type=tuple[str, str])
+                if not Path(name).anchor and ".." not in Path(name).parts:
+                    yield name, mark
+
+    def adopt(self, names: Iterable[str]) -> None:
+        """Files from before there was a ledger."""
+        for name in names:
+            self._enter(name, digest((self.folder / name).read_bytes()))
+
+    def publish(self, name: str, data: bytes) -> Path:
+        """Write a file, unless it is already as it should be."""
+        path, mark = self.folder / name, digest(data)
+        self._current[name] = mark
+        self._enter(name, mark)
+        # The user may have linked a top folder elsewhere, but nothing below one is followed.
+        for depth, parent in enumerate(Path(name).parents[-2::-1]):
+            there = self.folder / parent
+            if there.is_file() or (depth and there.is_symlink()):
+                self._make_way(parent.as_posix())
+        if self._mark_of(name) != mark:
+            if path.is_symlink() or (path.exists() and not self._is_ours(name)):
+                self._make_way(name)
+            write_atomically(path, data)
+        return path
+
+    def remove_stale(self, spared: str) -> None:
+        """What earlier runs wrote and this one did not, but for names that begin with `spared`."""
+        current = {folded(name): self.folder / name for name in self._current}
+        for name in {name for name, _ in self._written} - self._current.keys():
+            path, twin = self.folder / name, current.get(folded(name))
+            if not self._is_ours(name) or (twin and twin.exists() and twin.samefile(path)):
+                continue
+            if name.startswith(spared):
+                self._current[name] = self._mark_of(name)
+                continue
+            path.unlink()
+            with suppress(OSError):  # at the first folder that still holds something
+                for parent in Path(name).parents[:-1]:
+                    (self.folder / parent).rmdir()
+        lines = (f"{json.dumps(entry)}\n" for entry in self._current.items())
+        write_atomically(self._ledger, "".join([_HEADER, *lines]).encode())
+
+    def _enter(self, name: str, mark: str) -> None:
+        if (name, mark) not in self._written:
+            self._ledger.parent.mkdir(mode=0o700, exist_ok=True)
+            with self._ledger.open("a") as ledger:
+                ledger.write(f"{'' if ledger.tell() else _HEADER}\n{json.dumps([name, mark])}")
+            self._written.add((name, mark))
+            self._ours.add((folded(name), mark))
+
+    def _mark_of(self, name: str) -> str:
+        path = self.folder / name
+        return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+
+    def _is_ours(self, name: str) -> bool:
+        return (folded(name), self._mark_of(name)) in self._ours
+
+    def _make_way(self, name: str) -> None:
+        path = self.folder / name
+        if self._is_ours(name):
+            path.unlink()
+            return
+        names = (path.with_stem(f"{path.stem}.yours-{number}") for number in count(1))
+        free = next(new for new in names if not new.exists() and not new.is_symlink())
+        path.rename(free)
+        self.set_aside.append(free.relative_to(self.folder).as_posix())
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
