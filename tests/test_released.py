@@ -37,6 +37,7 @@ def test_script_of_an_instructor(tmp_path, confined):
         with pytest.raises(Unreadable):
             download.handins[1].read()
     submission = read_files(read_folder(source / "4821"), FILES)
+    assert {case.origin for case in public_key()["bfs"]} <= {"fixed", "lesson", "drawn"}
     with Sandbox() as sandbox:
         assert grade(submission, public_key(), sandbox, ["bfs"]).score == 16
         grading = Grading(submission, public_key(), sandbox)

@@ -64,4 +64,6 @@ def grade_class(request: Request, progress: Progress = unwatched) -> Finished:
 
 
 def public_key() -> Key:
-    return answer_key.public_key(two_lessons())
+    """The cases that are scored."""
+    key = answer_key.public_key(two_lessons())
+    return {id: [case for case in cases if case.origin != "spare"] for id, cases in key.items()}
