@@ -6,7 +6,8 @@ import pytest
 
 from grader.course import two_lessons
 from grader.engine.answer_key import public_key
-from grader.engine.mending.catalogue import edits_of, question
+from grader.engine.mending.catalogue import edits_of
+from grader.engine.mending.questions import question
 from grader.engine.mending.scope import Seen
 from grader.intake.salvage import salvage
 from grader.model import limits

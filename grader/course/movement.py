@@ -85,7 +85,8 @@ def _bounds(right: Movement) -> Iterator[Misreading]:
     )
     yield (
         "upper-bound-too-high",
-        "a row or column past the last one gets through. With n rows, the last is n - 1.",
+        "a row or column past the last one is used. Is the test for the far edge missing, too "
+        "late, or one too high?",
         on_either_axis(lambda at, size, _: 0 <= at <= size, lambda at, *_: at >= 0),
     )
     yield (

@@ -188,9 +188,9 @@ def search_mistakes(
 
     @mistake
     def seen_never_undone(e: Evidence) -> object:
-        """it counts each cell only once, so paths that share a cell are lost. That suits BFS, but
-        here a cell is used up only for the path that it is on. Does a mark stay after the search
-        has backed out?"""
+        """it passes through each cell only once, so paths that share one are lost. That suits BFS,
+        but here a cell is used up only for the path that it is on. Does a mark stay after the
+        search has backed out?"""
 
         def floods(trial: Trial) -> bool:
             elsewhere = [cell for cell in trial.trace if cell != trial.arguments[2]]

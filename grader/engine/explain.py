@@ -102,12 +102,12 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
     elsewhere = [symptom for symptom, _ in tally.most_common(1) if symptom not in here]
 
     def with_counts(some: list[str]) -> str:
-        return ", and ".join(f"{s} (on {tally[s] or 1} of {len(trials)} inputs)" for s in some)
+        return ", and ".join(f"{s} ({tally[s] or 1} of {len(trials)} inputs)" for s in some)
 
     if not here:
         return ""
     others = f" On others it {with_counts(elsewhere)}." if elsewhere else ""
-    return f"here it {with_counts(here)}.{others}"
+    return f"it {with_counts(here)}.{others}"
 
 
 def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:

@@ -107,8 +107,11 @@ class Grading:
         if tried is None or all(trial.passed for trial in tried.trials):
             return None
         with suppress(GraderError, OSError):  # the score is settled already
-            return find_mend(tried, self._scored[id], self._spare[id])
+            return find_mend(tried, self._scored[id], self._spare[id], self._passes)
         return None
+
+    def _passes(self, id: str) -> bool:
+        return self.outcome(id).result.status == "passed"
 
     def outcome(self, id: str) -> Graded:
         with self._locks[id]:

@@ -59,7 +59,7 @@ def alternatives(mend: Mend) -> str:
     others = [spot for spot in mend.elsewhere if (spot.label, spot.line) not in taken]
     if not others:
         return ""
-    where = "at" if len({(spot.label, spot.line) for spot in others}) == 1 else "at any one of"
+    where = "at" if len({(spot.label, spot.line) for spot in others}) == 1 else "at either of"
     return f"One change {where} {named(others)} would do instead."
 
 
@@ -82,7 +82,7 @@ def other_places(exercise: ExerciseResult) -> Sequence[Place]:
 
 def cause_title(exercise: ExerciseResult) -> str:
     """Beside a proof, a rule's sentence is only an observation."""
-    return "What was seen" if exercise.mend else "Likely cause"
+    return "Likely cause" if exercise.mistake and not exercise.mend else "What was seen"
 
 
 def _in_order(spots: Iterable[Spot]) -> list[Spot]:

@@ -37,7 +37,7 @@ _SENTENCES = {
     r"not supported between.*NoneType": "None is compared by size, and it has none. Does a best "
     "so far begin as None, or does a function return nothing? Deal with that case first.",
     r"not supported between instances of '(\w+)' and '(\w+)'": "values of type {0} and {1} are "
-    "compared by size, which Python cannot do. Sorting, `min` and `max` compare too.",
+    "compared with < or >, which Python cannot do. Sorting, `min` and `max` compare too.",
     r"during iteration": "a collection is changed inside the loop that runs over it. Build the "
     "new one apart.",
     r"NoneType": "a value on this line is None, and is used as if it were something more. Where "
@@ -91,7 +91,7 @@ _SENTENCES = {
     "Does the loop stop when nothing is left, and is each item taken out only once?",
     r"IndexError": "an index lies outside its sequence. With n items, the last is at n - 1, and "
     "an empty one has none. Which index is it here, and what should have ruled it out?",
-    r"KeyError: (.*)": "{0} is looked up or removed, but the dict or set does not hold it at that "
+    r"KeyError: (.*)": "the key {0} is asked for, but the dict or set does not hold it at that "
     "moment. `d[key] += 1` and `d[key].append(...)` look the key up too.",
     r"not in (?:list|deque|tuple)": "it looks for, or removes, an item that is not there. Note "
     "that a list never equals a tuple, even with the same items.",

@@ -185,6 +185,19 @@ def _newest_first(trial: Trial, marked_when_queued: bool) -> bool:
     return True
 
 
+def _nearest_the_target_first(trial: Trial) -> bool:
+    """Such a search dives too, though it has no stack."""
+    grid, start, (row, column) = trial.arguments
+    waiting, opened = {start}, set[Cell]()
+    for cell in dict.fromkeys(trial.trace):
+        away = {(r, c): abs(r - row) + abs(c - column) for r, c in waiting}
+        if cell not in away or away[cell] > min(away.values()):
+            return False
+        opened.add(cell)
+        waiting = (waiting | {*WALK.in_grid(cell, grid)}) - opened
+    return True
+
+
 def _counts_as(e: Evidence, **variant: Any) -> bool:
     """Whether a variant of BFS takes just these steps, in some order of the four directions.
 
@@ -290,7 +303,9 @@ def stack_for_queue(e: Evidence) -> bool:
             *({"marks": "opened", "repeats": r} for r in ("skipped", "counted", "opened")),
         ]
         return any(_counts_as(e, take=-1, **variant) for variant in variants)
-    return not all(map(_in_wave_order, e.with_trace)) and any(
+    if all(map(_in_wave_order, e.with_trace)) or all(map(_nearest_the_target_first, e.with_trace)):
+        return False
+    return any(
         all(_newest_first(trial, marked) for trial in e.with_trace) for marked in (True, False)
     )
 

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from grader.engine.mending.bench import Workbench
 from grader.engine.mending.patch import as_mend, is_as_saved
@@ -15,16 +15,20 @@ from grader.model.result import Mend
 from grader.model.trial import Case
 
 
-def find_mend(tried: Tried, scored: Sequence[Case], spare: Sequence[Case]) -> Mend | None:
+def find_mend(
+    tried: Tried, scored: Sequence[Case], spare: Sequence[Case], passes: Callable[[str], bool]
+) -> Mend | None:
     attempt = tried.attempt
     program, exercise = attempt.program, attempt.exercise
     if tried.trials[0].seen.stuck_at or tried.trials[0].ended_by("undefined"):
         return None
     running = [statement for each in attempt.statements().values() for statement in each]
-    # The helpers pass, or are stood in for, so the mistake is not in them.
     last = {getattr(s.node, "name", s): s for s in running}
     replaced = {s for s in running if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
-    helpers = {s for s in running if program.effects[s].binds.intersection(exercise.needs)}
+    # The mistake is not in an exercise that passes, or is stood in for.
+    called = program.needed_by([exercise.id], without=replaced) & program.exercises.keys()
+    settled = {*exercise.needs, *filter(passes, called - {exercise.id})}
+    helpers = {s for s in running if program.effects[s].binds & settled}
     needed = program.needed_by([exercise.id], without=replaced | helpers)
     editable = [
         statement

@@ -55,9 +55,7 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
     if scope.shape(left) == "str" or scope.shape(right) == "str":
         for equality in ("!=", "=="):
             for character in scope.seen.characters:
-                yield source.replace(
-                    node, f'{source[left]} {equality} "{character}"', "comparison", 1.7
-                )
+                yield source.replace(node, f'{source[left]} {equality} "{character}"', "logic", 1.7)
     elif len(node.ops) == 1 and not any(ast.dump(right) == ast.dump(n) for n in below_zero):
         if isinstance(node.ops[0], ast.Lt | ast.LtE):
             yield source.replace(node, f"0 <= {text}", "bound", 1.5)
@@ -108,6 +106,9 @@ def _condition(test: ast.expr, scope: Scope, loops: bool) -> Iterator[Edit]:
     for node in ast.walk(test):
         if isinstance(node, ast.BinOp) and source[node].endswith("- 1"):  # an index that wraps
             yield source.replace(test, f"{source[node.left]} > 0 and {grouped}", "test", 2.2)
+        if isinstance(node, ast.Subscript) and source[node.slice].endswith("+ 1"):
+            inside = f"{source[node.slice]} < len({source[node.value]})"
+            yield source.replace(test, f"{inside} and {grouped}", "test", 1.8)
     for wanted, unwanted, cost in _tests_of(scope, source.parent[test], statement):
         yield source.replace(test, f"{grouped} and {wanted}", "test", cost)
         yield source.replace(test, f"{text} or {unwanted}", "test", cost + 0.2)
@@ -205,6 +206,11 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
         for held in scope.collections() if isinstance(below, ast.Return) else ():
             for answer in ("None", "0, None"):
                 yield source.insert(gap, f"if not {held.text}:\n\treturn {answer}", "empty", 2.6)
+    if isinstance(below, ast.Assign) and isinstance(gap.owner, ast.For):
+        for node in ast.walk(below):
+            if isinstance(node, ast.Subscript) and source[node.slice].endswith("+ 1"):
+                past = f"{source[node.slice]} == len({source[node.value]})"
+                yield source.insert(gap, f"if {past}:\n\tbreak", "test", 2)
     if isinstance(below, ast.Expr | ast.Assign):
         rest = [node for node in source.block_of(below) if node.lineno >= below.lineno]
         tests = [*_tests_of(scope, below)]

@@ -43,6 +43,8 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
             for made in ("tuple", "set", "list")
             if made != kind(shape)
         ]
+    if isinstance(parent, ast.Call | ast.For | ast.Return) and (unknown or kind(shape) == "list"):
+        options += [(f"sorted({text})", "direction", 2.5)]
     if isinstance(parent, ast.Return):
         options += [(f"{atom}[::-1]", "direction", 2), (f"{atom}[:-1]", "one-off", 2.7)]
         options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
@@ -68,6 +70,16 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
             options += [(f"({', '.join(each)})", "pairwise", 1.2)]
         case ast.Tuple([ast.BinOp(op=ast.Sub()) as one, ast.BinOp(op=ast.Sub()) as other]):
             options += [(f"(abs({source[one]}), abs({source[other]}))", "sign", 1.6)]
+        case ast.Call(
+            ast.Name("list"), [ast.BinOp(ast.Call(ast.Name("set"), [all_]), ast.Sub(), taken)]
+        ):
+            options += [
+                (
+                    f"[item for item in {source[all_]} if item not in {source[taken]}]",
+                    "direction",
+                    1.3,
+                )
+            ]
         case ast.List([ast.Call(ast.Name("min")) as least]):
             options += [(source[least].replace("min", "sorted", 1), "method", 1.3)]
         case ast.Subscript(table, key) if kind(scope.shape(table)) == "dict":

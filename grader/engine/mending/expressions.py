@@ -73,6 +73,8 @@ def _other_operator(node: ast.expr, source: Source) -> Iterator[Edit]:
         old = SIGNS.get(type(sign), "")
         for rank, new in enumerate(MISTAKEN_FOR.get(old, ())):
             edit = source.replace(node, "", name, 1 + 0.5 * rank)
+            if name == "comparison" and {old, new} not in ({"<", "<="}, {">", ">="}):
+                edit = replace(edit, kind="logic")
             yield replace(edit, text=source.between(left, right, old, new), line=right.lineno)
 
 
@@ -82,6 +84,14 @@ def _other_order(node: ast.expr, source: Source) -> Iterator[Edit]:
             pairs = list(combinations(parts, 2) if len(parts) < 5 else pairwise(parts))
         case ast.Subscript(ast.Subscript(slice=first), second):
             pairs = [(first, second)]
+        case ast.ListComp(ast.ListComp(generators=[inner]), [outer]):
+            pairs = [(inner.iter, outer.iter)]
+        case ast.ListComp(
+            ast.BinOp(_, ast.Mult(), times), [ast.comprehension(iter=ast.Call(args=[rows]))]
+        ):
+            pairs = [(times, rows)]
+        case ast.BoolOp(_, values):
+            pairs = list(combinations(values[:5], 2))
         case ast.BinOp(first, ast.Sub() | ast.Add(), second):
             pairs = [(first, second)]
         case _:
@@ -89,7 +99,8 @@ def _other_order(node: ast.expr, source: Source) -> Iterator[Edit]:
     for first, second in pairs:
         (a, b), (c, d), text = source.span(first), source.span(second), source.text
         swapped = text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
-        cost = 2.2 if isinstance(node, ast.BinOp) else 1.2
+        # Arguments that are swapped may only make up for a swap inside the function.
+        cost = 2.2 if isinstance(node, ast.BinOp) else 1.5 if isinstance(node, ast.Call) else 1.2
         yield replace(source.replace(node, "", "order", cost), text=swapped)
 
 
@@ -161,6 +172,8 @@ def _other_constant(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     elif isinstance(node, ast.Constant) and is_an_answer:
         options |= {"False": 1.2, "True": 1.2, "0": 1.8, "1": 1.8, "[]": 1.8, "{}": 1.8}
         options |= {piece.text: 2.4 for piece in scope.pieces if not piece.cost}
+    if isinstance(parent, ast.Compare) and source[parent.left].startswith("len("):
+        options.pop("-1", None)  # it would only switch the test off
     if is_an_answer:
         options.setdefault("None", 1.2)
     for text, cost in options.items():
@@ -182,6 +195,7 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if isinstance(node, ast.Name) and (not shape or not scope.is_defined(node.id)):
         if node.id in scope.locals or not scope.is_defined(node.id):
             close = get_close_matches(node.id.lower(), [*scope.names, "True", "False", "None"], 2)
+            close += [f"self.{node.id}"] if "self" in scope.parameters else []
             yield from (source.replace(node, name, "name", 1) for name in close)
             yield from (source.replace(node, name, "name", 2.5) for name in scope.locals)
         return
@@ -212,6 +226,11 @@ def _one_off(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if (shape == "int" or unknown_number) and not isinstance(parent, ast.Expr | ast.Attribute):
         cost = 2.6 if isinstance(parent, ast.BinOp) or unknown_number else 1.9
         cost = 1.6 if isinstance(parent, ast.Return) or source[node].startswith("len(") else cost
+        match parent, node:
+            case ast.Assign(), ast.Call(ast.Name("len")):  # a size by name is right, if not its use
+                cost = 2.8
+            case ast.BinOp(ast.List(), ast.Mult()), _:
+                cost = 1.5
         for sign in "+-":
             yield source.replace(node, _fitted(f"{source[node]} {sign} 1", parent), "one-off", cost)
         if isinstance(node, ast.BinOp | ast.Name) and not isinstance(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher, unified_diff
 
-from grader.engine.mending.catalogue import question
+from grader.engine.mending.questions import question
 from grader.engine.mending.search import Candidate
 from grader.intake.decoding import decode, encoding_of
 from grader.intake.module import Module

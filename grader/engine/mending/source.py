@@ -140,10 +140,14 @@ class Source:
         rows = [gap.indent + row.replace("\t", self.step) for row in new.split("\n")]
         beside = [node.lineno for node in (gap.above, gap.below) if node]
         text = self.rewritten((gap.after, gap.after, rows))
-        if gap.above is None or is_docstring(gap.above):
-            line = gap.below.lineno if gap.below else gap.owner.lineno
-        else:
+        if (
+            gap.above
+            and not is_docstring(gap.above)
+            and not (gap.below and hasattr(gap.above, "body"))
+        ):
             line = gap.above.end_lineno or 0
+        else:
+            line = gap.below.lineno if gap.below else gap.owner.lineno
         return Edit(cost, kind, text, line, about, (*beside, gap.owner.lineno))
 
 

@@ -26,8 +26,17 @@ def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
     if source.starts_its_line(node) and not isinstance(node, ast.Import | ast.ImportFrom):
         simple = not isinstance(node, ast.For | ast.While)
         cost = 1.4 if simple and len(source.block_of(node)) > 1 else 2.4
-        yield _as_lines(node, source, "needless", cost, source.removal(node))
+        if not _is_the_only_count(node, scope):
+            yield _as_lines(node, source, "needless", cost, source.removal(node))
         yield from _moves(node, scope)
+
+
+def _is_the_only_count(node: ast.stmt, scope: Scope) -> bool:
+    """Without it, a search could pass on steps that something else has counted."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(counter) as count)) if scope.shape(counter) == "Steps":
+            return scope.source.text.count(scope.source[count]) == 1
+    return False
 
 
 def _as_lines(
@@ -57,6 +66,9 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
             yield f"{name} = {name} {joined}", "copy", 2
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "clear"))):
             yield from ((f"{name} = {empty}", "copy", 1.3) for empty in ("[]", "set()"))
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update"), [other])):
+            summed = f"{name}[key] = {name}.get(key, 0) + value"
+            yield f"for key, value in {source[other]}.items():\f\t{summed}", "assignment", 1.6
         case ast.AugAssign(target, operator, value):
             yield from _other_assignment(target, SIGNS.get(type(operator), ""), value, source)
         case ast.Assign([target], value):
@@ -65,6 +77,11 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
         case ast.Return(None):
             yield from ((f"return {new}", "unused", 1.5) for new in ("True", "False", "[]", "{}"))
             yield from ((f"return {p.text}", "unused", 1.5 + p.cost) for p in scope.pieces)
+        case ast.Return(ast.Call() as pair) if (
+            source.function_of(source.function_of(node) or node) is None
+        ):
+            unset = 'None if part == float("inf") else part'
+            yield f"return tuple({unset} for part in {source[pair]})", "empty", 2.5
         case ast.Expr(ast.Call(called) as call):
             if scope.shape(called) == "function" or source[called].startswith("self."):
                 yield from _uses_of_a_result(source[call], scope)
@@ -106,6 +123,10 @@ def _plain_assignment(
     if isinstance(target, ast.Tuple):
         return
     yield f"{name} += {given}", "assignment", 1.2
+    if scope.shape(target) == "bool":
+        yield from (
+            (f"{name} = {name} {word} ({given})", "assignment", 1.2) for word in ("and", "or")
+        )
     if isinstance(target, ast.Subscript):
         so_far = f"{source[target.value]}.get({source[target.slice]}, 0)"
         yield f"{name} = {so_far} + {given}", "assignment", 1.3

@@ -1,0 +1,70 @@
+"""What a student is asked about a proven line. It names the code, but not what it should become."""
+
+from grader.engine.mending.source import Edit
+
+_QUESTIONS = {
+    "argument": "Does this call get the arguments that it needs, and no others? Look at `{}`.",
+    "arithmetic": "Work out `{}` by hand for this input. Is that the value that you meant?",
+    "assignment": "When this line runs a second time, what should become of the earlier value?",
+    "best": "This line runs more than once. Which of the values should be left in the end?",
+    "bound": "A range has two ends. Which values outside it get past `{}`?",
+    "brackets": "What type does `{}` make? A list, a set and a tuple are never equal to one "
+    "another, and they allow different things.",
+    "branch": "Can more than one of these branches apply at once? Which of them then run?",
+    "call": "Is `{}` called here, or only named?",
+    "comparison": "For which values is `{}` true? Try those at the very edge.",
+    "condition": "Is `{}` really part of this test? Think of a case that only it decides.",
+    "constant": "Is `{}` the right value here? Follow this input by hand, and see the docstring.",
+    "copy": "This line uses the collection itself, and not a copy. What else changes it, "
+    "or reads it after it has changed?",
+    "default": "Python makes the default in `{}` only once. What does it hold at the second call?",
+    "direction": "In which order does `{}` come out, and which order is asked for?",
+    "empty": "What happens here the first time, or when there is nothing there?",
+    "empty-item": "Look at the last items of `{}`. Does each of them belong there?",
+    "end": "Which end does `{}` work on, and in which order do the items then come out?",
+    "exit": "How much does `{}` end: this round, the loop, or the function? What is never tried?",
+    "extra": "Work out `{}` piece by piece. Is every piece of it needed?",
+    "goes-on": "When this branch is done, what runs next? Should it?",
+    "import": "Where does `{}` come from?",
+    "in-place": "Methods such as `sort` and `append` change the collection and give None. "
+    "What is the value here?",
+    "indent": "How often does this line run? Look at which block its indent puts it in.",
+    "left-out": "Does `{}` hold all that it should at this point?",
+    "logic": "Say `{}` in words. Is it true in just the cases that you mean?",
+    "method": "What exactly does `{}` do? Try it by itself on a small example.",
+    "name": "Is `{}` the right thing to use here? Say in words what this line needs.",
+    "needless": "What is this line for? Think of an input on which it runs, and what would "
+    "happen without it.",
+    "no-return": "What does the function give back when it gets to the end of this block?",
+    "not-advanced": "Something is missing next to this line. What has to happen to `{}` before "
+    "the next round?",
+    "not-counted": "Something is missing next to this line. Does `{}` get to count every step, "
+    "just once?",
+    "not-recorded": "Something is missing next to this line. What should `{}` know by this point?",
+    "one-off": "Work out `{}` by hand for a small input. Is it just right, or off by one?",
+    "order": "Are the parts of `{}` in the right order?",
+    "pairwise": "What does Python do with two tuples in `{}`? Try it by itself, on two pairs.",
+    "part": "What does `{}` hold here: what is needed, or something that contains it?",
+    "place": "Does this line run at the right moment? What should have happened before it,"
+    " and what only after?",
+    "reset": "What does `{}` still hold from the time before, when the code gets here?",
+    "scope": "This function assigns to `{}`. Whose variable is that: its own, or the outer one?",
+    "shared-row": "How many different rows does `{}` make? Change one, and print them all.",
+    "sign": "Can `{}` be negative? What happens then?",
+    "sort-key": "When two items tie on what matters, what else does `{}` compare them by?",
+    "table": "Write these items out one by one. Is each there once, and none missing?",
+    "test": "This code runs in a case where it should not. What has to be tested first?",
+    "type": "Look at what `{}` holds, and in what kind of value. Is that what is needed here?",
+    "undo": "Something is missing next to this line. Does `{}` still hold something that "
+    "no longer belongs there?",
+    "unused": "Where does the value go that this line works out?",
+    "wrapping": "Is `{}` taken as one item here, or as a collection of items?",
+}
+_LONGEST_QUOTE = 100
+
+
+def question(edit: Edit) -> str:
+    quoted = " ".join(edit.about.split())
+    if len(quoted) > _LONGEST_QUOTE:
+        quoted = f"{quoted[: _LONGEST_QUOTE - 4]} ..."
+    return _QUESTIONS[edit.kind].format(quoted)
