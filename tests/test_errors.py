@@ -20,7 +20,7 @@ from tests.grading import appended, graded
         ("qeue", "nothing is called `qeue`"),
         ("[1][1]", "an index lies outside"),
         ("half = 2 / 2; [1][half]", "`//`"),
-        ("{}[(0, 1)]", "(0, 1) is looked up"),
+        ("{}[(0, 1)]", "the key (0, 1) is asked for"),
         ("r, c = 0", "one int is unpacked"),
         ("r, c = (0, 0) + (1, 2)", "more items than the 2 names"),
         ("r, c, n = 0, 0", "3 names"),

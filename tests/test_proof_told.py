@@ -182,7 +182,7 @@ def test_nothing_is_said_twice():
     crash = failure(spot(5), details=details, left_out=(skipped,))
     for told in (message(crash), views.checked(crash, 16, [skipped]).html):
         assert told.count("code_5") == told.count(skipped) == 1 and "Likely cause" not in told
-    assert "Likely cause" in message(replace(crash, mend=None))
+    assert "Likely cause" in message(replace(crash, mend=None, mistake="undefined-name"))
 
 
 def test_a_cell_shows_code_as_code_and_the_edit_as_a_hint_only():
