@@ -1,5 +1,6 @@
 """Run jobs on a pool of workers, a few at a time, and survive the loss of any worker."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,7 @@ from typing import TypeVar
 
 from grader.classroom.job import Outcome, Terms, grader_failed, run_job
 from grader.intake.files import Files
+from grader.model import limits
 
 Ticket = TypeVar("Ticket")
 
@@ -68,6 +70,7 @@ def _start_worker() -> None:
             parent.join()
         os._exit(1)
 
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_the_run, daemon=True).start()
 

@@ -1,6 +1,7 @@
 """The `gridwalk` command. Each command's module is imported only when it is run."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -11,6 +12,7 @@ from typing import Any, Literal
 
 from grader import __version__
 from grader.errors import GraderError, UserError
+from grader.model import limits
 
 _EPILOG = "With no command, gridwalk shows your progress and what to do next."
 _CONFIG = "the course's points, exercises and dates, in TOML"
@@ -19,6 +21,7 @@ _PATH = "a folder, a .py file or a notebook (default: this folder, or its exerci
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     options = vars(parser().parse_args(argv))
     module, takes = options.pop("module"), options.pop("takes")
     # Started first, so that the sandbox warms up while the rest is imported.

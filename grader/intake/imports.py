@@ -44,7 +44,7 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
         saved = {
             (name,) for t in own[importer].texts.values() for name in _WRITES_A_FILE.findall(t)
         }
-        for dots, written, wanted in _imported_names(own[importer]):
+        for dots, written, wanted in _imported_names(own[importer], by_last_part):
             standard = not dots and written[0] in sys.stdlib_module_names
             found = _find(importer, written, by_last_part.get(written[-1], []), standard)
             if found is None and not standard and written in saved:
@@ -73,7 +73,7 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
 
 def _guarded(module: Module, known: Collection[str]) -> Iterator[tuple[Statement, str]]:
     """An import that fails in a `try` raises nothing that the loader could report."""
-    for statement in module.statements:
+    for statement in _with_imports(module):
         tries = (node for node in ast.walk(statement.node) if isinstance(node, ast.Try))
         for node in (node for attempt in tries for node in attempt.body):
             match node:
@@ -101,8 +101,15 @@ def _by_name(main: Module, others: Sequence[Module]) -> dict[Parts, Module]:
     return own | {next(n for stem in stems if (n := name_of(main, stem)) not in own): main}
 
 
-def _imported_names(module: Module) -> Iterator[tuple[str, Parts, set[str]]]:
+def _with_imports(module: Module) -> list[Statement]:
+    return [statement for statement in module.statements if "import" in statement.source]
+
+
+def _imported_names(module: Module, own: Collection[str]) -> Iterator[tuple[str, Parts, set[str]]]:
     """For each import: its leading dots, the module's name, and the names taken from that."""
+    words = {word for s in _with_imports(module) for word in re.findall(r"\w+", s.source)}
+    if words.isdisjoint(own):
+        return
     nodes = [node for statement in module.statements for node in ast.walk(statement.node)]
     attributes: dict[str, set[str]] = {}
     for node in nodes:

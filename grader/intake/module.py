@@ -61,7 +61,8 @@ class Module:
 
     def answers(self, function: str) -> bool:
         """Whether it gives the name to anything more than a stub or an empty function."""
-        givers = (s.node for s in self.statements if function in bound_names(s.node))
+        mentions = (s.node for s in self.statements if function in s.source)
+        givers = (node for node in mentions if function in bound_names(node))
         return function in self.written and not all(map(is_empty, givers))
 
 

@@ -20,6 +20,8 @@ MEND_SOURCE_LINES = 300  # of the code that it edits
 LOADING_LINES = 50_000  # for each edited version
 MEND_SECONDS = 15  # a backstop, for what no count of lines can see
 
+# Python's 700 has the collector walk all that is imported, or all a search's paths, over and over.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 MEMORY_BYTES = 512 << 20
 RECURSION_DEPTH = 5000
 THREAD_STACK_BYTES = 16 << 20

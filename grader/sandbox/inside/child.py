@@ -2,6 +2,7 @@
 
 import builtins
 import faulthandler
+import gc
 import io
 import json
 import marshal
@@ -214,6 +215,7 @@ def serve(orders: int, channel: int) -> NoReturn:
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.argv = [f"{job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
+    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     child.send({"ready": True})
     try:
