@@ -44,7 +44,8 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
         saved = {
             (name,) for t in own[importer].texts.values() for name in _WRITES_A_FILE.findall(t)
         }
-        for dots, written, wanted in _imported_names(own[importer], by_last_part):
+        known_here = {*by_last_part, *(name for (name,) in saved)}
+        for dots, written, wanted in _imported_names(own[importer], known_here):
             standard = not dots and written[0] in sys.stdlib_module_names
             found = _find(importer, written, by_last_part.get(written[-1], []), standard)
             if found is None and not standard and written in saved:
