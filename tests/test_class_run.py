@@ -195,11 +195,7 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
         ({"out/gridwalk-results.json": '{"format": 99}'}, (), "newer gridwalk"),
         ({"out/gridwalk-results.json": "{"}, (), "damaged"),
         ({"out/gridwalk-results.json": '{"format": 1, "seed": []}'}, (), "damaged"),
-        (
-            {"c.toml": "[adjustments]\nmade-up-0 = 1"},
-            ("--config", "c.toml"),
-            "Did you mean 'made-up-00'",
-        ),
+        ({"out/private/key-0.json": "{}"}, (), "seed in its gridwalk-results.json is gone"),
         ({}, ("--config", "c.toml"), "c.toml: No such file"),
         ({"s.csv": "a,b\n1,2\n"}, ("--sheet", "s.csv"), "sheet"),
         ({}, ("--jobs", "0"), "1 or more"),

@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from grader.classroom.job import Outcome
+from grader.classroom.people import Roll
 from grader.classroom.rows import make_row
+from grader.classroom.sources import Source
 from grader.config import load
 from grader.errors import UserError
-from grader.lms import Handin
+from grader.lms import Download, Handin
 from grader.model.result import ExerciseResult, Result
 from tests.tables import ROOT
 
@@ -33,6 +35,8 @@ def loaded(text):
 def total(config, submitted=None, late=False):
     handin = Handin("11", "Made Up", submitted, late, ("made.up@example.org",), (), dict)
     course, policy = loaded(config)
+    roll = Roll([Source("class", Download("made up", [handin], ()))])
+    policy, _ = roll.resolve(policy)
     return make_row(handin, "11.html", Outcome(course.weigh(RESULT)), course, policy).total
 
 
@@ -50,6 +54,9 @@ def total(config, submitted=None, late=False):
         (LATE, datetime(2026, 10, 11, 23, 0), 18),
         (LATE, datetime(2026, 10, 13, 0, 0), 9),
         (LATE, datetime(2026, 11, 1), 7.2),
+        (LATE + "[adjustments]\n11 = { days_late = 1 }", datetime(2026, 11, 1), 13.5),
+        (LATE + "[adjustments]\n11 = { days_late = 0, points = 1 }", datetime(2026, 11, 1), 19),
+        (LATE + "[adjustments]\n11 = { grade = 70 }", datetime(2026, 11, 1), 70),
         (LATE + "grace_minutes = 5", datetime(2026, 10, 12, 0, 3), 18),
         (LATE + "[extensions]\n11 = 2", datetime(2026, 10, 13, 23, 0), 18),
         (LATE + "[extensions]\n11 = 2026-10-12", datetime(2026, 10, 13, 23, 0), 13.5),
@@ -81,12 +88,41 @@ def test_marked_late_with_no_time_is_one_day_unless_extended():
         ("exercises = ['wire']", "wire, which is not a folder"),
         ("add_bonus = 'yes'", "true or false"),
         ("[late]\nadd_bonus = true", "belongs above the first"),
+        (LATE + "[extensions]\n11 = 2026-10-10", "before `due`"),
+        (LATE + "[extensions]\n11 = '2026-10-11T23:59+05:00'", "before `due`"),
+        ("due = '2026-10-11 CST'", "`due` is"),
+        ("[adjustments]\n11 = { pionts = 1 }", "Did you mean 'points'"),
+        ("[adjustments]\n11 = { grade = 1, points = 1 }", "is final"),
+        (LATE + "[adjustments]\n11 = { days_late = 0.5 }", "whole number"),
         ("[points", "not TOML"),
     ],
 )
 def test_bad_key_or_value_is_named(config, says):
     with pytest.raises(UserError, match=says):
         loaded(config)
+
+
+@pytest.mark.parametrize(
+    "typed, meant",
+    [
+        ("2026-10-11+02:00", "2026-10-11T23:59:59+02:00"),
+        ("2026-10-11 -0500", "2026-10-11T23:59:59-05:00"),
+        ("2026-10-11-05:00", "2026-10-11T23:59:59-05:00"),
+        ("20261011+02", "2026-10-11T23:59:59+02:00"),
+        ("2026-10-11Z", "2026-10-11T23:59:59+00:00"),
+        ("2026-10-11 Europe/Berlin", "2026-10-11T23:59:59+02:00"),
+        ("2026-10-11 9:00 UTC+2", "2026-10-11T09:00:00+02:00"),
+        ("2026-10-11T02:00", "2026-10-11T02:00:00"),
+    ],
+)
+def test_deadline_as_typed(typed, meant):
+    assert loaded(f"due = '{typed}'").policy.due.isoformat() == meant
+
+
+def test_dotted_id_is_the_id():
+    entries = "[extensions]\nann.b.ash = 3\n[adjustments]\nann.ash = { grade = 5 }\nann.elm = 2\n"
+    policy = loaded(LATE + entries + "ben.points = 1").policy
+    assert [*policy.extensions, *policy.adjustments] == ["ann.b.ash", "ann.ash", "ann.elm", "ben"]
 
 
 def test_stored_and_documented_configs_open():

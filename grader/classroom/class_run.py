@@ -1,38 +1,41 @@
 """Grade a download into a results folder, doing only what has not been done."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.classroom import exports
-from grader.classroom.job import Outcome, Terms
-from grader.classroom.names import student_names
+from grader.classroom.job import Terms
+from grader.classroom.marking import Marking
+from grader.classroom.marking import Progress as Progress
+from grader.classroom.people import Person, Roll
 from grader.classroom.policy import Policy
-from grader.classroom.rows import Row, make_row
+from grader.classroom.record import write_record
+from grader.classroom.rows import Row
+from grader.classroom.sources import Sheet, Source, open_sources, read_sheets
 from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
 from grader.errors import UserError
 from grader.extras import require_extra
-from grader.intake.files import Files
-from grader.lms import Download, Handin, Unreadable, open_download
+from grader.intake.files import some
+from grader.lms import Returned
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
-Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
+_MOST_REPLACEMENTS = 20
 
 
 @dataclass(frozen=True)
 class Request:
-    source: Path
+    source: Path | Sequence[Path]  # a later one replaces an earlier one's work
     out: Path
     jobs: int | None = None
     seed: int | None = None
     config: Path | None = None  # where the course and the policy came from
-    sheet: Path | None = None
+    sheet: Path | Sequence[Path] | None = None
     column: str | None = None
     scheduler: str | None = None
     no_sandbox: bool = False
@@ -44,13 +47,12 @@ class Finished:
     summary: Summary
     newly_graded: int
     reused: int
-    upload: exports.Upload | None
+    uploads: Sequence[exports.Upload]
+    returned: Returned
 
-
-class _Ticket(NamedTuple):
-    handin: Handin
-    fingerprint: str
-    files: Files
+    @property
+    def upload(self) -> exports.Upload | None:
+        return self.uploads[0] if self.uploads else None
 
 
 def unwatched(done: int, total: int) -> None:
@@ -62,33 +64,67 @@ def grade_class(
 ) -> Finished:
     """Whatever can be refused is refused before the first submission is run."""
     course.require_reference("Grading a class")
-    sheet = exports.read_sheet(request.sheet, request.column)
-    if request.source.resolve() == request.out.resolve():
-        raise UserError("--out must be another folder than the one with the submissions.")
+    sheets = read_sheets(_paths(request.sheet), request.column)
+    _refuse_overlap(request)
     confined = _confined(request)
-    with (
-        open_download(request.source, course.files) as download,
-        closing(_pool(request, course)) as pool,
-    ):
-        policy.check_students({id for h in download.handins for id in (h.student, *h.aliases)})
-        with open_store(request.out, course) as store:
-            terms = Terms.of(course, store.key_text(request.seed), must_confine=confined)
-            run = _Run(store, course, policy, download.handins, progress)
-            for ticket, outcome in outcomes(pool, run.jobs(confined), terms):
-                run.finish(ticket, outcome)
-            rows = [run.rows[handin.student] for handin in download.handins]
-            summary = summarise(
-                rows, course, [*request.notes, *_notes(request, store, download, policy, run)]
-            )
-            store.remember(
-                sandboxed=all(row.confined for row in rows),
-                config=request.config and request.config.name,
-            )
-            exports.write_grades(store, rows, course)
-            exports.write_report(store, summary)
-            upload = sheet and exports.write_upload(store, sheet, rows, course)
-            store.outputs.remove_stale(spared="upload-")
-            return Finished(summary, run.newly_graded, run.reused, upload)
+    with ExitStack() as stack:
+        sources = open_sources(_paths(request.source), sheets, course.files, policy.due, stack)
+        roll = Roll(sources)
+        roll.add_graded_by_hand(policy, sheets)
+        policy, unused = roll.resolve(policy)
+        people = sorted(roll.people, key=lambda person: person.handin.student)
+        pool = stack.enter_context(closing(_pool(request, course)))
+        store = stack.enter_context(open_store(request.out, course))
+        terms = Terms.of(course, store.key_text(request.seed), must_confine=confined)
+        run = Marking(store, course, policy, people, progress)
+        for ticket, outcome in outcomes(pool, run.jobs(confined), terms):
+            run.finish(ticket, outcome)
+        rows = [run.rows[person.handin.student] for person in people]
+        write_record(store.folder, store.manifest["seed"], course.recipe, run.entries)
+        exports.write_grades(store, rows, course)
+        uploads = [
+            exports.write_upload(store, sheet, _rows_for(sheet, people, rows), course)
+            for sheet in sheets
+        ]
+        pages = [(person.handin, run.page_to_return(person.handin)) for person in people]
+        returned = exports.write_return(store, pages)
+        notes = [
+            *request.notes,
+            *unused,
+            *_notes_on_sources(sources, bool(sheets), run),
+            *_notes_on_times(people, policy),
+            *_notes_on_results(request, store, uploads, run),
+        ]
+        summary = summarise(rows, course, notes)
+        exports.write_report(store, summary)
+        store.remember(
+            sandboxed=all(row.confined for row in rows),
+            config=request.config and request.config.name,
+        )
+        store.outputs.remove_stale(spared="upload-")
+        return Finished(summary, run.newly_graded, run.reused, uploads, returned)
+
+
+def _paths(given: Path | Sequence[Path] | None) -> list[Path]:
+    return [given] if isinstance(given, Path) else [*dict.fromkeys(given or ())]
+
+
+def _refuse_overlap(request: Request) -> None:
+    out = request.out.resolve()
+    for source in _paths(request.source):
+        if source.resolve() == out:
+            raise UserError("--out must be another folder than the one with the submissions.")
+        if source.resolve().is_relative_to(out / "work"):
+            raise UserError(f"This run would rewrite {source}. Copy it out of {request.out} first.")
+
+
+def _rows_for(sheet: Sheet, people: Sequence[Person], rows: Sequence[Row]) -> list[Row]:
+    """Of the sources that the sheet belongs to, under the ids that those gave."""
+    return [
+        replace(row, student=person.given_id)
+        for person, row in zip(people, rows, strict=True)
+        if sheet in person.source.sheets
+    ]
 
 
 def _confined(request: Request) -> bool:
@@ -97,8 +133,13 @@ def _confined(request: Request) -> bool:
             raise UserError("--no-sandbox cannot go with --scheduler: every worker must confine.")
         return True
     with Sandbox() as sandbox:
-        lacking = sandbox.confinement.lacking
-    if lacking and not request.no_sandbox:
+        return require_sandbox(sandbox, request.no_sandbox)
+
+
+def require_sandbox(sandbox: Sandbox, may_go_without: bool) -> bool:
+    """Whether student code is confined."""
+    lacking = sandbox.confinement.lacking
+    if lacking and not may_go_without:
         raise UserError(
             f"The sandbox is not available here: {lacking}.\nStudent code could read the solutions "
             "and your files. Grade on Linux 5.13 or newer, or accept that with --no-sandbox."
@@ -115,74 +156,45 @@ def _pool(request: Request, course: Course) -> Pool:
     return ClusterPool(request.scheduler, request.jobs, course)
 
 
-class _Run:
-    """Gives each student a row and a page as soon as their outcome is known."""
-
-    def __init__(
-        self,
-        store: Store,
-        course: Course,
-        policy: Policy,
-        handins: Sequence[Handin],
-        progress: Progress,
-    ) -> None:
-        self._store, self._course, self._policy = store, course, policy
-        self._handins, self._progress = handins, progress
-        self._names = student_names(handin.student for handin in handins)
-        self.rows: dict[str, Row] = {}
-        self.newly_graded = self.reused = 0
-
-    def jobs(self, confined: bool) -> Iterator[tuple[_Ticket, Files]]:
-        self._progress(0, len(self._handins))
-        for handin in self._handins:
-            try:
-                files = handin.read()
-            except Unreadable as error:
-                self._add(handin, Outcome(problem=str(error)), Files())
-                continue
-            ticket = _Ticket(handin, self._store.fingerprint(files), files)
-            stored = self._store.load(handin.student, ticket.fingerprint)
-            if stored and (stored.confined or not confined):
-                self.reused += 1
-                self._add(handin, stored, files)
-            else:
-                yield ticket, files
-
-    def finish(self, ticket: _Ticket, outcome: Outcome) -> None:
-        if outcome.final:
-            self._store.save(ticket.handin.student, ticket.fingerprint, outcome)
-        self.newly_graded += 1
-        self._add(ticket.handin, outcome, ticket.files)
-
-    def _add(self, handin: Handin, outcome: Outcome, files: Files) -> None:
-        outcome, name = replace(outcome, notes=tuple(files.notes)), self._names[handin.student]
-        if outcome.result:
-            outcome = replace(outcome, result=self._course.weigh(outcome.result))
-        row = make_row(handin, f"{name}.html", outcome, self._course, self._policy)
-        kept = exports.write_work(self._store, name, files)
-        row = replace(row, work=name if kept else "", files=tuple(kept.values()))
-        exports.write_feedback(self._store, row, outcome.result, files)
-        self.rows[handin.student] = row
-        self._progress(len(self.rows), len(self._handins))
+def _notes_on_sources(sources: Sequence[Source], has_sheets: bool, run: Marking) -> Iterator[str]:
+    for source in sources:
+        where = f"{source.label}: " if len(sources) > 1 else ""
+        yield from (where + note for note in dict.fromkeys(source.download.notes))
+        if source.download.ignored:
+            yield f"{where}Files that belong to no student: {some(source.download.ignored)}."
+        if has_sheets and not source.sheets:
+            yield f"No sheet lists the students of {source.label}. Add theirs with --sheet."
+    yield from sorted(run.replacements)[:_MOST_REPLACEMENTS]
+    if (more := len(run.replacements) - _MOST_REPLACEMENTS) > 0:
+        yield f"{more} more replacements are in the students' notes."
 
 
-def _notes(
-    request: Request, store: Store, download: Download, policy: Policy, run: _Run
+def _notes_on_times(people: Sequence[Person], policy: Policy) -> Iterator[str]:
+    if policy.due is None:
+        return
+    times = [person.handin.submitted for person in people if person.handin.submitted]
+    timed = {p.source for p in people if p.handin.submitted or p.handin.late_by is not None}
+    if untimed := sorted({p.source.label for p in people if p.source not in timed}):
+        yield f"No submission times in {some(untimed)}: only work that is marked late is late."
+    if not policy.due.tzinfo and any(time.tzinfo for time in times):
+        yield f"`due` has no time zone, so it is taken as {policy.due.astimezone().isoformat()}."
+    if policy.due.tzinfo and not all(time.tzinfo for time in times):
+        yield f"Submission times with no zone are taken to be in that of `due` ({policy.due:%z})."
+
+
+def _notes_on_results(
+    request: Request, store: Store, uploads: Sequence[exports.Upload], run: Marking
 ) -> Iterator[str]:
+    yield from store.notes
     if not all(row.confined for row in run.rows.values()):
         yield "Graded with --no-sandbox: student code was not confined."
-    if download.ignored:
-        more = f" and {len(download.ignored) - 5} more" if len(download.ignored) > 5 else ""
-        yield f"Files that belong to no student: {', '.join(download.ignored[:5])}{more}."
     if not request.config and (earlier := store.manifest.get("config")):
         yield f"The last run had --config {earlier}. This one has none, so the defaults apply."
-    for old in sorted(store.folder.glob("upload-*")):
-        if not request.sheet or old.name != f"upload-{request.sheet.name}":
-            yield f"{old.name} is from an earlier run. Pass its --sheet again before you upload it."
-    times = [handin.submitted for handin in download.handins if handin.submitted]
-    if policy.due and not times:
-        yield "This download has no submission times, so only work that it marks as late is late."
-    elif policy.due and not policy.due.tzinfo and any(time.tzinfo for time in times):
-        yield f"`due` has no time zone, so it is taken as {policy.due.astimezone().isoformat()}."
+    for old in sorted({*store.folder.glob("upload-*")} - {upload.path for upload in uploads}):
+        yield f"{old.name} is from an earlier run. Pass its --sheet again before you upload it."
+    if store.damaged:
+        yield f"Graded again, since the stored result was damaged: {some(sorted(store.damaged))}."
+    if aside := store.outputs.set_aside:
+        yield f"Files that you changed or added were in the way, and are kept as {some(aside)}."
     if absent := store.count_others(run.rows):
-        yield f"{absent} graded earlier are not in this download, and so not in grades.csv."
+        yield f"{absent} graded earlier are in none of these sources, and so not in grades.csv."

@@ -8,21 +8,15 @@ from typing import NamedTuple
 
 from grader.classroom.names import file_names
 from grader.classroom.rows import Row
+from grader.classroom.sources import Sheet
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
-from grader.errors import UserError
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
 from grader.intake.files import Files
-from grader.lms import FilledSheet, Grade, fill_sheet
+from grader.lms import FilledSheet, Grade, Handin, Returned, fill_sheet, return_zip
 from grader.model.result import Result
 from grader.spec.course import Course
-
-
-class Sheet(NamedTuple):
-    name: str
-    data: bytes
-    column: str | None
 
 
 class Upload(NamedTuple):
@@ -58,33 +52,35 @@ def write_work(store: Store, folder: str, files: Files) -> dict[str, str]:
     return names
 
 
+def feedback_page(row: Row, result: Result | None, files: Files) -> bytes:
+    page = render("feedback.html", row=row.for_the_student(), result=result, files=files)
+    return page.encode(errors="replace")
+
+
 def write_feedback(store: Store, row: Row, result: Result | None, files: Files) -> None:
-    page = render("feedback.html", row=row, result=result, files=files)
-    store.publish(f"feedback/{row.page}", page.encode(errors="replace"))
+    store.publish(f"feedback/{row.page}", feedback_page(row, result, files))
 
 
 def write_report(store: Store, summary: Summary) -> None:
     store.publish("report.html", render("report.html", summary=summary).encode(errors="replace"))
 
 
-def read_sheet(path: Path | None, column: str | None) -> Sheet | None:
-    """Tries the sheet with no grades, so that a bad one is refused before a long run."""
-    if path is None:
-        if column:
-            raise UserError("--column goes with --sheet FILE.")
-        return None
-    sheet = Sheet(path.name, path.read_bytes(), column)
-    fill_sheet(sheet.data, [], column)
-    return sheet
-
-
 def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course) -> Upload:
     def comment(row: Row) -> str:
-        scores = (f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items())
-        return " ".join([f"{', '.join(scores)}.", *row.notes])
+        scores = [f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items()]
+        return " ".join([f"{', '.join(scores)}." if scores else "", *row.notes]).strip()
 
     grades = [
-        Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r)) for r in rows
+        Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r.for_the_student()))
+        for r in rows
     ]
     filled = fill_sheet(sheet.data, grades, sheet.column)
     return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)
+
+
+def write_return(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Returned:
+    packed = io.BytesIO()
+    returned = return_zip(pages, packed)
+    if returned.pages:
+        store.publish("return.zip", packed.getvalue())
+    return returned

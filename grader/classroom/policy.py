@@ -1,16 +1,17 @@
-"""What a config says about a class and not about the course: lateness and manual adjustments."""
+"""What a config says about a class and not about the course: lateness, and what is set by hand."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from grader.errors import UserError
-
 
 @dataclass(frozen=True)
 class Adjustment:
-    points: float
-    reason: str
+    points: float = 0
+    reason: str = ""  # the student sees it
+    private_reason: str = ""
+    grade: float | None = None  # in place of the total
+    days_late: int | None = None
 
 
 @dataclass(frozen=True)
@@ -21,15 +22,6 @@ class Policy:
     grace: timedelta = timedelta()
     extensions: Mapping[str, datetime] = field(default_factory=dict)
     adjustments: Mapping[str, Adjustment] = field(default_factory=dict)
-
-    def check_students(self, known: Collection[str]) -> None:
-        for table, students in (("extensions", self.extensions), ("adjustments", self.adjustments)):
-            for student in students:
-                if student not in known:
-                    raise UserError(
-                        f"The config's [{table}] names {student!r}, who is not in the download."
-                        f"{guess(student, known)} Use the `student` column of grades.csv."
-                    )
 
 
 def guess(name: str, known: Collection[str]) -> str:

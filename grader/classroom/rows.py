@@ -1,21 +1,17 @@
 """A student's result under the instructor's policy: one row of the grades."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from grader.classroom.job import Outcome
 from grader.classroom.policy import Policy
+from grader.classroom.standing import standing_of
 from grader.feedback import proof
-from grader.feedback.pages import points
 from grader.lms import Handin
-from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
 
-Entry = TypeVar("Entry")
 _LONGEST_GLIMPSE = 160
 
 
@@ -56,10 +52,16 @@ class Row:
     section: str = ""
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
     files: tuple[str, ...] = ()  # the paths in that folder
+    team: str = ""
+    private: tuple[str, ...] = ()  # those of the notes that the student must not see
 
     def __post_init__(self) -> None:
-        for name in ("notes", "concerns"):
+        for name in ("notes", "concerns", "private"):
             object.__setattr__(self, name, tuple(map(_sentence, getattr(self, name))))
+
+    def for_the_student(self) -> "Row":
+        notes = tuple(note for note in self.notes if note not in self.private)
+        return replace(self, notes=notes, concerns=(), private=())
 
     @property
     def label(self) -> str:
@@ -78,35 +80,48 @@ def _sentence(note: str) -> str:
 
 
 def make_row(handin: Handin, page: str, outcome: Outcome, course: Course, policy: Policy) -> Row:
-    """The outcome's result is in the course's points."""
-    result = outcome.result
-    concerns = (*filter(None, [outcome.problem]), *outcome.notes)
-    row = Row(handin.student, handin.name, handin.aliases, page, (), concerns, outcome.confined)
-    adjustment = _entry_for(handin, policy.adjustments)
+    """The outcome's result is in the course's points, and the policy under the students' ids."""
+    result, standing = outcome.result, standing_of(handin, policy)
+    by_hand = standing.adjustment
+    unread = (*filter(None, [outcome.problem]), *outcome.notes)
+    private = (f"Private: {by_hand.private_reason}",) if by_hand.private_reason else ()
+    concerns = [*handin.doubts]
+    if by_hand.grade is not None and by_hand.grade > course.maximum:
+        concerns.append(f"The grade that was set is above the maximum of {course.maximum:g}.")
+    row = Row(
+        handin.student,
+        handin.name,
+        handin.aliases,
+        page,
+        (*unread, *(result.notes if result else ()), *handin.notes, *standing.notes, *private),
+        tuple(concerns),
+        outcome.confined,
+        by_hand.grade,
+        section=handin.section,
+        team=handin.team,
+        private=private,
+    )
     if result is None:
-        unused = ["The adjustment in the config was not applied."] if adjustment else []
-        return replace(row, notes=(*concerns, *handin.notes, *unused))
+        if by_hand.grade is not None:
+            return replace(row, marks=dict.fromkeys(course.points, Mark("todo", None, None)))
+        unused = ["The adjustment was not applied: set a `grade`."] if by_hand.points else []
+        notes = (*unread, *handin.notes, *private)
+        return replace(row, notes=notes, concerns=(*unread, *concerns, *unused))
 
-    percent, notes, doubts = _lateness(handin, policy)
-    if percent and handin.notes and handin.submitted:
-        doubts.append("Lateness is counted from the last upload.")
-    doubts += _doubts(result)
-    penalty = round(result.total * percent / 100, 2)
-    change = adjustment.points if adjustment else 0
-    if adjustment:
-        reason = f": {adjustment.reason}" if adjustment.reason else ""
-        notes.append(f"Adjusted by {change:+g}{reason}.")
-    # How the files were read needs a look only where it may have cost points.
-    reading = () if result.passed else result.notes
-    odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.suspect]
+    doubts = [*_doubts(result)]
+    if by_hand.grade is None:  # or else a person has looked already
+        # How the files were read needs a look only where it may have cost points.
+        reading = () if result.passed else result.notes
+        odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.suspect]
+        concerns += (*unread, *reading, *standing.doubts, *doubts, *odd)
     return replace(
         row,
-        notes=(*concerns, *result.notes, *handin.notes, *notes, *doubts),
-        concerns=(*concerns, *reading, *doubts, *odd),
-        total=round(max(result.total - penalty + change, 0), 2),
+        notes=(*row.notes, *doubts),
+        concerns=tuple(concerns),
+        total=standing.total(result.total),
         bonus=result.bonus,
-        late_penalty=penalty,
-        adjustment=change,
+        late_penalty=standing.penalty(result.total),
+        adjustment=by_hand.points,
         scores={e.id: e.score for e in result.exercises},
         marks={e.id: _mark(e, course.exercises[e.id].ranked_by) for e in result.exercises},
         last_edit=_last_edit(result),
@@ -142,32 +157,3 @@ def _last_edit(result: Result) -> LastEdit | None:
         return None
     ids = tuple(exercise.id for exercise in unfinished)
     return LastEdit(ids, proof.named(mend.spots), tuple(proof.change(mend)))
-
-
-def _entry_for(handin: Handin, table: Mapping[str, Entry]) -> Entry | None:
-    return next((table[id] for id in (handin.student, *handin.aliases) if id in table), None)
-
-
-def _lateness(handin: Handin, policy: Policy) -> tuple[float, list[str], list[str]]:
-    """The penalty in per cent, what to note, and what a person should confirm."""
-    extension = _entry_for(handin, policy.extensions)
-    due = extension or policy.due
-    if due is None or (handin.submitted is None and not handin.late):
-        return 0, [], []
-    if handin.submitted is None and extension:
-        return 0, [], ["Marked late with no time, and has an extension: no penalty was taken."]
-    days = 1 if handin.submitted is None else _days_late(handin.submitted, due, policy.grace)
-    percent = min(days * policy.percent_per_day, policy.max_percent)
-    cost = f": {points(percent)}% off" if percent else ""
-    if handin.submitted is None:
-        return percent, [], [f"Marked late with no time, so taken as 1 day late{cost}."]
-    return percent, [f"{counted(days, 'day')} late{cost}."] if days else [], []
-
-
-def _days_late(submitted: datetime, due: datetime, grace: timedelta) -> int:
-    """Every day begun counts. A time with no zone is in the due date's, and that in the local."""
-    if submitted.tzinfo is None:
-        submitted = submitted.replace(tzinfo=due.tzinfo)
-    elif due.tzinfo is None:
-        due = due.astimezone()
-    return math.ceil((submitted - due) / timedelta(days=1)) if submitted > due + grace else 0

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from grader import __version__
 from grader.classroom.job import Outcome
 from grader.classroom.names import student_names
 from grader.classroom.outputs import Outputs, digest
+from grader.classroom.record import read_record
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
@@ -53,7 +55,8 @@ def open_store(folder: Path, course: Course) -> Iterator["Store"]:
         raise UserError(f"{folder} is a file. Name a folder for the results.")
     lock_file = folder / ".gridwalk-lock"
     in_the_way = [name for name in _OUTPUTS if (folder / name).exists()]
-    if in_the_way and not (folder / MANIFEST).exists() and not lock_file.exists():
+    marks = (folder / MANIFEST, lock_file, *folder.glob("private/key-*.json"))
+    if in_the_way and not any(mark.exists() for mark in marks):
         raise UserError(
             f"{folder} holds a {in_the_way[0]} that is not gridwalk's. Name another folder."
         )
@@ -73,16 +76,14 @@ def open_store(folder: Path, course: Course) -> Iterator["Store"]:
         lock.release()
 
 
-class Store:
+class Results:
+    """Reads a results folder, and changes nothing in it."""
+
     def __init__(self, folder: Path, course: Course) -> None:
         self.folder, self._course = folder, course
         self._private = folder / "private"
         self.manifest = self._read_manifest()
-        self._key_digest = ""
-        self.outputs = Outputs(folder)
-        if not self.outputs.has_ledger:
-            self.outputs.adopt(self._outputs_of_the_release())
-        self.remember()
+        self.damaged: set[str] = set()  # the students whose stored result could not be used
 
     def _read_manifest(self) -> dict[str, Any]:
         path = self.folder / MANIFEST
@@ -100,20 +101,12 @@ class Store:
             ) from None
         return manifest
 
-    def remember(self, **facts: Any) -> None:
-        self.manifest |= facts
-        write_atomically(
-            self.folder / MANIFEST, json.dumps(self.manifest, indent=2).encode(), private=True
-        )
-
-    def key_text(self, seed: int | None) -> str:
-        """The class's cases, drawn once for each seed. A changed kit renews only their answers."""
+    def cases(self, seed: int | None = None) -> str:
+        """The key of this seed, or of the stored one. A changed kit renews only its answers."""
+        seed = self.manifest.get("seed") if seed is None else seed
         if seed is None:
-            seed = self.manifest.get("seed", secrets.randbits(63))
-        self.remember(seed=seed)
-        self._private.mkdir(mode=0o700, exist_ok=True)
-        path = self._private / f"key-{digest(str(seed).encode())[:16]}.json"
-        text = ""
+            raise UserError(f"{self.folder / MANIFEST} is missing, and it holds the private seed.")
+        path, text = self._key_path(seed), ""
         with suppress(FileNotFoundError):
             text = path.read_text("utf-8", "replace")
             try:
@@ -122,28 +115,96 @@ class Store:
                 raise UserError(
                     f"{path} cannot be read: {error}. Restore it, or delete it."
                 ) from None
-        if not text or self.manifest.get("key") != [path.name, fingerprint(self._course)]:
-            text = draw_key(self._course, seed, earlier=text)
+        if text and self.manifest.get("key") == [path.name, fingerprint(self._course)]:
+            return text
+        return draw_key(self._course, seed, earlier=text)
+
+    def load(self, student: str, fingerprint: str | None) -> Outcome | None:
+        """The stored outcome, unless it is damaged, or of other work than the fingerprint's."""
+        try:
+            # Python's own JSON, because what a student printed may not be valid Unicode.
+            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_tuples)
+            record = msgspec.convert(stored, _Record)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+            self.damaged.add(student)
+            return None
+        if record.format != FORMAT or fingerprint not in (None, record.fingerprint):
+            return None
+        if not self._is_whole(record):
+            self.damaged.add(student)
+            return None
+        return Outcome(record.result, record.problem, record.sandboxed)
+
+    def _is_whole(self, record: _Record) -> bool:
+        if record.result is None:
+            return bool(record.problem)
+        exercises = record.result.exercises
+        ids = [exercise.id for exercise in exercises]
+        return (
+            len(set(ids)) == len(ids)
+            and set(ids) >= self._course.points.keys()
+            and all(0 <= e.score <= e.max_score and 0 < e.max_score < math.inf for e in exercises)
+        )
+
+    def _key_path(self, seed: int) -> Path:
+        return self._private / f"key-{digest(str(seed).encode())[:16]}.json"
+
+    def _path_for(self, student: str) -> Path:
+        return self._private / "results" / f"{digest(student.encode(errors='replace'))[:32]}.json"
+
+
+class Store(Results):
+    def __init__(self, folder: Path, course: Course) -> None:
+        super().__init__(folder, course)
+        self.notes: list[str] = []
+        self._key_digest = ""
+        self.outputs = Outputs(folder)
+        if not self.outputs.has_ledger:
+            self.outputs.adopt(self._outputs_of_the_release())
+        self.remember()
+
+    def remember(self, **facts: Any) -> None:
+        self.manifest |= facts
+        write_atomically(
+            self.folder / MANIFEST, json.dumps(self.manifest, indent=2).encode(), private=True
+        )
+
+    def key_text(self, seed: int | None) -> str:
+        """The class's cases, drawn once for each seed."""
+        if seed is None:
+            seed = self.manifest["seed"] if "seed" in self.manifest else self._first_seed()
+        elif seed != self.manifest.get("seed", seed):
+            self.notes.append("--seed is not the last run's, so the class has other cases now.")
+        self.remember(seed=seed)
+        self._private.mkdir(mode=0o700, exist_ok=True)
+        text, path = self.cases(), self._key_path(seed)
+        drawn_for = [path.name, fingerprint(self._course)]
+        if not path.exists() or self.manifest.get("key") != drawn_for:
             write_atomically(path, text.encode(), private=True)
-            self.remember(key=[path.name, fingerprint(self._course)], version=__version__)
+            self.remember(key=drawn_for, version=__version__)
         self._key_digest = digest(text.encode())
         return text
+
+    def _first_seed(self) -> int:
+        """A new one only where nothing was graded yet: other cases may give other grades."""
+        with suppress(UserError):
+            if record := read_record(self.folder):
+                self.notes.append(f"{MANIFEST} had lost the seed. The last run's was restored.")
+                return record.seed
+        if any(self._private.glob("key-*.json")) or (self.folder / "grades.csv").exists():
+            raise UserError(
+                f"{self.folder} has results, but the private seed in its {MANIFEST} is gone. "
+                "Restore that file, pass --seed, or name another folder to grade on new cases."
+            )
+        return secrets.randbits(63)
 
     def fingerprint(self, files: Files) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
         facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
         return digest(json.dumps(facts).encode())
-
-    def load(self, student: str, fingerprint: str) -> Outcome | None:
-        """The stored outcome, unless it is out of date or damaged."""
-        with suppress(OSError, ValueError, RecursionError, msgspec.ValidationError):
-            # Python's own JSON, because what a student printed may not be valid Unicode.
-            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_tuples)
-            record = msgspec.convert(stored, _Record)
-            if (record.format, record.fingerprint) == (FORMAT, fingerprint):
-                return Outcome(record.result, record.problem, record.sandboxed)
-        return None
 
     def save(self, student: str, fingerprint: str, outcome: Outcome) -> None:
         record = _Record(
@@ -180,9 +241,6 @@ class Store:
             ours += [self.folder / "grades.csv", self.folder / "report.html"]
             ours += self.folder.glob("upload-*")
         return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
-
-    def _path_for(self, student: str) -> Path:
-        return self._private / "results" / f"{digest(student.encode(errors='replace'))[:32]}.json"
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -92,8 +92,12 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     if len(summary.to_look_at) > _MOST_LISTED:
         yield Line("  The rest are in the report.")
     yield Line()
-    if finished.upload:
-        yield from _upload_lines(finished.upload)
+    for upload in finished.uploads:
+        yield from _upload_lines(upload)
+    for note in finished.returned.notes:
+        yield from wrapped(note)
+    if finished.returned.pages:
+        yield Line(f"Return:    {request.out / 'return.zip'}")
     yield Line(f"Grades:    {request.out / 'grades.csv'}")
     yield Line(f"Feedback:  {request.out / 'feedback'}")
     yield Line(f"Report:    {request.out / 'report.html'}")

@@ -136,13 +136,21 @@ def _student_commands(command: Callable[..., Any]) -> None:
 
 def _instructor_commands(command: Callable[..., Any]) -> None:
     add = command("grade", "grade a whole class")
-    add("source", metavar="SOURCE", type=Path, help="an LMS download, or a folder per student")
+    about = "an LMS download, or a folder per student; a later one replaces earlier work"
+    add("source", metavar="SOURCE", type=Path, nargs="+", help=about)
     add("--out", metavar="DIR", type=Path, required=True, help="where the results are kept")
     add("--jobs", metavar="N", type=_positive, help="submissions at a time (default: all cores)")
     add("--seed", metavar="N", type=int, help="default: a private one, kept with the results")
-    add("--sheet", metavar="FILE", type=Path, help="your LMS's grade sheet, to be filled in")
+    about = "your LMS's grade sheet, to be filled in (may be repeated)"
+    add("--sheet", metavar="FILE", type=Path, action="append", help=about)
     add("--column", metavar="NAME", help="the sheet's column, where it has several")
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
+    add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
+
+    add = command("review", "explain one student's grade, or try a correction; nothing is stored")
+    add("folder", metavar="DIR", type=Path, help="the results of `grade`")
+    add("student", metavar="STUDENT", help="an id or a name")
+    add("path", metavar="PATH", type=Path, nargs="?", help="corrected files, to try on their cases")
     add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
 
     add = command(

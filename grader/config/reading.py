@@ -1,16 +1,18 @@
 """Read and validate a config. Each value is converted alone, so that a message can name its key."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from grader.classroom.policy import Adjustment, Policy, guess
+from grader.config.dates import deadline
 from grader.config.own import Own, read_folder
 from grader.config.recipe import Recipe
 from grader.config.writing import FORMAT
@@ -21,6 +23,8 @@ from grader.spec.course import Course
 _COURSE_KEYS = ("format", "points", "leave_out", "add_bonus", "reveal_edits", "exercises")
 _KEYS = (*_COURSE_KEYS, "due", "late", "extensions", "adjustments")
 _LATE_KEYS = ("percent_per_day", "max_percent", "grace_minutes")
+_BY_HAND_KEYS = ("points", "grade", "days_late", "reason", "private_reason")
+_QUOTES = "Text needs quotes, as does an id with @ or a space, and a date with a zone but no time."
 
 Table = Mapping[str, Any]
 
@@ -29,12 +33,13 @@ def read(path: Path) -> tuple[Recipe, Policy]:
     """Runs nothing: own exercises are only read."""
     with _naming(path):
         try:
-            config = _table("", tomllib.loads(decode(path.read_bytes())), _KEYS)
+            text = decode(path.read_bytes())
+            config = _table("", tomllib.loads(text), _KEYS)
         except (ValueError, RecursionError) as error:
-            raise UserError(f"this is not TOML: {error}.") from None
+            raise UserError(f"this is not TOML: {error}. {_QUOTES}") from None
         if config.get("format", FORMAT) != FORMAT:
             raise _bad("format", config["format"], f"{FORMAT} for this version of gridwalk")
-        return _recipe(config, path.parent), _policy(config)
+        return _recipe(config, path.parent), _policy(config, text)
 
 
 def course_of(recipe: Recipe, path: Path) -> Course:
@@ -88,17 +93,20 @@ def _own(path: Path) -> Own:
         raise UserError(f"{path} is damaged ({error}). Get the handout again.") from None
 
 
-def _policy(config: Table) -> Policy:
+def _policy(config: Table, text: str) -> Policy:
     late = _table("late", config.get("late", {}), _LATE_KEYS)
-    extensions = _table("extensions", config.get("extensions", {}))
+    typed = re.sub(r"""["' \t]""", "", text)
+    extensions = dict(_by_student(_table("extensions", config.get("extensions", {})), typed))
     adjustments = {
         student: _adjustment(f"adjustments.{student}", value)
-        for student, value in _table("adjustments", config.get("adjustments", {})).items()
+        for student, value in _by_student(
+            _table("adjustments", config.get("adjustments", {})), typed
+        )
     }
     if "due" not in config:
-        if late or extensions:
+        if late or extensions or any(entry.days_late for entry in adjustments.values()):
             raise UserError(
-                "[late] and [extensions] need `due`, on a line above the first [table]."
+                "[late], [extensions] and `days_late` need `due`, on a line above the first [table]."
             )
         return Policy(adjustments=adjustments)
     due = _moment("due", config["due"])
@@ -112,19 +120,44 @@ def _policy(config: Table) -> Policy:
     )
 
 
+def _by_student(table: Table, typed: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `ann.ash = 3` as `ann = { ash = 3 }`. Only the text tells which was typed."""
+    for key, value in table.items():
+        id = prefix + key
+        if not isinstance(value, dict):
+            yield id, value
+            continue
+        longer = {k: v for k, v in value.items() if k not in _BY_HAND_KEYS and f"{id}.{k}" in typed}
+        yield from _by_student(longer, typed, f"{id}.")
+        if len(longer) < len(value) or not value:
+            yield id, {k: v for k, v in value.items() if k not in longer}
+
+
 def _extension(key: str, value: Any, due: datetime) -> datetime:
     if type(value) in (int, float):
         return due + timedelta(days=_number(key, value, most=1000))
     moment = _moment(key, value)
-    return moment if moment.tzinfo else moment.replace(tzinfo=due.tzinfo)
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=due.tzinfo)
+    if moment.timestamp() < due.timestamp():
+        raise UserError(f"`{key}` is {moment}, which is before `due` ({due}).")
+    return moment
 
 
 def _adjustment(key: str, value: Any) -> Adjustment:
     entry = value if isinstance(value, dict) else {"points": value}
-    _table(key, entry, ("points", "reason"))
+    _table(key, entry, _BY_HAND_KEYS)
+    grade, days = entry.get("grade"), entry.get("days_late")
+    if grade is None and days is None and "points" not in entry:
+        raise UserError(f"`{key}.points` is missing. Give `points`, `grade` or `days_late`.")
+    if grade is not None and (days is not None or "points" in entry):
+        raise UserError(f"`{key}.grade` is final, so it cannot go with `points` or `days_late`.")
+    whole = Annotated[int, msgspec.Meta(ge=0, le=1000)]
     return Adjustment(
-        _number(f"{key}.points", entry.get("points"), least=-100_000),
+        _number(f"{key}.points", entry.get("points", 0), least=-100_000),
         _as(str, f"{key}.reason", entry.get("reason", ""), "text in quotes"),
+        _as(str, f"{key}.private_reason", entry.get("private_reason", ""), "text in quotes"),
+        None if grade is None else _number(f"{key}.grade", grade),
+        None if days is None else _as(whole, f"{key}.days_late", days, "a whole number of days"),
     )
 
 
@@ -151,15 +184,10 @@ def _number(key: str, value: Any, least: float = 0, most: float = 100_000) -> fl
 
 
 def _moment(key: str, value: Any) -> datetime:
-    """A date alone means the end of that day."""
-    moment = value
-    if isinstance(value, str):
-        with suppress(ValueError):
-            moment = (date if len(value) <= 10 else datetime).fromisoformat(value)
-    if type(moment) is date:
-        moment = datetime.combine(moment, time(23, 59, 59))
-    if not isinstance(moment, datetime) or not 1970 < moment.year < 9000:
-        raise _bad(key, value, "a date and time such as 2026-10-11T23:59:00+02:00")
+    moment = deadline(value)
+    if moment is None or not 1970 < moment.year < 9000:
+        examples = '2026-10-11T23:59:00+02:00 or "2026-10-11 Europe/Berlin"'
+        raise _bad(key, value, f"a date and time such as {examples}")
     return moment
 
 

@@ -1,0 +1,251 @@
+"""Who is in the class, when their work comes from several sources and the config names some."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeVar
+
+from grader.classroom.names import folded
+from grader.classroom.overlay import overlay
+from grader.classroom.policy import Policy, guess
+from grader.classroom.sources import Sheet, Source, name_key, with_sheets
+from grader.errors import UserError
+from grader.intake.files import Files, Unreadable, some, split_ending
+from grader.intake.parsing import Wanted
+from grader.lms import Download, Handin, folders
+
+Entry = TypeVar("Entry")
+_MOST_GUESSES = 20  # each looks at the whole class
+
+
+class Work(NamedTuple):
+    files: Files
+    problem: str  # why there are none
+    notes: list[str]
+    doubts: list[str]
+
+
+@dataclass(eq=False)
+class Person:
+    handin: Handin  # who they are, when they handed in, and their first files
+    source: Source
+    given_id: str  # as their source has it: `handin.student` is unique in the class
+    corrections: list[tuple[Source, Handin]] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)  # what replaced what, in words
+    doubts: list[str] = field(default_factory=list)
+    untimed: bool = False  # some of the work came beside the LMS, which alone knows times
+
+    @property
+    def label(self) -> str:
+        one = self.handin
+        return one.name if one.name == one.student else f"{one.name} ({one.student})"
+
+    def work(self, wanted: Wanted) -> Work:
+        files, problem, notes, doubts = Files(), "", [*self.replaced], [*self.doubts]
+        try:
+            files = self.handin.read()
+        except Unreadable as error:
+            problem = str(error)
+        before = self.source
+        for source, correction in self.corrections:
+            try:
+                files, kept = overlay(files, correction.read(), wanted)
+            except Unreadable as error:
+                doubts.append(f"The work in {source.label} replaced nothing: {error}")
+                continue
+            rest = f", but for {kept}, which it lacks" if kept else ""
+            notes.append(f"The work in {source.label} replaced that in {before.label}{rest}.")
+            problem, before = "", source
+        return Work(files, problem, notes, doubts)
+
+
+class Roll:
+    """The class. Sources are added in order, and a later one replaces an earlier one's work."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self.people: list[Person] = []
+        self._ids: set[str] = set()
+        self._by_id: defaultdict[str, list[Person]] = defaultdict(list)
+        self._by_team: defaultdict[str, list[Person]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[Person]] = defaultdict(list)
+        self._has_lms = False
+        for source in sources:
+            self._add(source)
+        self._name_sections()
+
+    def called(self, id: str) -> list[Person]:
+        """By their own id, or else by another that they have, in any letter case."""
+        found = self._by_id.get(folded(id), [])
+        return [person for person in found if person.handin.student == id] or found
+
+    def _add(self, source: Source) -> None:
+        place = self._place_folder if source.is_plain else self._place_download
+        changed, new = [], []
+        for handin in source.download.handins:
+            doubts: list[str] = []
+            if earlier := place(handin, source, doubts):
+                changed += earlier
+            else:
+                new.append(self._enrol(handin, source, doubts))
+        if source.is_plain and new and not self._has_lms:
+            for person in changed:
+                person.doubts.append(
+                    f"Taken as one person in {person.source.label} and {source.label}, by the "
+                    "folder's name alone. If they are two, rename one."
+                )
+        for person in (*changed, *new):  # only now: no one replaces a neighbour in their source
+            self._index(person)
+        self._has_lms |= not source.is_plain
+
+    def _place_folder(self, handin: Handin, source: Source, doubts: list[str]) -> list[Person]:
+        """Those whose work it corrects."""
+        team = self._by_team.get(folded(handin.student), [])
+        found = self._by_id.get(folded(handin.student)) or team
+        if len(found) > 1 and found is not team:
+            whose = some(person.label for person in found)
+            doubts.append(f"This folder of {source.label} replaced nothing: it may be {whose}.")
+            for person in found:
+                person.doubts.append(f"{source.label}/{handin.student} may be theirs: not used.")
+            return []
+        for person in found:
+            if any(other is source for other, _ in person.corrections):
+                person.doubts.append(f"{source.label} has several folders of theirs: all are used.")
+            if person.handin.team and found is not team:
+                person.doubts.append(
+                    f"{source.label}/{handin.student} counts for this member alone. "
+                    f"Name the folder {person.handin.team} for the whole team."
+                )
+            person.corrections.append((source, handin))
+            person.untimed = not person.source.is_plain
+        if not found and self._has_lms:
+            namesakes = some(p.label for p in self._by_name.get(name_key(handin.name), []))
+            advice = f"If it is {namesakes}, name it by the id." if namesakes else "Check the id."
+            doubts.append(f"Only in {source.label}, so it replaced nothing. {advice}")
+        return found
+
+    def _place_download(self, handin: Handin, source: Source, doubts: list[str]) -> list[Person]:
+        """The one whose hand-in it replaces whole, time and all."""
+        ids = map(folded, (handin.student, *handin.aliases))
+        near = [*dict.fromkeys(person for id in ids for person in self._by_id.get(id, []))]
+        same = [p for p in near if p.source is not source and _is_same(p, handin, source)]
+        if len(same) != 1:
+            for other in (p for p in near if folded(p.given_id) == folded(handin.student)):
+                clash = "has the same id, and was taken to be another person."
+                doubts.append(f"{other.label} in {other.source.label} {clash}")
+                other.doubts.append(f"{handin.name} in {source.label} {clash}")
+            return []
+        (person,) = same
+        earlier = [person.source, *(other for other, _ in person.corrections)]
+        told = f"The work in {source.label} replaced that in {some(s.label for s in earlier)}."
+        person.replaced.append(told)
+        if person.corrections:
+            person.doubts.append(f"{told} To keep a correction, name it after the download.")
+        before = person.handin
+        aliases = dict.fromkeys((handin.student, *handin.aliases, *before.aliases))
+        aliases.pop(before.student, None)
+        section = handin.section or before.section
+        person.handin = replace(
+            handin, student=before.student, aliases=(*aliases,), section=section
+        )
+        person.source, person.given_id = source, handin.student
+        person.corrections, person.untimed = [], False
+        return same
+
+    def _enrol(self, handin: Handin, source: Source, doubts: list[str]) -> Person:
+        id = handin.student
+        while id in self._ids:
+            id = f"{id} ({source.label})"
+        self._ids.add(id)
+        person = Person(replace(handin, student=id), source, handin.student, doubts=doubts)
+        person.untimed = source.is_plain and self._has_lms
+        self.people.append(person)
+        return person
+
+    def _index(self, person: Person) -> None:
+        one = person.handin
+        ids = (one.student, person.given_id, *one.aliases)
+        lists = [self._by_id[folded(id)] for id in ids]
+        if one.team:
+            lists.append(self._by_team[folded(one.team)])
+        if one.name != one.student:
+            lists.append(self._by_name[name_key(one.name)])
+        for people in lists:
+            if person not in people:
+                people.append(person)
+
+    def _name_sections(self) -> None:
+        """Where the LMS names none, each of several downloads is one."""
+        homes = {p.source for p in self.people if not (self._has_lms and p.source.is_plain)}
+        for person in self.people:
+            if len(homes) > 1 and person.source in homes and not person.handin.section:
+                section = split_ending(person.source.label)[0]
+                person.handin = replace(person.handin, section=section)
+
+    def add_graded_by_hand(self, policy: Policy, sheets: Sequence[Sheet]) -> None:
+        """A grade that the config sets needs a row, though nothing was handed in."""
+        absent = [
+            Handin(id, id, None, False, (), (), _nothing)
+            for id, entry in policy.adjustments.items()
+            if entry.grade is not None and not self.called(id) and folded(id) not in self._by_team
+        ]
+        if absent:
+            download = Download(folders.SYSTEM.name, absent, ())
+            source = with_sheets(Source("the config", download), sheets, None)
+            for number, handin in enumerate(source.download.handins):
+                doubt = f"Only the config has this id.{self._guess(handin.student, number)}"
+                self._index(self._enrol(handin, source, [doubt]))
+
+    def resolve(self, policy: Policy) -> tuple[Policy, list[str]]:
+        """The policy under the students' own ids, and a note on each entry that fits nobody."""
+        tables = {"extensions": policy.extensions, "adjustments": policy.adjustments}
+        unused = [
+            (table, id)
+            for table, entries in tables.items()
+            for id in entries
+            if not self.called(id) and folded(id) not in self._by_team
+        ]
+        notes = [
+            f"The config's [{table}] names {id!r}, who handed in nothing, so that entry is not "
+            f"used.{self._guess(id, number)}"
+            for number, (table, id) in enumerate(unused)
+        ]
+        extensions = dict(self._entries("extensions", policy.extensions))
+        adjustments = dict(self._entries("adjustments", policy.adjustments))
+        return replace(policy, extensions=extensions, adjustments=adjustments), notes
+
+    def _entries(self, table: str, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
+        """Teams come first, so that a member's own entry wins."""
+        for id, entry in entries.items():
+            for member in [] if self.called(id) else self._by_team.get(folded(id), []):
+                yield from ((member.handin.student, entry), (member.handin.team, entry))
+        named: dict[Person, str] = {}
+        for id, entry in entries.items():
+            found = self.called(id)
+            if len(found) > 1:
+                raise UserError(
+                    f"The config's [{table}] names {id!r}, who may be "
+                    f"{some((p.label for p in found), joint=' or ')}. Use the id in brackets."
+                )
+            for person in found:
+                if (first := named.setdefault(person, id)) != id:
+                    raise UserError(
+                        f"The config's [{table}] names {person.label} twice: {first!r} and {id!r}."
+                    )
+                yield person.handin.student, entry
+
+    def _guess(self, id: str, number: int) -> str:
+        return guess(id, self._ids - {id}) if number < _MOST_GUESSES else ""
+
+
+def _is_same(person: Person, handin: Handin, source: Source) -> bool:
+    """They share an id. A number may be a coincidence, so a name must bear it out."""
+    earlier = person.handin
+    same_id = folded(person.given_id) == folded(handin.student)
+    if earlier.name != person.given_id and handin.name != handin.student:
+        return name_key(earlier.name) == name_key(handin.name)
+    same_system = person.source.download.system == source.download.system
+    return same_id and (person.source.is_plain or same_system)
+
+
+def _nothing() -> Files:
+    raise Unreadable("no files were handed in")
