@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ class Record(msgspec.Struct):
 
 
 def write_record(folder: Path, seed: int, recipe: object, entries: Sequence[Entry]) -> None:
-    plain = msgspec.to_builtins(recipe) if recipe else {}
+    plain = msgspec.to_builtins(recipe) if is_dataclass(recipe) else {}  # or the kit's own course
     record = msgspec.to_builtins(Record(FORMAT, seed, plain, [*entries]))
     write_atomically(folder / _NAME, json.dumps(record).encode(), private=True)
 

@@ -48,7 +48,7 @@ def run(
         return 0
     corrected = review.corrected_files(path)
     files, kept = overlay(files, corrected, course.files)
-    result = _tried(files, course, results.cases(record and record.seed), no_sandbox)
+    result = _tried(files, course, results.cases(record.seed if record else None), no_sandbox)
     beside = f", with the student's {kept}" if kept else ""
     tried = wrapped(f"Trying {some(corrected)} on the same cases{beside}.", style="bold")
     show([*heading, Line(), *tried, *_noted([*files.notes, *result.notes])])

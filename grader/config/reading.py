@@ -106,7 +106,7 @@ def _policy(config: Table, text: str) -> Policy:
     if "due" not in config:
         if late or extensions or any(entry.days_late for entry in adjustments.values()):
             raise UserError(
-                "[late], [extensions] and `days_late` need `due`, on a line above the first [table]."
+                "[late], [extensions] and `days_late` need `due`, above the first [table]."
             )
         return Policy(adjustments=adjustments)
     due = _moment("due", config["due"])
