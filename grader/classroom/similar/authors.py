@@ -1,0 +1,99 @@
+"""Whose work is compared: this class, and the earlier ones given with --compare."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from grader.classroom.similar.findings import Author
+from grader.classroom.store import MANIFEST
+from grader.errors import UserError
+from grader.extras import require_extra
+from grader.intake.local import read_sources
+from grader.lms import Handin, open_download
+from grader.spec.course import Course
+
+_THIS_CLASS = 0
+
+
+class Earlier(NamedTuple):
+    name: str
+    handins: Sequence[Handin]
+
+
+@contextmanager
+def open_earlier(sources: Sequence[Path], out: Path, course: Course) -> Iterator[list[Earlier]]:
+    """Each is a download, a folder per student, or a results folder."""
+    if sources:
+        require_extra("similar", "copydetect", "--compare")
+    with ExitStack() as stack:
+        found = []
+        for path, source in {source.resolve(): source for source in sources}.items():
+            if path == out.resolve():
+                raise UserError("--compare takes an earlier class, and not this run's --out.")
+            if (source / MANIFEST).is_file():
+                handins = _kept_in(source)
+            else:
+                handins = stack.enter_context(open_download(source, course.files)).handins
+            unique = sum(other.resolve().name == path.name for other in sources) == 1
+            found.append(Earlier(path.name if unique else str(source), handins))
+        yield found
+
+
+def _kept_in(results: Path) -> list[Handin]:
+    if not (results / "work").is_dir():
+        raise UserError(
+            f"{results} has no work/ folder, so it holds no code to compare with. "
+            "Give --compare that class's download."
+        )
+    listed = {}
+    if (grades := results / "grades.csv").is_file():
+        with grades.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            listed = {PurePosixPath(row.get("page") or "").stem: row for row in csv.DictReader(file)}
+
+    def handin(folder: Path) -> Handin:
+        row = listed.get(folder.name, {})
+        student = row.get("student") or folder.name
+        name = row.get("name") or student
+        return Handin(student, name, None, False, (), (), partial(read_sources, folder))
+
+    return [handin(folder) for folder in sorted((results / "work").iterdir()) if folder.is_dir()]
+
+
+def authors_of(handins: Sequence[Handin], earlier: Sequence[Earlier]) -> list[Author]:
+    """Those of the earlier classes, and then this one's."""
+    current = {id: h for h in handins for id in h.aliases} | {h.student: h for h in handins}
+    authors: list[Author] = []
+    for number, source in enumerate(earlier, _THIS_CLASS + 1):
+        people = [_person(handin, number, current) for handin in source.handins]
+        authors += _with_teams(source, people)
+    people = [(_THIS_CLASS, handin.student) for handin in handins]
+    return [*authors, *_with_teams(Earlier("", handins), people)]
+
+
+def returning(authors: Sequence[Author]) -> list[Author]:
+    """The earlier work that was taken for that of a student of this class."""
+    return [a for a in authors if a.source and any(n == _THIS_CLASS for n, _ in a.people)]
+
+
+def _person(handin: Handin, source: int, current: Mapping[str, Handin]) -> tuple[int, str]:
+    """An id can be given out again, so the names must agree too where both are known."""
+    for id in (handin.student, *handin.aliases):
+        if same := current.get(id):
+            known = [h.name for h in (handin, same) if h.name != h.student]
+            if len({"".join(sorted(filter(str.isalpha, name.casefold()))) for name in known}) < 2:
+                return _THIS_CLASS, same.student
+    return source, handin.student
+
+
+def _with_teams(source: Earlier, people: Sequence[tuple[int, str]]) -> Iterator[Author]:
+    members = defaultdict(set)
+    for handin, person in zip(source.handins, people, strict=True):
+        members[handin.section, handin.team].add(person)
+    teams = {team: frozenset(each) for team, each in members.items()}
+    for handin, person in zip(source.handins, people, strict=True):
+        team = teams[handin.section, handin.team] if handin.team else frozenset([person])
+        yield Author(handin, source.name, team)
