@@ -13,6 +13,8 @@ from grader.classroom.people import Person, Roll
 from grader.classroom.policy import Policy
 from grader.classroom.record import write_record
 from grader.classroom.rows import Row
+from grader.classroom.similar.authors import open_earlier
+from grader.classroom.similar.run import with_alike
 from grader.classroom.sources import Sheet, Source, open_sources, read_sheets
 from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
@@ -40,6 +42,7 @@ class Request:
     scheduler: str | None = None
     no_sandbox: bool = False
     notes: tuple[str, ...] = ()  # for the top of the report
+    compare: Sequence[Path] = ()  # earlier classes, to look for copying from
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ def grade_class(
     confined = _confined(request)
     with ExitStack() as stack:
         sources = open_sources(_paths(request.source), sheets, course.files, policy.due, stack)
+        earlier = open_earlier(request.compare, request.out, course, stack)
         roll = Roll(sources)
         roll.add_graded_by_hand(policy, sheets)
         policy, unused = roll.resolve(policy)
@@ -95,7 +99,7 @@ def grade_class(
             *_notes_on_times(people, policy),
             *_notes_on_results(request, store, uploads, run),
         ]
-        summary = summarise(rows, course, notes)
+        summary = with_alike(summarise(rows, course, notes), store, course, people, earlier)
         exports.write_report(store, summary)
         store.remember(
             sandboxed=all(row.confined for row in rows),

@@ -30,15 +30,15 @@ def write_grades(store: Store, rows: Sequence[Row], course: Course) -> None:
     extras = ["bonus", "late_penalty", "adjustment", "sandboxed", "page", "section", "look"]
     writer.writerow(["student", "name", "status", "note", "total", *course.exercises, *extras])
     for row in rows:
-        words = map(_inert, (row.student, row.name, row.status, " ".join(row.notes)))
+        words = map(inert, (row.student, row.name, row.status, " ".join(row.notes)))
         changes = (row.late_penalty or None, row.adjustment or None)
         numbers = (row.total, *map(row.scores.get, course.exercises), row.bonus, *changes)
-        last = map(_inert, (f"feedback/{row.page}", row.section, " ".join(row.concerns)))
+        last = map(inert, (f"feedback/{row.page}", row.section, " ".join(row.concerns)))
         writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no", *last])
     store.publish("grades.csv", table.getvalue().encode())
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
     text = " ".join(harmless(text).replace("\t", " ").split("\n"))
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

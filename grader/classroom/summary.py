@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.classroom.rows import Row
+from grader.classroom.similar.findings import Findings
 from grader.feedback.pages import points
 from grader.model.answers import counted
 from grader.spec.course import Course
@@ -40,6 +41,7 @@ class Summary:
     one_edit_away: list[Row]
     rankings: list[Ranking]
     to_look_at: list[Row]
+    alike: Findings | None = None  # None if nothing was compared
 
 
 def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summary:

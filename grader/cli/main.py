@@ -17,6 +17,7 @@ from grader.model import limits
 _EPILOG = "With no command, gridwalk shows your progress and what to do next."
 _CONFIG = "the course's points, exercises and dates, in TOML"
 _FOUND_CONFIG = f"{_CONFIG} (default: gridwalk.toml here, or the handout's)"
+_COMPARE = "an earlier class's download or results, to look for copying from (repeatable)"
 _PATH = "a folder, a .py file or a notebook (default: this folder, or its exercises/)"
 
 
@@ -144,6 +145,7 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     about = "your LMS's grade sheet, to be filled in (may be repeated)"
     add("--sheet", metavar="FILE", type=Path, action="append", help=about)
     add("--column", metavar="NAME", help="the sheet's column, where it has several")
+    add("--compare", metavar="SOURCE", type=Path, action="append", default=[], help=_COMPARE)
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
     add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
 

@@ -24,7 +24,9 @@ def independent_work():
     for entry in [*CORRECT, *entries("independent")]:
         found.setdefault(f"{entry.table}.py", []).append(entry)
     return {
-        f"{maze.name}+{knight.name}": _below_stubs({"maze.py": maze.source, "knight.py": knight.source})
+        f"{maze.name}+{knight.name}": _below_stubs(
+            {"maze.py": maze.source, "knight.py": knight.source}
+        )
         for maze, knight in zip(found["maze.py"], found["knight.py"], strict=True)
     }
 

@@ -3,12 +3,13 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.classroom.similar.findings import Author
+from grader.classroom.sources import name_key
 from grader.classroom.store import MANIFEST
 from grader.errors import UserError
 from grader.extras import require_extra
@@ -24,23 +25,23 @@ class Earlier(NamedTuple):
     handins: Sequence[Handin]
 
 
-@contextmanager
-def open_earlier(sources: Sequence[Path], out: Path, course: Course) -> Iterator[list[Earlier]]:
+def open_earlier(
+    sources: Sequence[Path], out: Path, course: Course, stack: ExitStack
+) -> list[Earlier]:
     """Each is a download, a folder per student, or a results folder."""
     if sources:
         require_extra("similar", "copydetect", "--compare")
-    with ExitStack() as stack:
-        found = []
-        for path, source in {source.resolve(): source for source in sources}.items():
-            if path == out.resolve():
-                raise UserError("--compare takes an earlier class, and not this run's --out.")
-            if (source / MANIFEST).is_file():
-                handins = _kept_in(source)
-            else:
-                handins = stack.enter_context(open_download(source, course.files)).handins
-            unique = sum(other.resolve().name == path.name for other in sources) == 1
-            found.append(Earlier(path.name if unique else str(source), handins))
-        yield found
+    found = []
+    for path, source in {source.resolve(): source for source in sources}.items():
+        if path == out.resolve():
+            raise UserError("--compare takes an earlier class, and not this run's --out.")
+        if (source / MANIFEST).is_file():
+            handins = _kept_in(source)
+        else:
+            handins = stack.enter_context(open_download(source, course.files)).handins
+        unique = sum(other.resolve().name == path.name for other in sources) == 1
+        found.append(Earlier(path.name if unique else str(source), handins))
+    return found
 
 
 def _kept_in(results: Path) -> list[Handin]:
@@ -52,7 +53,9 @@ def _kept_in(results: Path) -> list[Handin]:
     listed = {}
     if (grades := results / "grades.csv").is_file():
         with grades.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            listed = {PurePosixPath(row.get("page") or "").stem: row for row in csv.DictReader(file)}
+            listed = {
+                PurePosixPath(row.get("page") or "").stem: row for row in csv.DictReader(file)
+            }
 
     def handin(folder: Path) -> Handin:
         row = listed.get(folder.name, {})
@@ -84,7 +87,7 @@ def _person(handin: Handin, source: int, current: Mapping[str, Handin]) -> tuple
     for id in (handin.student, *handin.aliases):
         if same := current.get(id):
             known = [h.name for h in (handin, same) if h.name != h.student]
-            if len({"".join(sorted(filter(str.isalpha, name.casefold()))) for name in known}) < 2:
+            if len({name_key(name) for name in known}) < 2:
                 return _THIS_CLASS, same.student
     return source, handin.student
 

@@ -20,7 +20,7 @@ class Author:
     def label(self) -> str:
         name, student = self.handin.name, self.handin.student
         label = name if name == student else f"{name} ({student})"
-        return f"{label}, from {self.source}" if self.source else label
+        return f"{label} [{self.source}]" if self.source else label
 
 
 @dataclass(slots=True, eq=False)

@@ -111,7 +111,8 @@ def _needed(
 
 def _names_used(statement: ast.stmt) -> set[str]:
     """Those that it does not bind itself. In `helpers.walk`, `walk` may be another file's."""
-    used, bound = set(), set()
+    used: set[str] = set()
+    bound: set[str] = set()
     for node in ast.walk(statement):
         if isinstance(node, ast.Name):
             (used if isinstance(node.ctx, ast.Load) else bound).add(node.id)

@@ -130,7 +130,8 @@ def _notes(work: Work, unread: Sequence[Author], crowded: bool) -> Iterator[str]
             f"{some((author.label for author in again), joint='; ')}."
         )
     if unread:
-        yield f"Could not be read, and so not compared: {some((a.label for a in unread), joint='; ')}."
+        who = some((author.label for author in unread), joint="; ")
+        yield f"Could not be read, and so not compared: {who}."
     if crowded:
         yield (
             f"More than {MOST_PARTNERS} students have alike code. Each is paired with at most "
