@@ -17,8 +17,7 @@ from hypothesis import strategies as st
 from grader import lms
 from grader.errors import UserError
 from grader.intake import limits
-from grader.lms.brightspace import parse_spoken_time
-from grader.lms.times import parse_timestamp
+from grader.lms.times import parse_spoken_time, parse_timestamp
 from tests.lms import Link, Tree, tarred, with_field, write_folder, write_tar, write_zip, zipped
 
 Work = dict[str, dict[str, bytes] | str]
@@ -108,11 +107,8 @@ def test_blackboard(load: Load) -> None:
     jane = download.handins[0]
     assert (download.system, jane.name) == ("Blackboard", "Jane Doe")
     assert jane.submitted == datetime(2026, 10, 11, 20, 3, 9)
-    assert jane.notes == (
-        "the latest of 2 attempts was taken",
-        "only an earlier attempt has knight.py",
-    )
-    assert work["j_doe"] == MAZE
+    assert jane.notes == ("the latest version of each file was taken from 2 uploads",)
+    assert work["j_doe"] == MAZE | {"knight.py": b"old"}
     assert "only Blackboard's receipt" in work["j_roe"]
 
 
@@ -139,6 +135,72 @@ def test_brightspace(load: Load, joint: str) -> None:
         datetime(2026, 10, 11, 20, 3),
         datetime(2026, 10, 11, 0, 3),
     ]
+
+
+BFS, TOUR = b"import tools\ndef bfs(): return 1", b"def find_tour(): return 1"
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("T_ann_attempt_2026-10-09-09-15-00_", "T_ann_attempt_2026-10-15-09-15-00_"),
+        ("4-77 - Ann Ash - Oct 9, 2026 915 AM/", "4-77 - Ann Ash - Oct 15, 2026 915 AM/"),
+        ("4-77 - A01_Ann_Ash_Oct 9, 2026 915 AM_", "4-77 - A01_Ann_Ash_Oct 15, 2026 915 AM_"),
+        ("ashann_4821_99310_", "ashann_LATE_4821_99311_"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "data", "counts"),
+    [
+        ("notes.pdf", b"%PDF", False),
+        ("notes.zip", zipped({"notes.pdf": b"%PDF"}), False),
+        ("plot.py", b"from maze import bfs", False),
+        ("maze.py", BFS, False),
+        ("maze.py", BFS + b"0", True),
+        ("knight.py", TOUR, True),
+        ("tools.py", b"X = 1", True),
+    ],
+)
+def test_the_time_is_that_of_the_graded_files(tmp_path, early, late, name, data, counts) -> None:
+    download, _ = read_all(write_zip(tmp_path, {f"{early}maze.py": BFS, late + name: data}))
+    [ann] = download.handins
+    assert (ann.submitted.day == 15 if ann.submitted else ann.late) == counts
+
+
+def test_brightspace_with_underscores(load: Load) -> None:
+    download, work = load({"10-17 - A00901_Ann_Ash_Nov 26, 2025 933 PM_my_maze - 2025.py": b"m"})
+    [ann] = download.handins
+    assert (ann.name, ann.aliases) == ("Ann Ash", ("A00901",))
+    assert ann.submitted == datetime(2025, 11, 26, 21, 33)
+    assert work == {"10-17": {"my_maze - 2025.py": b"m"}}
+
+
+def test_canvas_quiz(load: Load) -> None:
+    names = ("ash_ann10001", "de_la_cruz_bo10002", "student_2110003")
+    download, work = load({f"{name}_question_815_4738_maze.py": b"m" for name in names})
+    assert work == {"10001": MAZE, "10002": MAZE, "2110003": MAZE}
+    assert download.handins[0].name == "Ann Ash"
+    assert [bool(handin.doubts) for handin in download.handins] == [False, False, True]
+
+
+@pytest.mark.parametrize("title", ["", "Lab 3/", "bulk/Lab 3/"])
+def test_sakai(load: Load, title: str) -> None:
+    files = {
+        "Ash, Ann (Annie)(aash)/Submission attachment(s)/maze.py": b"m",
+        "Ash, Ann (Annie)(aash)/Feedback Attachment(s)/knight.py": b"the teacher's",
+        "Ash, Ann (Annie)(aash)/timestamp.txt": b"2026-10-10T20:03:09Z",
+        "Sari,(sari)/Adjuntos del envío/maze.py": b"m",
+        "Sari,(sari)/timestamp.txt": b"20261010200309000",
+        "Cho, Cy(cy)_Submission attachment(s)_maze.py": b"m",
+        "Doe, Di(di)/comments.txt": b"",
+        "grades.csv": b"",
+    }
+    download, work = load({title + name: data for name, data in files.items()})
+    ann, _, _, sari = download.handins
+    assert (download.system, download.ignored) == ("Sakai", ())
+    assert work == {"aash": MAZE, "cy": MAZE, "di": "no files were handed in", "sari": MAZE}
+    assert (ann.name, sari.name) == ("Ann (Annie) Ash", "Sari")
+    assert ann.submitted == sari.submitted == datetime(2026, 10, 10, 20, 3, 9, tzinfo=UTC)
 
 
 METADATA = b"""---
@@ -180,12 +242,13 @@ def test_gradescope(load: Load) -> None:
 
 
 @pytest.mark.parametrize("inside", ["", "submitted"])
-def test_nbgrader(tmp_path: Path, inside: str) -> None:
+@pytest.mark.parametrize("zone", [b" UTC", b" ", b""])
+def test_nbgrader(tmp_path: Path, inside: str, zone: bytes) -> None:
     files = {
         "nbgrader_config.py": b"",
         "source/gridwalk/gridwalk.ipynb": b"solution",
         "submitted/ann/gridwalk/gridwalk.ipynb": b"a",
-        "submitted/ann/gridwalk/timestamp.txt": b"2026-10-11 20:03:09.000000 UTC",
+        "submitted/ann/gridwalk/timestamp.txt": b"2026-10-11 20:03:09.000000" + zone,
         "submitted/ann/ps1/maze.py": b"other",
         "submitted/bob/ps1/ps1.ipynb": b"other",
     }

@@ -24,9 +24,15 @@ quick = settings(derandomize=True, database=None, deadline=None, max_examples=20
 CHANGES = {
     "canvas": ("4.50,,", "4.50,18.4,"),
     "moodle": ('grading",,', 'grading",18.4,'),
+    "sakai": ('"Jane","",', '"Jane","92",'),
     "blackboard": ('"Needs Grading"', '"18.4"'),
     "brightspace": ("Jane,,", "Jane,18.4,"),
 }
+CANVAS_UPLOAD = """Student,ID,SIS User ID,SIS Login ID,Section,Gridwalk (902)
+,,,,,Manual Posting
+    Points Possible,,,,,20.00
+"Doe, Jane",4821,S001,jdoe,Made-up class,18.4
+"""
 
 
 def filled(text: str, *grades: Grade, column: str | None = None) -> str:
@@ -51,7 +57,7 @@ def test_only_the_grade_changes(system: str, mark: bytes, encoding: str, ending:
 
     expected = SAMPLES[system].replace(*CHANGES[system], 1)
     if system == "canvas":
-        expected = expected[: expected.index('"Müller')]
+        expected = CANVAS_UPLOAD
     stranger = Grade("77", "Nobody", (), 1, 100, "")
     sheet = fill_sheet(saved(SAMPLES[system]), [JANE, stranger])
     assert (sheet.system.lower(), sheet.filled, sheet.data) == (system, 1, saved(expected))
@@ -96,12 +102,17 @@ def test_translated_headers(text: str, row: str) -> None:
     assert filled(text, replace(JANE, comment="Good")).splitlines()[-1] == row
 
 
+BLACKBOARD = (
+    "Last Name,First Name,Username,Quiz [Total Pts: 5 Score] |1,Gridwalk [Total Pts: 5 {}] |2\n"
+    "Doe,Jane,jdoe,,\n"
+)
+BRIGHTSPACE = "Username,Quiz Points Grade,Gridwalk {},End-of-Line Indicator\n#jdoe,,,#\n"
 TWO_QUIZZES = "Student,ID,Section,Quiz 1 (7),Quiz 10 (8)\nPoints Possible,,,5,50\nDoe,4821,A,,\n"
 
 
 @pytest.mark.parametrize("column", ["Quiz 1", "quiz1", "Quiz 1 (7)", "7"])
 def test_naming_the_column(column: str) -> None:
-    assert filled(TWO_QUIZZES, JANE, column=column).endswith("Doe,4821,A,4.6,\n")
+    assert filled(TWO_QUIZZES, JANE, column=column).endswith("Doe,4821,A,4.6\n")
 
 
 @pytest.mark.parametrize(
@@ -116,6 +127,14 @@ def test_naming_the_column(column: str) -> None:
         ("Student,ID,Section\nDoe,1,A\n", None, "no column that takes points"),
         ("Student,ID,Section,A (1)\n", None, "lists no students"),
         ("Identifier,Grade,Scale\nParticipant 1,,Pass\n", None, "on a scale"),
+        ("Student,ID,Section,A (1)\nDoe,1,X,B+\n", None, "'A .1.' takes no points"),
+        ("Student,ID,Section,A (1)\nPoints Possible,,,(read only)\nDoe,1,X,\n", "A", "no points"),
+        (BLACKBOARD.format("Letter"), None, "'Gridwalk .*' takes no points"),
+        (BLACKBOARD.format("Honours scale"), "Gridwalk", "takes no points"),
+        (BLACKBOARD.format("Complete/Incomplete"), "2", "takes no points"),
+        (BRIGHTSPACE.format("Scheme Symbol"), None, "takes no points"),
+        (BRIGHTSPACE.format("Points Grade <SelectBox MaxPoints:4>"), None, "takes no points"),
+        (SAMPLES["sakai"].replace("SCORE_", "LETTER_"), None, "graded as 'LETTER_GRADE_TYPE'"),
         ("name,score\nJane,3\n", None, "It begins: 'name,score'"),
         ("PK\x03\x04", None, "workbook"),
         ("", None, "empty"),
@@ -136,7 +155,7 @@ def test_names_match_only_without_an_id_and_when_unique() -> None:
     assert "not unique" in sheet.notes[1]
 
     folder = replace(JANE, student="jane_doe", name="jane_doe", aliases=())
-    assert ",4.50,18.4," in filled(SAMPLES["canvas"], folder)
+    assert filled(SAMPLES["canvas"], folder) == CANVAS_UPLOAD
     namesake = replace(JANE, student="9999", aliases=())
     assert filled(SAMPLES["moodle"], namesake) == SAMPLES["moodle"]
 
@@ -155,15 +174,49 @@ def test_a_blank_maximum_in_one_row_is_still_scaled() -> None:
 def test_what_the_instructor_entered_is_respected() -> None:
     text = SAMPLES["canvas"].replace("4.50,,", "4.50,EX,")
     sheet = fill_sheet(text.encode(), [JANE, Grade("4823", "Sam", (), 0, 100, "")])
-    assert sheet.data.decode().splitlines()[3:] == [
-        '"Roe, Sam",4823,S003,sroe,Made-up class,5.00,0,64.00'
-    ]
+    assert sheet.data.decode().splitlines()[3:] == ['"Roe, Sam",4823,S003,sroe,Made-up class,0']
     assert sheet.notes[:2] == (
         "Not filled in, because the sheet excuses them: Doe, Jane (4821).",
         "An earlier grade was replaced: Roe, Sam (4823).",
     )
     commented = SAMPLES["moodle"].replace(",-,\n", ",-,See me\n")
     assert "Good" not in filled(commented, replace(JANE, comment="Good"))
+
+
+def test_points_go_beside_a_scheme_symbol() -> None:
+    text = "Username,A Scheme Symbol,A Points Grade,End-of-Line Indicator\n#jdoe,B,,#\n"
+    assert filled(text, JANE, column="A").endswith("#jdoe,B,92,#\n")
+
+
+OLD, NEW = "a 0/8, b 1.5/2, c 3/3. 1 day late: 10% off.", "a 8/8, b 2/2, c 3/3."
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (OLD, "{}"),
+        (f"{OLD} [gridwalk]", "{}"),
+        (f"See me. {OLD} [gridwalk] Well done.", "See me. {} Well done."),
+        (f"<p>{OLD}</p><p>See me.</p>", "<p>{}</p><p>See me.</p>"),
+        ("[gridwalk] Set by hand. [gridwalk] See me.", "{} See me."),
+        ("Quiz 3/10. See me.", "Quiz 3/10. See me."),
+    ],
+)
+def test_an_earlier_runs_comment_goes_and_a_teachers_stays(before: str, after: str) -> None:
+    text = SAMPLES["moodle"].replace(",-,\n", f',-,"{before}"\n', 1)
+    row = filled(text, replace(JANE, comment=NEW)).splitlines()[1]
+    assert row.endswith(',"' + after.format(f"{NEW} [gridwalk]") + '"')
+
+
+def test_a_comment_without_scores_is_replaced_if_it_was_signed() -> None:
+    first = fill_sheet(SAMPLES["moodle"].encode(), [replace(JANE, comment="By hand.")], signed=True)
+    assert b"By hand." in first.data
+    assert b"By hand." not in fill_sheet(first.data, [JANE]).data
+
+
+def test_words_removed_with_an_unmarked_comment_are_shown() -> None:
+    text = SAMPLES["moodle"].replace(",-,\n", f',-,"{OLD} See me."\n', 1)
+    assert "See me." in " ".join(fill_sheet(text.encode(), [replace(JANE, comment=NEW)]).notes)
 
 
 def test_moodle_gets_text_and_no_more_than_its_maximum() -> None:

@@ -7,24 +7,24 @@ Sheet: keyed by `Username`, with columns such as `Quiz 3 [Total Pts: 10 Score] |
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
 
 from grader.errors import UserError
 from grader.intake.tree import Node
-from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all
+from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     Download,
     Handin,
     Listing,
     first_line,
-    handin,
     parse_names,
     without_prefix,
 )
 from grader.lms.system import Layout, SheetFormat, Student, System
 from grader.lms.table import Record
+from grader.lms.uploads import Timed, merged
 
 # The word "attempt" may be translated.
 _NAME = re.compile(
@@ -36,6 +36,7 @@ _POINTS = re.compile(
     r"\[[^\[\]:\uff1a]*[:\uff1a](?P<up_to>[^\d\[\]]*)(?P<points>\d(?:[\d., \xa0]*\d)?)"
     r"(?P<display>[^\[\]]*)\]\s*(?:\|\s*\w+)?\Z"
 )
+_NOT_A_SCORE = re.compile(r"let|buchstab|te[xk]st?|p[eo]u?rcent|pro[cz]ent|compl|volt|abgeschl")
 _COLUMN_ID = re.compile(r"\|\s*_?\d\w*\Z")
 
 
@@ -63,7 +64,7 @@ def _download(listing: Listing) -> Download:
     for owner, person in people.items():
         has_title = title and owner.startswith(title)
         username = owner.removeprefix(title) if has_title else owner.rpartition("_")[2]
-        handins.append(_handin(*(person or (username or owner, "")), attempts[owner]))
+        handins.append(_handin(*(person or (username or owner, "")), attempts[owner], listing))
     return Download(SYSTEM.name, handins, ignored)
 
 
@@ -81,21 +82,31 @@ def _from_receipt(owner: str, attempts: dict[str, _Attempt]) -> tuple[str, str] 
     return None
 
 
-def _handin(username: str, name: str, attempts: dict[str, _Attempt]) -> Handin:
-    time = max(attempts)
-    latest = attempts[time]
-    notes = []
-    if len(attempts) > 1:
-        notes.append(f"the latest of {len(attempts)} attempts was taken")
-        earlier = {file.name for attempt in attempts.values() for file in attempt.files}
-        if dropped := earlier - {file.name for file in latest.files}:
-            notes.append(f"only an earlier attempt has {', '.join(sorted(dropped))}")
-    try:
-        submitted = datetime.strptime(time, "%Y-%m-%d-%H-%M-%S")
-    except ValueError:
-        submitted = None
-    receipt = [latest.receipt.renamed("Blackboard's receipt (.txt)")] if latest.receipt else []
-    return handin(username, name, [latest.files or receipt], submitted=submitted, notes=notes)
+def _handin(username: str, name: str, attempts: dict[str, _Attempt], listing: Listing) -> Handin:
+    uploads, doubts = [], []
+    for text, attempt in sorted(attempts.items()):
+        try:
+            time = datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+        except ValueError:
+            time = None
+            doubts.append(f"the time '{text}' was not understood")
+        receipt = (
+            [attempt.receipt.renamed("Blackboard's receipt (.txt)")] if attempt.receipt else []
+        )
+        uploads.append(Timed(time, attempt.files or receipt))
+    return replace(merged(username, name, uploads, listing.wanted), doubts=tuple(doubts))
+
+
+def _takes_points(title: str, points: re.Match[str] | None) -> bool:
+    if points is None:
+        return squeeze(title) not in ("total", "weightedtotal", "overallgrade")
+    # Totals, which Blackboard computes, are worth "up to" so many points.
+    if points["up_to"].strip() or squeeze(title) == "weightedtotal":
+        return False
+    display = squeeze(points["display"])
+    if squeeze(points[0]).startswith("totalpts"):  # any other word names a grading schema
+        return display in ("", "score", "points")
+    return not _NOT_A_SCORE.match(display)
 
 
 def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
@@ -110,10 +121,8 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
         points = _POINTS.search(cell)
         if suffix := points or _COLUMN_ID.search(cell):
             first = min(first, index)
-            # Totals, which Blackboard computes, are worth "up to" so many points.
-            if points and (points["up_to"].strip() or points["display"].strip() == "Text"):
-                continue
-            columns.append(Column(index, cell, cell[: suffix.start()].strip()))
+            title = cell[: suffix.start()].strip()
+            columns.append(Column(index, cell, title, _takes_points(title, points)))
             maxima[index] = points["points"] if points else ""
     column = choose(columns, wanted)
     # In any language, a download begins with last name, first name, username and student id.
@@ -124,7 +133,8 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     in_order = key == 2 and find(header, "username") is None
     names = [1, 0] if in_order else find_all(header, "firstname", "lastname")
     others = [3] if in_order and first > 3 else find_all(header, "studentid", EMAIL)
-    students = [Student.of(row, [key, *others], names) for row in body if row[key]]
+    sections = find_all(header, "childcourseid|section")
+    students = [Student.of(row, [key, *others], names, sections) for row in body if row[key]]
     return Layout(column, students, maxima[column.index])
 
 

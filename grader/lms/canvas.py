@@ -1,12 +1,14 @@
 """Canvas.
 
 Download: `doejane[_LATE]_4821_99310_work-1.py`, all in one folder.
+A quiz's: `doe_jane4821_question_815_99310_work.py`.
 Sheet: `Student,ID,[SIS User ID,SIS Login ID,]Section,Title (12345)`, by position.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median_low
 from typing import NamedTuple
 
@@ -16,9 +18,11 @@ from grader.intake.files import (
 from grader.intake.tree import Node
 from grader.lms.columns import Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
+    PAGE,
     Download,
     Handin,
     Listing,
+    addressed,
     handin,
     parse_names,
     without_prefix,
@@ -26,9 +30,11 @@ from grader.lms.handins import (
 from grader.lms.numbers import parse_number
 from grader.lms.system import Layout, SheetFormat, Student, System
 from grader.lms.table import Record
+from grader.lms.uploads import graded_uploads
 
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_|(?=\w+\.html\Z))(.+)")
 _ENTRY = re.compile(r"(.*?)_(LATE_|late_)?([0-9]{1,20})_((?:text|link)\.html)")
+_QUIZ = re.compile(r"(.*?)([0-9]{1,20})_question_[0-9]{1,20}_([0-9]{1,20})_(.+)")
 _IDS = re.compile(r"(?:^|_)(?=(LATE_|late_)?([0-9]{1,20})_([0-9]{1,20})_(.+))")
 _REPEAT = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
@@ -43,6 +49,7 @@ class _Name(NamedTuple):
     user: str
     attachment: str
     file: str
+    quiz: bool = False
 
 
 def _download(listing: Listing) -> Download | None:
@@ -65,12 +72,15 @@ def _download(listing: Listing) -> Download | None:
     # `ann_2026_10_work.py` and `bob_2026_10_work.py` share an "id", so they are not from Canvas.
     if 2 * len({user for user, _ in students}) <= len(students):
         return None
-    return Download(SYSTEM.name, [_handin(files, listing) for files in students.values()], ignored)
+    handins = [_handin(files, listing, user_digits) for files in students.values()]
+    return Download(SYSTEM.name, handins, ignored)
 
 
 def _readings(text: str) -> list[_Name]:
     if found := _ANONYMOUS.fullmatch(text):
         return [_Name("", bool(found[1]), found[2], found[3] or "", found[4])]
+    if found := _QUIZ.fullmatch(text):
+        return [_Name(found[1], False, found[2], found[3], found[4], quiz=True)]
     readings = [
         _Name(text[: found.start()], bool(found[1]), found[2], found[3], found[4])
         for found in _IDS.finditer(text)
@@ -83,7 +93,7 @@ def _readings(text: str) -> list[_Name]:
     return readings
 
 
-def _handin(files: list[tuple[_Name, Node]], listing: Listing) -> Handin:
+def _handin(files: list[tuple[_Name, Node]], listing: Listing, user_digits: int) -> Handin:
     files.sort(key=lambda file: int(file[0].attachment or 0))
     present = {name.file.casefold() for name, _ in files}
     versions: dict[str, list[tuple[_Name, Node]]] = {}
@@ -92,17 +102,38 @@ def _handin(files: list[tuple[_Name, Node]], listing: Listing) -> Handin:
         earlier = versions.pop(original.casefold(), [])
         versions[original.casefold()] = [*earlier, (name, without_prefix(node, original))]
     latest = [uploads[-1] for uploads in versions.values()]
-    return handin(
-        files[0][0].user,
-        files[0][0].student,
+    last = files[-1][0]
+    doubts = []
+    if last.quiz and (last.student.endswith("_") or len(last.user) > user_digits + 1):
+        doubts.append(f"some digits of the id {last.user} may be the end of the name")
+    one = handin(
+        last.user,
+        _quiz_name(last.student) if last.quiz else last.student,
         [[node] for _, node in latest],
-        late=any(name.late for name, _ in latest),
+        late=last.late,
+        doubts=doubts,
         notes=[
             f"{uploads[-1][0].file} was taken, the latest of {len(uploads)} uploads"
             for uploads in versions.values()
             if len(uploads) > 1
         ],
     )
+    if len({name.late for name, _ in files}) > 1:
+        uploads = [upload for same_file in versions.values() for upload in same_file]
+        uploads.sort(key=lambda upload: upload[0].late)
+        graded = graded_uploads(one, [[node] for _, node in uploads], listing.wanted)
+        one = replace(one, late=any(uploads[number][0].late for number in graded))
+    if last.quiz or not (last.attachment and last.user.isdigit() and last.student):
+        return one
+    # Canvas takes the first two numbers between underscores for the ids.
+    letters = re.sub(r"[\W\d_]", "", last.student) or "student"
+    return addressed(one, SYSTEM.name, f"{letters}_{last.user}_{last.attachment}_{PAGE}")
+
+
+def _quiz_name(text: str) -> str:
+    """`doe_jane` is Jane Doe. With more words, where the last name ends is not known."""
+    words = text.strip("_").split("_")
+    return " ".join(reversed(words) if len(words) == 2 else words).title()
 
 
 def _original_name(file: str, present: set[str], listing: Listing) -> str:
@@ -125,7 +156,7 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     key = find(header, "id")
     key = 1 if key is None else key
     columns = [
-        Column(index, cell, found["title"].strip())
+        Column(index, cell, found["title"].strip(), not _is_read_only(index, body, key))
         for index, cell in enumerate(header)
         if (found := _ASSIGNMENT.fullmatch(cell))
     ]
@@ -147,12 +178,20 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     section = min(c.index for c in (*columns, column)) - 1
     others = find_all(header, "sisuserid", "sisloginid", "integrationid") or range(key + 1, section)
     names = find_all(header, "student") or range(key)
+    sections = find_all(header, "section") or ([section] if section not in (key, *others) else [])
     students = [
-        Student(row, (row[key], *(row[i] for i in others)), ", ".join(row[i] for i in names))
+        replace(
+            Student.of(row, [key, *others], [], sections), name=", ".join(row[i] for i in names)
+        )
         for row in body
         if row[key] or (any(row[i] for i in others) and not _is_points_row(row, body, key))
     ]
-    return Layout(column, students, maximum)
+    roster = {*names, key, *others, *sections, *find_all(header, "firstname", "rootaccount")}
+    return Layout(column, students, maximum, only_columns=sorted({*roster, column.index}))
+
+
+def _is_read_only(index: int, body: Sequence[Record], key: int) -> bool:
+    return any(row[index].startswith("(") for row in body[:3] if not row[key])
 
 
 def _is_points_row(row: Record, body: Sequence[Record], key: int) -> bool:
@@ -162,4 +201,10 @@ def _is_points_row(row: Record, body: Sequence[Record], key: int) -> bool:
     return row in body[:3] and has_points and not row[key + 1]
 
 
-SYSTEM = System("Canvas", _download, SheetFormat(_is_sheet, _layout, blank_erases=True))
+SYSTEM = System(
+    "Canvas",
+    _download,
+    SheetFormat(_is_sheet, _layout, blank_erases=True),
+    returning='in Canvas, choose "Re-Upload Submissions". Canvas gives each page the name of '
+    "the student's own file, so tell them to save it as .html.",
+)

@@ -23,9 +23,11 @@ from grader.intake.parsing import Wanted
 from grader.intake.tree import Kind, Node, disk_folder
 from grader.lms import folders, gradescope, moodle
 from grader.lms.handins import (
+    PAGE,
     Download,
     Handin,
     Listing,
+    addressed,
     kit_words,
     labels,
 )
@@ -48,7 +50,14 @@ def open_download(source: Path, wanted: Wanted) -> Iterator[Download]:
         if not download.handins:
             contents = f"only {some(download.ignored)}" if download.ignored else "nothing"
             raise UserError(f"{source} holds no submissions: found {contents}.")
-        yield replace(download, handins=_sorted_and_distinct(download.handins))
+        handins = sorted_and_distinct(download.handins)
+        yield replace(download, handins=[_with_address(one, download.system) for one in handins])
+
+
+def _with_address(one: Handin, system: str) -> Handin:
+    if system == folders.SYSTEM.name:
+        return addressed(one, system, one.student, PAGE)
+    return one if one.address else addressed(one, system)
 
 
 def _open_root(source: Path, scratch: IO[bytes], stack: ExitStack) -> Node:
@@ -155,7 +164,7 @@ def _enter(wrapper: Node, trail: Sequence[Node], listing: Listing) -> list[Node]
     return None
 
 
-def _sorted_and_distinct(handins: list[Handin]) -> list[Handin]:
+def sorted_and_distinct(handins: list[Handin]) -> list[Handin]:
     given = {handin.student for handin in handins}
     uses: Counter[str] = Counter()
     distinct = []
@@ -165,7 +174,7 @@ def _sorted_and_distinct(handins: list[Handin]) -> list[Handin]:
         if uses[student] > 1:
             while (numbered := f"{student} ({uses[student]})") in given:
                 uses[student] += 1
-            note = f"another student has the id {student} too"
-            handin = replace(handin, student=numbered, notes=(*handin.notes, note))
+            doubt = f"another student has the id {student} too"
+            handin = replace(handin, student=numbered, doubts=(*handin.doubts, doubt))
         distinct.append(handin)
     return sorted(distinct, key=lambda handin: handin.student)

@@ -139,4 +139,4 @@ def _is_complete_work(node: Node, listing: Listing, depth: int = 3) -> bool:
     return bool(ARCHIVE_NAME.search(node.name)) or _names_the_kit(node, listing)
 
 
-SYSTEM = System("folders", many_students)
+SYSTEM = System("folders", many_students, returning="it has a folder for each student.")

@@ -41,13 +41,14 @@ def _download(listing: Listing) -> Download | None:
                 attempt = handin(
                     student, name, [files], submitted=submitted, aliases=[email], notes=group
                 )
+                attempt = replace(attempt, team=folder if group else "")
                 attempts[email.casefold() or f"{student} {name}"].append(attempt)
     handins = [_latest(own) for own in attempts.values()]
     ignored = []
     for node in unclaimed.values():
         if node.is_folder and node.name.startswith("submission_"):
-            note = f"{_METADATA} does not say whose this is"
-            handins.append(handin(node.name, "", [[node]], notes=[note]))
+            doubt = f"{_METADATA} does not say whose this is"
+            handins.append(handin(node.name, "", [[node]], doubts=[doubt]))
         else:
             ignored.append(node)
     return Download(SYSTEM.name, handins, labels(ignored))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -19,6 +19,7 @@ from grader.intake.parsing import Wanted
 from grader.intake.tree import Kind, Node, are_results
 
 Parsed = TypeVar("Parsed")
+PAGE = "feedback.html"
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,23 @@ def handin(
     others = tuple(alias for alias in aliases if alias and alias != student)
     name = name.strip() or student
     return Handin(student, name, submitted, late, others, tuple(notes), read, doubts=tuple(doubts))
+
+
+def refused(student: str, name: str, reason: str) -> Handin:
+    def read() -> Files:
+        raise Unreadable(reason)
+
+    return replace(handin(student, name, []), read=read)
+
+
+def address(system: str, *parts: str) -> Address:
+    """No part can climb out of the zip, whatever a student or team is called."""
+    plain = (re.sub(r"[/\\\0-\x1f]|\A\.*\Z", "-", part) for part in parts)
+    return Address(system, "/".join(plain))
+
+
+def addressed(one: Handin, system: str, *parts: str) -> Handin:
+    return replace(one, address=address(system, *parts))
 
 
 def parse_names(

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from grader.lms import teams
 from grader.lms.columns import squeeze
 from grader.lms.known import WITH_SHEETS
+from grader.lms.names import is_like_a_team, same_person
 from grader.lms.system import Student, System
 
 
@@ -30,6 +32,8 @@ class Matches:
     matched: set[int] = field(default_factory=set)
     by_name: list[int] = field(default_factory=list)
     ambiguous: set[int] = field(default_factory=set)
+    teams: set[int] = field(default_factory=set)  # the grades that are no one person's
+    torn: dict[int, list[int]] = field(default_factory=dict)  # rows, and their several teams
 
     def settle(self, claims: dict[int, set[int]], students: Sequence[Student]) -> list[int]:
         """Accept each claim that points at one student whom no other grade points at."""
@@ -50,8 +54,17 @@ class Matches:
         return accepted
 
 
-def match(grades: Sequence[Grade], students: Sequence[Student], system: System) -> Matches:
+def match(
+    grades: Sequence[Grade],
+    students: Sequence[Student],
+    system: System,
+    *,
+    teams_first: bool = False,
+) -> Matches:
+    """With `teams_first`, a team's name is the team's even where it is a member's too."""
     matches = Matches()
+    members = _teams(grades, students, teams_first) if system.has_teams else {}
+    matches.teams = set(members)
     indexes = [_index(students, column) for column in range(len(students[0].ids))]
     for keys in (
         [{_id_key(grade.student)} for grade in grades],
@@ -68,12 +81,58 @@ def match(grades: Sequence[Grade], students: Sequence[Student], system: System) 
                     for row in index.get(key, ())
                 }
                 for grade, own in enumerate(keys)
-                if grade not in matches.matched
+                if grade not in matches.matched and grade not in members
             }
             matches.settle(claims, students)
     ids_are_unusable = system.unlisted_id is not None and not matches.matched
     _match_names(grades, students, matches, ids_are_unusable)
+    _match_teams(grades, members, students, matches)
     return matches
+
+
+def _teams(
+    grades: Sequence[Grade], students: Sequence[Student], teams_first: bool
+) -> dict[int, list[int]]:
+    """The grades that are teams', each with its members' rows if the sheet has any."""
+    rows = _index(students, 0)
+    has_teams = any(student.team for student in students)
+    names, strangers = {}, []
+    for position, grade in enumerate(grades):
+        holders = [students[row] for row in rows.get(_id_key(grade.student), ())]
+        is_holder = any(same_person(grade.name, one.name) for one in holders if one.name)
+        # A plain folder is named by an id, and so is a member in a sheet without names.
+        is_id = bool(holders) and grade.name == grade.student
+        if teams_first or not (is_holder or is_id):
+            names[position] = grade.name
+        numbered = grade.student.isdigit() and grade.name not in ("", grade.student)
+        if numbered and not is_holder and (has_teams or is_like_a_team(grade.name)):
+            strangers.append(position)
+    return {position: [] for position in strangers} | teams.members(names, students)
+
+
+def _match_teams(
+    grades: Sequence[Grade],
+    members: dict[int, list[int]],
+    students: Sequence[Student],
+    matches: Matches,
+) -> None:
+    """A grade of a member's own goes before the team's."""
+    claims: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
+    for team, rows in members.items():
+        for row in rows:
+            claims[students[row].ids].add(team)
+    for row, student in enumerate(students):
+        own = sorted(claims.get(student.ids, ()))
+        if not own or row in matches.grade_of_row:
+            continue
+        if len(own) > 1:
+            matches.torn[row] = own
+        else:
+            matches.grade_of_row[row] = own[0]
+            matches.matched.add(own[0])
+    listed = {squeeze(student.team) for student in students if student.team}
+    unmatched = matches.teams - matches.matched
+    matches.ambiguous |= {team for team in unmatched if squeeze(grades[team].name) in listed}
 
 
 def _match_names(
@@ -86,7 +145,9 @@ def _match_names(
     claims = {
         position: rows_called.get(squeeze(grade.name), set())
         for position, grade in enumerate(grades)
-        if position not in matches.matched and (everyone or _has_no_id(grade))
+        if position not in matches.matched
+        and position not in matches.teams
+        and (everyone or _has_no_id(grade))
     }
     matches.by_name = matches.settle(claims, students)
 

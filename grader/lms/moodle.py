@@ -1,31 +1,47 @@
 """Moodle.
 
 Download: `Jane Doe_1234_assignsubmission_file_`, as a folder or before each file's name.
+A team's folder has the group's name and id there, and the default group's has no id.
 Sheet: the grading worksheet, with `Participant 1234`, and a grade beside its maximum.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grader.errors import UserError
 from grader.intake.tree import Node
-from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all
+from grader.lms import moodle_status
+from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
+    PAGE,
+    Address,
     Download,
     Listing,
+    address,
     handin,
     parse_names,
     without_prefix,
 )
+from grader.lms.names import is_like_a_team
 from grader.lms.numbers import parse_number
 from grader.lms.system import Layout, SheetFormat, Student, System
 from grader.lms.table import Record
 
 NAME = re.compile(
-    r"(?P<name>.*?)_(?P<participant>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
+    r"(?P<name>.*?)(?:_(?P<number>[0-9]+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?"
+)
+NEEDS_SHEET = "Moodle tells who is late or in a team only in its grading worksheet: pass --sheet."
+MAY_BE_A_TEAM = (
+    "this seems to be a team, whose number is no student's: pass --sheet for its members"
 )
 
+_GROUP = (
+    r"group|team|groupe|gruppe|groep|grupo|gruppo|grupp?a?|grup|ryhmä|группа|グループ|小组|群組"
+)
+_STATUS = r"status|statut|estado|estatus|estat|stato|durum|tila|статус|ステータス|状态|狀態"
+_NO = r"no|nein|non|nee|não|nej|nei|ei|nie|ne|hay\u0131r|нет|いいえ|否"
 _PARTICIPANT = re.compile(r"[^\W\d][^\d@]*(?P<id>[0-9]+)")
 _COMMENT = (
     r"feedbackcomments|feedbackalskommentar|feedbackparcommentaires?"
@@ -38,10 +54,24 @@ def _download(listing: Listing) -> Download:
     names: dict[str, str] = {}
     files: defaultdict[str, list[Node]] = defaultdict(list)
     for found, node in known:
-        names[found["participant"]] = found["name"]
-        files[found["participant"]].append(without_prefix(node, found["file"]))
-    handins = [handin(student, name, [files[student]]) for student, name in names.items()]
-    return Download(SYSTEM.name, handins, ignored)
+        owner = found["number"] or found["name"] or "default group"
+        names[owner] = found["name"]
+        files[owner].append(without_prefix(node, found["file"]))
+    has_default_group = not all(map(str.isdigit, names))
+    handins = []
+    for owner, name in names.items():
+        doubts = [MAY_BE_A_TEAM] if has_default_group or is_like_a_team(name) else []
+        one = handin(owner, name, [files[owner]], doubts=doubts)
+        handins.append(replace(one, address=_address(name, owner) if owner.isdigit() else None))
+    return Download(SYSTEM.name, handins, ignored, (NEEDS_SHEET,))
+
+
+def _address(name: str, number: str) -> Address:
+    """Moodle splits the folder's name at `_`, and takes the second part for the number."""
+    folder = (
+        f"{name.replace('_', ' ').lstrip('. ') or 'Participant'}_{number}_assignsubmission_file"
+    )
+    return address(SYSTEM.name, folder, PAGE)
 
 
 def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
@@ -73,15 +103,53 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
         index for index in range(2, column.index) if any("@" in row[index] for row in rows)
     ]
     points = "" if maximum is None else next((row[maximum] for row in rows if row[maximum]), "")
-    students = [
-        Student(
+    status, team = _status_and_team(header, rows, column.index, {key, name, *others})
+    lock, time = find(header, "gradecanbechanged"), find(header, "lastmodifiedsubmission")
+    if find(header, "identifier") is None and maximum is not None:
+        later = range(maximum + 1, len(header))
+        time = next((index for index in later if header[index].endswith((")", "\uff09"))), None)
+        lock = time - 1 if time else maximum + 1
+    has_teams = any(_cell(row, team) for row in rows)
+    students = []
+    for row in rows:
+        number = re.sub("[^0-9]", "", row[key])
+        student = Student(
             row,
-            (re.sub("[^0-9]", "", row[key]), *(row[index] for index in others)),
-            "" if name is None else row[name],
+            (number, *(row[index] for index in others)),
+            _cell(row, name),
+            team=_cell(row, team),
+            status=_cell(row, status),
+            time=_cell(row, time),
+            locked=re.fullmatch(_NO, squeeze(_cell(row, lock))) is not None,
+            # Where there are teams, Moodle would take the number for a group's.
+            address=None if has_teams else _address(_cell(row, name), number),
         )
-        for row in rows
-    ]
+        students.append(student)
     return Layout(column, students, points, _comment(header, column.index))
+
+
+def _cell(row: Record, index: int | None) -> str:
+    return "" if index is None else row[index]
+
+
+def _status_and_team(
+    header: Record, rows: Sequence[Record], grade: int, taken: set[int | None]
+) -> tuple[int | None, int | None]:
+    """In any language they are the columns of words before the grade, the status first."""
+    status, team = find(header, _STATUS), find(header, _GROUP)
+    if find(header, "identifier") is not None:
+        return status, team
+    words = [
+        index
+        for index in range(2, grade)
+        if index not in taken and all(re.search(r"[^\W\d]", row[index]) for row in rows)
+    ]
+    if status is None:
+        status = next((index for index in words if index != team), None)
+    if team is None and status is not None:
+        undated = (i for i in words if not any(re.search(r"\d:\d\d", row[i]) for row in rows))
+        team = next((index for index in undated if index > status), None)
+    return status, team
 
 
 def _participants(body: Sequence[Record], key: int) -> list[Record]:
@@ -108,4 +176,10 @@ def _comment(header: Record, grade: int) -> int | None:
     return last if last > grade + 2 and bracketed == [True, False] else None
 
 
-SYSTEM = System("Moodle", _download, SheetFormat(_is_sheet, _layout, only_within_maximum=True))
+SYSTEM = System(
+    "Moodle",
+    _download,
+    SheetFormat(_is_sheet, _layout, only_within_maximum=True, standing=moodle_status.standing),
+    returning='in Moodle, choose "Upload multiple feedback files in a zip".',
+    has_teams=True,
+)

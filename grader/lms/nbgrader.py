@@ -1,12 +1,8 @@
 """nbgrader: `submitted/<student>/<assignment>/`, with a `timestamp.txt`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from datetime import UTC
 
-from grader.intake.files import (
-    Files,
-    Unreadable,
-)
 from grader.intake.tree import Kind, Node, are_results
 from grader.lms.handins import (
     Download,
@@ -14,6 +10,7 @@ from grader.lms.handins import (
     Listing,
     first_line,
     handin,
+    refused,
 )
 from grader.lms.system import System
 from grader.lms.times import parse_timestamp
@@ -54,20 +51,15 @@ def _handin(student: Node, assignment: str | None) -> Handin:
     if len(chosen) == 1 and chosen[0].is_folder:
         stamp = _timestamp(chosen[0])
         text = first_line(stamp) if stamp else ""
-        submitted = parse_timestamp(text)
-        notes = []
-        if text and not (submitted and (submitted.tzinfo or text[-1].isdigit())):
-            notes.append(f"the time or its zone was not understood: '{text}'")
-        return handin(student.name, "", [chosen], submitted=submitted, notes=notes)
-    whole = handin(student.name, "", [[student]])
+        submitted = parse_timestamp(text, UTC)
+        doubts = []
+        if text and not (submitted and submitted.tzinfo):
+            doubts.append(f"the time or its zone was not understood: '{text}'")
+        return handin(student.name, "", [chosen], submitted=submitted, doubts=doubts)
     if chosen or not children or not all(node.is_folder for node in children):
-        return whole
+        return handin(student.name, "", [[student]])
     reason = f"{assignment} was not handed in, only {', '.join(n.label for n in children)}"
-
-    def refuse() -> Files:
-        raise Unreadable(reason)
-
-    return replace(whole, read=refuse)
+    return refused(student.name, "", reason)
 
 
 SYSTEM = System("nbgrader", _download)

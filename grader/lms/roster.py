@@ -1,11 +1,19 @@
 """What a grade sheet knows of the students, applied to a download before it is graded."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from grader.lms.handins import Download
-from grader.lms.matching import Grade, match
+from grader.intake.files import some
+from grader.lms import moodle
+from grader.lms.download import sorted_and_distinct
+from grader.lms.handins import Download, Handin, refused
+from grader.lms.known import WITH_SHEETS
+from grader.lms.matching import Grade, Matches, match
+from grader.lms.names import natural, same_person
 from grader.lms.sheet import Sheet
+from grader.lms.system import Student, label
 from grader.lms.table import Table
 
 
@@ -15,14 +23,97 @@ def with_sheet(
     """The download with the sheet's team members, lateness, sections, names and other ids.
 
     Apply it to each download before they are merged: a team becomes its members here.
-    `column` is as for `fill_sheet`. `due` is the config's, and a hand-in gets a doubt where the
-    system counted its `late_by` from another deadline.
+    `column` is as for `fill_sheet`. `due` is the config's: `late_by` is left out, or comes with a
+    doubt, where the system counted it from another deadline.
     """
     sheet = Sheet(Table(data), column)
-    students, handins = sheet.layout.students, list(download.handins)
+    students, system = sheet.layout.students, sheet.system
+    is_own = download.system == system.name
+    notes = list(download.notes)
+    handins = download.handins
+    if is_own and system is moodle.SYSTEM:
+        notes = [note for note in notes if note != moodle.NEEDS_SHEET]
+        handins = [
+            replace(one, doubts=tuple(d for d in one.doubts if d != moodle.MAY_BE_A_TEAM))
+            for one in handins
+        ]
+    elif not is_own and any(download.system == other.name for other in WITH_SHEETS):
+        notes.append(f"The download is {download.system}'s, but the sheet is {system.name}'s.")
     people = [Grade(one.student, one.name, one.aliases, None, 0, "") for one in handins]
-    for row, position in match(people, students, sheet.system).grade_of_row.items():
-        handins[position] = replace(
-            handins[position], name=students[row].name or people[position].name
+    matches = match(people, students, system, teams_first=is_own)
+    if is_own and matches.by_name:
+        named = some((label(people[i].name, people[i].student) for i in matches.by_name), 20, "; ")
+        notes.append(f"Matched to the sheet by name, for want of an id: {named}.")
+
+    listed = _listed(handins, students, matches, is_own)
+    if is_own and sheet.format.standing:
+        known = sheet.format.standing(listed, due)
+    else:
+        known = [one for one, _ in listed]
+    unlisted = [
+        _unlisted(one, position, matches)
+        for position, one in enumerate(handins)
+        if position not in matches.matched
+    ]
+    torn = _in_several_teams(handins, students, matches)
+    return replace(
+        download, handins=sorted_and_distinct([*known, *torn, *unlisted]), notes=tuple(notes)
+    )
+
+
+def _listed(
+    handins: Sequence[Handin], students: Sequence[Student], matches: Matches, is_own: bool
+) -> list[tuple[Handin, Student]]:
+    rows: defaultdict[tuple[int, tuple[str, ...]], list[Student]] = defaultdict(list)
+    for row, position in sorted(matches.grade_of_row.items()):
+        rows[position, students[row].ids].append(students[row])
+    by_name, listed = set(matches.by_name), []
+    for (position, _), (student, *again) in rows.items():
+        one = handins[position]
+        doubts = list(one.doubts)
+        if student.locked:
+            doubts.append("the grade is locked in the gradebook, so an upload will not change it")
+        if position in matches.teams:
+            one = replace(one, student=student.ids[0], name=student.ids[0], aliases=())
+        elif position in by_name and not is_own:
+            doubts.append(f"taken for {student.label} in the sheet, by name alone")
+        elif one.name != one.student and not same_person(one.name, student.name):
+            doubts.append(f"the download calls {one.student} {one.name}, the sheet {student.name}")
+        sections = dict.fromkeys(row.section for row in (student, *again) if row.section)
+        ids = dict.fromkeys(id for id in (*one.aliases, *student.ids) if id and id != one.student)
+        one = replace(
+            one,
+            name=natural(student.name) or one.name,
+            aliases=tuple(ids),
+            section=", ".join(sections) or one.section,
+            team=student.team if position in matches.teams else one.team,
+            doubts=tuple(doubts),
+            address=one.address if is_own else student.address or one.address,
         )
-    return replace(download, handins=handins)
+        listed.append((one, student))
+    return listed
+
+
+def _unlisted(one: Handin, position: int, matches: Matches) -> Handin:
+    doubt = "is not in the sheet"
+    if position in matches.ambiguous:
+        doubt = "cannot be told from another in the sheet"
+    if position not in matches.teams:
+        return replace(one, doubts=(*one.doubts, f"this student {doubt}"))
+    # The number must not stay as an id: it may be a student's.
+    student = label(one.name, f"group {one.student}") if one.name != one.student else one.name
+    doubts = (*one.doubts, f"this team {doubt}, so nobody gets its grade")
+    return replace(one, student=student, team=one.name, doubts=doubts)
+
+
+def _in_several_teams(
+    handins: Sequence[Handin], students: Sequence[Student], matches: Matches
+) -> list[Handin]:
+    torn = {}
+    for row, positions in matches.torn.items():
+        student, teams = students[row], some(handins[i].name for i in positions)
+        reason = (
+            f"the sheet has them in several teams that handed in ({teams}): set a grade by hand"
+        )
+        torn[student.ids] = refused(student.ids[0], natural(student.name), reason)
+    return list(torn.values())

@@ -1,9 +1,8 @@
-"""Fills in the instructor's own grade sheet, and changes nothing else in it."""
+"""Fills in the instructor's own grade sheet, and changes no other cell of it."""
 
-import html
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
@@ -12,13 +11,19 @@ from grader.errors import UserError
 from grader.intake.files import (
     some,
 )
-from grader.lms import numbers
+from grader.lms import comments, numbers
+from grader.lms.columns import takes_no_points
 from grader.lms.known import WITH_SHEETS
 from grader.lms.matching import Grade, match
 from grader.lms.system import Layout, SheetFormat, Student, System, label
 from grader.lms.table import Record, Table
 
 _EXCUSED = frozenset({"ex", "excused", "exempt"})
+_NOT_POINTS = re.compile(
+    r"[A-F][-+\u2212]?|[PSU]|HD|(?:in)?complete|pass(?:ed)?|fail(?:ed)?"
+    r"|(?:un)?satisfactory|[\d.,]+ ?%",
+    re.I,
+)
 _NAMES_PER_NOTE = 20
 _TITLE_ROWS = 10  # such as Excel's `sep=;`
 
@@ -34,8 +39,13 @@ class FilledSheet:
     notes: tuple[str, ...]
 
 
-def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) -> FilledSheet:
-    """The sheet with the grades in it. With no grades, this only checks that it can be filled."""
+def fill_sheet(
+    data: bytes, grades: Sequence[Grade], column: str | None = None, *, signed: bool = False
+) -> FilledSheet:
+    """The sheet with the grades in it. With no grades, this only checks that it can be filled.
+
+    A later run replaces the comments that list the scores, and all that are `signed`.
+    """
     sheet = Sheet(Table(data), column)
     students = sheet.layout.students
     matches = match(grades, students, sheet.system)
@@ -44,10 +54,16 @@ def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) 
     sheet.remarks["Not filled in, because the name or id is not unique"] = [
         names[i] for i in sorted(matches.ambiguous)
     ]
+    sheet.remarks["Not filled in, because they are in several teams"] = [
+        students[row].label for row in matches.torn
+    ]
+    sheet.remarks["Taken for a team, of which the sheet has no member"] = [
+        names[i] for i in sorted(matches.teams - matches.matched - matches.ambiguous)
+    ]
     filled = set()
     for position, grade in sorted(matches.grade_of_row.items()):
         if sheet.write_points(students[position], grades[grade]):
-            sheet.write_comment(students[position], grades[grade].comment)
+            sheet.write_comment(students[position], grades[grade].comment, signed)
             filled.add(students[position].row)
 
     notes = [
@@ -69,14 +85,13 @@ def fill_sheet(data: bytes, grades: Sequence[Grade], column: str | None = None) 
     )
     if left_out:
         notes.append(f"Rows without a new grade ({len(left_out)}) were left out of the sheet.")
+    only_in_sheet = [s.label for i, s in enumerate(students) if i not in matches.grade_of_row]
     return FilledSheet(
         system=sheet.system.name,
         column=sheet.layout.column.header,
-        data=sheet.table.encode(row for row in sheet.rows if row not in left_out),
+        data=sheet.upload(left_out),
         filled=len(filled),
-        only_in_sheet=tuple(
-            s.label for i, s in enumerate(students) if i not in matches.grade_of_row
-        ),
+        only_in_sheet=tuple(only_in_sheet),
         only_in_grades=tuple(name for i, name in enumerate(names) if i not in matches.matched),
         notes=tuple(notes),
     )
@@ -87,6 +102,9 @@ class Sheet:
         self.table = table
         self.system, self.format, header = _find_header(table)
         self.rows = list(table.records(header.separator))
+        self._header_line = header.line
+        if self.format.check_title:
+            self.format.check_title([row for row in self.rows if row.line < header.line])
         below = (row for row in self.rows if row.line > header.line)
         body = [row for row in below if any(row) and list(row) != list(header)]
         for row in body:
@@ -99,6 +117,10 @@ class Sheet:
         self.layout = self.format.layout(header, body, column)
         if not self.layout.students:
             raise UserError(f"The {self.system.name} grade sheet lists no students.")
+        if any(
+            _NOT_POINTS.fullmatch(s.row[self.layout.column.index]) for s in self.layout.students
+        ):
+            raise takes_no_points(self.layout.column)
         self.maximum = _maximum(self.layout)
         self.remarks: defaultdict[str, list[str]] = defaultdict(list)  # and whom each is about
         self._decimal_mark = _decimal_mark(self.layout)
@@ -120,18 +142,34 @@ class Sheet:
             remarks[f"Cut to the range that {self.system.name} accepts"].append(student.label)
         if numbers.parse_number(before) not in (None, points):
             remarks["An earlier grade was replaced"].append(student.label)
+        if student.locked:
+            remarks["Locked, so the upload will not change their grade"].append(student.label)
         student.row[column] = numbers.spell(points, self._decimal_mark)
         return True
 
-    def write_comment(self, student: Student, comment: str) -> None:
-        column, encoding = self.layout.comment, self.table.encoding
-        if column is None or not comment.strip():
+    def write_comment(self, student: Student, comment: str, signed: bool) -> None:
+        column = self.layout.comment
+        if column is None:
             return
-        markup = _as_html(comment).encode(encoding, "xmlcharrefreplace").decode(encoding)
-        if not student.row[column]:
-            student.row[column] = markup
-        elif student.row[column] != markup:
+        renewed = comments.renew(
+            student.row[column], comments.as_markup(comment, self.table.encoding, signed)
+        )
+        if renewed.cell != student.row[column]:
+            student.row[column] = renewed.cell
+        if renewed.withheld:
             self.remarks["The comment already in the sheet was kept"].append(student.label)
+        if renewed.dropped:
+            self.remarks["Removed with an earlier run's comment"].append(
+                f"'{renewed.dropped}' of {student.label}"
+            )
+
+    def upload(self, left_out: Container[Record]) -> bytes:
+        rows = [row for row in self.rows if row not in left_out]
+        if self.layout.only_columns is not None:
+            for row in rows:
+                if row.line >= self._header_line:
+                    row.keep(self.layout.only_columns)
+        return self.table.encode(rows)
 
 
 def _find_header(table: Table) -> tuple[System, SheetFormat, Record]:
@@ -169,10 +207,3 @@ def _decimal_mark(layout: Layout) -> str:
     others = (cell for s in students for cell in s.row if cell not in s.ids)
     found = numbers.decimal_mark(chain(own_column, [layout.maximum], others))
     return found or ("," if students[0].row.separator == ";" else ".")
-
-
-def _as_html(comment: str) -> str:
-    """A comment is shown as HTML, and a spreadsheet runs one that begins like a formula."""
-    lines = "<br>".join(html.escape(line, quote=False) for line in comment.strip().splitlines())
-    text = re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", " ", lines).strip()
-    return re.sub(r"\A[-=+@]", lambda sign: f"&#{ord(sign[0])};", text)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from grader.lms.columns import Column
 from grader.lms.handins import (
+    Address,
     Download,
+    Handin,
     Listing,
 )
 from grader.lms.table import Record
@@ -17,12 +20,21 @@ class Student:
     row: Record
     ids: tuple[str, ...]  # the system's own key first
     name: str
+    section: str = ""
+    team: str = ""
+    status: str = ""  # this and the time are as the sheet spells them
+    time: str = ""
+    locked: bool = False
+    address: Address | None = None  # for work that came another way
 
     @classmethod
-    def of(cls, row: Record, ids: Sequence[int], names: Sequence[int]) -> "Student":
-        """From the columns that hold the ids and the parts of the name."""
+    def of(
+        cls, row: Record, ids: Sequence[int], names: Sequence[int], sections: Sequence[int] = ()
+    ) -> "Student":
+        """From the columns that hold the ids, the parts of the name and the section."""
         keys = tuple(row[i].removeprefix("#") for i in ids)
-        return cls(row, keys, " ".join(row[i] for i in names).strip())
+        name, section = (" ".join(row[i] for i in part).strip() for part in (names, sections))
+        return cls(row, keys, name, section)
 
     @property
     def label(self) -> str:
@@ -35,6 +47,11 @@ class Layout:
     students: list[Student]
     maximum: str  # as spelled in the sheet; empty if it gives none
     comment: int | None = None
+    only_columns: Sequence[int] | None = None  # where an upload applies every column in it
+
+
+# Gives hand-ins what their rows say of them, such as lateness. It is told the config's `due`.
+Standing = Callable[[Sequence[tuple[Handin, Student]], datetime | None], list[Handin]]
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,8 @@ class SheetFormat:
     layout: Callable[[Record, Sequence[Record], str | None], Layout]  # and the column asked for
     blank_erases: bool = False  # so a row without a new grade must be left out
     only_within_maximum: bool = False
+    standing: Standing | None = None
+    check_title: Callable[[Sequence[Record]], None] | None = None  # the rows above the header
 
 
 @dataclass(frozen=True)
@@ -54,6 +73,8 @@ class System:
     sheet: SheetFormat | None = None
     # The form of the ids in its downloads, where they are not those of its gradebook.
     unlisted_id: re.Pattern[str] | None = None
+    returning: str = ""  # how to upload a zip of feedback, if it takes one
+    has_teams: bool = False  # whose folders carry a number that is no student's
 
 
 def label(name: str, student: str) -> str:

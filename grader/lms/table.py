@@ -37,18 +37,29 @@ class Record:
         return cell.encode("utf-8", "replace").decode().strip().lstrip("\ufeff")
 
     def __setitem__(self, index: int, value: str) -> None:
-        line = self.text.rstrip("\r\n")
         self.cells += [""] * (index + 1 - len(self.cells))
-        # A cell spans one more piece of the line than it holds separators.
-        pieces = iter(line.split(self.separator))
-        spans = (islice(pieces, cell.count(self.separator) + 1) for cell in self.cells)
-        spelled = [self.separator.join(span) for span in spans]
+        spelled = self._spelled()
         always_quoted = all(cell.startswith('"') for cell in spelled if cell)
         special = any(character in value for character in f'{self.separator}"\r\n')
         quoted = special or always_quoted or spelled[index].startswith('"')
         spelled[index] = '"' + value.replace('"', '""') + '"' if quoted else value
         self.cells[index] = value
-        self.text = self.separator.join(spelled) + self.text[len(line) :]
+        self._spell(spelled)
+
+    def keep(self, indexes: Iterable[int]) -> None:
+        spelled = self._spelled()
+        present = [index for index in indexes if index < len(self.cells)]
+        self.cells = [self.cells[index] for index in present]
+        self._spell(spelled[index] for index in present)
+
+    def _spelled(self) -> list[str]:
+        # A cell spans one more piece of the line than it holds separators.
+        pieces = iter(self.text.rstrip("\r\n").split(self.separator))
+        spans = (islice(pieces, cell.count(self.separator) + 1) for cell in self.cells)
+        return [self.separator.join(span) for span in spans]
+
+    def _spell(self, cells: Iterable[str]) -> None:
+        self.text = self.separator.join(cells) + self.text[len(self.text.rstrip("\r\n")) :]
 
 
 class Table:
