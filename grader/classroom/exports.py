@@ -74,7 +74,7 @@ def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course
         Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r.for_the_student()))
         for r in rows
     ]
-    filled = fill_sheet(sheet.data, grades, sheet.column)
+    filled = fill_sheet(sheet.data, grades, sheet.column, signed=True)
     return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)
 
 

@@ -51,7 +51,7 @@ def with_sheet(
     else:
         known = [one for one, _ in listed]
     unlisted = [
-        _unlisted(one, position, matches)
+        _unlisted(one, position, matches, is_own)
         for position, one in enumerate(handins)
         if position not in matches.matched
     ]
@@ -94,10 +94,12 @@ def _listed(
     return listed
 
 
-def _unlisted(one: Handin, position: int, matches: Matches) -> Handin:
+def _unlisted(one: Handin, position: int, matches: Matches, is_own: bool) -> Handin:
     doubt = "is not in the sheet"
     if position in matches.ambiguous:
         doubt = "cannot be told from another in the sheet"
+    elif one.team or not is_own:  # another section's sheet may list them
+        return one
     if position not in matches.teams:
         return replace(one, doubts=(*one.doubts, f"this student {doubt}"))
     # The number must not stay as an id: it may be a student's.
