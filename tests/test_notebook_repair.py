@@ -85,7 +85,7 @@ def test_html_in_a_written_answer_is_shown_as_text(released):
     assert (page.count("&lt;b&gt;"), "<b>" in page) == (2, False)
 
 
-def test_a_test_cell_that_only_a_kernel_could_run_gets_no_marks(released):
+def test_a_test_cell_that_was_not_run_gets_no_marks(released):
     from nbgrader.utils import determine_grade
 
     from grader.classroom.job import Outcome
@@ -99,6 +99,6 @@ def test_a_test_cell_that_only_a_kernel_could_run_gets_no_marks(released):
     notebook = new_notebook([halved, added])
     course = as_checked(two_lessons(), marking.checks_in(two_lessons(), notebook))
     result = Result((ExerciseResult("bfs", "failed", 8, 16),))
-    marking.write_outputs(notebook, Outcome(course.weigh(result)))
+    marking.write_outputs(notebook, Outcome(course.weigh(result)), {})
     assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
-    assert marking.foreign_tests(two_lessons(), notebook) == ["the-instructors-own"]
+    assert marking.added_tests(two_lessons(), notebook) == {"the-instructors-own": 4}

@@ -22,6 +22,18 @@ from tests.test_notebook_live import notebook  # noqa: F401
 NAME = "gridwalk.ipynb"
 # The scores that their functions deserve.
 EXPECTED = {"right": 100, "partly": 26, "blank": 0, "damaged": 26, "renamed": 26, "script": 8}
+# Test cells of the instructor's own, in order: the source, the points, and what `partly` earns.
+ADDED = {
+    "helper": ("row = ('..',)", None, None),
+    "plain": ("found = neighbours((0, 0), row)\nassert list(found) == [(0, 1)]", 1, 1),
+    "hidden": (
+        "### BEGIN HIDDEN TESTS\nassert verify_tour([(0, 0)], (1, 1))\n### END HIDDEN TESTS",
+        2,
+        0,
+    ),
+    "partial": ("len(list(found)) / 2", 2, 0.5),
+    "no-kernel": ("get_ipython().kernel", 1, None),
+}
 
 
 def cells_of(path):
@@ -66,7 +78,7 @@ def damaged(cells):
 def scores(path, assignment="gridwalk"):
     with path.open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["assignment"] == assignment]
-    return {row["student_id"]: float(row["score"]) for row in rows}
+    return {row["student_id"]: row["score"] and float(row["score"]) for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +117,7 @@ def course(home, nbgrader):
     fetched = (desk / "gridwalk" / NAME).read_text("utf-8")
     source, released = cells_of(root / "source/gridwalk" / NAME), cells_of(desk / "gridwalk" / NAME)
     write_files(desk / "gridwalk", {NAME: notebook_of(worked(released, source, FILES).values())})
+    (desk / "gridwalk" / NAME).rename(desk / "gridwalk/my work.ipynb")
     run("submit", "gridwalk", cwd=desk)
     run("collect", "gridwalk")
     (collected,) = (root / "submitted").iterdir()
@@ -127,9 +140,15 @@ def course(home, nbgrader):
     log = run("autograde", "gridwalk", "--Execute.kernel_name=none")
     shutil.copytree(root / "gridwalk-results", home / "ungraded/gridwalk-results")  # drawn once
     run("generate_feedback", "gridwalk")
-    run("export")
     return SimpleNamespace(
-        root=root, ungraded=home / "ungraded", run=run, log=log, fetched=fetched, source=source
+        root=root,
+        ungraded=home / "ungraded",
+        run=run,
+        log=log,
+        exported=run("export"),
+        fetched=fetched,
+        source=source,
+        desk=desk,
     )
 
 
@@ -144,7 +163,7 @@ def feedback(course, student):
 
 
 def test_nbgrader_check_and_grade_agree(course, sandbox):
-    assert scores(course.root / "grades.csv") == {**EXPECTED, "cut-short": 0}
+    assert scores(course.root / "grades.csv") == {**EXPECTED, "cut-short": ""}
     public = key_for(two_lessons(), None)
     for student, score in EXPECTED.items():
         work = read_path(course.root / "submitted" / student / "gridwalk", FILES)
@@ -172,11 +191,50 @@ def test_the_gradebook_and_feedback_tell_of_each_exercise(course, student):
 
 def test_an_unreadable_notebook_is_named_flagged_and_left_to_a_person(course):
     assert "cut-short is NOT GRADED" in course.log.splitlines()[-1]
+    assert "cut-short is NOT GRADED" in course.exported and "blank" not in course.exported
     assert "is not a readable notebook" in feedback(course, "cut-short")
     with gradebook(course.root) as book:
         notebook = book.find_submission_notebook("gridwalk", "gridwalk", "cut-short")
         assert notebook.flagged
         assert all(g.needs_manual_grade and g.auto_score is None for g in notebook.grades)
+
+
+def test_a_score_given_by_hand_is_exported(course, tmp_path):
+    from grader.notebook.export import Export
+
+    shutil.copy(course.root / "gradebook.db", tmp_path)
+    with gradebook(tmp_path) as book:
+        book.find_grade("check-bfs", "gridwalk", "gridwalk", "cut-short").manual_score = 5
+        book.db.commit()
+        Export(to=str(tmp_path / "grades.csv")).export(book)
+    assert scores(tmp_path / "grades.csv")["cut-short"] == 5
+
+
+def test_a_renamed_notebook_gets_its_feedback(course):
+    course.run("release_feedback", "gridwalk", "--student=right")
+    course.run("fetch_feedback", "gridwalk", cwd=course.desk)
+    (page,) = course.desk.glob("gridwalk/feedback/*/*")
+    assert (page.name, page.read_text("utf-8")) == ("my work.html", feedback(course, "right"))
+
+
+def test_the_instructors_own_tests_are_run_with_no_kernel(course, tmp_path):
+    import nbformat
+
+    from grader.notebook.cells import nbgrader_cell
+
+    root = shutil.copytree(course.ungraded, tmp_path / "course")
+    (root / "gradebook.db").unlink()
+    source = nbformat.read(root / "source/gridwalk" / NAME, 4)
+    source.cells += [nbgrader_cell("code", s, id, points=n) for id, (s, n, _) in ADDED.items()]
+    nbformat.write(source, root / "source/gridwalk" / NAME)
+    course.run("generate_assignment", "gridwalk", "-f", cwd=root)
+    options = ["--student=partly", "--Execute.kernel_name=none"]
+    said = course.run("autograde", "gridwalk", *options, cwd=root)
+    assert "no-kernel is to be graded by hand" in said and "get_ipython" in said
+    with gradebook(root) as book:
+        grades = book.find_submission_notebook("gridwalk", "gridwalk", "partly").grades
+        earned = {grade.name: grade.auto_score for grade in grades if grade.name in ADDED}
+    assert earned == {id: score for id, (_, points, score) in ADDED.items() if points}
 
 
 def test_students_receive_no_solution_and_no_seed(course):

@@ -46,7 +46,7 @@ def run(course: Path, config: Path | None) -> int:
         say(f"Until then its cells set the scores: {'; '.join(done.disagreements)}.", "yellow")
     if done.lines_to_add:
         say()
-        say("Add these lines to nbgrader_config.py, or student code will run unconfined:", "yellow")
+        say("Add these lines to nbgrader_config.py:", "yellow")
         show(map(Line, ["", *done.lines_to_add.splitlines()]))
     say()
     say("The notebook holds the solutions. To make the students' copy, in the course's folder:")

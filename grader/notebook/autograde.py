@@ -6,7 +6,7 @@ before nbformat has rejected it. It also leaves a course's own preprocessors and
 """
 
 import glob
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -21,6 +21,7 @@ from nbconvert.preprocessors import ExecutePreprocessor
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook, SubmittedNotebook
 from nbgrader.converters import NbGraderException
+from nbgrader.preprocessors import Execute
 from traitlets import Bool, Integer
 
 from grader.classroom.job import Outcome, grade_files
@@ -33,8 +34,10 @@ from grader.errors import GraderError, UserError
 from grader.feedback.text import harmless
 from grader.intake.files import Files, Unreadable
 from grader.intake.gathering import read_folder
+from grader.model import limits
 from grader.model.answers import listed
 from grader.notebook import marking
+from grader.notebook.added_tests import Outputs, failure, overshoots, run_tests
 from grader.notebook.link import read_link
 from grader.notebook.points import as_checked, disagreements
 from grader.notebook.released import notebook_names, released_cells
@@ -70,6 +73,7 @@ class Gridwalk(NotebookExporter):
         self._folders: dict[_Work, Path] = {}
         self._unreadable: dict[str, str] = {}
         self._disagreements: set[str] = set()
+        self._unfit: dict[Path, dict[str, str]] = {}
         # nbgrader has no hook around a whole batch.
         parent.convert_notebooks = partial(self._convert_batch, parent.convert_notebooks)
 
@@ -91,8 +95,22 @@ class Gridwalk(NotebookExporter):
             finally:
                 for difference in sorted(self._disagreements):
                     self.log.warning("gridwalk: the notebook set the scores: %s.", difference)
-                for student, problem in self._unreadable.items():
-                    self.log.error("gridwalk: %s is NOT GRADED, and flagged: %s", student, problem)
+                self._name_what_is_left()
+
+    def _name_what_is_left(self) -> None:
+        for id, why in (test for tests in self._unfit.values() for test in tests.items()):
+            self.log.warning(
+                "gridwalk: %s is to be graded by hand. Your answers fail it in the sandbox: %s",
+                id,
+                why,
+            )
+        if self._unreadable and "plugin_class" not in self.config.ExportApp:
+            self.log.warning(
+                "gridwalk: `nbgrader export` will show 0 for work that is not graded. "
+                "`gridwalk notebook COURSE_DIR` names the setting that prevents it."
+            )
+        for student, problem in self._unreadable.items():
+            self.log.error("gridwalk: %s is NOT GRADED, and flagged: %s", student, problem)
 
     def _claim_submissions(self) -> None:
         """List our notebook for everyone who handed in, whatever their files are called."""
@@ -157,7 +175,7 @@ class Gridwalk(NotebookExporter):
             return super().from_filename(filename, resources, **options)
         if Path(filename).parent == self._folders[work]:
             return self._sanitise(work, resources)
-        return self._autograde(work, nbformat.read(filename, 4), resources)
+        return self._autograde(work, Path(filename), resources)
 
     def _sanitise(self, work: _Work, resources: Resources) -> tuple[Any, Resources]:
         try:
@@ -169,9 +187,8 @@ class Gridwalk(NotebookExporter):
         notebook = repaired(self._course, files, f"{work.notebook}.ipynb", released)
         return self._preprocessed(notebook, resources)
 
-    def _autograde(
-        self, work: _Work, notebook: NotebookNode, resources: Resources
-    ) -> tuple[Any, Resources]:
+    def _autograde(self, work: _Work, path: Path, resources: Resources) -> tuple[Any, Resources]:
+        notebook = nbformat.read(path, 4)
         checks = marking.checks_in(self._course, notebook)
         if self._config_path:
             self._disagreements.update(disagreements(self._course, checks))
@@ -179,7 +196,9 @@ class Gridwalk(NotebookExporter):
         if outcome.result:
             weighed = as_checked(self._course, checks).weigh(outcome.result)
             outcome = replace(outcome, result=weighed)
-        marking.write_outputs(notebook, outcome)
+        added = marking.added_tests(self._course, notebook)
+        tested = self._tested(work, notebook, path, added) if outcome.result and added else {}
+        marking.write_outputs(notebook, outcome, tested)
         if outcome.result and (self.add_bonus or self._course.add_bonus):
             with self._submitted(work) as submitted:
                 marking.credit_bonus(submitted, outcome.result)
@@ -193,11 +212,39 @@ class Gridwalk(NotebookExporter):
             with self._submitted(work) as submitted:
                 submitted.flagged = True
                 marking.leave_to_a_person(submitted, [grade.name for grade in submitted.grades])
-        elif foreign := marking.foreign_tests(self._course, notebook):
-            self.log.warning("gridwalk: not run, so to be graded by hand: %s", ", ".join(foreign))
+        elif left := [id for id in added if id not in tested]:
             with self._submitted(work) as submitted:
-                marking.leave_to_a_person(submitted, foreign)
+                marking.leave_to_a_person(submitted, left)
         return converted
+
+    def _tested(
+        self, work: _Work, notebook: NotebookNode, path: Path, points: dict[str, float]
+    ) -> dict[str, Outputs]:
+        """The outputs of those of the instructor's tests that can be scored."""
+        tested = self._run_tests(notebook, path, points)
+        unfit = self._unfit_tests(work, points)
+        for id in [id for id in tested if overshoots(tested[id], points[id])]:
+            self.log.warning(
+                "gridwalk: %s: %s gave more than its points, so grade it by hand.", work.student, id
+            )
+            del tested[id]
+        return {id: outputs for id, outputs in tested.items() if id not in unfit}
+
+    def _unfit_tests(self, work: _Work, tests: Collection[str]) -> dict[str, str]:
+        """Those that the source notebook fails here, and why. They may need a package or a file."""
+        folder = self._layout.format_path(self._layout.source_directory, ".", work.assignment)
+        path = Path(folder, f"{work.notebook}.ipynb")
+        if path not in self._unfit:
+            tested = self._run_tests(nbformat.read(path, 4), path, tests) if path.exists() else {}
+            self._unfit[path] = {id: why for id in tested if (why := failure(tested[id]))}
+        return self._unfit[path]
+
+    def _run_tests(
+        self, notebook: NotebookNode, path: Path, tests: Collection[str]
+    ) -> dict[str, Outputs]:
+        timeout = Execute(parent=self).timeout
+        seconds = timeout if timeout and timeout > 0 else limits.SUBMISSION_SECONDS
+        return run_tests(self._course, notebook, path.parent, tests, self._sandbox, seconds)
 
     def _preprocessed(self, notebook: NotebookNode, resources: Resources) -> tuple[Any, Resources]:
         text, resources = self.from_notebook_node(notebook, resources)  # type: ignore[no-untyped-call]

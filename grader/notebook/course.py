@@ -18,7 +18,7 @@ from grader.notebook.source import source_notebook, template
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
-_CONFIGURED = re.compile(r"^[^#\n]*grader\.notebook\.autograde", re.M)
+_OUR_SETTING = re.compile(r'^#.*\nc\.\w+\.\w+ = "(grader\.notebook\.\w+).*\n', re.M)
 _STUDENTS_FOLDERS = ("source", "release", "submitted", "autograded", "feedback")
 
 
@@ -54,9 +54,15 @@ def install(course: Course, root: Path, config_path: Path | None = None) -> Inst
             write_atomically(path, data)
     differs = notebook.read_bytes() != text
     write_link(root, config_path, link.notebook if differs else _digest(text))
-    configured = _CONFIGURED.search(settings.read_text("utf-8", "replace"))
+    lacking = _lacking(our_lines, settings.read_text("utf-8", "replace"))
     at_odds = tuple(disagreements(course, edited_checks)) if edited_checks else ()
-    return Installed(written, differs, at_odds, "" if configured else our_lines)
+    return Installed(written, differs, at_odds, lacking)
+
+
+def _lacking(ours: str, theirs: str) -> str:
+    """Each of our settings that is not in force, with the comment that says what it is for."""
+    in_force = re.sub("#.*", "", theirs)
+    return "".join(found[0] for found in _OUR_SETTING.finditer(ours) if found[1] not in in_force)
 
 
 def _refuse_what_would_ship(course: Course, root: Path, config_path: Path) -> None:

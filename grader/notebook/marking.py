@@ -1,6 +1,6 @@
 """Write an outcome into a notebook's cells and into nbgrader's gradebook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from nbformat import NotebookNode, v4
 from nbgrader.api import SubmittedNotebook
@@ -20,19 +20,25 @@ def checks_in(course: Course, notebook: NotebookNode) -> dict[str, float]:
     return {id: worth for id, worth in points.items() if id in course.exercises}
 
 
-def write_outputs(notebook: NotebookNode, outcome: Outcome) -> None:
+def write_outputs(
+    notebook: NotebookNode, outcome: Outcome, tested: Mapping[str, list[NotebookNode]]
+) -> None:
     """Every test cell gets a score: nbgrader gives full marks to one with no output.
 
-    The outcome is of just the notebook's exercises, in the points of their cells.
+    The outcome is of just the notebook's exercises, in the points of their cells. `tested` has
+    the outputs of the instructor's own tests.
     """
     result = outcome.result
     graded = {exercise.id for exercise in result.exercises} if result else set()
     for cell in _test_cells(notebook):
+        if cell.metadata.nbgrader.grade_id in tested:
+            cell.outputs = tested[cell.metadata.nbgrader.grade_id]
+            continue
         id = _checked_by(cell)
         if result is None:
             view = views.not_graded("Not graded: the work could not be read.")
         elif id not in graded:
-            view = views.not_graded("This test is not gridwalk's, so it was not run.")
+            view = views.not_graded("This test is left for your instructor to grade.")
         else:
             view = views.checked(result[id], cell.metadata.nbgrader.points)
         cell.outputs = [_output(view)]
@@ -43,10 +49,11 @@ def write_outputs(notebook: NotebookNode, outcome: Outcome) -> None:
     notebook.cells.insert(0, summary)
 
 
-def foreign_tests(course: Course, notebook: NotebookNode) -> list[str]:
-    """The ids of test cells that the instructor has added. Only a kernel could run them."""
-    ids = (grade_id_of(cell) or "" for cell in _test_cells(notebook))
-    return [id for id in ids if exercise_of(id, CHECK) not in course.exercises]
+def added_tests(course: Course, notebook: NotebookNode) -> dict[str, float]:
+    """The points of the test cells that the instructor has added, by their ids."""
+    roles = (cell.metadata.nbgrader for cell in _test_cells(notebook))
+    ours = {CHECK + id for id in course.exercises}
+    return {role.grade_id: role.points for role in roles if role.grade_id not in ours}
 
 
 def credit_bonus(submitted: SubmittedNotebook, result: Result) -> None:
