@@ -3,17 +3,22 @@
 import statistics
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from grader.classroom.rows import Row
 from grader.classroom.similar.findings import Findings
 from grader.feedback.pages import points
+from grader.feedback.status import status_word
 from grader.model.answers import counted
 from grader.spec.course import Course
 
 _BANDS = 10
+_MOST_NAMED = 4  # exercises in a student's row
+_IN_THE_REPORT = {"todo": "unwritten", "partial": "partly earned"}
+
+Groups = dict[str, list[int]]  # the numbers of the rows that each label stands for
 
 
 class CommonMistake(NamedTuple):
@@ -41,7 +46,13 @@ class Summary:
     one_edit_away: list[Row]
     rankings: list[Ranking]
     to_look_at: list[Row]
+    filters: dict[str, Groups]
+    required: Sequence[str]
     alike: Findings | None = None  # None if nothing was compared
+
+    def unpassed(self, row: Row) -> str:
+        ids = [id for id in self.required if row.marks and row.marks[id].status != "passed"]
+        return ", ".join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), "exercise")
 
 
 def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summary:
@@ -58,13 +69,56 @@ def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summ
         overview,
         notes,
         _distribution(totals, course.maximum),
-        {id: Counter(row.marks[id].status for row in graded) for id in course.points},
+        {id: Counter(_status(row, id, course) for row in graded) for id in course.points},
         [cause for cause in causes if cause.name],
         [cause for cause in causes if not cause.name],
         [row for row in graded if row.last_edit],
         list(_rankings(graded, course)),
         sorted((row for row in rows if row.concerns), key=lambda row: row.total is not None),
+        _filters(rows, course, causes),
+        [id for id in course.points if not course.exercises[id].bonus],
     )
+
+
+def _status(row: Row, id: str, course: Course) -> str:
+    mark, earns_bonus = row.marks[id], course.exercises[id].bonus and row.scores.get(id, 0) > 0
+    word = status_word(mark.status, mark.mistake, earns_bonus)
+    return _IN_THE_REPORT.get(word, word)
+
+
+def _filters(
+    rows: Sequence[Row], course: Course, causes: Sequence[CommonMistake]
+) -> dict[str, Groups]:
+    numbers = {row.student: number for number, row in enumerate(rows)}
+
+    def numbered(groups: Iterable[tuple[str, Iterable[Row]]]) -> Groups:
+        found = {label: [numbers[row.student] for row in group] for label, group in groups}
+        return {label: group for label, group in found.items() if group}
+
+    sections: dict[str, list[Row]] = {}
+    for row in sorted(rows, key=lambda row: row.section):
+        sections.setdefault(row.section or "No section", []).append(row)
+    return {
+        "Section": numbered(sections.items() if len(sections) > 1 else ()),
+        "Status": numbered(_by_status(rows)),
+        "Exercise": numbered(_by_exercise([row for row in rows if row.marks], course)),
+        "Cause": numbered((f"{c.exercise}: {c.name or 'no known cause'}", c.rows) for c in causes),
+    }
+
+
+def _by_status(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
+    yield "Needs a look", [row for row in rows if row.concerns]
+    yield "Graded", [row for row in rows if row.total is not None]
+    yield "Unreadable", [row for row in rows if row.total is None]
+    yield "Late penalty", [row for row in rows if row.late_penalty]
+    yield "Adjusted", [row for row in rows if row.adjustment]
+    yield "One edit from full marks", [row for row in rows if row.last_edit]
+
+
+def _by_exercise(rows: Sequence[Row], course: Course) -> Iterator[tuple[str, list[Row]]]:
+    for id in course.points:
+        yield f"{id}: not passed", [row for row in rows if row.marks[id].status != "passed"]
+        yield f"{id}: passed", [row for row in rows if row.marks[id].status == "passed"]
 
 
 def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, int]]:
@@ -79,7 +133,7 @@ def _causes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
     made: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
         for id, mark in row.marks.items():
-            if mark.mistake or mark.status == "failed":
+            if mark.mistake or _status(row, id, course) == "failed":
                 name = mark.mistake or (f"mended by an edit ({mark.edit})" if mark.edit else "")
                 made.setdefault((id, name), []).append(row)
     explanations = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from grader.feedback.status import shown_status
 from grader.feedback.text import Line, wrapped
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
@@ -25,13 +26,13 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
         return
     if exercise.bonus:
         yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
-    verb = "write" if exercise.status == "todo" else "mend"
+    verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "mend")
     what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
     about = course.exercises[exercise.id]
     yield from wrapped(
         f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
     )
-    if exercise.status != "todo":
+    if shown_status(exercise) != "todo":
         yield Line(f"  See why it fails:     gridwalk check --only {exercise.id}")
     yield Line("  Check at every save:  gridwalk watch")
     yield Line("  Stuck:                gridwalk hint")

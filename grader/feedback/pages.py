@@ -14,6 +14,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.feedback import proof
+from grader.feedback.listing import Listing
+from grader.feedback.status import shown_status
 from grader.feedback.text import broken_up, harmless, left_out, one_line
 from grader.model.result import Film, Search
 
@@ -76,6 +78,7 @@ def _environment() -> jinja2.Environment:
         broken_up=broken_up,
         prose=_prose,
         left_out=left_out,
+        shown_status=shown_status,
     )
-    environment.globals.update(asset=_asset, proof=proof)
+    environment.globals.update(asset=_asset, proof=proof, Listing=Listing)
     return environment

@@ -21,6 +21,7 @@ class Excerpt(NamedTuple):
     label: str  # empty where the verdict names only one file or cell
     rows: list[Row]
     questions: list[str]
+    home: str  # the file or cell, always
 
 
 def verdict(mend: Mend) -> str:
@@ -51,7 +52,10 @@ def excerpts(mend: Mend) -> list[Excerpt]:
         else:
             groups.append([spot])
     several_files = len({spot.label for spot in mend.spots}) > 1
-    return [Excerpt(g[0].label if several_files else "", _rows(g), _questions(g)) for g in groups]
+    return [
+        Excerpt(g[0].label if several_files else "", _rows(g), _questions(g), g[0].label)
+        for g in groups
+    ]
 
 
 def alternatives(mend: Mend) -> str:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.feedback import proof
+from grader.feedback.status import shown_status
 from grader.model.answers import listed
 from grader.model.picture import Picture
 from grader.model.result import Details, ExerciseResult, Mend, Place, Result
@@ -22,6 +23,9 @@ _CHANGE_STYLES = {"-": "red", "+": "green"}
 STATUS_STYLES = {
     "passed": "green",
     "failed": "red",
+    "partial": "cyan",
+    "misspelt": "red",
+    "misplaced": "red",
     "todo": "dim",
     "blocked": "yellow",
     "error": "magenta",
@@ -219,7 +223,7 @@ def opening(exercise: ExerciseResult) -> Iterator[Line]:
 
 def _closing(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
     yield from _explanation(exercise, reveal)
-    if reveal and exercise.status == "failed" and not exercise.mend:
+    if reveal and shown_status(exercise) == "failed" and not exercise.mend:
         yield from (Line("  No small edit was found to mend it, so there is none to show."), Line())
     watch = f"Watch:  gridwalk show {exercise.id}      " if exercise.details.searches else ""
     yield Line(f"  {watch}Stuck:  gridwalk hint {exercise.id}")
@@ -231,14 +235,15 @@ def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iter
 
     ids = widest((e.id for e in result.exercises), 17)
     digits = widest((n for e in result.exercises for n in (e.score, e.max_score)), 2)
+    words_wide = widest(map(shown_status, result.exercises), 7)
     for exercise in result.exercises:
         points = f"{exercise.score:>{digits}}/{exercise.max_score:<{digits}}"
-        start = f"{exercise.id:<{ids}} {points}  {exercise.status:<8}"
+        start = f"{exercise.id:<{ids}} {points}  {shown_status(exercise):<{words_wide}} "
         words = "see below" if exercise is told_in_full else _in_brief(exercise)
         words = f"(bonus) {words}" if exercise.bonus else words
         room = max(WIDTH - len(start), 20)
         shortened = textwrap.shorten(harmless(words), room, placeholder=" ...")
-        yield Line((start + shortened).rstrip(), STATUS_STYLES[exercise.status])
+        yield Line((start + shortened).rstrip(), STATUS_STYLES[shown_status(exercise)])
 
 
 def _in_brief(exercise: ExerciseResult) -> str:
