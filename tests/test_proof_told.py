@@ -192,16 +192,13 @@ def test_a_cell_shows_code_as_code_and_the_edit_as_a_hint_only():
     assert html.index("Hint 2 of 2") < html.index("+ mended")
 
 
-@pytest.mark.parametrize(
-    "most, mended", [(None, [True, True]), (1, [True, False]), (0, [False] * 2)]
-)
-def test_a_job_searches_as_often_as_it_may(sandbox, most, mended):
+def test_a_job_searches_for_each_failure(sandbox):
     files = Files()
     maze = edited("maze.py", ("queue.popleft()", "queue.pop()"))["maze.py"]
     files["maze.py"] = f"{maze}\n{WRONG}".encode()
     course = two_lessons()
-    result = grade_files(course, files, public_key(course), sandbox, most).result
-    assert [bool(result[id].mend) for id in ("neighbours", "bfs")] == mended
+    result = grade_files(course, files, public_key(course), sandbox).result
+    assert [bool(result[id].mend) for id in ("neighbours", "bfs")] == [True, True]
 
 
 def test_mends_are_stored_and_only_the_report_has_the_edit(tmp_path):

@@ -53,9 +53,7 @@ def run_job(files: Files, terms: Terms) -> Outcome:
     return grade_files(_course(terms.packed_course), files, _key(terms.packed_key), _sandbox())
 
 
-def grade_files(
-    course: Course, files: Files, key: Key, sandbox: Sandbox, most_searches: int | None = None
-) -> Outcome:
+def grade_files(course: Course, files: Files, key: Key, sandbox: Sandbox) -> Outcome:
     """The result is unweighed: `course.weigh` puts it in the config's points."""
     confined = not sandbox.confinement.lacking
     try:
@@ -68,10 +66,8 @@ def grade_files(
     if failed := [exercise for exercise in result.exercises if exercise.status == "error"]:
         return grader_failed(f"{failed[0].id}: {failed[0].summary}")
     failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
-    # What the config leaves out comes last. It is stored too, since the config may change.
-    failing.sort(key=lambda id: id not in course.points)
-    if chosen := failing[:most_searches]:
-        result = searched(grading, result, chosen)
+    if failing:
+        result = searched(grading, result, failing)
     return Outcome(result, confined=confined)
 
 
