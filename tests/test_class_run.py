@@ -107,7 +107,7 @@ def test_canvas_zip_to_grades_sheet_and_pages(tmp_path):
         ("graded", "36", "0", "0"),
         ("unreadable", "", "", ""),
     ]
-    assert "broken JSON" in rows["13"]["note"] and rows["13"]["name"] == "\u674e"
+    assert "broken JSON" in rows["13"]["note"] and rows["13"]["name"] == "Li"
     upload = (tmp_path / "out/upload-sheet.csv").read_text()
     assert "Ann,11,A,10\n" in upload and "Ann,12,A,3.6\n" in upload and "Li," not in upload
     assert "Absent" in output

@@ -9,7 +9,7 @@ import pytest
 from grader.classroom.names import file_names
 from tests.commands import called, with_cases
 from tests.conftest import write_files
-from tests.tables import SOLUTIONS
+from tests.tables import ROOT, SOLUTIONS
 from tests.test_class_run import FIRST_THREE, FIRST_TWO, rows_in, stored
 
 pytestmark = pytest.mark.usefixtures("confined")
@@ -85,7 +85,9 @@ def test_two_people_with_one_id_get_their_own_grades(tmp_path, grade):
     assert all("same id" in look for look in column(tmp_path, "look").values())
     assert ",34," in (tmp_path / "out/upload-a.csv").read_text().replace(".00", "")
     assert ",18," in (tmp_path / "out/upload-b.csv").read_text().replace(".00", "")
-    grade({}, "a", "b", "mail")
+    assert not (tmp_path / "out/return.zip").exists()
+    grade({}, "a", "b", "mail", *sheets)
+    assert ",34," in (tmp_path / "out/upload-a.csv").read_text().replace(".00", "")
     assert column(tmp_path, "total") == {"21": "34", "21 (b)": "18", "21 (mail)": "8"}
 
 
@@ -154,6 +156,16 @@ def test_review_explains_and_tries_without_storing(tmp_path, grade):
     shutil.rmtree(tmp_path / "out/work")
     told = review("21", "fix/maze.py")
     assert "kept no files" in told and "Total: 19/100" in told
+
+
+def test_review_knows_the_run_s_own_exercise(tmp_path):
+    shutil.copytree(ROOT / "examples/wire", tmp_path / "wire")
+    files = {"c.toml": "exercises = ['wire']", "class/ann/maze.py": FIRST_TWO}
+    write_files(tmp_path, files | {"maze.py": FIRST_THREE})
+    called("grade", "class", "--out", "out", "--config", "c.toml", cwd=tmp_path, code=0)
+    shutil.rmtree(tmp_path / "wire")
+    told = called("review", "out", "ann", "maze.py", cwd=tmp_path, code=0).stdout
+    assert "wire" in told and "Total: 34/" in told
 
 
 def test_only_our_own_files_go(tmp_path, grade):

@@ -1,6 +1,6 @@
 """Who is in the class, when their work comes from several sources and the config names some."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
@@ -72,6 +72,7 @@ class Roll:
         for source in sources:
             self._add(source)
         self._name_sections()
+        self._withhold_shared_addresses()
 
     def called(self, id: str) -> list[Person]:
         """By their own id, or else by another that they have, in any letter case."""
@@ -101,6 +102,10 @@ class Roll:
         """Those whose work it corrects."""
         team = self._by_team.get(folded(handin.student), [])
         found = self._by_id.get(folded(handin.student)) or team
+        if not found:  # a sheet may have known it by a name
+            found = [*dict.fromkeys(p for id in handin.aliases for p in self.called(id))]
+            for person in found:
+                person.doubts.append(f"{source.label}/{handin.student} was taken for theirs.")
         if len(found) > 1 and found is not team:
             whose = some(person.label for person in found)
             doubts.append(f"This folder of {source.label} replaced nothing: it may be {whose}.")
@@ -110,7 +115,7 @@ class Roll:
         for person in found:
             if any(other is source for other, _ in person.corrections):
                 person.doubts.append(f"{source.label} has several folders of theirs: all are used.")
-            if person.handin.team and found is not team:
+            if person.handin.team and found is not team and not handin.team:
                 person.doubts.append(
                     f"{source.label}/{handin.student} counts for this member alone. "
                     f"Name the folder {person.handin.team} for the whole team."
@@ -156,6 +161,8 @@ class Roll:
         while id in self._ids:
             id = f"{id} ({source.label})"
         self._ids.add(id)
+        if source.is_plain and id != handin.student:  # nobody knows whose it is, nor does a sheet
+            handin = Handin(id, id, None, False, (), handin.notes, handin.read)
         person = Person(replace(handin, student=id), source, handin.student, doubts=doubts)
         person.untimed = source.is_plain and self._has_lms
         self.people.append(person)
@@ -180,6 +187,14 @@ class Roll:
             if len(homes) > 1 and person.source in homes and not person.handin.section:
                 section = split_ending(person.source.label)[0]
                 person.handin = replace(person.handin, section=section)
+
+    def _withhold_shared_addresses(self) -> None:
+        """An LMS goes by the number, and would give one person the other's page from the zip."""
+        keys = {p: (p.source.download.system, p.given_id) for p in self.people}
+        uses = Counter(keys.values())
+        for person, key in keys.items():
+            if uses[key] > 1 and (address := person.handin.address):
+                person.handin = replace(person.handin, address=address._replace(path=""))
 
     def add_graded_by_hand(self, policy: Policy, sheets: Sequence[Sheet]) -> None:
         """A grade that the config sets needs a row, though nothing was handed in."""

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.parsing import Wanted
-from grader.lms import Download, fill_sheet, folders, open_download, with_sheet
+from grader.lms import Download, Handin, fill_sheet, folders, open_download, with_sheet
 from grader.lms import sheet as lms_sheet
 from grader.lms.columns import squeeze
 from grader.lms.table import Table
@@ -22,6 +22,12 @@ class Sheet:
     column: str | None
     cells: frozenset[str]  # of its students' rows
     names: frozenset[str]
+
+    def names_them(self, one: Handin) -> bool:
+        words = (one.student, one.name, one.team, *one.aliases)
+        return name_key(one.name) in self.names or any(
+            word.casefold() in self.cells and not word.isdigit() for word in words
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +85,24 @@ def open_sources(
 
 
 def with_sheets(source: Source, sheets: Sequence[Sheet], due: datetime | None) -> Source:
-    download = source.download
-    for sheet in sheets:
-        download = with_sheet(download, sheet.data, sheet.column, due)
+    """Each hand-in is looked up in the sheets that have it, so that the others do not miss it."""
+    if not sheets:
+        return source
+    shares: dict[Sheet, list[Handin]] = {sheet: [] for sheet in sheets}
+    for one in source.download.handins:
+        by_number = [sheet for sheet in sheets if one.student in sheet.cells]
+        for sheet in [s for s in sheets if s.names_them(one)] or (by_number or sheets)[:1]:
+            shares[sheet].append(one)
+    known: dict[tuple[str, str], Handin] = {}
+    notes: list[str] = []
+    for sheet, share in shares.items():
+        if share:
+            part = with_sheet(
+                replace(source.download, handins=share), sheet.data, sheet.column, due
+            )
+            known = {(one.student, one.name): one for one in part.handins} | known
+            notes += part.notes
+    download = replace(source.download, handins=[*known.values()], notes=tuple(notes))
     return Source(source.label, download, tuple(sheets))
 
 
@@ -104,11 +125,4 @@ def _sheets_of(
 
 
 def _fit(source: Source, sheet: Sheet) -> int:
-    return sum(
-        name_key(one.name) in sheet.names
-        or any(
-            word.casefold() in sheet.cells and not word.isdigit()
-            for word in (one.student, one.name, one.team, *one.aliases)
-        )
-        for one in source.download.handins
-    )
+    return sum(map(sheet.names_them, source.download.handins))

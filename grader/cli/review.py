@@ -38,7 +38,7 @@ def run(
     if record is None:
         notes += _limits_of_the_release(results, config)
     who = entry.name if entry.name == entry.student else f"{entry.name} ({entry.student})"
-    recorded = "no grade" if entry.total is None else f"{points(entry.total)}/{course.maximum:g}"
+    recorded = "no grade" if entry.total is None else points(entry.total)
     heading = [Line(f"{who}: {recorded} on record", "bold"), *_noted([*entry.notes, *notes])]
     if path is None:
         stored = _stored(results, entry, course)
