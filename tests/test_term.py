@@ -9,8 +9,9 @@ import pytest
 from grader.classroom.names import file_names
 from tests.commands import called, with_cases
 from tests.conftest import write_files
-from tests.tables import ROOT, SOLUTIONS
+from tests.tables import SOLUTIONS
 from tests.test_class_run import FIRST_THREE, FIRST_TWO, rows_in, stored
+from tests.test_new_exercise import EXAMPLE
 
 pytestmark = pytest.mark.usefixtures("confined")
 
@@ -159,9 +160,8 @@ def test_review_explains_and_tries_without_storing(tmp_path, grade):
 
 
 def test_review_knows_the_run_s_own_exercise(tmp_path):
-    shutil.copytree(ROOT / "examples/wire", tmp_path / "wire")
     files = {"c.toml": "exercises = ['wire']", "class/ann/maze.py": FIRST_TWO}
-    write_files(tmp_path, files | {"maze.py": FIRST_THREE})
+    write_files(tmp_path, EXAMPLE | files | {"maze.py": FIRST_THREE})
     called("grade", "class", "--out", "out", "--config", "c.toml", cwd=tmp_path, code=0)
     shutil.rmtree(tmp_path / "wire")
     told = called("review", "out", "ann", "maze.py", cwd=tmp_path, code=0).stdout
