@@ -56,6 +56,14 @@ def test_cells_run_in_order_and_find_their_helpers(run, tmp_path):
     assert run(*cells) == [2, 2]
 
 
+def test_a_script_below_the_test_replaces_the_stub_above_it(run):
+    stub, script = (
+        "def bfs():\n    raise NotImplementedError",
+        "ONE = 1\ndef bfs():\n    return ONE",
+    )
+    assert run(stub, ["bfs()"], script) == [1]
+
+
 def test_what_hangs_or_dies_costs_only_its_own_test(run, monkeypatch):
     for name in ("CPU_SECONDS", "LOADING_SECONDS"):
         monkeypatch.setattr(limits, name, 0.3)

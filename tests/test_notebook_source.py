@@ -82,6 +82,13 @@ def test_a_second_run_has_nothing_to_say(tmp_path, capsys):
     assert 'course_id = "new-course"' in (tmp_path / "new course/nbgrader_config.py").read_text()
 
 
+def test_an_earlier_course_is_told_just_the_settings_that_it_lacks(tmp_path, capsys):
+    settings = 'c.Autograde.exporter_class = "grader.notebook.autograde.Gridwalk"'
+    (tmp_path / "nbgrader_config.py").write_text(settings)
+    said = written(capsys, tmp_path)
+    assert "export.Export" in said and "feedback.Feedback" in said and settings not in said
+
+
 def test_a_changed_config_renews_the_notebook_unless_it_was_edited(tmp_path, capsys):
     config, notebook = tmp_path / "course.toml", tmp_path / NOTEBOOK
     written(capsys, tmp_path)

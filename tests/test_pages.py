@@ -115,11 +115,12 @@ def out(tmp_path_factory, sandbox):
     cells = [{"cell_type": "code", "source": source} for source in code.split("\n\n\n")]
     work = {
         f"{NAME}/maze.py": appended("maze.py", noise)["maze.py"].replace("def path", "def no"),
-        f"made-up/{LONG}.ipynb": json.dumps({"cells": cells}),
+        f"made-up/{LONG}.ipynb": json.dumps({"cells": cells[:3]}),
         f"{LONG}/maze.pdf": "",
     }
     write_files(folder / "class", work)
-    called("grade", folder / "class", "--out", with_cases(folder / "out"), code=0)
+    write_files(folder / "mail", {f"made-up/{LONG}.ipynb": json.dumps({"cells": cells})})
+    called("grade", folder / "class", folder / "mail", "--out", with_cases(folder / "out"), code=0)
     return folder / "out"
 
 
@@ -155,6 +156,12 @@ def test_the_keyboard_leads_from_the_table_to_the_proven_line(visit, out):
     marked = page.locator(".here:target")
     assert marked.inner_text().split()[:5] == [">", line, "cell", "=", "queue.pop()why:"]
     assert marked.evaluate("e => e.parentNode.previousElementSibling.innerText") == f"cell {cell}"
+
+
+def test_the_table_tells_whose_work_was_replaced(visit, out):
+    page = visit(out / "report.html")
+    page.select_option("[name=status]", "Work replaced (1)")
+    assert "mail replaced that in class" in page.locator("#everyone tbody tr").inner_text()
 
 
 def made_up_row(number):

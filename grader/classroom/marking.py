@@ -107,6 +107,7 @@ class Marking:
             row,
             notes=(*work.notes, *row.notes),
             concerns=(*work.doubts, *row.concerns, *([_UNTIMED] if untimed else [])),
+            replaced=tuple(work.notes),
             work=name if kept else "",
             files=tuple(kept.values()),
         )

@@ -53,6 +53,7 @@ class Row:
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
     files: tuple[str, ...] = ()  # the paths in that folder
     team: str = ""
+    replaced: tuple[str, ...] = ()  # those of the notes that say what replaced what
     private: tuple[str, ...] = ()  # those of the notes that the student must not see
 
     def __post_init__(self) -> None:

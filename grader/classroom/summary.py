@@ -110,6 +110,7 @@ def _by_status(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
     yield "Needs a look", [row for row in rows if row.concerns]
     yield "Graded", [row for row in rows if row.total is not None]
     yield "Unreadable", [row for row in rows if row.total is None]
+    yield "Work replaced", [row for row in rows if row.replaced]
     yield "Late penalty", [row for row in rows if row.late_penalty]
     yield "Adjusted", [row for row in rows if row.adjustment]
     yield "One edit from full marks", [row for row in rows if row.last_edit]
