@@ -124,10 +124,16 @@ def _refuse_overlap(request: Request) -> None:
 
 def _rows_for(sheet: Sheet, people: Sequence[Person], rows: Sequence[Row]) -> list[Row]:
     """Of the sources that the sheet belongs to, under the ids that those gave."""
+
+    def belongs(person: Person) -> bool:
+        sheets = person.source.sheets
+        having = [one for one in sheets if one.has(person.handin)]
+        return sheet in (having if having and person.source.is_plain else sheets)
+
     return [
         replace(row, student=person.given_id)
         for person, row in zip(people, rows, strict=True)
-        if sheet in person.source.sheets
+        if belongs(person)
     ]
 
 
@@ -176,7 +182,9 @@ def _notes_on_sources(sources: Sequence[Source], has_sheets: bool, run: Marking)
 def _notes_on_times(people: Sequence[Person], policy: Policy) -> Iterator[str]:
     if policy.due is None:
         return
-    times = [person.handin.submitted for person in people if person.handin.submitted]
+    # Beside an LMS, a plain folder's lack of times is told in each of its rows.
+    people = [person for person in people if not person.source.is_plain] or people
+    times = [p.handin.submitted for p in people if p.handin.submitted and p.handin.late_by is None]
     timed = {p.source for p in people if p.handin.submitted or p.handin.late_by is not None}
     if untimed := sorted({p.source.label for p in people if p.source not in timed}):
         yield f"No submission times in {some(untimed)}: only work that is marked late is late."

@@ -1,6 +1,7 @@
 """Who is in the class, when their work comes from several sources and the config names some."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
@@ -13,8 +14,10 @@ from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
 from grader.intake.parsing import Wanted
 from grader.lms import Download, Handin, folders
+from grader.lms.handins import Address
 
 Entry = TypeVar("Entry")
+_ADDRESS_NUMBER = re.compile(r"(?<![^_])\d[\d-]*(?=[_ ])")  # a student's, or a team's
 _MOST_GUESSES = 20  # each looks at the whole class
 
 
@@ -190,11 +193,15 @@ class Roll:
 
     def _withhold_shared_addresses(self) -> None:
         """An LMS goes by the number, and would give one person the other's page from the zip."""
-        keys = {p: (p.source.download.system, p.given_id) for p in self.people}
-        uses = Counter(keys.values())
-        for person, key in keys.items():
-            if uses[key] > 1 and (address := person.handin.address):
-                person.handin = replace(person.handin, address=address._replace(path=""))
+        sharing: defaultdict[tuple[str, str], dict[Person, Address]] = defaultdict(dict)
+        for person in self.people:
+            address = person.handin.address
+            if address and (number := _ADDRESS_NUMBER.search(address.path)):
+                sharing[address.system, number[0]][person] = address
+        for addresses in sharing.values():
+            if len({*addresses.values()}) > 1 and len({p.source for p in addresses}) > 1:
+                for person, address in addresses.items():
+                    person.handin = replace(person.handin, address=address._replace(path=""))
 
     def add_graded_by_hand(self, policy: Policy, sheets: Sequence[Sheet]) -> None:
         """A grade that the config sets needs a row, though nothing was handed in."""
@@ -208,7 +215,9 @@ class Roll:
             source = with_sheets(Source("the config", download), sheets, None)
             for number, handin in enumerate(source.download.handins):
                 doubt = f"Only the config has this id.{self._guess(handin.student, number)}"
-                self._index(self._enrol(handin, source, [doubt]))
+                in_a_sheet = any(sheet.has(handin) for sheet in sheets)
+                self._index(self._enrol(handin, source, [] if in_a_sheet else [doubt]))
+        self._withhold_shared_addresses()
 
     def resolve(self, policy: Policy) -> tuple[Policy, list[str]]:
         """The policy under the students' own ids, and a note on each entry that fits nobody."""

@@ -23,6 +23,9 @@ class Sheet:
     cells: frozenset[str]  # of its students' rows
     names: frozenset[str]
 
+    def has(self, one: Handin) -> bool:
+        return one.student in self.cells or self.names_them(one)
+
     def names_them(self, one: Handin) -> bool:
         words = (one.student, one.name, one.team, *one.aliases)
         return name_key(one.name) in self.names or any(
