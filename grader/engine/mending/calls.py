@@ -72,7 +72,7 @@ def _rewrites(
             yield f"[{one}]", "wrapping", 1
         case "set" | "deque", []:
             for piece in scope.like("tuple of int"):
-                yield f"{owner}{name}([{piece.text}])", "left-out", 2 + piece.cost
+                yield f"{owner}{name}([{piece.text}])", "left-out", 1.4 + piece.cost
         case "min" | "max", [_]:
             yield extended("default=None"), "empty", 1.2
         case "min" | "max", [best, new]:
@@ -84,6 +84,7 @@ def _rewrites(
         case "get", [_]:
             yield extended("0"), "empty", 1.2
     if name in ("sort", "sorted", "min") and not any(word.startswith("key") for word in keywords):
+        yield extended("key=len"), "sort-key", 1.3
         for at in (0, 1):
             yield extended(f"key=lambda pair: pair[{at}]"), "sort-key", 1.3
         for function in (n for n in scope.names if scope.seen.shapes.get(n) == "function"):

@@ -34,7 +34,7 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
         case ast.Compare(ast.BinOp(a, ast.Add(), b), [sign], [ast.Constant(int(total))]):
             for product in (total - 1, total):
                 new = f"{source.atom(a)} * {source.atom(b)} {SIGNS[type(sign)]} {product}"
-                yield source.replace(node, new, "comparison", 2)
+                yield source.replace(node, new, "arithmetic", 2)
         case ast.Compare(_, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]) if (
             scope.shape(right) == "tuple of int"
         ):
@@ -112,7 +112,8 @@ def _condition(test: ast.expr, scope: Scope, loops: bool) -> Iterator[Edit]:
     for wanted, unwanted, cost in _tests_of(scope, source.parent[test], statement):
         yield source.replace(test, f"{grouped} and {wanted}", "test", cost)
         yield source.replace(test, f"{text} or {unwanted}", "test", cost + 0.2)
-    if any(isinstance(n, ast.Return) for n in (statement, *getattr(statement, "body", ()))):
+    returns = any(isinstance(n, ast.Return) for n in (statement, *getattr(statement, "body", ())))
+    if returns and source.parent[statement] is scope.function:  # once, and not in a loop
         for wanted, unwanted, cost in _tests_of_parameters(scope):
             yield source.replace(test, f"{unwanted} or {text}", "test", cost)
             yield source.replace(test, f"{wanted} and {grouped}", "test", cost + 0.2)

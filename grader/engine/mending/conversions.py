@@ -23,7 +23,7 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         options += [(f"{atom}.copy()", "copy", 1.4)]
     if isinstance(node, ast.Name) and is_a_collection:
         if isinstance(parent, ast.Call | ast.BinOp | ast.AugAssign | ast.Assign | ast.List):
-            options += [(f"[{text}]", "wrapping", 1.5)]
+            options += [(f"[{text}]", "wrapping", 1.5 if kind(shape) == "tuple" else 2.7)]
         if item(shape) != "int" or not isinstance(parent, ast.Subscript):
             options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
     if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
@@ -39,7 +39,7 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if (is_a_collection or unknown) and not isinstance(parent, ast.Subscript):
         options += [(f"len({text})", "type", 2 if isinstance(parent, ast.Return) else 3)]
         options += [
-            (f"{made}({text})", "type", 2.4)
+            (f"{made}({text})", "type", 3 if made == "set" else 2.4)
             for made in ("tuple", "set", "list")
             if made != kind(shape)
         ]
@@ -94,7 +94,10 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
                 p for p in scope.pieces if p.text in scope.locals and p.shape == "tuple of int"
             ):
                 filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
-                options += [(new, "left-out", 1.9) for new in filled]
+                options += [
+                    (new, "left-out", 1.4 if isinstance(parent, ast.Assign) else 2.8)
+                    for new in filled
+                ]
         case ast.SetComp() | ast.GeneratorExp() if text[0] in "{(":
             options += [(f"[{text[1:-1]}]", "brackets", 1.3)]
         case ast.BinOp(ast.List([ast.BinOp() | ast.List() as row]), ast.Mult(), times):

@@ -205,7 +205,7 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
             source.replace(node, n, "name", 1.5 if n in scope.locals else 3.5) for n in others
         )
         return
-    base = 1.5 if isinstance(node, ast.Name | ast.Attribute) else 1.9
+    base = 1.6 if isinstance(node, ast.Name | ast.Attribute) else 1.9
     if isinstance(node, ast.Call) and not shape and not node.args:
         shape = source[node.func]  # an empty `set()`
     if isinstance(node, ast.Dict | ast.List) and not shape:

@@ -79,7 +79,7 @@ def _undoing(gap: Gap, scope: Scope) -> Iterator[New]:
             case ast.AugAssign(counter, ast.Add(), value):
                 inverses.append((f"{source[counter]} -= {source[value]}", source[counter]))
     leaves = gap.below is None or isinstance(gap.below, ast.Return | ast.Continue)
-    cost = 1.6 if leaves else 2.3
+    cost = 1.35 if leaves else 2.3
     yield from ((new, "undo", cost, about) for new, about in inverses)
     for (one, about), (other, _) in pairwise(inverses):
         yield f"{other}\n{one}", "undo", cost + 0.6, about

@@ -53,7 +53,7 @@ _QUESTIONS = {
     "sign": "Can `{}` be negative? What happens then?",
     "sort-key": "When two items tie on what matters, what else does `{}` compare them by?",
     "table": "Write these items out one by one. Is each there once, and none missing?",
-    "test": "This code runs in a case where it should not. What has to be tested first?",
+    "test": "Some case is not dealt with here. Which test is missing?",
     "type": "Look at what `{}` holds, and in what kind of value. Is that what is needed here?",
     "undo": "Something is missing next to this line. Does `{}` still hold something that "
     "no longer belongs there?",
