@@ -114,7 +114,7 @@ def test_what_was_left_out_is_told_under_a_failure_only():
         replace(failed, status="passed")
     )
     row = Row("1", "Made Up", (), "1.html", (), (), total=0)
-    assert "line &lt;4&gt;" in render("feedback.html", row=row, result=Result((failed,)))
+    assert "line &lt;4&gt;" in render("feedback.html", row=row, result=Result((failed,)), files={})
 
 
 def test_a_passing_check_loads_no_heavy_library():
