@@ -95,7 +95,7 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
             ):
                 filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
                 options += [
-                    (new, "left-out", 1.4 if isinstance(parent, ast.Assign) else 2.8)
+                    (new, "left-out", 1.4 if isinstance(source.parent[node], ast.Assign) else 2.8)
                     for new in filled
                 ]
         case ast.SetComp() | ast.GeneratorExp() if text[0] in "{(":
