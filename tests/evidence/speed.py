@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -130,23 +132,30 @@ def whole_class(folder, bare, size):
 
 
 def at_scale(folder, size):
-    """Three exercises each, half of them with a mistake: light work, so overhead shows most."""
+    """Three exercises each, a tenth with a mistake: light work, so overhead shows most.
+
+    The time is the CPU time of all the run's processes, and the memory their sum.
+    """
     for number in range(size):
         text = variant(number)["maze.py"].split("def path_oracle")[0]
-        text = text.replace("queue.popleft()", "queue.pop()") if number % 2 else text
+        text = text if number % 10 else text.replace("queue.popleft()", "queue.pop()")
         write_files(folder / "class", {f"made-up-{number}/maze.py": text})
-    began, peak = time.perf_counter(), 0
+    used, peak = {}, 0
     run = psutil.Popen(
         [*GRIDWALK, "grade", folder / "class", "--out", folder / "out"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
     while run.poll() is None:
-        peak = max(peak, run.memory_info().rss)
-        time.sleep(0.05)
-    taken = time.perf_counter() - began
-    assert sorted(totals(folder / "out")) == ["18"] * (size // 2) + ["34"] * (size // 2)
-    return taken / size, peak / 1e6
+        with suppress(psutil.Error):  # one has just ended
+            workers = run.children()
+            lasting = [run, *workers, *(server for w in workers for server in w.children())]
+            # A sandbox's time holds that of the students' processes, which it has waited for.
+            used |= {p.pid: sum(p.cpu_times()[: 2 if p is run else 4]) for p in lasting}
+            peak = max(peak, sum(p.memory_info().rss for p in (run, *run.children(True))))
+        time.sleep(0.25)
+    assert Counter(totals(folder / "out")) == {"18": size // 10, "34": size - size // 10}
+    return sum(used.values()), peak / 1e6
 
 
 def seconds_to_open(page):
@@ -162,13 +171,8 @@ def seconds_to_open(page):
 
 def scale(folder):
     (small, _), (large, peak) = at_scale(folder / "300", 300), at_scale(folder / "3000", 3000)
-    line(
-        "3000 submissions against 300, for each",
-        f"{large * 1000:.0f} ms",
-        f"{large / small:.2f}x",
-        "1.1x",
-    )
-    line("  the main process at its largest", f"{peak:.0f} MB", "", "500 MB")
+    line("3000 submissions against 300", f"{large:.0f} s CPU", f"{large / small:.1f}x", "11x")
+    line("  all its processes at their largest", f"{peak:.0f} MB", "", "1000 MB")
     report = folder / "3000/out/report.html"
     line(
         f"  its report ({report.stat().st_size / 1e6:.1f} MB) opens in Chromium in",
@@ -181,9 +185,12 @@ def scale(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--scale", action="store_true", help="also 3000 submissions against 300")
+    parser.add_argument(
+        "--scale", action="store_true", help="instead, 3000 submissions against 300"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        whole_class(Path(scratch), self_check(Path(scratch)), options.students)
         if options.scale:
             scale(Path(scratch))
+        else:
+            whole_class(Path(scratch), self_check(Path(scratch)), options.students)
