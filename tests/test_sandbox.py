@@ -10,14 +10,13 @@ import pytest
 
 from grader.course import EXERCISES
 from grader.sandbox.job import Budget, Call, Job, Source, StandIn
-from grader.spec.excerpt import excerpt
 from tests.grading import appended, graded
-from tests.tables import ROOT, SOLUTIONS
+from tests.tables import ROOT
 
 REFUSED = "PermissionError"
 
 
-NEIGHBOURS = StandIn(excerpt(SOLUTIONS["maze.py"], "neighbours"), ("list", "tuple"))
+NEIGHBOURS = StandIn(EXERCISES["neighbours"].stand_in(), ("list", "tuple"))
 
 
 def run(sandbox, source, id, calls, stand_ins):

@@ -16,7 +16,7 @@ from tests.grading import graded, grading_of
 from tests.tables import CORRECT, TROUBLED, WRONG
 
 # These choose and draw the input that is shown, after the score and the cause are settled.
-MAY_ASK_THE_REFERENCE = {"grader.engine.shrink", "grader.engine.replay"}
+MAY_ASK_THE_REFERENCE = {"grader.engine.shrink", "grader.engine.recording"}
 
 
 @pytest.fixture(autouse=True)

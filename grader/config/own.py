@@ -79,6 +79,7 @@ def join(course: Course, own: Own) -> Course:
     solved = bool(own.solution and course.solutions)
     solutions = _added(dict(course.solutions), exercise.file, own.solution) if solved else {}
     exercise.solutions = solutions
+    exercise.recorded = lambda: own.cases or "{}"
     if solved:
         exercise.reference = _reference(own, course, exercise.file)
     public_keys = dict(course.public_keys)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grader.config.recipe import Recipe
 from grader.engine.answer_key import dump_key, public_key
+from grader.engine.recording import record
 from grader.spec.course import Course
 
 FORMAT = 1  # of the config, and of a packed exercise
@@ -17,7 +18,7 @@ def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
     for own, id in zip(recipe.own[::-1], [*course.exercises][::-1], strict=False):
         shipped = replace(
             own,
-            cases=dump_key({id: public_key(course)[id]}),
+            cases=_cases(course, id),
             solution=own.solution if with_solutions else "",
         )
         packed[f"gridwalk-{id}.json"] = json.dumps({"format": FORMAT, **shipped.texts()}, indent=1)
@@ -31,6 +32,13 @@ def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
         lines.append(f"exercises = {_toml([*packed][::-1])}")
     lines += ["", "[points]", *(f"{_toml(id)} = {worth}" for id, worth in recipe.points), ""]
     return {file: text.encode() for file, text in {name: "\n".join(lines), **packed}.items()}
+
+
+def _cases(course: Course, id: str) -> str:
+    """With the right searches on them, for the replay."""
+    cases = public_key(course)[id]
+    searches = {id: record(course.exercises[id], cases)}
+    return json.dumps(json.loads(dump_key({id: cases})) | {"searches": searches})
 
 
 def _toml(value: object) -> str:

@@ -2,11 +2,11 @@
 
 import importlib
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
-from grader.course import materials, published
+from grader.course import materials, published, recordings
 from grader.model.table import Table
 from grader.released import MOVED
 from grader.released.drivers import adopt_driver
@@ -23,6 +23,8 @@ def two_lessons() -> Course:
     solutions = _texts(materials.SOLUTIONS.glob("*.py"))
     for exercise in exercises:
         exercise.solutions = solutions
+        exercise.stand_in = partial(recordings.stand_in, exercise.id, exercise.file)
+        exercise.recorded = recordings.searches
     return Course(
         {exercise.id: exercise for exercise in exercises},
         {exercise.id: exercise.points for exercise in exercises},

@@ -1,16 +1,13 @@
 """A student's search and the reference's on the same input, ready to be shown side by side."""
 
-import sys
-
-from grader.model import limits
 from grader.model.answers import counted, written
 from grader.model.result import Search
-from grader.model.trial import Cell, Trial
-from grader.spec.exercise import Exercise, TooCostly
+from grader.model.trial import Trial
+from grader.spec.exercise import Exercise
 
 
 def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search, ...]:
-    """Nothing if the student's steps came without cells. The release has no reference."""
+    """Nothing if the student's steps came without cells. Theirs alone, if no right one is known."""
     film = exercise.film(trial.arguments, trial.trace, trial.raw)
     if film is None or not film.cells:
         return ()
@@ -20,16 +17,14 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
     else:
         outcome = _answered(trial.raw, trial.steps)
     theirs = Search("Your search", outcome, film)
-    if not exercise.solutions:
+    from grader.engine.recording import right_search  # a passing check does without it
+
+    right = right_search(exercise, trial.arguments, most_steps)
+    if right is None:
         return (theirs,)
-    trace: list[Cell] = []
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION_DEPTH))
-    try:
-        answer, steps = exercise.solve(trial.arguments, most_steps, trace)
-        outcome = _answered(answer, steps)
-    except TooCostly:
-        answer, outcome = None, f"It was stopped after {most_steps} steps."
-    film = exercise.film(trial.arguments, trace, answer)
+    stopped = f"It was stopped after {most_steps} steps."
+    outcome = _answered(right.answer, right.steps) if right.finished else stopped
+    film = exercise.film(trial.arguments, right.trace, right.answer)
     assert film
     return theirs, Search("The reference", outcome, film)
 

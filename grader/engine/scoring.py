@@ -163,13 +163,18 @@ class Grading:
         graded = self.outcome(name)
         if graded.result.status == "error":
             raise GraderError(f"{name} could not be checked")
-        solution = self.course.solutions.get(self.course.files[name])
         passed = graded.result.status == "passed"
         moved = graded.tried and (
             graded.tried.attempt.program is not program or graded.tried.attempt.in_the_way
         )
-        source = None if solution is None else excerpt(solution, name)
+        # A helper that passes as it stands needs none, and a passing check reads no recording.
+        source = None if passed and not moved else self._stand_in(name)
         return Helper(StandIn(source, graded.types), passed, passed and not (moved and source))
+
+    def _stand_in(self, name: str) -> str | None:
+        """Only an own exercise can need a helper that has none recorded."""
+        solution = self.course.solutions.get(self.course.files[name])
+        return self.course.exercises[name].stand_in() or (solution and excerpt(solution, name))
 
     def _budget(self, id: str) -> Budget:
         """Half the time is shared evenly and half by steps, so no exercise can starve another."""

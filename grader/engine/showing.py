@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 from grader.engine.faults import describe_fault
+from grader.engine.recording import MOST_STEPS
 from grader.engine.replay import searches
 from grader.engine.scoring import Grading
 from grader.model.result import Search
 from grader.model.trial import Case
 from grader.spec.exercise import Exercise, ShowRequest
-
-MOST_STEPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,11 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     elif trial.fault and not failing:
         remarks.append(describe_fault(trial.seen, attempt.program, exercise.id)[0])
     found = searches(exercise, trial, budget)
+    if len(found) == 1:
+        remarks.append(
+            "There is no right search to show for an input of your own: the handout has them "
+            "for its examples and for the inputs of `check`."
+        )
     if not found and not trial.fault and exercise.step_points:
         remarks.append("There is nothing to replay: pass each cell to `steps.count(cell)`.")
     return Showing(exercise.id, found, tuple(remarks))

@@ -31,7 +31,8 @@ def judged(tried: Tried) -> ExerciseResult:
     full = tried.score == exercise.points
     stood_in = tuple(name for name in tried.stood_in if name in attempt.stand_ins)
     if not full and (lacking := [n for n in stood_in if attempt.stand_ins[n].source is None]):
-        return _result(exercise, "blocked", f"It uses {listed(lacking)}, which has to pass first.")
+        summary = f"It uses {listed(lacking)}, which has no stand-in here and has to pass first."
+        return _result(exercise, "blocked", summary)
     if trials[0].fault and all(_reaches_own_stub(trial, exercise) for trial in trials):
         file, line, _ = trials[0].fault.frames[-1]
         summary = f"Not finished: {file}, line {line} still raises NotImplementedError."

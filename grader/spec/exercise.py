@@ -46,6 +46,10 @@ class Exercise(ABC):
     replay_example = ""  # keyword arguments for the notebook's `replay`, as they are typed
     driver = Driver.of(plain_call)
     solutions: Mapping[str, str] = MappingProxyType({})  # the course's, set when it joins one
+    examples: tuple[ShowRequest, ...] = ({},)  # that a handout has a right search for
+    # What serves in the place of the solutions. Also set by the course, and read only if needed.
+    stand_in: Callable[[], str | None] = staticmethod(lambda: None)  # source that defines `id`
+    recorded: Callable[[], str] = staticmethod(lambda: "{}")  # JSON, with right "searches"
 
     @cached_property
     def reference(self) -> ModuleType:
@@ -86,6 +90,13 @@ class Exercise(ABC):
         self, arguments: Arguments, most_steps: int, trace: list[Cell] | None = None
     ) -> tuple[Any, int]:
         """The reference's answer and step count. Its steps are added to `trace`."""
+        answer, steps = self.run_reference(arguments, most_steps, trace)
+        return read_value(answer), steps
+
+    def run_reference(
+        self, arguments: Arguments, most_steps: int, trace: list[Cell] | None
+    ) -> tuple[Any, int]:
+        """As `solve`, with the answer in the form in which it is sent and stored."""
 
         def too_costly() -> NoReturn:
             raise TooCostly
@@ -94,7 +105,7 @@ class Exercise(ABC):
         steps = Steps(most_steps, *recorded, heartbeat=lambda: None, overrun=too_costly)
         bench = Bench(steps, {}, vars(self.reference), False, bool(self.step_points))
         answer = self.driver.drive(bench.namespace[self.id], bench, *arguments)
-        return read_value(Flattener(most_steps).flatten(answer)), steps.total
+        return Flattener(most_steps).flatten(answer), steps.total
 
     # Judging.
 

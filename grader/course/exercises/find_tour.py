@@ -38,6 +38,7 @@ class FindTour(Exercise):
     step_is = "a partial tour"
     mistakes = mistake
     replay_example = 'board=(5, 5), start=(0, 0), order="warnsdorff"'
+    examples = ({}, {"order": "warnsdorff"}, {"board": (5, 5)}, {"board": (3, 4)})
     driver = Driver.of(given_order)
     hints = (
         "This is the oracle's search, except that it stops at the first success. Keep the tour "
