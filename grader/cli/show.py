@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from grader.cli.console import say, show
+from grader.cli.console import say, show, warn
 from grader.course.maze_file import read_maze
 from grader.engine import showing
 from grader.engine.checking import grading_of
@@ -32,7 +32,7 @@ def run(
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--html needs a name that ends in .html, not {html}.")
     options = dict(
-        maze=read_maze(maze) if maze else None,
+        maze=read_maze(maze, warn) if maze else None,
         board=_pair(f"{board}x{board}" if board and board.isdecimal() else board, "--board", "5x5"),
         start=_pair(start, "--start", "0,2"),
         order=order,
