@@ -1,5 +1,6 @@
 """Every figure in the lessons is true. test_reference.py ties `published` to the solutions."""
 
+import doctest
 import re
 from collections import deque
 
@@ -10,6 +11,7 @@ from grader.course.boards import squares
 from grader.course.drivers.pruned_search import search
 from grader.course.mazes import FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
+from grader.feedback.lesson import as_html, for_terminal
 from tests.commands import called, checked
 from tests.conftest import write_files
 from tests.tables import SOLUTIONS
@@ -36,13 +38,14 @@ def test_first_lesson():
     waves = reference.waves(GRID, START)
     rows = [row(n, " ".join(map(str, sorted(wave)))) for n, wave in enumerate(waves)]
     distance, queue = {START: 0}, deque([START])
-    while TARGET not in distance:
-        cell = queue.popleft()
+    while (cell := queue.popleft()) != TARGET:
         new = [other for other in reference.neighbours(cell, GRID) if other not in distance]
         distance |= dict.fromkeys(new, distance[cell] + 1)
         queue += new
         rows.append(row(cell, distance[cell], " ".join(map(str, queue))))
+    rows.append(row(TARGET, distance[TARGET], "`T` is opened: stop"))
     assert table_rows(FIRST) == rows
+    assert says(FIRST, f"That is {len(rows) - len(waves)} steps")
 
     def filled(r, upto):
         known = {cell: str(n) for cell, n in distance.items() if n <= upto}
@@ -161,3 +164,107 @@ def test_every_front_says_how_the_files_were_read(tmp_path, command):
     )
     (note,) = checked("--only", "bfs", cwd=tmp_path)["notes"]
     assert note in " ".join(called(*command.split(), cwd=tmp_path, code=0).stdout.split())
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def defined(code=None):
+    names = {}
+    exec(code or "\n".join(blocks(SECOND, "python")), names)
+    return names
+
+
+@pytest.mark.parametrize("text", [FIRST, SECOND], ids=["1", "2"])
+def test_every_example_prints_what_it_shows(text):
+    session = "\n".join(blocks(text, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(session, defined(), "lesson", None, 0)
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert (failed, tried) == (0, text.count("\n>>> "))
+
+
+def test_no_example_is_an_answer():
+    code = "\n".join(blocks(FIRST + SECOND, "(?:python|pycon)"))
+    assert not re.search(rf"\b(steps|MOVES|board|{'|'.join(EXERCISES)})\b", code)
+
+
+def test_the_pictures_of_backtracking_are_of_its_code():
+    names, calls, changes, found = defined(), [], [], []
+    extend = names["extend"]
+    names["extend"] = lambda word, found: (calls.append("".join(word)), extend(word, found))
+
+    class Word(list):
+        def append(self, letter):
+            super().append(letter)
+            changes.append(f"choose {letter} [{' '.join(self)}]")
+
+        def pop(self):
+            changes.append(f"undo {super().pop()} [{' '.join(self)}]")
+
+    names["extend"](Word(), found)
+    tree, trace, _ = blocks(SECOND, "text")
+    for line, word in zip(tree.splitlines()[1:], calls[1:], strict=True):
+        goes_on = any(other[:-1] == word for other in calls)
+        note = "found" if word in found else "" if goes_on else "dead end"
+        assert line[3 * len(word) - 3 :].split() == ["+-", word, *note.split()]
+    first_find = next(n for n, change in enumerate(changes) if " ".join(found[0]) in change)
+    assert trace.split() == " ".join(changes[: first_find + 1]).split()
+    assert says(SECOND, f"{len(calls)} calls for {len(found)} words")
+
+    word, found = [], []
+    defined(blocks(SECOND, "python")[0].replace("word.pop()", "pass"))["extend"](word, found)
+    assert not found
+    assert says(SECOND, f"None at all. After the dead end, `word` stays `[{' '.join(word)}]`")
+
+
+def test_the_knights_moves_are_numbered_in_order():
+    marks = {move: str(n) for n, move in enumerate(MOVES, 1)} | {(0, 0): "N"}
+    drawn = ["  ".join(marks.get((r, c), ".") for c in range(-2, 3)) for r in range(-2, 3)]
+    assert blocks(SECOND, "text")[-1].splitlines() == drawn
+    assert says(SECOND, f"1 is {MOVES[0]} and {len(MOVES)} is {MOVES[-1]}")
+
+
+@pytest.mark.parametrize("name", ["2", "find_tour", "exercises/lesson-2.md"])
+def test_the_terminal_hides_answers_until_asked(tmp_path, name):
+    hidden = called("lesson", name, cwd=tmp_path, code=0).stdout
+    assert "gridwalk lesson 2 --answers" in hidden and "90111" not in hidden
+    shown = called("lesson", name, "--answers", cwd=tmp_path, code=0).stdout
+    assert "90111" in shown and "\u2026" not in shown
+
+
+def test_work_in_a_folder_named_as_a_lesson_keeps_its_tables(tmp_path):
+    write_files(tmp_path, {"1/maze.py": (materials.STUBS / "maze.py").read_text()})
+    assert "moves from S" in called("lesson", "1", cwd=tmp_path, code=0).stdout
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ("3", "The lessons are 1, 2"),
+        ("bsf", "Did you mean bfs?"),
+        ("--answers", "need a lesson"),
+        ("1 --html maze.py", "ends in .html"),
+        ("1 --plot a.png", "name no lesson"),
+    ],
+)
+def test_wrong_call(tmp_path, words, message):
+    assert message in called("lesson", *words.split(), cwd=tmp_path, code=2).stderr
+
+
+def test_an_own_lessons_text_stays_text():
+    lesson = "<script>\x1b[2J\n\n```\n<details>code\n```\n<details>\nsecret</details>"
+    html, terminal = as_html(lesson), for_terminal(lesson, "ask")
+    assert "<script>" not in html and html.count("<details>") == 1
+    assert "<details>code" in terminal and "secret" not in terminal and "\x1b" not in terminal
+
+
+def test_the_page_opens_an_answer_by_keyboard_on_a_phone(browser, tmp_path):
+    called("lesson", "2", "--html", "lesson.html", cwd=tmp_path, code=0)
+    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
+        page.goto((tmp_path / "lesson.html").as_uri())
+        assert "90111" not in page.inner_text("body")
+        for summary in page.locator("summary").all():
+            summary.press("Enter")
+        assert "90111" in page.inner_text("body")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -1,3 +1,8 @@
+"""`gridwalk lesson`: a lesson to read, or the lessons' tables from the student's code."""
+
+import os
+import re
+import sys
 from pathlib import Path
 
 from grader.cli.console import say, show
@@ -12,9 +17,79 @@ from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _FORMATS = (".png", ".svg", ".pdf", ".jpg")
+_WIDEST = 88
 
 
-def run(course: Course, path: Path, plot: Path | None, sandbox: Sandbox) -> int:
+def run(
+    course: Course, what: str, answers: bool, html: Path | None, plot: Path | None, sandbox: Sandbox
+) -> int:
+    number = _lesson_number(course, what)
+    # Work in a folder named 1 or bfs keeps its tables, unless an option asks for the lesson.
+    is_work = Path(what).exists() and not (answers or html)
+    if number is None or is_work:
+        if answers or html:
+            raise UserError("--answers and --html need a lesson, as in: gridwalk lesson 1")
+        if number is not None:
+            say(f"These are the tables of {what}/. To read: gridwalk lesson lesson-{number}")
+        return _print_tables(course, Path(what), plot, sandbox)
+    if plot:
+        raise UserError("--plot draws the tables, so name no lesson: gridwalk lesson --plot FILE")
+    text = course.lessons.get(f"lesson-{number}.md")
+    if text is None:
+        known = ", ".join(str(n) for n in range(1, len(course.lessons) + 1))
+        raise UserError(f"There is no lesson {number}. The lessons are {known}.")
+    if html:
+        _write_page(text, answers, html)
+    else:
+        _read(text, None if answers else f"gridwalk lesson {number} --answers")
+    return 0
+
+
+def _lesson_number(course: Course, what: str) -> int | None:
+    """None if `what` can only be a path."""
+    if numbered := re.fullmatch(r"(?:lesson[- _]?)?(\d{1,6})", what, re.I):
+        return int(numbered[1])
+    path = Path(what)
+    if path.name in course.lessons:
+        return [*course.lessons].index(path.name) + 1
+    if what in course.exercises:
+        return course.exercises[what].lesson
+    if what.isidentifier() and not path.exists():
+        try:
+            return course.exercise_named(what).lesson
+        except UserError as error:
+            raise UserError(f"There is no file or folder {what}. {error}") from None
+    return None
+
+
+def _write_page(text: str, answers: bool, file: Path) -> None:
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"--html needs a name that ends in .html, not {file}.")
+    from grader.feedback.lesson_page import lesson_page
+
+    write_atomically(file, lesson_page(text, answers).encode())
+    say(f"Wrote {file}. Open it in a browser.")
+
+
+def _read(text: str, how_to_ask: str | None) -> None:
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    from grader.feedback.lesson import for_terminal
+
+    lesson = Markdown(for_terminal(text, how_to_ask), code_theme="ansi_light", hyperlinks=False)
+    console = Console()
+    console.width = min(console.width, _WIDEST)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        # For less: pass colours on, and do not page what fits.
+        os.environ["LESS"] = f"-RF {os.environ.get('LESS', '')}"
+        with console.pager(styles=True):
+            console.print(lesson)
+    else:
+        console.print(lesson)
+
+
+def _print_tables(course: Course, path: Path, plot: Path | None, sandbox: Sandbox) -> int:
     if plot and plot.suffix.lower() not in _FORMATS:
         raise UserError(f"--plot needs a name that ends in one of {', '.join(_FORMATS)}.")
     if plot:

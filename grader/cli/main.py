@@ -130,9 +130,12 @@ def _student_commands(command: Callable[..., Any]) -> None:
     add("--order", choices=("natural", "warnsdorff"), help="the order of the knight's moves")
     add("--html", metavar="FILE", type=Path, help="write a page that plays the search")
 
-    add = command("lesson", "print the lessons' tables from your code", runs_code=True)
-    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
-    add("--plot", metavar="FILE", type=Path, help="also draw them (.png, .svg or .pdf)")
+    add = command("lesson", "read a lesson, or print its tables from your code", runs_code=True)
+    about = f"a lesson's number or an exercise, to read it. For the tables, {_PATH}"
+    add("what", metavar="LESSON|PATH", nargs="?", default=".", help=about)
+    add("--answers", action="store_true", help="show the answers to the lesson's questions")
+    add("--html", metavar="FILE", type=Path, help="write the lesson as a page")
+    add("--plot", metavar="FILE", type=Path, help="also draw the tables (.png, .svg or .pdf)")
 
 
 def _instructor_commands(command: Callable[..., Any]) -> None:
