@@ -9,6 +9,7 @@ from functools import lru_cache
 from grader.engine.answer_key import Key, fingerprint, load_key
 from grader.engine.checking import searched
 from grader.engine.scoring import Grading
+from grader.engine.showing import with_passing_replays
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.intake.submission import read_files
@@ -58,7 +59,7 @@ def grade_files(course: Course, files: Files, key: Key, sandbox: Sandbox) -> Out
     confined = not sandbox.confinement.lacking
     try:
         grading = Grading(course, read_files(files, course.files), key, sandbox)
-        result = grading.unweighed()
+        result = with_passing_replays(grading, grading.unweighed())
     except UserError as error:
         return Outcome(problem=str(error), confined=confined)
     except Exception as error:  # one student's work must never stop the class's

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.course.movement import WALK, Grid
+from grader.course.movement import SIDES, Grid
 from grader.model.picture import walls_of
 from grader.model.result import Film
 from grader.model.trial import Cell
@@ -17,9 +17,17 @@ def marked(grid: Grid, start: Cell, target: Cell) -> Grid:
 
 
 def film_of_waves(grid: Grid, start: Cell, target: Cell, trace: Sequence[Cell]) -> Film:
-    distance = WALK.distances(grid, start)
-    depths = tuple(distance.get(cell, -1) for cell in trace)
-    return Film("waves", marked(grid, start, target), tuple(trace), depths)
+    """A cell is one move farther than the first opened cell beside it, which will have queued it.
+
+    So these are the true distances only if the search is right.
+    """
+    found = {start: 0}
+    depths = []
+    for row, column in trace:
+        depths.append(moves := found.get((row, column), -1))
+        for down, right in SIDES if moves >= 0 else ():
+            found.setdefault((row + down, column + right), moves + 1)
+    return Film("waves", marked(grid, start, target), tuple(trace), tuple(depths))
 
 
 def film_of_paths(

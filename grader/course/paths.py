@@ -20,7 +20,7 @@ from grader.course.mazes import (
 from grader.course.movement import SIDES, WALK, Movement
 from grader.model.answers import counted
 from grader.model.picture import Picture, picture, walls_of
-from grader.model.result import Film
+from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
@@ -55,22 +55,25 @@ class PathsExercise(MazeExercise):
         grid, start, target = arguments
         return film_of_paths(marked(grid, start, target), SIDES, target, trace)
 
-    def first_wrong_step(self, trial: Trial) -> str:
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
         """Paths may be tried in any order, so only the steps on each cell can be compared."""
-        if not trial.trace or trial.right_steps:
-            return ""
-        ends, so_far = census(trial).ends, Counter[Cell]()
+        if not trial.trace:
+            return None
+        ends = take_census(WALK, *trial.arguments, most_steps=trial.case.budget).ends
+        if trial.steps == ends.total() and not trial.fault:
+            return None
+        so_far = Counter[Cell]()
         for step, cell in enumerate(trial.trace, 1):
             so_far[cell] += 1
             if so_far[cell] > ends[cell]:
                 times = f"{so_far[cell]} times, but only {counted(ends[cell], 'partial path')} can"
                 how = times if ends[cell] else "once, but no partial path can"
-                return f"By step {step} it had counted {cell} {how} end there."
+                return WrongStep(step, f"By step {step} it had counted {cell} {how} end there.")
         if len(trial.trace) < trial.steps or trial.fault:
-            return ""
+            return None
         cell = min(ends, key=lambda end: so_far[end] - ends[end])
         got = counted(so_far[cell], "partial path")
-        return f"It counted {got} ending on {cell}, not {ends[cell]}."
+        return WrongStep(trial.steps, f"It counted {got} ending on {cell}, not {ends[cell]}.")
 
 
 def _tries(trial: Trial, per_cell: Callable[[Cell], int]) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.engine.attempt import Attempt
 from grader.engine.example import Finding
 from grader.engine.faults import clues, definition, describe_fault, why_missing
-from grader.engine.replay import searches
+from grader.engine.watching import SLOW_TO_REPEAT, replay_of
 from grader.model.answers import counted, written
 from grader.model.result import Details
 from grader.model.trial import Case, Trial
@@ -21,7 +21,6 @@ from grader.spec.symptoms import of_steps
 TRACE_SIZE = 3000
 _MOST_TRACED = 40
 _READABLE_SIZE = 25  # cells: a larger failing input is shrunk
-_SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "overtime", "died", "garbled")
 _UNENDING = ("runaway", "timeout", "asleep", "endless", "memory")
 
 
@@ -39,8 +38,8 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
     if shown.seen.stuck_at:
         summary, details = tell(attempt, shown)
         return Explanation(summary, None, details)
-    if not shown.ended_by(*_SLOW_TO_REPEAT):
-        others = [t for t in failing[1:] if not t.case.heavy and not t.ended_by(*_SLOW_TO_REPEAT)]
+    if not shown.ended_by(*SLOW_TO_REPEAT):
+        others = [t for t in failing[1:] if not t.case.heavy and not t.ended_by(*SLOW_TO_REPEAT)]
         spread = others[:: len(others) // _MOST_TRACED + 1]
         traced = list(attempt.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
     passes_alone = bool(traced) and traced[0].passed
@@ -78,7 +77,7 @@ def _to_show(
     attempt: Attempt, trial: Trial, traced: Sequence[Trial], finding: Finding | None
 ) -> Trial:
     """The same failure with its steps recorded, or a smaller one with the same cause."""
-    if trial.ended_by(*_SLOW_TO_REPEAT):
+    if trial.ended_by(*SLOW_TO_REPEAT):
         return trial
     known = [each for each in traced if each.case == trial.case]
     (again,) = known[:1] or attempt.trials([trial.case], TRACE_SIZE)
@@ -120,7 +119,7 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
         notes=tuple(clues(trial.seen, program)),
         try_it=_try_it(attempt, [*earlier, trial]),
         arguments=trial.arguments,
-        searches=searches(exercise, trial, TRACE_SIZE),
+        searches=replay_of(attempt, trial, TRACE_SIZE),
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)

@@ -1,14 +1,18 @@
 """Run a student's search on one input of their choosing, to replay it."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from grader.engine.faults import describe_fault
 from grader.engine.recording import MOST_STEPS
-from grader.engine.replay import searches
 from grader.engine.scoring import Grading
-from grader.model.result import Search
-from grader.model.trial import Case
+from grader.engine.watching import replay_of, watch
+from grader.errors import GraderError
+from grader.model.result import ExerciseResult, Result, Search
+from grader.model.trial import Arguments, Case
 from grader.spec.exercise import Exercise, ShowRequest
+
+_MOST_EXAMPLE_STEPS = 3000
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     if failing:
         arguments = result.details.arguments
         remarks.append(f"This is the input that `gridwalk check` fails on. {result.summary}")
-        remarks += filter(None, [result.details.first_wrong_step])
-    (trial,) = attempt.trials([Case(arguments, None, (0, budget), budget)], trace_size=budget)
+    trial = watch(attempt, _unjudged(arguments, budget), budget)
     if trial.ended_by("runaway") and not failing:
         remarks.append(
             f"A replay stops at {budget} steps. A search that tries every path multiplies its "
@@ -41,7 +44,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
         )
     elif trial.fault and not failing:
         remarks.append(describe_fault(trial.seen, attempt.program, exercise.id)[0])
-    found = searches(exercise, trial, budget)
+    found = replay_of(attempt, trial, budget, known_right=result.status == "passed" and not request)
     if len(found) == 1:
         remarks.append(
             "There is no right search to show for an input of your own: the handout has them "
@@ -50,3 +53,24 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     if not found and not trial.fault and exercise.step_points:
         remarks.append("There is nothing to replay: pass each cell to `steps.count(cell)`.")
     return Showing(exercise.id, found, tuple(remarks))
+
+
+def with_passing_replays(grading: Grading, result: Result) -> Result:
+    """The same result, with a replay of each passing search on its example. One short run each."""
+    return replace(result, exercises=tuple(_with_replay(grading, e) for e in result.exercises))
+
+
+def _with_replay(grading: Grading, result: ExerciseResult) -> ExerciseResult:
+    attempt = grading.outcome(result.id).attempt
+    if result.status != "passed" or attempt is None or not attempt.exercise.replayable:
+        return result
+    case = _unjudged(attempt.exercise.input_to_show({}), _MOST_EXAMPLE_STEPS)
+    with suppress(GraderError, OSError):  # the score is settled already
+        trial = watch(attempt, case, case.budget)
+        theirs = replay_of(attempt, trial, case.budget, known_right=True)[:1]
+        return replace(result, details=replace(result.details, searches=theirs))
+    return result
+
+
+def _unjudged(arguments: Arguments, most_steps: int) -> Case:
+    return Case(arguments, None, (0, most_steps), most_steps)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from grader.feedback.stills import legend, still
 from grader.feedback.text import Line, drawn, wrapped
 from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture
@@ -18,13 +19,20 @@ def filmstrip(searches: tuple[Search, ...]) -> Iterator[Line]:
     yield from strip(theirs.film)
     for search in (theirs, *others):
         yield from wrapped(f"{search.title}: {search.outcome}", "  ", "bold", first="")
+    if theirs.wrong:
+        step = theirs.wrong.step
+        yield Line()
+        yield from wrapped(f"First wrong step, in [ ]: {theirs.wrong.why}", "  ", "red", first="")
+        yield Line()
+        yield from still(searches, step, theirs.moments.get(step))
+        yield Line()
 
 
 def _waves(film: Film) -> Iterator[Line]:
     runs = [list(run) for _, run in groupby(range(len(film.cells)), film.depths.__getitem__)]
     shown = _MOST_FRAMES if len(film.ground) * len(film.ground[0]) <= 400 else 1
     chosen = {*range(shown - 1), len(runs) - 1}
-    yield from wrapped("Each number is a distance in moves; a length in cells is one more.")
+    yield from wrapped(legend(film))
     yield Line()
     marks: dict[Cell, object] = {}
     frames = []
@@ -38,7 +46,8 @@ def _waves(film: Film) -> Iterator[Line]:
     yield from drawn([picture("maze", film.ground, {}), *frames], "  ")
     for run in runs[:_MOST_FRAMES]:
         depth = film.depths[run[0]]
-        opening = f"  {counted(depth, 'move') if depth >= 0 else 'no way':>8}: "
+        label = depth if film.variable else counted(depth, "move")
+        opening = f"  {label if depth >= 0 else 'no way':>8}: "
         cells = " ".join(str(film.cells[step]) for step in run[:12])
         if len(run) > 12:
             cells += " ..."

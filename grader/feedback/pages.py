@@ -6,6 +6,7 @@ import re
 import struct
 import zlib
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.feedback import proof
+from grader.feedback import proof, stills
 from grader.feedback.listing import Listing
 from grader.feedback.status import shown_status
 from grader.feedback.text import broken_up, harmless, left_out, one_line
+from grader.model import limits
 from grader.model.result import Film, Search
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -44,15 +46,34 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
-def _packed(film: Film) -> str:
+def _packed(searches: Sequence[Search]) -> str:
+    """All that replay.js needs."""
+    limit = (
+        f"Variables are kept for the first {limits.REPLAY_FIRST_STEPS} steps, and for "
+        f"{limits.REPLAY_STEPS_AROUND} on either side of the first wrong step, or else of the last."
+    )
+    films = [
+        {
+            "title": search.title,
+            "outcome": harmless(search.outcome),
+            "wrong": search.wrong and asdict(search.wrong),
+            "kind": search.film.kind,
+            "ground": search.film.ground,
+            "steps": _packed_steps(search.film),
+        }
+        for search in searches
+    ]
+    return json.dumps({"searches": films, "moments": searches[0].packed_moments, "limit": limit})
+
+
+def _packed_steps(film: Film) -> str:
     """Three little-endian 16-bit numbers a step, deflated: searches repeat themselves a lot."""
     numbers = [
         max(-999, min(number, 32_000))
         for cell, depth in zip(film.cells, film.depths, strict=True)
         for number in (*cell, depth)
     ]
-    steps = base64.b64encode(zlib.compress(struct.pack(f"<{len(numbers)}h", *numbers), 6))
-    return json.dumps({"kind": film.kind, "ground": film.ground, "steps": steps.decode()})
+    return base64.b64encode(zlib.compress(struct.pack(f"<{len(numbers)}h", *numbers), 6)).decode()
 
 
 @cache
@@ -80,5 +101,5 @@ def _environment() -> jinja2.Environment:
         left_out=left_out,
         shown_status=shown_status,
     )
-    environment.globals.update(asset=_asset, proof=proof, Listing=Listing)
+    environment.globals.update(asset=_asset, proof=proof, stills=stills, Listing=Listing)
     return environment

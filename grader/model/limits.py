@@ -31,5 +31,11 @@ PRINTED_BYTES = 2000
 ANSWER_ITEMS = 3000
 MOST_ANSWER_ITEMS = 40_000
 ANSWER_DEPTH = 6
+# A replay has the variables of its first steps, and of those around its first wrong step or end.
+REPLAY_FIRST_STEPS = 300
+REPLAY_STEPS_AROUND = 20
+REPLAY_VARIABLES = 12
+REPLAY_VALUE_LETTERS = 300
+REPLAY_DISTANCE_STEPS = 10_001  # for which a search's own distances are read
 REPORT_BYTES = 16 << 20
 REPORT_LINES = 50_000

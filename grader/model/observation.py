@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from grader.model import limits
 
+_MOST_NOTED = limits.REPLAY_FIRST_STEPS + 2 * limits.REPLAY_STEPS_AROUND + 1
+
 FaultKind = Literal[
     "crash",  # an exception
     "exit",
@@ -59,6 +61,14 @@ class Mismatch(NamedTuple):
     right: str
 
 
+class Noted(NamedTuple):
+    """The student's variables at one step, as text."""
+
+    step: int
+    frame: Frame
+    values: tuple[tuple[str, str], ...]
+
+
 class SetOf(tuple[Any, ...]):
     """The items of a set."""
 
@@ -88,6 +98,9 @@ class Observation:
     mismatch: Mismatch | None = None  # looked for in a traced run
     skipped: tuple[Skipped, ...] = ()
     stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
+    moments: tuple[Noted, ...] = ()  # at the job's `noted_steps`
+    # What might be the distance of each step's cell, by the expression that gives it.
+    numbers: Mapping[str, tuple[int | None, ...]] = field(default_factory=dict)
 
 
 def read_message(line: bytes) -> dict[str, Any]:
@@ -114,6 +127,11 @@ def read_observation(message: dict[str, Any]) -> Observation:
             tuple(map(_text, message.get("stand_ins", ()))),
             _number(message.get("lines_run", 0)),
             _mismatch(*message["mismatch"]) if "mismatch" in message else None,
+            moments=tuple(_noted(*each) for each in message.get("moments", ())[:_MOST_NOTED]),
+            numbers={
+                _text(name)[:100]: tuple(None if n is None else _number(n) for n in column)
+                for name, column in message.get("numbers", {}).items()
+            },
         )
     except (TypeError, ValueError, KeyError, AttributeError):
         raise Garbled from None
@@ -125,6 +143,16 @@ def _fault(kind: Any, text: Any, frames: Any, values: Any = ()) -> Fault:
     own = (Frame(_text(file), _number(line), _text(name)) for file, line, name in frames[:50])
     named = ((_text(name)[:100], _text(value)[:100]) for name, value in values[:10])
     return Fault(kind, _text(text), tuple(own), tuple(named))
+
+
+def _noted(step: Any, frame: Any, values: Any) -> Noted:
+    file, line, function = frame
+    named = (
+        (_text(name)[:100], _text(value)[: limits.REPLAY_VALUE_LETTERS])
+        for name, value in values[: limits.REPLAY_VARIABLES]
+    )
+    place = Frame(_text(file), _number(line), _text(function)[:100])
+    return Noted(_number(step), place, tuple(named))
 
 
 def _mismatch(file: Any, line: Any, left: Any, right: Any) -> Mismatch:

@@ -1,8 +1,11 @@
 """What grading comes to. Every front (terminal, pytest, pages, nbgrader) reads these."""
 
-from collections.abc import Mapping
+import base64
+import json
+import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grader.model.picture import Picture
 from grader.model.trial import Arguments, Cell
@@ -20,7 +23,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Film:
-    """In waves, marks pile up and a depth is a distance in moves (-1 if there is none).
+    """In waves, marks pile up and a depth is the search's own distance (-1 if it has none).
 
     In paths, a step's depth is its place in the path, and it replaces all from there on.
     """
@@ -29,6 +32,29 @@ class Film:
     ground: tuple[str, ...]
     cells: tuple[Cell, ...]
     depths: tuple[int, ...]
+    variable: str = ""  # of the student's, if the distances were read from one
+
+
+@dataclass(frozen=True)
+class WrongStep:
+    """Where a search parts from every right one. If it stops too early, that is its last step."""
+
+    step: int
+    why: str
+
+
+class Moment(NamedTuple):
+    """The student's line and variables at one step."""
+
+    step: int
+    place: str
+    lines: list[str]  # numbered, with > before the one that counted the step
+    values: dict[str, str]
+
+
+def pack_moments(moments: Iterable[Moment]) -> str:
+    """As deflated JSON in base 64. One is much like the next, and a class stores many."""
+    return base64.b64encode(zlib.compress(json.dumps([*moments]).encode())).decode()
 
 
 @dataclass(frozen=True)
@@ -38,6 +64,15 @@ class Search:
     title: str
     outcome: str
     film: Film
+    wrong: WrongStep | None = None
+    packed_moments: str = ""
+
+    @property
+    def moments(self) -> dict[int, Moment]:
+        if not self.packed_moments:
+            return {}
+        rows = json.loads(zlib.decompress(base64.b64decode(self.packed_moments)))
+        return {row[0]: Moment(*row) for row in rows}
 
 
 @dataclass(frozen=True)

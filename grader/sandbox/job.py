@@ -45,6 +45,7 @@ class Job:
     loading_seconds: float = limits.LOADING_SECONDS
     variants: Sequence[Variant] = ()  # with any, each is loaded afresh and given all the calls
     survey: bool = False  # a variant's calls note the lines run, and the types of the names
+    noted_steps: Sequence[int] = ()  # of a traced run, at which the variables are noted
 
     def orders(self) -> dict[str, Any]:
         """As built-in types, for the other side."""
@@ -62,6 +63,7 @@ class Job:
             "trace_size": self.trace_size,
             "variants": list(self.variants),
             "survey": self.survey,
+            "noted_steps": list(self.noted_steps),
         }
 
 

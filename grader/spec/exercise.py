@@ -11,7 +11,7 @@ from grader.errors import UserError
 from grader.model.answers import WrongType, counted, literal, plain, written
 from grader.model.observation import Observation, read_value
 from grader.model.picture import Picture
-from grader.model.result import Film, Part
+from grader.model.result import Film, Part, WrongStep
 from grader.model.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
@@ -214,8 +214,13 @@ class Exercise(ABC):
         """What `gridwalk show` runs: the input asked for, with an example's parts for the rest."""
         raise UserError(f"{self.id} is not a search, so there is nothing to replay.")
 
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
+        """Where the replay jumps to. The case may have no expected answer. Raises TooCostly."""
+        return None
+
     def first_wrong_step(self, trial: Trial) -> str:
-        return ""
+        wrong = self.wrong_step(trial)
+        return wrong.why if wrong else ""
 
     def as_list(self, trial: Trial, call: str) -> str:
         """A generator prints as nothing useful, while None cannot be made a list."""

@@ -17,7 +17,7 @@ from grader.course.movement import SIDES, WALK, Grid, Movement
 from grader.model import answers
 from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture, walls_of
-from grader.model.result import Film
+from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Case, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.exercise import TooCostly
@@ -94,32 +94,38 @@ class Bfs(MazeExercise):
         grid, start, target = arguments
         return film_of_waves(grid, start, target, trace)
 
-    def first_wrong_step(self, trial: Trial) -> str:
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
         _, start, target = trial.arguments
         waiting = dict(_distances(trial))
         opened: dict[Cell, int] = {}
         for step, cell in enumerate(trial.trace, 1):
             opening = f"At step {step} it opened {cell}"
             if target in opened:
-                return f"{opening}, though it had opened the target at step {opened[target]}."
+                return WrongStep(
+                    step, f"{opening}, though it had opened the target at step {opened[target]}."
+                )
             if cell in opened:
-                return f"{opening} again, as it had at step {opened[cell]}."
+                return WrongStep(step, f"{opening} again, as it had at step {opened[cell]}.")
             if cell not in waiting:
-                return f"{opening}, which cannot be reached."
+                return WrongStep(step, f"{opening}, which cannot be reached.")
             nearest = next(iter(waiting))
             if nearest == start != cell:
-                return f"{opening}, but the first step is the start, {start}."
+                return WrongStep(step, f"{opening}, but the first step is the start, {start}.")
             if waiting[cell] > waiting[nearest]:
-                return (
+                return WrongStep(
+                    step,
                     f"{opening}, {counted(waiting[cell], 'move')} away, while {nearest}, "
-                    f"{counted(waiting[nearest], 'move')} away, was still waiting."
+                    f"{counted(waiting[nearest], 'move')} away, was still waiting.",
                 )
             opened[cell] = step
             del waiting[cell]
-        if opened and waiting and target not in opened and not trial.fault:
+        ended = len(opened) == trial.steps and not trial.fault
+        if ended and opened and waiting and target not in opened:
             left = f"the target, {target}" if target in waiting else next(iter(waiting))
-            return f"After step {len(opened)} it stopped, without opening {left}."
-        return ""
+            return WrongStep(
+                trial.steps, f"After step {len(opened)} it stopped, without opening {left}."
+            )
+        return None
 
 
 EXERCISE = Bfs()

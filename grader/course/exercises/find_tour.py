@@ -12,7 +12,7 @@ from grader.errors import UserError
 from grader.model import answers
 from grader.model.answers import counted, written
 from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.result import Film
+from grader.model.result import Film, WrongStep
 from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
@@ -148,16 +148,22 @@ class FindTour(Exercise):
     def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
         return film_of_paths(tuple(empty(arguments[1])), MOVES, None, trace)
 
-    def first_wrong_step(self, trial: Trial) -> str:
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
         right = [tour[-1] for tour in islice(partial_tours(*trial.arguments), len(trial.trace) + 1)]
         for step, square in enumerate(trial.trace, 1):
             if step > len(right):
-                return f"At step {step} it counted {square}, but the search was over by then."
+                return WrongStep(
+                    step, f"At step {step} it counted {square}, but the search was over by then."
+                )
             if square != right[step - 1]:
-                return f"At step {step} it counted {square}, where {right[step - 1]} comes next."
+                return WrongStep(
+                    step, f"At step {step} it counted {square}, where {right[step - 1]} comes next."
+                )
         if trial.trace and trial.steps < len(right) and not trial.fault:
-            return f"After step {trial.steps} it stopped, though {right[-1]} comes next."
-        return ""
+            return WrongStep(
+                trial.steps, f"After step {trial.steps} it stopped, though {right[-1]} comes next."
+            )
+        return None
 
     def call(self, trial: Trial) -> list[str]:
         start, board, moves, fewest_first = trial.arguments

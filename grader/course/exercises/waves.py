@@ -9,7 +9,7 @@ from grader.model import answers
 from grader.model.answers import counted, listed, literal
 from grader.model.observation import MappingOf
 from grader.model.picture import Picture, labelled, picture, walls_of
-from grader.model.result import Film
+from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
@@ -89,6 +89,29 @@ class Waves(MazeExercise):
         grid, start = arguments
         cells, depths = tuple(cell for cell, _ in steps), tuple(n for _, n in steps)
         return Film("waves", marked(grid, start, start), cells, depths)
+
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
+        """A step of this replay is a cell of the answer."""
+        if not trial.usable:
+            return None
+        waiting = WALK.distances(*trial.arguments)
+        steps = [(cell, moves) for moves, group in enumerate(trial.answer) for cell in group]
+        for step, (cell, moves) in enumerate(steps, 1):
+            opening = f"The group for {counted(moves, 'move')} holds {cell}"
+            if cell not in waiting:
+                return WrongStep(step, f"{opening}, which came before or cannot be reached.")
+            if waiting[cell] != moves:
+                away = counted(waiting[cell], "move")
+                return WrongStep(step, f"{opening}, which is {away} away.")
+            if waiting[nearest := next(iter(waiting))] < moves:
+                return WrongStep(step, f"{opening}, but the group before it lacks {nearest}.")
+            del waiting[cell]
+        if waiting:
+            return WrongStep(len(steps), f"The waves end without {next(iter(waiting))}.")
+        return None
+
+    def first_wrong_step(self, trial: Trial) -> str:
+        return ""  # the complaint says it already
 
     def call(self, trial: Trial) -> list[str]:
         grid, start = trial.arguments

@@ -20,6 +20,7 @@ from typing import Any, NoReturn
 from grader.model import limits
 from grader.sandbox.inside.clues import ComparisonWatch, values_at_crash
 from grader.sandbox.inside.loader import Loader, describe, run_ours
+from grader.sandbox.inside.moments import Moments
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.inside.variants import try_variants
@@ -74,12 +75,14 @@ class Child:
         self.facts: dict[str, Any] = {}
         self.values: list[tuple[str, str]] = []
         self.watch = ComparisonWatch(self.lines)
+        self.moments = Moments(self.job["files"], self.job["noted_steps"])
         self.steps = Steps(
             budget,
             self.trace,
             self.job["trace_size"],
             heartbeat=lambda: self.send({}),
             overrun=lambda: self.give_up("runaway", "", _stack(sys._getframe())),
+            note=self.moments.note if self.job["noted_steps"] else None,
         )
         self.take_printed()
         sys.stdout = sys.stderr = self.output
@@ -98,6 +101,8 @@ class Child:
         outcome["steps"] = min(self.steps._total, self.steps._budget + 1)  # threads may overshoot
         if self.facts:
             outcome["facts"] = {k: Flattener().flatten(v) for k, v in self.facts.items()}
+        if self.job["noted_steps"]:
+            outcome.update(moments=self.moments.noted[:], numbers=dict(self.moments.numbers))
         if self.watch.found:
             outcome["mismatch"] = self.watch.found
         if self.loader.stand_ins_used:
@@ -136,7 +141,8 @@ class Child:
             )
             flattener = Flattener(budget)
             try:
-                with self.watch if self.lines else nullcontext():
+                watched = self.lines and not self.job["noted_steps"]
+                with self.watch if watched else nullcontext():
                     answer = driver["drive"](function, bench, *arguments)
                     flat = flattener.flatten(answer)
                 self.report(answer=flat, types=[type(answer).__name__, flattener.item_type])

@@ -51,13 +51,13 @@ def values_at_crash(entry: TracebackType | None, lines: Lines) -> list[tuple[str
     known.update(frame.f_locals)
     values = []
     for name in dict.fromkeys(_VARIABLE.findall(line)):
-        if name in known and _is_data(known[name]):
+        if name in known and is_data(known[name]):
             with suppress(Exception):
                 values.append((name, _brief(known[name])))
     return values[:_MOST_NAMES]
 
 
-def _is_data(value: object) -> bool:
+def is_data(value: object) -> bool:
     return not callable(value) and not isinstance(value, ModuleType | Steps)
 
 

@@ -9,7 +9,16 @@ from grader.model import limits
 class Steps:
     """`count` is on every search's hot path, so all that is rare hides behind one comparison."""
 
-    __slots__ = ("_alarm", "_budget", "_heartbeat", "_overrun", "_total", "_trace", "_trace_size")
+    __slots__ = (
+        "_alarm",
+        "_budget",
+        "_heartbeat",
+        "_note",
+        "_overrun",
+        "_total",
+        "_trace",
+        "_trace_size",
+    )
 
     def __init__(
         self,
@@ -18,10 +27,11 @@ class Steps:
         trace_size: int,
         heartbeat: Callable[[], None],
         overrun: Callable[[], None],
+        note: Callable[[int, tuple[int, int] | None], None] | None = None,
     ) -> None:
         self._total = self._alarm = 0
         self._budget, self._trace, self._trace_size = budget, trace, trace_size
-        self._heartbeat, self._overrun = heartbeat, overrun
+        self._heartbeat, self._overrun, self._note = heartbeat, overrun, note
 
     def count(self, cell: Any = None) -> None:
         self._total += 1
@@ -43,6 +53,8 @@ class Steps:
             self._heartbeat()
         if total <= self._trace_size:
             self._trace.append(_as_cell(cell))
+            if self._note:
+                self._note(total, self._trace[-1])
         else:
             next_beat = (total // limits.STEPS_PER_HEARTBEAT + 1) * limits.STEPS_PER_HEARTBEAT
             self._alarm = min(self._budget, next_beat - 1)
