@@ -189,7 +189,7 @@ def _try_it(attempt: Attempt, trials: Sequence[Trial]) -> tuple[str, ...]:
     for trial in trials[-12:]:
         *setup, call = exercise.call(trial)
         if trial.ended_by("runaway", "timeout", "asleep"):
-            lines.append("# This may not end by itself. Ctrl-C stops it.")
+            lines.append("# This may not end by itself, so be ready to stop it.")
         if exercise.step_points:
             lines += [*setup, f"steps = {make}", f"print({call})", f'print({total}, "steps")']
         else:

@@ -33,6 +33,7 @@ def check(id: str, points: float | None = None) -> View:
     """Grade one exercise. `points` is for an instructor who has changed what the cell is worth."""
     course = _course()
     exercise = _exercise(course, id)
+    id = exercise.id
     if points is None:
         points = cell_points(course, id)
     with _grading(course) as grading:
@@ -84,7 +85,7 @@ def _course() -> Course:
 
 def _exercise(course: Course, id: str) -> Exercise:
     try:
-        return course.exercise_named(id)
+        return course.exercise_named(str(id))
     except UserError as error:
         if (folder := _cell_log().folder).joinpath(config.NAME).is_file():
             raise

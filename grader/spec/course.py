@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any, Protocol
 
 from grader.errors import UserError
@@ -53,15 +54,28 @@ class Course:
     def maximum(self) -> float:
         return sum(points for id, points in self.points.items() if not self.exercises[id].bonus)
 
-    def exercise_named(self, name: str) -> Exercise:
-        if name in self.points:
-            return self.exercises[name]
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """An exercise with no number of its own gets the next after the highest."""
+        free = count(max(exercise.number for exercise in self.exercises.values()) + 1)
+        return {id: exercise.number or next(free) for id, exercise in self.exercises.items()}
+
+    def id_for(self, name: str) -> str | None:
+        """The exercise that is meant by an id, in any letter case, or by a number."""
         if name in self.exercises:
-            raise UserError(f"{name} is left out of this course by its config.")
+            return name
+        typed = name.strip().lower().replace("-", "_").lstrip("0")
+        return next((id for id, n in self.numbers.items() if typed in (id.lower(), str(n))), None)
+
+    def exercise_named(self, name: str) -> Exercise:
+        if id := self.id_for(name):
+            if id not in self.points:
+                raise UserError(f"{id} is left out of this course by its config.")
+            return self.exercises[id]
         from difflib import get_close_matches
 
         guess = "".join(f" Did you mean {id}?" for id in get_close_matches(name, self.points, 1))
-        known = ", ".join(self.points)
+        known = ", ".join(f"{id} ({self.numbers[id]})" for id in self.points)
         raise UserError(f"There is no exercise {name!r}.{guess} They are: {known}.")
 
     def require_reference(self, purpose: str) -> None:

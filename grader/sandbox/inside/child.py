@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 
 from grader.model import limits
 from grader.sandbox.inside.clues import ComparisonWatch, values_at_crash
+from grader.sandbox.inside.debuggers import switch_off_debuggers
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.moments import Moments
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
@@ -217,7 +218,8 @@ def serve(orders: int, channel: int) -> NoReturn:
     os._exit = exit_now
     # A huge stack is a common trick for deep recursion, and would use up the memory limit.
     threading.stack_size = lambda size=0: _stack_size(min(size, limits.THREAD_STACK_BYTES))
-    vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print, breakpoint=lambda: None)
+    vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print)
+    switch_off_debuggers()
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.argv = [f"{job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
