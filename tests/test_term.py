@@ -8,7 +8,7 @@ import pytest
 
 from grader.classroom.names import file_names
 from tests.commands import called, with_cases
-from tests.conftest import write_files
+from tests.conftest import ROOT, write_files
 from tests.tables import SOLUTIONS
 from tests.test_class_run import FIRST_THREE, FIRST_TWO, rows_in, stored
 from tests.test_new_exercise import EXAMPLE
@@ -108,6 +108,8 @@ def test_by_hand_and_who_sees_the_reason(tmp_path, grade):
     pages = [page.read_text() for page in sorted(out.glob("feedback/*"))]
     upload = (out / "upload-s.csv").read_text()
     assert "Agreed" in pages[0] and "Agreed" in upload and ",70" in upload
+    report = (out / "report.html").read_text()
+    assert "1 unwritten" in report and "3 unwritten" not in report  # 22 and 23 have no code
     assert "60" in pages[1] and "no grade yet" not in pages[1]
     with zipfile.ZipFile(out / "return.zip") as returned:
         packed = [returned.read(name).decode() for name in returned.namelist()]
@@ -126,6 +128,67 @@ def test_team_is_graded_once_and_its_page_is_no_member_s(tmp_path, grade):
     with zipfile.ZipFile(tmp_path / "out/return.zip") as returned:
         (name,) = returned.namelist()
         assert name.startswith("Team A_12_") and b"Just for Cy" not in returned.read(name)
+
+
+def test_team_s_page_has_what_all_its_members_share(tmp_path, grade):
+    late = worksheet((11, "Ann Ash", "Owls"), (13, "Cy Cedar", "Owls"))
+    files = {
+        f"lms/{moodle('Owls', 12)}/maze.py": FIRST_TWO,
+        "s.csv": late.replace("for grading", "for grading - 3 hours late"),
+        "c.toml": LATE,
+    }
+    arguments = ("lms", "--sheet", "s.csv", "--config", "c.toml")
+    grade(files, *arguments)
+    assert column(tmp_path, "total") == {"11": "9", "13": "9"}
+    grade({"c.toml": LATE + "[extensions]\n11 = 1\n13 = 2"}, *arguments)
+    with zipfile.ZipFile(tmp_path / "out/return.zip") as returned:
+        page = returned.read(*returned.namelist()).decode()
+    assert "Total: 18 of" in page and "Ann Ash" not in page and "Cy Cedar" not in page
+    assert "Cy Cedar (13)" in called("review", "out", "owls", cwd=tmp_path, code=2).stderr
+
+
+def test_each_system_gets_its_own_zip_back(tmp_path, grade):
+    files = {
+        f"monday/{moodle('Ann Ash', 21)}/maze.py": FIRST_TWO,
+        f"monday/{moodle('Ben Birch', 22)}/maze.pdf": "",
+        "tuesday/elmed_31_903_maze.pdf": "",
+        "mail/23/maze.pdf": "",
+        "s.csv": worksheet((21, "Ann Ash", ""), (22, "Ben Birch", ""), (23, "Cy Cedar", "")),
+    }
+    told = grade(files, "tuesday", "monday", "mail", "--sheet", "s.csv")
+    assert "no place" not in told and "Check the id" not in told
+    assert column(tmp_path, "section")["23"] == "monday"
+    with zipfile.ZipFile(tmp_path / "out/return.zip") as returned:
+        assert [name.split("_")[1] for name in returned.namelist()] == ["21", "22", "23"]
+    with zipfile.ZipFile(tmp_path / "out/return-canvas.zip") as returned:
+        assert returned.namelist() == ["elmed_31_903_feedback.html"]
+    grade({}, "monday")
+    assert [path.name for path in (tmp_path / "out").glob("*.zip")] == ["return.zip"]
+
+
+def test_a_name_for_an_id_and_sources_in_the_wrong_order_are_pointed_out(tmp_path, grade):
+    files = {
+        f"lms/{moodle('Ann Ash', 21)}/maze.py": FIRST_TWO,
+        "emailed/21/maze.py": FIRST_THREE,
+        "c.toml": "[adjustments]\n'Ann Ash' = { grade = 50 }",
+    }
+    assert "If it is Ann Ash (21)" in grade(files, "emailed", "lms", "--config", "c.toml")
+    assert column(tmp_path, "total") == {"21": "18"}
+    assert "name it after the download" in column(tmp_path, "look")["21"]
+
+
+def test_a_stored_term_of_format_1_opens_and_is_graded_again(tmp_path):
+    out = shutil.copytree(ROOT / "tests/samples/term-1", tmp_path / "out")
+    told = called("review", "out", "ann@example.org", cwd=tmp_path, code=0).stdout
+    assert "Total: 11/104 (18 earned, 9 off for lateness, adjusted by +2)" in told
+    assert "Private: Made up." in told and "stack-for-queue" in told and "was changed" not in told
+
+    shutil.copytree(out / "work", tmp_path / "class")
+    shutil.rmtree(tmp_path / "class/22")
+    called("grade", "class", "--out", "out", "--jobs", 1, cwd=tmp_path, code=0)
+    assert column(tmp_path, "total") == {"21": "18"}
+    assert json.loads((out / "gridwalk-results.json").read_text())["seed"] == 12345
+    assert not [*out.rglob("*.yours-*")] and not (out / "feedback/22.html").exists()
 
 
 def test_review_explains_and_tries_without_storing(tmp_path, grade):

@@ -51,7 +51,7 @@ class Finished:
     newly_graded: int
     reused: int
     uploads: Sequence[exports.Upload]
-    returned: Returned
+    returns: Sequence[Returned]
 
     @property
     def upload(self) -> exports.Upload | None:
@@ -91,7 +91,7 @@ def grade_class(
             for sheet in sheets
         ]
         pages = [(person.handin, run.page_to_return(person.handin)) for person in people]
-        returned = exports.write_return(store, pages)
+        returns = [*exports.write_returns(store, pages)]
         notes = [
             *request.notes,
             *unused,
@@ -106,7 +106,7 @@ def grade_class(
             config=request.config and request.config.name,
         )
         store.outputs.remove_stale(spared="upload-")
-        return Finished(summary, run.newly_graded, run.reused, uploads, returned)
+        return Finished(summary, run.newly_graded, run.reused, uploads, returns)
 
 
 def _paths(given: Path | Sequence[Path] | None) -> list[Path]:
@@ -209,4 +209,4 @@ def _notes_on_results(
     if aside := store.outputs.set_aside:
         yield f"Files that you changed or added were in the way, and are kept as {some(aside)}."
     if absent := store.count_others(run.rows):
-        yield f"{absent} graded earlier are in none of these sources, and so not in grades.csv."
+        yield f"Graded earlier, but in none of these sources and so not in grades.csv: {absent}."

@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from grader.classroom.names import file_names
@@ -14,7 +15,7 @@ from grader.classroom.summary import Summary
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
 from grader.intake.files import Files
-from grader.lms import FilledSheet, Grade, Handin, Returned, fill_sheet, return_zip
+from grader.lms import FilledSheet, Grade, Handin, Returned, by_zip, fill_sheet, return_zip
 from grader.model.result import Result
 from grader.spec.course import Course
 
@@ -78,9 +79,11 @@ def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course
     return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)
 
 
-def write_return(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Returned:
-    packed = io.BytesIO()
-    returned = return_zip(pages, packed)
-    if returned.pages:
-        store.publish("return.zip", packed.getvalue())
-    return returned
+def write_returns(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Iterator[Returned]:
+    for name, theirs in by_zip(pages).items():
+        # Beside the results, since the system's temporary folder may be in memory.
+        with TemporaryFile(dir=store.folder) as packed:
+            returned = return_zip(theirs, packed, name)
+            if returned.pages:
+                store.outputs.publish_from(name, packed)
+        yield returned

@@ -1,5 +1,6 @@
 """Gives each student a row, a page and a work folder as soon as their outcome is known."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from grader.classroom.people import Person, Work
 from grader.classroom.policy import Policy
 from grader.classroom.record import Entry, Kept
 from grader.classroom.rows import Row, make_row
-from grader.classroom.standing import standing_of
+from grader.classroom.standing import Standing, standing_of
 from grader.classroom.store import Store
 from grader.intake.files import Files
 from grader.lms import Handin
@@ -46,6 +47,9 @@ class Marking:
         self._waiting: dict[str, list[Ticket]] = {}
         self._holder: dict[str, str] = {}
         self._team_pages: dict[object, Path] = {}
+        self._team_standings: defaultdict[object, set[Standing]] = defaultdict(set)
+        for member in (person.handin for person in people if person.handin.team):
+            self._team_standings[member.address].add(standing_of(member, policy))
         self.rows: dict[str, Row] = {}
         self.entries: list[Entry] = []
         self.replacements: list[str] = []
@@ -121,22 +125,22 @@ class Marking:
         notes = tuple(dict.fromkeys((*row.notes, *row.concerns)))
         mark = fingerprint if result else ""
         self.entries.append(
-            Entry(student, row.name, row.aliases, row.total, notes, standing, mark, saved)
+            Entry(student, row.name, row.aliases, row.total, notes, standing, mark, saved, row.team)
         )
         self.replacements += (f"{row.label}: {note}" for note in work.notes)
         self.rows[student] = row
         self._progress(len(self.rows), len(self._people))
 
     def _write_team_page(self, person: Person, outcome: Outcome, files: Files) -> None:
-        """The LMS shows one page to the whole team, so it holds nothing of one member's."""
+        """The LMS shows one page to the whole team, so it holds only what all members share."""
         one = person.handin
         if one.address in self._team_pages and person.corrections:
             return
-        team = replace(one, student=one.team, name=one.team)
+        alike = len(self._team_standings[one.address]) == 1
+        team = replace(one, student=one.student if alike else one.team)
         row = make_row(team, "", outcome, self._course, self._policy)
-        row = replace(
-            row, notes=(*row.notes, "A member's own extension or adjustment is not here.")
-        )
+        caveat = () if alike else ("A member's own extension or adjustment is not here.",)
+        row = replace(row, student=one.team, name=one.team, notes=(*row.notes, *caveat))
         name = f"private/teams/{digest(ascii(one.address).encode())[:16]}.html"
         page = exports.feedback_page(row, outcome.result, files)
         self._team_pages[one.address] = self._store.publish(name, page)

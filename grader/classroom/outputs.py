@@ -4,7 +4,9 @@ A ledger has the digest of each file, entered before it is written, so a crash d
 """
 
 import hashlib
+import io
 import json
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count
@@ -13,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from grader.classroom.names import folded
-from grader.storage import write_atomically
+from grader.storage import replacing, write_atomically
 
 _HEADER = '{"format": 1}\n'
 
@@ -38,11 +40,15 @@ class Outputs:
     def adopt(self, names: Iterable[str]) -> None:
         """Files from before there was a ledger."""
         for name in names:
-            self._enter(name, digest((self.folder / name).read_bytes()))
+            self._enter(name, self._mark_of(name))
 
     def publish(self, name: str, data: bytes) -> Path:
+        return self.publish_from(name, io.BytesIO(data))
+
+    def publish_from(self, name: str, source: io.BufferedIOBase) -> Path:
         """Write a file, unless it is already as it should be."""
-        path, mark = self.folder / name, digest(data)
+        source.seek(0)
+        path, mark = self.folder / name, hashlib.file_digest(source, "sha256").hexdigest()
         self._current[name] = mark
         self._enter(name, mark)
         # The user may have linked a top folder elsewhere, but nothing below one is followed.
@@ -53,7 +59,9 @@ class Outputs:
         if self._mark_of(name) != mark:
             if path.is_symlink() or (path.exists() and not self._is_ours(name)):
                 self._make_way(name)
-            write_atomically(path, data)
+            source.seek(0)
+            with replacing(path) as file:
+                shutil.copyfileobj(source, file)
         return path
 
     def remove_stale(self, spared: str) -> None:
@@ -83,7 +91,10 @@ class Outputs:
 
     def _mark_of(self, name: str) -> str:
         path = self.folder / name
-        return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+        if path.is_symlink() or not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def _is_ours(self, name: str) -> bool:
         return (folded(name), self._mark_of(name)) in self._ours

@@ -82,6 +82,12 @@ class Roll:
         found = self._by_id.get(folded(id), [])
         return [person for person in found if person.handin.student == id] or found
 
+    def _namesakes(self, name: str) -> str:
+        return some(person.label for person in self._by_name.get(name_key(name), []))
+
+    def _fits_nobody(self, id: str) -> bool:
+        return not self.called(id) and folded(id) not in self._by_team
+
     def _add(self, source: Source) -> None:
         place = self._place_folder if source.is_plain else self._place_download
         changed, new = [], []
@@ -126,8 +132,10 @@ class Roll:
             person.corrections.append((source, handin))
             person.untimed = not person.source.is_plain
         if not found and self._has_lms:
-            namesakes = some(p.label for p in self._by_name.get(name_key(handin.name), []))
+            namesakes = self._namesakes(handin.name)
             advice = f"If it is {namesakes}, name it by the id." if namesakes else "Check the id."
+            if not namesakes and any(sheet.has(handin) for sheet in source.sheets):
+                advice = "The sheet has this student, and the downloads have no work of theirs."
             doubts.append(f"Only in {source.label}, so it replaced nothing. {advice}")
         return found
 
@@ -146,7 +154,7 @@ class Roll:
         earlier = [person.source, *(other for other, _ in person.corrections)]
         told = f"The work in {source.label} replaced that in {some(s.label for s in earlier)}."
         person.replaced.append(told)
-        if person.corrections:
+        if person.corrections or person.source.is_plain:
             person.doubts.append(f"{told} To keep a correction, name it after the download.")
         before = person.handin
         aliases = dict.fromkeys((handin.student, *handin.aliases, *before.aliases))
@@ -186,9 +194,11 @@ class Roll:
     def _name_sections(self) -> None:
         """Where the LMS names none, each of several downloads is one."""
         homes = {p.source for p in self.people if not (self._has_lms and p.source.is_plain)}
-        for person in self.people:
-            if len(homes) > 1 and person.source in homes and not person.handin.section:
-                section = split_ending(person.source.label)[0]
+        for person in self.people if len(homes) > 1 else ():
+            listing = [h for h in homes if any(sheet.has(person.handin) for sheet in h.sheets)]
+            theirs = [person.source] if person.source in homes else listing
+            if len(theirs) == 1 and not person.handin.section:
+                section = split_ending(theirs[0].label)[0]
                 person.handin = replace(person.handin, section=section)
 
     def _withhold_shared_addresses(self) -> None:
@@ -208,7 +218,7 @@ class Roll:
         absent = [
             Handin(id, id, None, False, (), (), _nothing)
             for id, entry in policy.adjustments.items()
-            if entry.grade is not None and not self.called(id) and folded(id) not in self._by_team
+            if entry.grade is not None and self._fits_nobody(id) and not self._namesakes(id)
         ]
         if absent:
             download = Download(folders.SYSTEM.name, absent, ())
@@ -226,16 +236,20 @@ class Roll:
             (table, id)
             for table, entries in tables.items()
             for id in entries
-            if not self.called(id) and folded(id) not in self._by_team
+            if self._fits_nobody(id)
         ]
         notes = [
-            f"The config's [{table}] names {id!r}, who handed in nothing, so that entry is not "
-            f"used.{self._guess(id, number)}"
+            f"The config's [{table}] names {id!r}, {self._why_unused(id, number)}"
             for number, (table, id) in enumerate(unused)
         ]
         extensions = dict(self._entries("extensions", policy.extensions))
         adjustments = dict(self._entries("adjustments", policy.adjustments))
         return replace(policy, extensions=extensions, adjustments=adjustments), notes
+
+    def _why_unused(self, id: str, number: int) -> str:
+        if namesakes := self._namesakes(id):
+            return f"which is no id, so that entry is not used. If it is {namesakes}, give the id."
+        return f"who handed in nothing, so that entry is not used.{self._guess(id, number)}"
 
     def _entries(self, table: str, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
         """Teams come first, so that a member's own entry wins."""

@@ -32,6 +32,7 @@ class Entry(msgspec.Struct):
     standing: Standing = msgspec.field(default_factory=Standing)
     fingerprint: str | None = None  # of the stored result; empty if there is none, None if unknown
     files: tuple[Kept, ...] = ()
+    team: str = ""
 
 
 class Record(msgspec.Struct):

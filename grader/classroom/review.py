@@ -42,11 +42,12 @@ def _entry(row: dict[str, str]) -> Entry:
 
 
 def find(entries: Sequence[Entry], asked: str) -> Entry:
-    """By id, by another id, by the whole name, or by some of its words."""
+    """By id, by another id, by a team, by the whole name, or by some of its words."""
     key, words = folded(asked), _words(asked)
     found = (
         [e for e in entries if e.student == asked]
         or [e for e in entries if key in map(folded, (e.student, *e.aliases))]
+        or [e for e in entries if e.team and key == folded(e.team)]
         or [e for e in entries if words and words == _words(e.name)]
         or [e for e in entries if words and words < _words(e.name)]
         or [e for e in entries if _is_run_together(asked, e.name)]

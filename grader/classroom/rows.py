@@ -46,8 +46,9 @@ class Row:
     bonus: float | None = None
     late_penalty: float = 0
     adjustment: float = 0
+    set_by_hand: bool = False  # the total
     scores: Mapping[str, float] = field(default_factory=dict)
-    marks: Mapping[str, Mark] = field(default_factory=dict)
+    marks: Mapping[str, Mark] = field(default_factory=dict)  # empty if no code was run
     last_edit: LastEdit | None = None
     section: str = ""
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
@@ -98,13 +99,14 @@ def make_row(handin: Handin, page: str, outcome: Outcome, course: Course, policy
         tuple(concerns),
         outcome.confined,
         by_hand.grade,
+        set_by_hand=by_hand.grade is not None,
         section=handin.section,
         team=handin.team,
         private=private,
     )
     if result is None:
         if by_hand.grade is not None:
-            return replace(row, marks=dict.fromkeys(course.points, Mark("todo", None, None)))
+            return row
         unused = ["The adjustment was not applied: set a `grade`."] if by_hand.points else []
         notes = (*unread, *handin.notes, *private)
         return replace(row, notes=notes, concerns=(*unread, *concerns, *unused))

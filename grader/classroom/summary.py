@@ -63,17 +63,18 @@ def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summ
     if totals:
         mean, median = points(round(statistics.fmean(totals), 1)), points(statistics.median(totals))
         overview += f" Mean {mean}, median {median}, out of {points(course.maximum)}."
-    causes = _causes(graded, course)
+    run = [row for row in rows if row.marks]
+    causes = _causes(run, course)
     return Summary(
         rows,
         overview,
         notes,
         _distribution(totals, course.maximum),
-        {id: Counter(_status(row, id, course) for row in graded) for id in course.points},
+        {id: Counter(_status(row, id, course) for row in run) for id in course.points},
         [cause for cause in causes if cause.name],
         [cause for cause in causes if not cause.name],
         [row for row in graded if row.last_edit],
-        list(_rankings(graded, course)),
+        list(_rankings(run, course)),
         sorted((row for row in rows if row.concerns), key=lambda row: row.total is not None),
         _filters(rows, course, causes),
         [id for id in course.points if not course.exercises[id].bonus],
@@ -113,6 +114,7 @@ def _by_status(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
     yield "Work replaced", [row for row in rows if row.replaced]
     yield "Late penalty", [row for row in rows if row.late_penalty]
     yield "Adjusted", [row for row in rows if row.adjustment]
+    yield "Grade set by hand", [row for row in rows if row.set_by_hand]
     yield "One edit from full marks", [row for row in rows if row.last_edit]
 
 

@@ -94,10 +94,12 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     yield Line()
     for upload in finished.uploads:
         yield from _upload_lines(upload)
-    for note in finished.returned.notes:
-        yield from wrapped(note)
-    if finished.returned.pages:
-        yield Line(f"Return:    {request.out / 'return.zip'}")
+    for returned in finished.returns:
+        for note in returned.notes:
+            yield from wrapped(note)
+        if returned.pages:
+            yield Line(f"Return:    {request.out / returned.name}")
+        yield Line()
     yield Line(f"Grades:    {request.out / 'grades.csv'}")
     yield Line(f"Feedback:  {request.out / 'feedback'}")
     yield Line(f"Report:    {request.out / 'report.html'}")
@@ -115,8 +117,8 @@ def _upload_lines(upload: Upload) -> Iterator[Line]:
     lists = [f"{title}: {'; '.join(who)}." for title, who in unmatched.items() if who]
     for note in (*lists, *sheet.notes):
         yield from wrapped(note, "      ", "yellow", first="  ")
-    yield Line()
     if sheet.filled:
         yield Line(f"Upload:    {upload.path}")
     else:
         yield Line("There is nothing to upload. Is this the sheet of this class?", "red")
+    yield Line()

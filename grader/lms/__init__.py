@@ -7,7 +7,7 @@ from grader.intake.files import Unreadable
 from grader.lms.download import open_download
 from grader.lms.handins import Download, Handin
 from grader.lms.matching import Grade
-from grader.lms.returns import Returned, return_zip
+from grader.lms.returns import Returned, by_zip, return_zip
 from grader.lms.roster import with_sheet
 from grader.lms.sheet import FilledSheet, fill_sheet
 
@@ -18,6 +18,7 @@ __all__ = [
     "Handin",
     "Returned",
     "Unreadable",
+    "by_zip",
     "fill_sheet",
     "open_download",
     "return_zip",

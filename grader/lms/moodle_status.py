@@ -66,8 +66,9 @@ def standing(listed: Sequence[tuple[Handin, Student]], due: datetime | None) -> 
 def _read(student: Student) -> _Status:
     parts = re.split(r"\s+[-\u2013]\s+", student.status)[1:]
     spans = [p for p in parts if re.search(r"\d", p) and not _YEAR.search(p)]
-    # With no time, nothing was handed in, and the span is how long that is overdue.
-    late = [span for span in spans if not _NOT_LATE.search(span) and student.time != "-"]
+    if student.time == "-":  # nothing was handed in, so an unknown word stands for "overdue"
+        spans = [span for span in spans if span.rstrip().endswith("late")]
+    late = [span for span in spans if not _NOT_LATE.search(span)]
     return _Status(
         _duration(late[0]) if late else timedelta(),
         any(map(_YEAR.search, parts)),

@@ -1,4 +1,4 @@
-"""The feedback pages as one zip, laid out as the download's system takes them back."""
+"""The feedback pages as a zip for each system, laid out as it takes them back."""
 
 import zipfile
 from collections import Counter, defaultdict
@@ -14,20 +14,35 @@ from grader.lms.known import BY_CONTENTS, BY_NAMES
 from grader.lms.system import System, label
 
 _NAMES_PER_NOTE = 20
+_MAIN_ZIP = "return.zip"
+
+Pages = Sequence[tuple[Handin, Path]]
 
 
 @dataclass(frozen=True)
 class Returned:
+    name: str  # of the zip
     pages: int  # with none, nothing was written and the target is not to be kept
     notes: tuple[str, ...]  # sentences: why there is no zip, who was left out, how to upload it
 
 
-def return_zip(pages: Sequence[tuple[Handin, Path]], target: IO[bytes]) -> Returned:
+def by_zip(pages: Pages) -> dict[str, Pages]:
+    """Under the name of their zip. The main one accounts for those who came from no system."""
+    others = {one.name for one in _systems([one for one, _ in pages])[1:]}
+    zips: dict[str, list[tuple[Handin, Path]]] = {_MAIN_ZIP: []}
+    for one, page in pages:
+        system = one.address.system if one.address else ""
+        name = f"return-{system.lower()}.zip" if system in others else _MAIN_ZIP
+        zips.setdefault(name, []).append((one, page))
+    return {**zips}
+
+
+def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Returned:
     """Writes each hand-in's page to its `address`, one at a time. `target` is an open file."""
-    system = _system([one for one, _ in pages])
+    system = _systems([one for one, _ in pages])[0]
     if not system.returning:
-        none = f"There is no return.zip: {system.name} takes no zip of feedback."
-        return Returned(0, (f"{none} The pages are in feedback/.",))
+        none = f"There is no {name}: {system.name} takes no zip of feedback."
+        return Returned(name, 0, (f"{none} The pages are in feedback/.",))
     readers: defaultdict[str, list[tuple[Handin, Path]]] = defaultdict(list)
     left_out = []
     for one, page in pages:
@@ -35,14 +50,14 @@ def return_zip(pages: Sequence[tuple[Handin, Path]], target: IO[bytes]) -> Retur
             readers[one.address.path].append((one, page))
         else:
             left_out.append(label(one.name, one.student))
-    notes = [f"return.zip: {system.returning}" if readers else "There is no return.zip."]
+    notes = [f"{name}: {system.returning}" if readers else f"There is no {name}."]
     if left_out:
         notes.append(
-            f"{system.name} has no place in a zip for the feedback of "
+            "A zip has no place for the feedback of "
             f"{some(left_out, _NAMES_PER_NOTE, '; ')}. Send their pages from feedback/."
         )
     if not readers:
-        return Returned(0, tuple(notes))
+        return Returned(name, 0, tuple(notes))
     shared = []
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path, group in readers.items():
@@ -56,11 +71,11 @@ def return_zip(pages: Sequence[tuple[Handin, Path]], target: IO[bytes]) -> Retur
             "A team gets one member's page, with any note or adjustment that is theirs alone: "
             f"{some(shared, _NAMES_PER_NOTE, '; ')}."
         )
-    return Returned(len(readers), tuple(notes))
+    return Returned(name, len(readers), tuple(notes))
 
 
-def _system(handins: Sequence[Handin]) -> System:
-    """The one that most came from. Plain folders beside a download are e-mailed work."""
+def _systems(handins: Sequence[Handin]) -> list[System]:
+    """The one that most came from is first. Plain folders beside a download are e-mailed work."""
     uses = Counter(one.address.system for one in handins if one.address)
     used = [system for system in (*BY_NAMES, *BY_CONTENTS) if uses[system.name]]
-    return max(used, key=lambda system: uses[system.name], default=folders.SYSTEM)
+    return sorted(used, key=lambda system: -uses[system.name]) or [folders.SYSTEM]
