@@ -233,6 +233,13 @@ def test_the_terminal_hides_answers_until_asked(tmp_path, name):
     assert "90111" in shown and "\u2026" not in shown
 
 
+def test_a_students_file_has_its_answers_at_the_end(tmp_path):
+    called("init", tmp_path, code=0)
+    lesson, answers = (tmp_path / "lesson-2.md").read_text().split("## Answers")
+    assert not table_rows(lesson) and table_rows(answers) == table_rows(SECOND)
+    assert lesson.count("(#answers)") == answers.count("<details>") == SECOND.count("Predict:")
+
+
 def test_work_in_a_folder_named_as_a_lesson_keeps_its_tables(tmp_path):
     write_files(tmp_path, {"1/maze.py": (materials.STUBS / "maze.py").read_text()})
     assert "moves from S" in called("lesson", "1", cwd=tmp_path, code=0).stdout

@@ -33,24 +33,25 @@ def read_maze(path: Path, tell: Tell = print) -> Maze:
 
 def parse_maze(text: str, name: str, tell: Tell = print) -> Maze:
     """The grid as the exercises take it, its start and its target. Every guess is told."""
-    guesses: list[str] = []
-    rows = rows_of(text, name, guesses.append)
+
+    def guess(what: str) -> None:
+        tell(f"{name}: {what}")
+
+    rows = rows_of(text, name, guess)
     counts = Counter("".join(row.cells for row in rows))
     if counts.keys() <= {"0", "1"}:
-        rows = _with_corners_marked(rows, counts, name, guesses.append)
+        rows = _with_corners_marked(rows, counts, name, guess)
         counts = Counter("".join(row.cells for row in rows))
-    first, last = _end_marks(counts, guesses.append)
+    first, last = _end_marks(counts, guess)
     start, target = _find(first, "start", rows, name), _find(last, "target", rows, name)
     marks = counts.keys() - {first, last}
-    if "1" in marks and marks <= {"0", "1"}:
-        walls = {_wall_digit(rows, start, target, guesses.append)}
+    if "1" in marks and marks <= {"0", "1", " "}:
+        walls = {_wall_digit(rows, start, target, guess)}
     else:
-        walls = _walls(marks, rows, name, guesses.append)
+        walls = _walls(marks, rows, name, guess)
     redrawn = dict.fromkeys(marks - {" "}, ".") if walls - {"#"} else {}
     redrawn |= dict.fromkeys(walls, "#") | {first: "S", last: "T"}
     table = str.maketrans(redrawn)
-    for guess in guesses:
-        tell(f"{name}: {guess}")
     return tuple(row.cells.translate(table) for row in rows), start, target
 
 

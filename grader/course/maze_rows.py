@@ -32,7 +32,7 @@ def rows_of(text: str, name: str, tell: Tell) -> list[Row]:
             raise UserError(
                 f"{name} is empty. Draw a maze with S, T, # for walls and . for the rest."
             )
-        rows = _delimited(lines) or _drawn(lines, tell)
+        rows = _delimited(lines, name) or _drawn(lines, tell)
     ((width, _),) = Counter(len(row.cells) for row in rows).most_common(1)
     for row in rows:
         if "\t" in row.cells:
@@ -73,8 +73,8 @@ def _items(source: str) -> list[ast.Constant]:
 
 
 def _lines(text: str, tell: Tell) -> list[Row]:
-    """Without fences, the quotes of a long string, and any title or caption."""
-    text = re.sub(r"(?m)^```.*|^(?:\w+ *= *)?(?:\"{3}|'{3})\\?|(?:\"{3}|'{3})$", "", text)
+    """Without fences, Excel's sep= line, the quotes of a long string, and any title or caption."""
+    text = re.sub(r"(?m)^```.*|^sep=.$|^(?:\w+ *= *)?(?:\"{3}|'{3})\\?|(?:\"{3}|'{3})$", "", text)
     lines = [Row(*each) for each in enumerate(text.split("\n"), 1)]
     filled = [row for row in lines if row.cells.strip()]
     drawing = [row for row in filled if not _is_prose(row.cells)]
@@ -100,7 +100,7 @@ def _is_size(line: str, below: list[Row]) -> bool:
     return size is not None and len(below) > 1 and str(len(below)) in size.groups()
 
 
-def _delimited(lines: list[Row]) -> list[Row]:
+def _delimited(lines: list[Row], name: str) -> list[Row]:
     """As a spreadsheet saves it. An empty cell is open."""
     filled = [row for row in lines if row.cells.strip(" ")]
     for delimiter in "\t,;":
@@ -108,10 +108,20 @@ def _delimited(lines: list[Row]) -> list[Row]:
             continue
         try:
             read = csv.reader((r.cells for r in filled), delimiter=delimiter, skipinitialspace=True)
-            table = [[cell.strip() or " " for cell in cells] for cells in read]
+            table = [[*map(_sheet_cell, cells)] for cells in read]
         except csv.Error:
             continue
-        if len(table) != len(filled) or any(len(cell) > 1 for cells in table for cell in cells):
+        if len(table) != len(filled):
+            continue
+        long = [(n, cell) for n, cells in enumerate(table) for cell in cells if len(cell) > 1]
+        # Rows that are equally long as typed may have the comma as a mark for the floor.
+        if long and len({*map(len, table)}) == 1 and len({len(r.cells) for r in filled}) > 1:
+            n, cell = long[0]
+            raise UserError(
+                f"{name}, line {filled[n].line}: a cell holds {cell[:20]!r}. "
+                "Use one character a cell."
+            )
+        if long:
             continue
         rows = [Row(row.line, "".join(cells)) for row, cells in zip(filled, table, strict=True)]
         if any(_FLOOR_MARKS.intersection(row.cells) for row in rows):  # so empty ones are margin
@@ -119,6 +129,10 @@ def _delimited(lines: list[Row]) -> list[Row]:
         if len({*map(len, table)}) == 1:
             return rows
     return []
+
+
+def _sheet_cell(text: str) -> str:
+    return re.sub(r"^(\d)[.,]0+$", r"\1", text.strip()) or " "
 
 
 def _drawn(lines: list[Row], tell: Tell) -> list[Row]:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from markdown_it import MarkdownIt
-
 from grader.feedback.text import harmless
 
 _CODE_OR_ANSWER = re.compile(
@@ -24,6 +22,8 @@ class _Answer:
 
 def as_html(lesson: str, answers: bool = False) -> str:
     """The inside of a page. Any other HTML in the lesson is shown as text."""
+    from markdown_it import MarkdownIt
+
     markdown = MarkdownIt("js-default")
     pieces = []
     for part in _parts(lesson):
@@ -49,6 +49,24 @@ def for_terminal(lesson: str, how_to_ask: str | None) -> str:
         else:
             pieces.append(f"**Answer:**\n\n{part.text}")
     return "\n".join(map(harmless, "\n\n".join(pieces).expandtabs(4).splitlines()))
+
+
+def answers_last(lesson: str) -> str:
+    """For a file: an editor folds no `<details>`, so they would stand right under the question."""
+    body: list[str] = []
+    answers: list[str] = []
+    for part in _parts(lesson):
+        if isinstance(part, str):
+            body.append(part)
+        else:
+            title = f"Answer {len(answers) + 1}"
+            body.append(f"{part.label}: [{title}, at the end](#answers).")
+            answers.append(
+                f"<details><summary>{title}</summary>\n\n{part.text.strip()}\n\n</details>\n"
+            )
+    if not answers:
+        return lesson
+    return "\n".join(["".join(body), "## Answers\n", *answers])
 
 
 def title_of(lesson: str) -> str:
