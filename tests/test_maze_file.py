@@ -27,6 +27,7 @@ def parted(separator, text=PLAIN):
     [
         PLAIN,
         f"```text\n{PLAIN}```",
+        "\tS.#. \n\t....\n\t#.#T",
         *map(parted, [",", ", ", ";", "\t"]),
         '"S",".","#","."\n".",".",".","."\n,,,\n"#",".","#","T"',
         'grid = ("S.#.", "....", "#.#T")\nprint(bfs(grid, (0, 0), (2, 3), Steps()))',

@@ -37,7 +37,10 @@ def run(
     text = course.lessons.get(f"lesson-{number}.md")
     if text is None:
         known = ", ".join(str(n) for n in range(1, len(course.lessons) + 1))
-        raise UserError(f"There is no lesson {number}. The lessons are {known}.")
+        raise UserError(
+            f"There is no lesson {number}. The lessons are {known}. "
+            "For the lesson of an exercise, give the exercise's name."
+        )
     if html:
         _write_page(text, answers, html)
     else:

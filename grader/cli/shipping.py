@@ -5,6 +5,7 @@ import ast
 from grader import config
 from grader.course import materials, two_lessons
 from grader.errors import UserError
+from grader.feedback.lesson import answers_last
 from grader.intake.module import is_stub
 from grader.spec.course import Course
 
@@ -14,7 +15,8 @@ _QUOTES_THE_SOLUTIONS = "sample-class.toml"
 
 def work_files(course: Course) -> dict[str, bytes]:
     """What a student starts from."""
-    texts = {**course.lessons, **course.stubs}
+    lessons = {name: answers_last(text) for name, text in course.lessons.items()}
+    texts = {**lessons, **course.stubs}
     files = {name: text.encode() for name, text in texts.items()}
     files["test_exercises.py"] = (materials.STUBS / "test_exercises.py").read_bytes()
     return files | _public_config(course)

@@ -104,7 +104,8 @@ def _delimited(lines: list[Row], name: str) -> list[Row]:
     """As a spreadsheet saves it. An empty cell is open."""
     filled = [row for row in lines if row.cells.strip(" ")]
     for delimiter in "\t,;":
-        if not all(delimiter in row.cells.lstrip(" ") for row in filled):
+        between_cells = any(delimiter in row.cells.strip() for row in filled)
+        if not between_cells or not all(delimiter in row.cells for row in filled):
             continue
         try:
             read = csv.reader((r.cells for r in filled), delimiter=delimiter, skipinitialspace=True)
