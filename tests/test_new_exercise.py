@@ -42,6 +42,10 @@ def example(tmp_path_factory):
 pytestmark = pytest.mark.usefixtures("confined")
 
 
+def test_its_lesson_can_be_read(example):
+    assert "Lee's router" in called("lesson", "wire", cwd=example / "trial", code=0).stdout
+
+
 def test_class_grade(example):
     rows = rows_in(example / "results").values()
     assert [(row["wire"], row["total"]) for row in rows] == [("12", "20"), ("4.8", "12.8")]
