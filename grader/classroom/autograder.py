@@ -13,6 +13,7 @@ from grader.engine.answer_key import load_key
 from grader.engine.checking import searched
 from grader.engine.scoring import Grading
 from grader.errors import UserError
+from grader.feedback.commands import Commands
 from grader.feedback.status import shown_status
 from grader.feedback.text import as_text, harmless, headline_lines, message
 from grader.intake.files import Unreadable
@@ -133,7 +134,7 @@ def _test(exercise: ExerciseResult, course: Course) -> dict[str, Any]:
         "score": exercise.score,
         "max_score": exercise.max_score,
         "status": "passed" if shown_status(exercise) in ("passed", "partial") else "failed",
-        "output": message(exercise),
+        "output": message(exercise, Commands()),
         "output_format": "text",
         "visibility": "visible",
     }

@@ -2,13 +2,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader import config
 from grader.cli.console import warn
+from grader.cli.naming import work_and_exercises
 from grader.cli.telling import tell
+from grader.config import lying_in
 from grader.course import two_lessons
 from grader.engine.checking import graded, proven
+from grader.feedback.commands import Commands
 from grader.feedback.data import as_data
-from grader.feedback.text import before_search
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
@@ -20,9 +21,12 @@ def run(
     seed: int | None,
     as_json: bool,
     reveal: bool,
+    config: Path | None,
     sandbox: Sandbox,
 ) -> int:
-    theirs = config.lying_in(path)
+    path, only = work_and_exercises(course, path, only)
+    commands = Commands(path, seed, config)
+    theirs = lying_in(path)
     if theirs and course is two_lessons():
         warn(f"gridwalk: {theirs} is not obeyed from here. Add --config, or go to its folder.")
     if reveal and not course.reveal_edits:
@@ -30,7 +34,7 @@ def run(
         reveal = False
     grading, result = graded(course, path, sandbox, only, seed)
     if as_json:
-        print(json.dumps(as_data(proven(grading, result), reveal), indent=2))
+        print(json.dumps(as_data(proven(grading, result), reveal, commands), indent=2))
     else:
-        tell(grading, result, before_search(result), reveal)
+        tell(grading, result, commands, reveal)
     return 0 if result.passed else 1

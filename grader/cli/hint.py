@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.cli.console import say, show
@@ -6,44 +7,53 @@ from grader.engine.progress import next_hint_number
 from grader.errors import UserError
 from grader.feedback import proof
 from grader.feedback.next_step import current
-from grader.feedback.text import change_lines, wrapped
+from grader.feedback.text import Line, change_lines, wrapped
 from grader.intake.local import work_folder
 from grader.model.result import Mend
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
 
-def run(course: Course, id: str | None, sandbox: Sandbox) -> int:
+def run(course: Course, id: str | None, path: Path, sandbox: Sandbox) -> int:
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}.")
     if id is None:
-        unfinished = current(check(course, Path(), sandbox))
+        unfinished = current(check(course, path, sandbox))
         if unfinished is None:
             say("Everything passes, so there is nothing to hint at.")
             return 0
         id = unfinished.id
-    exercise = course.exercise_named(id)
-    mend = _mend(course, id, sandbox) if course.reveal_edits else None
-    count = len(exercise.hints) + (1 if mend else 0)
-    if not count:
-        say(f"{id} has no hints.")
-        return 0
-    number, trouble = next_hint_number(work_folder(Path(), course.files), id, count)
-    say(f"{id}: hint {number} of {count}", "bold")
-    for place, hint in enumerate(exercise.hints[:number], 1):
-        say()
-        show(wrapped(hint, "     ", "" if place == number else "dim", first=f"  {place}. "))
-    if mend and number == count:
-        words = f"This edit of {proof.named(mend.spots)} makes every case pass"
-        say()
-        show(wrapped(f"{words} (- is taken out, + is put in):", "     ", first=f"  {number}. "))
-        show(change_lines(mend))
-    say()
-    say(trouble or _what_is_left(count - number, mend))
+    id = course.exercise_named(id).id
+    mend = _mend(course, id, path, sandbox) if course.reveal_edits else None
+    folder = path.parent if path.is_file() else work_folder(path, course.files)
+    show(next_hint(course, id, folder, mend))
     return 0
 
 
-def _mend(course: Course, id: str, sandbox: Sandbox) -> Mend | None:
+def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Iterator[Line]:
+    """Those seen so far, and one more."""
+    hints, mend = course.exercises[id].hints, mend if course.reveal_edits else None
+    count = len(hints) + (1 if mend else 0)
+    if not count:
+        yield Line(f"{id} has no hints.")
+        return
+    number, trouble = next_hint_number(folder, id, count)
+    yield Line(f"{id}: hint {number} of {count}", "bold")
+    for place, hint in enumerate(hints[:number], 1):
+        yield Line()
+        yield from wrapped(hint, "     ", "" if place == number else "dim", first=f"  {place}. ")
+    if mend and number == count:
+        words = f"This edit of {proof.named(mend.spots)} makes every case pass"
+        yield Line()
+        yield from wrapped(f"{words} (- is taken out, + is put in):", " " * 5, "", f"  {number}. ")
+        yield from change_lines(mend)
+    yield Line()
+    yield from wrapped(trouble or _what_is_left(count - number, mend))
+
+
+def _mend(course: Course, id: str, path: Path, sandbox: Sandbox) -> Mend | None:
     try:
-        return proven(*graded(course, Path(), sandbox, [id]))[id].mend
+        return proven(*graded(course, path, sandbox, [id]))[id].mend
     except UserError:  # the written hints need no work to look at
         return None
 

@@ -18,7 +18,10 @@ _EPILOG = "With no command, gridwalk shows your progress and what to do next."
 _CONFIG = "the course's points, exercises and dates, in TOML"
 _FOUND_CONFIG = f"{_CONFIG} (default: gridwalk.toml here, or the handout's)"
 _COMPARE = "an earlier class's download or results, to look for copying from (repeatable)"
-_PATH = "a folder, a .py file or a notebook (default: this folder, or its exercises/)"
+_PATH = "a folder, a .py file, a notebook or a zip (default: this folder, or its exercises/)"
+_PATH_OR_ID = f"{_PATH}; or an exercise, by name or number"
+_ID = "the exercise, by name or number"
+_NAMING_OTHER_COMMANDS = ("check", "watch")  # which have to be given the same --config
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,7 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if takes == "course":
             from grader.cli.courses import course_for
 
-            options["course"] = course_for(options.pop("config"))
+            options["course"] = course_for(options["config"])
+            if module not in _NAMING_OTHER_COMMANDS:
+                del options["config"]
         elif takes == "nothing" and options.pop("config"):
             raise UserError(f"{module} takes no --config.")
         return int(importlib.import_module(f"grader.cli.{module}").run(**options))
@@ -108,21 +113,35 @@ def _student_commands(command: Callable[..., Any]) -> None:
     add("folder", metavar="DIR", type=Path, help="made if missing; nothing is overwritten")
 
     add = command("check", "grade your work, and say what to change", runs_code=True)
-    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH_OR_ID)
     add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
     add("--seed", metavar="N", type=int, help="draw other cases than the public ones")
     add("--json", dest="as_json", action="store_true", help="print one JSON object")
     add("--reveal", action="store_true", help="also show the edit that mends a failure")
 
     add = command("watch", "check again whenever you save", runs_code=True)
-    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH_OR_ID)
     add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
 
     add = command("hint", "get one more hint", runs_code=True)
     add("id", metavar="ID", nargs="?", help="the exercise (default: the one that you are on)")
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+
+    add = command("debug", "run the failing case here, with every print, and your breakpoints")
+    add("id", metavar="ID", help=_ID)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--seed", metavar="N", type=int, help="as given to `check`")
+
+    add = command("reset", "put an exercise's stub back, and keep a copy of your text")
+    add("id", metavar="ID", help=_ID)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+
+    add = command("pack", "make the one file to hand in, and check it", runs_code=True)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--out", metavar="FILE", type=Path, default=Path(), help="default: gridwalk.zip")
 
     add = command("show", "replay your own search", runs_code=True)
-    add("id", metavar="ID", help="the exercise")
+    add("id", metavar="ID", help=_ID)
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
     add("--maze", metavar="FILE", type=Path, help="a text file with S, T and # for walls")
     add("--board", metavar="RxC", help="the knight's board, such as 5x5")

@@ -25,6 +25,14 @@ def run(course: Course, sandbox: Sandbox) -> int:
             ]
         )
         return 0
-    show([*overview(result), Line(), progress_bar(result), *score_lines(result), Line()])
+    show(
+        [
+            *overview(result, numbers=course.numbers),
+            Line(),
+            progress_bar(result),
+            *score_lines(result),
+            Line(),
+        ]
+    )
     show(next_step(result, course))
     return 0

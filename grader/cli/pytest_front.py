@@ -7,6 +7,7 @@ import pytest
 from grader.cli.courses import course_for
 from grader.engine.checking import graded, proven
 from grader.errors import UserError
+from grader.feedback.commands import Commands
 from grader.feedback.text import as_text, in_full
 from grader.model.result import ExerciseResult
 from grader.sandbox.launch import Sandbox
@@ -27,10 +28,15 @@ def require_pass(folder: Path, id: str) -> None:
     if isinstance(result, str):
         pytest.fail(result, pytrace=False)
     if result.status != "passed":
-        message = as_text(in_full(result))
+        message = as_text(in_full(result, Commands(_as_typed(folder))))
         if result.bonus:
             pytest.skip(message)
         pytest.fail(message, pytrace=False)
+
+
+def _as_typed(folder: Path) -> Path:
+    here, folder = Path.cwd(), folder.resolve()
+    return folder.relative_to(here) if folder.is_relative_to(here) else folder
 
 
 def _graded(folder: Path, id: str) -> ExerciseResult | str:

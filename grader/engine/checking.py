@@ -39,22 +39,22 @@ def graded(
     """The verdict, and the grading that can go on to prove its causes."""
     ids = [course.exercise_named(name).id for name in only or course.points]
     grading = grading_of(course, path, runner, seed)
-    return grading, grading.result(ids, _threads())
+    return grading, grading.result(ids, threads())
 
 
 def proven(grading: Grading, result: Result, only: Collection[str] | None = None) -> Result:
     """With the mends as a student may have them: without the edit, if the course says so."""
-    result = searched(grading, result, only, _threads())
+    result = searched(grading, result, only, threads())
     if grading.course.reveal_edits:
         return result
     return replace(result, exercises=tuple(map(_without_edit, result.exercises)))
 
 
 def searched(
-    grading: Grading, result: Result, only: Collection[str] | None = None, threads: int = 1
+    grading: Grading, result: Result, only: Collection[str] | None = None, at_once: int = 1
 ) -> Result:
     try:
-        return grading.with_mends(result, only, threads)
+        return grading.with_mends(result, only, at_once)
     except Exception as error:  # the score is settled, and a slip in the search must not lose it
         note = f"The grader's search for the line at fault failed ({error!r}). The score stands."
         return replace(result, notes=(*result.notes, note))
@@ -65,5 +65,5 @@ def _without_edit(exercise: ExerciseResult) -> ExerciseResult:
     return replace(exercise, mend=mend)
 
 
-def _threads() -> int:
+def threads() -> int:
     return min(cores() + 1, _MOST_THREADS)

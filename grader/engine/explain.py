@@ -143,6 +143,14 @@ def _steps_taken(exercise: Exercise, trial: Trial) -> str:
     return f"{took}; it should take {right} (a step is {exercise.step_is})."
 
 
+def earlier_calls(attempt: Attempt, trials: Sequence[Trial], failing: Trial) -> list[Trial]:
+    """Those that have to come first for this one to fail. Mostly there are none."""
+    if failing.ended_by(*SLOW_TO_REPEAT) or failing.seen.stuck_at:
+        return []
+    (alone,) = attempt.trials([failing.case])
+    return _history(attempt, trials, failing) if alone.passed else []
+
+
 def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Trial]:
     """Find the few earlier calls after which this one fails."""
     before = list(trials[: trials.index(shown)])

@@ -1,12 +1,26 @@
-"""What is remembered of a student between commands: how many hints they have seen."""
+"""What is remembered of a student between commands: the hints seen, and the exercise in hand."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from grader.storage import write_atomically
 
 FORMAT = 1
-_FILE = Path(".gridwalk", "progress.json")
+FOLDER = ".gridwalk"
+_FILE = Path(FOLDER, "progress.json")
+_CURRENT = Path(FOLDER, "current")  # an exercise's id. Anything else in it is passed over.
+
+
+def remembered_exercise(folder: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        return (folder / _CURRENT).read_text("utf-8").strip()
+    return None
+
+
+def remember_exercise(folder: Path, id: str) -> None:
+    with suppress(OSError):  # it only decides what `watch` checks first
+        write_atomically(folder / _CURRENT, id.encode())
 
 
 def next_hint_number(folder: Path, id: str, count: int) -> tuple[int, str]:

@@ -32,6 +32,7 @@ class Graded:
     result: ExerciseResult
     tried: Tried | None = None  # the reading that counted, if anything was run
     notes: tuple[str, ...] = ()
+    unfinished: Tried | None = None  # what was run of a function that counts as absent
 
     @property
     def types(self) -> tuple[str, str]:
@@ -157,7 +158,9 @@ class Grading:
         if result.status == "blocked":  # it can still be watched, with the student's own helpers
             tried = replace(tried, attempt=replace(tried.attempt, stand_ins={}))
         notes = (*skipped, *exercise.notes(tried.trials))
-        return Graded(result, None if result.absence else tried, notes)
+        if result.absence:
+            return Graded(result, None, notes, unfinished=tried)
+        return Graded(result, tried, notes)
 
     def _helper(self, name: str, program: Program) -> Helper:
         graded = self.outcome(name)

@@ -3,13 +3,16 @@
 from dataclasses import asdict
 from typing import Any
 
+from grader.feedback.commands import Commands
 from grader.feedback.text import message
 from grader.model.result import Mend, Result, Spot
 
 FORMAT = 1
 
 
-def as_data(result: Result, reveal: bool = False) -> dict[str, Any]:
+def as_data(
+    result: Result, reveal: bool = False, commands: Commands | None = None
+) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "score": result.score,
@@ -23,7 +26,7 @@ def as_data(result: Result, reveal: bool = False) -> dict[str, Any]:
                 "max_score": exercise.max_score,
                 "bonus": exercise.bonus,
                 "mistake": exercise.mistake,
-                "message": message(exercise),
+                "message": message(exercise, commands),
                 "parts": [asdict(part) for part in exercise.parts],
                 "stand_ins": list(exercise.stand_ins),
                 "reading": exercise.reading or None,

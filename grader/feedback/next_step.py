@@ -23,9 +23,12 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
     exercise = current(result)
     if exercise is None:
         yield Line("Everything passes. See what you have measured:  gridwalk lesson", "green")
-        return
-    if exercise.bonus:
+    elif exercise.bonus:
         yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
+    if result.passed:
+        yield Line("Make the file to hand in:  gridwalk pack", "green")
+    if exercise is None:
+        return
     verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "mend")
     what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
     about = course.exercises[exercise.id]
@@ -33,6 +36,6 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
         f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
     )
     if shown_status(exercise) != "todo":
-        yield Line(f"  See why it fails:     gridwalk check --only {exercise.id}")
+        yield Line(f"  See why it fails:     gridwalk check {exercise.id}")
     yield Line("  Check at every save:  gridwalk watch")
     yield Line("  Stuck:                gridwalk hint")

@@ -2,11 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.feedback import proof
+from grader.feedback.commands import Commands, can_be_debugged
 from grader.feedback.status import shown_status
 from grader.model.answers import listed
 from grader.model.picture import Picture
@@ -203,33 +204,52 @@ def broken_up(source: str) -> list[str]:
     return rows
 
 
-def message(exercise: ExerciseResult) -> str:
-    """All that there is to say about one exercise, but never the edit."""
+def message(exercise: ExerciseResult, commands: Commands | None = None) -> str:
+    """All that there is to say about one exercise, but never the edit.
+
+    `commands` is for a reader who has a shell.
+    """
     pictures = drawn(exercise.details.pictures)
-    return as_text([Line(one_line(exercise)), Line(), *pictures, *_explanation(exercise)]).strip()
+    lines = [Line(one_line(exercise)), Line(), *pictures, *_explanation(exercise)]
+    return as_text([*lines, *(_debug(exercise, commands) if commands else ())]).strip()
 
 
-def in_full(exercise: ExerciseResult) -> list[Line]:
-    return [*opening(exercise), *_closing(exercise)]
+def in_full(exercise: ExerciseResult, commands: Commands) -> list[Line]:
+    return [*opening(exercise), *closing(exercise, commands)]
 
 
 def opening(exercise: ExerciseResult) -> Iterator[Line]:
     """As much of a failure as no mend can change."""
     title = f"{exercise.id}  {exercise.score}/{exercise.max_score}  "
-    yield from wrapped(one_line(exercise), "  ", "bold", first=title)
+    yield from wrapped(one_line(exercise) or shown_status(exercise), "  ", "bold", first=title)
     yield Line()
     yield from drawn(exercise.details.pictures)
 
 
-def _closing(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
+def closing(
+    exercise: ExerciseResult, commands: Commands | None, reveal: bool = False
+) -> Iterator[Line]:
     yield from _explanation(exercise, reveal)
     if reveal and shown_status(exercise) == "failed" and not exercise.mend:
         yield from (Line("  No small edit was found to mend it, so there is none to show."), Line())
-    watch = f"Watch:  gridwalk show {exercise.id}      " if exercise.details.searches else ""
-    yield Line(f"  {watch}Stuck:  gridwalk hint {exercise.id}")
+    if commands:
+        yield Line(f"  Stuck:  {commands.typed('hint', exercise.id)}")
+        if exercise.details.searches:
+            yield Line(f"  Watch:  {commands.typed('show', exercise.id)}")
+        yield from _debug(exercise, commands)
 
 
-def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iterator[Line]:
+def _debug(exercise: ExerciseResult, commands: Commands) -> Iterator[Line]:
+    if can_be_debugged(exercise):
+        yield Line(f"  Debug:  {commands.typed('debug', exercise.id)}")
+
+
+def overview(
+    result: Result,
+    told_in_full: ExerciseResult | None = None,
+    numbers: Mapping[str, int] | None = None,
+    margin: int = 0,
+) -> Iterator[Line]:
     def widest(values: Iterable[object], at_least: int) -> int:
         return max([at_least, *(len(str(value)) for value in values)])
 
@@ -238,10 +258,11 @@ def overview(result: Result, told_in_full: ExerciseResult | None = None) -> Iter
     words_wide = widest(map(shown_status, result.exercises), 7)
     for exercise in result.exercises:
         points = f"{exercise.score:>{digits}}/{exercise.max_score:<{digits}}"
-        start = f"{exercise.id:<{ids}} {points}  {shown_status(exercise):<{words_wide}} "
+        number = f"{numbers[exercise.id]:>2} " if numbers else ""
+        start = f"{number}{exercise.id:<{ids}} {points}  {shown_status(exercise):<{words_wide}} "
         words = "see below" if exercise is told_in_full else _in_brief(exercise)
         words = f"(bonus) {words}" if exercise.bonus else words
-        room = max(WIDTH - len(start), 20)
+        room = max(WIDTH - margin - len(start), 20)
         shortened = textwrap.shorten(harmless(words), room, placeholder=" ...")
         yield Line((start + shortened).rstrip(), STATUS_STYLES[shown_status(exercise)])
 
@@ -304,10 +325,10 @@ def before_search(result: Result) -> Iterator[Line]:
         yield from (Line(), *opening(failure))
 
 
-def after_search(result: Result, reveal: bool = False) -> Iterator[Line]:
+def after_search(result: Result, commands: Commands, reveal: bool = False) -> Iterator[Line]:
     """The rest of that failure, and the notes that it does not hold."""
     if failure := first_to_mend(result):
-        yield from _closing(failure, reveal)
+        yield from closing(failure, commands, reveal)
         if notes := list(note_lines(result, told=failure.left_out)):
             yield from (Line(), *notes)
         return

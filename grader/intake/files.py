@@ -8,6 +8,8 @@ from types import MappingProxyType
 WORK_NAME = re.compile(r"\.(?:py(?:\.txt)?|ipynb(?:\.txt|\.json)?)\Z", re.I)
 ARCHIVE_NAME = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?)\Z", re.I)
 OTHER_ARCHIVE_NAME = re.compile(r"\.(?:rar|7z|gz|bz2|xz|(?:tar\.)?zst)\Z", re.I)
+# The comment of a zip that `gridwalk pack` made, and so its last bytes.
+PACK_MARK = b"gridwalk pack, format 1"
 
 
 class Unreadable(Exception):

@@ -13,6 +13,7 @@ from grader.intake import limits
 from grader.intake.files import (
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
+    PACK_MARK,
     WORK_NAME,
     Files,
     Unreadable,
@@ -38,6 +39,7 @@ class _Place(NamedTuple):
     path: str
     upload: int
     archives: int = 0  # how many it lies in
+    packed: bool = False  # whether `gridwalk pack` made one of them
 
 
 def read_folder(folder: Path) -> Files:
@@ -63,7 +65,8 @@ def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> F
 class Gatherer:
     """Walks one student's files, the nearest first, and keeps account of what they have cost."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_packs: bool = True) -> None:
+        self._with_packs = with_packs
         self.refusals: list[str] = []
         self._waiting: deque[_Place] = deque()
         self._found: list[tuple[int, float, _Place]] = []  # with the size and the time
@@ -92,7 +95,7 @@ class Gatherer:
         contents = self._read_found()
         # By stem, so that `a.py` comes before `a (1).py` when their times are the same.
         self._found.sort(key=lambda found: (found[2].upload, found[1], split_ending(found[2].path)))
-        places = [place for _, _, place in self._found if id(place) in contents]
+        places = _without_old_copies([p for _, _, p in self._found if id(p) in contents])
         if later_replaces:
             latest = {_identity(place.path): place.upload for place in places}
             places = [place for place in places if place.upload == latest[_identity(place.path)]]
@@ -142,7 +145,9 @@ class Gatherer:
             top = self.open(node)
             if not top.children():
                 self._others.append(f"{path} (empty)")
-            self._enter(_Place(top, path, place.upload, place.archives + 1))
+            packed = node.read(node.size()).endswith(PACK_MARK)
+            if self._with_packs or not packed:
+                self._enter(_Place(top, path, place.upload, place.archives + 1, packed))
 
     def _enter(self, place: _Place) -> None:
         prefix = f"{place.path}/" if place.path else ""
@@ -182,6 +187,12 @@ class Gatherer:
             for limit, paths in self._past_limit.items()
         ]
         return (*notes, some(self._problems, 3, "; ")) if self._problems else tuple(notes)
+
+
+def _without_old_copies(places: list[_Place]) -> list[_Place]:
+    """A pack is made from the files beside it, so those are as new as its own, or newer."""
+    loose = {_identity(place.path): place.upload for place in places if not place.packed}
+    return [p for p in places if not p.packed or loose.get(_identity(p.path), -1) < p.upload]
 
 
 def _identity(path: str) -> tuple[str, bool]:

@@ -37,8 +37,12 @@ def read_path(path: Path, wanted: Wanted) -> Submission:
 
 
 def read_sources(folder: Path) -> Files:
-    """What `grade` would read of this folder. On one's own disk, a link to a file is followed."""
-    return Gatherer().gather([[disk_folder(folder, follow_links=True)]])
+    """What `grade` would read of this folder. On one's own disk, a link to a file is followed.
+
+    A pack is read only where nothing else is, or it would bring back what has been deleted since.
+    """
+    uploads = [[disk_folder(folder, follow_links=True)]]
+    return Gatherer(with_packs=False).gather(uploads) or Gatherer().gather(uploads)
 
 
 def work_folder(path: Path, wanted: Wanted) -> Path:

@@ -1,0 +1,205 @@
+"""`gridwalk watch` on a terminal: one exercise on the screen, and a key for each thing to do."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from rich.console import Console
+
+import grader
+from grader.cli import keyboard
+from grader.cli.console import say, show
+from grader.cli.hint import next_hint
+from grader.cli.reset import reset_in_words
+from grader.cli.watching import Watched
+from grader.engine.progress import remember_exercise
+from grader.errors import UserError
+from grader.feedback import text
+from grader.feedback.commands import Commands
+from grader.feedback.next_step import progress_bar
+from grader.feedback.status import shown_status
+from grader.feedback.text import Line, wrapped
+from grader.model.result import ExerciseResult, Result
+
+_MOVES = {keyboard.UP: -1, "k": -1, keyboard.DOWN: 1, "j": 1}
+
+
+class Screen:
+    def __init__(self, watched: Watched, commands: Commands) -> None:
+        self._watched, self._commands, self._course = watched, commands, watched.course
+        self._mode: Literal["exercise", "list", "reset"] = "exercise"
+        self._cursor = 0
+        self._aside: list[Line] = []  # a hint, or what a key has done
+        self._result: Result | None = None  # of the last check that ended
+        self._shown: str | None = None
+
+    def run(self) -> None:
+        while (command := self._until_a_command()) != "quit":
+            self._hand_over(command)
+
+    def _until_a_command(self) -> str:
+        """The name of one that needs the terminal for itself."""
+        with keyboard.single_keys():
+            self._draw()
+            while True:
+                if self._watched.advanced():
+                    self._take_news()
+                    self._draw()
+                if key := keyboard.pressed():
+                    if command := self._press(key):
+                        return command
+                    self._draw()
+
+    def _take_news(self) -> None:
+        watched = self._watched
+        self._result = watched.standing.result or self._result
+        if watched.id and watched.id != self._shown:
+            self._shown, self._aside, self._mode = watched.id, [], "exercise"
+            remember_exercise(watched.folder, watched.id)
+
+    def _press(self, key: str) -> str | None:
+        id, mode = self._watched.id, self._mode
+        if mode == "list":
+            self._press_in_list(key)
+        elif key == "q":
+            return "quit"
+        elif mode == "reset":
+            self._mode = "exercise"
+            if key == "y" and id:
+                self._reset(id)
+        elif key == "l":
+            self._mode, self._cursor = "list", self._watched.ids.index(id) if id else 0
+        elif id:
+            return self._press_on(id, key)
+        return None
+
+    def _press_on(self, id: str, key: str) -> str | None:
+        if key == "d":
+            return "debug"
+        if key == "r" and self._course.exercises[id].replayable:
+            return "show"
+        if key == "h":
+            exercise = self._watched.standing.current
+            mend = exercise.mend if exercise else None
+            self._aside = [*next_hint(self._course, id, self._watched.folder, mend), Line()]
+        elif key == "n":
+            self._turn_to(self._next_after(id))
+        elif key == "x":
+            self._mode = "reset"
+        else:
+            self._aside = []
+        return None
+
+    def _press_in_list(self, key: str) -> None:
+        ids = self._watched.ids
+        if key in _MOVES:
+            self._cursor = (self._cursor + _MOVES[key]) % len(ids)
+        elif key == keyboard.ENTER:
+            self._turn_to(ids[self._cursor])
+        elif (id := self._course.id_for(key)) and id in ids:
+            self._cursor = ids.index(id)
+        elif key in (keyboard.ESCAPE, "l", "q"):
+            self._mode = "exercise"
+
+    def _next_after(self, id: str) -> str:
+        """The next that does not pass, going round."""
+        ids = [*self._watched.ids]
+        around = ids[ids.index(id) + 1 :] + ids[: ids.index(id) + 1]
+        exercises = self._result.exercises if self._result else ()
+        passed = {exercise.id for exercise in exercises if exercise.status == "passed"}
+        return next((other for other in around if other not in passed), around[0])
+
+    def _turn_to(self, id: str) -> None:
+        self._mode, self._watched.id = "exercise", id
+        self._watched.check()
+        self._take_news()
+
+    def _reset(self, id: str) -> None:
+        try:
+            said = reset_in_words(self._course, id, self._watched.path)
+        except (UserError, OSError) as error:
+            said = str(error)
+        self._aside = [*wrapped(said, style="yellow"), Line()]
+
+    def _hand_over(self, command: str) -> None:
+        """In a process of its own, so that nothing that a student's code does can end the watch."""
+        Console().clear()
+        words = self._commands.words(command, self._watched.id or "")
+        # With -P, a student's `random.py` in this folder cannot hide Python's.
+        paths = [str(Path(grader.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+        before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is meant for the command
+        try:
+            subprocess.run([sys.executable, "-P", "-m", "grader", *words], env=environment)
+        finally:
+            signal.signal(signal.SIGINT, before)
+        with keyboard.single_keys():
+            say()
+            say("Press a key to go back.", "dim")
+            while not keyboard.pressed():
+                time.sleep(0.03)
+
+    def _draw(self) -> None:
+        lines = [*self._list()] if self._mode == "list" else [*self._exercise(), *self._footer()]
+        Console().clear()
+        show(lines)
+
+    def _list(self) -> Iterator[Line]:
+        rows = [Line(f"{self._course.numbers[id]:>2} {id}") for id in self._watched.ids]
+        if self._result:
+            rows = [*text.overview(self._result, numbers=self._course.numbers, margin=2)]
+        for place, row in enumerate(rows):
+            chosen = place == self._cursor
+            yield Line(f"> {row.text}", "reverse") if chosen else Line(f"  {row.text}", row.style)
+        yield Line()
+        yield Line("up/down or a number: choose   Enter: go there   l: back", "bold")
+
+    def _exercise(self) -> Iterator[Line]:
+        standing = self._watched.standing
+        if standing.problem:
+            yield from (*wrapped(standing.problem, style="yellow"), Line())
+        elif standing.current is None:
+            yield from (Line(f"Checking {self._watched.id or 'your work'}...", "yellow"), Line())
+        else:
+            yield from text.opening(standing.current)
+            yield from self._advice(standing.current)
+        if standing.result:
+            yield from text.note_lines(standing.result)
+        yield from self._aside
+
+    def _advice(self, exercise: ExerciseResult) -> Iterator[Line]:
+        about, result = self._course.exercises[exercise.id], self._watched.standing.result
+        if shown_status(exercise) == "todo":
+            words = f"Write it in {about.file} (lesson-{about.lesson}.md). Each save is checked."
+            yield from (*wrapped(words), Line())
+        elif exercise.status == "passed" and result and result.passed:
+            yield from (Line("All that is required passes. To hand in:  gridwalk pack"), Line())
+        elif exercise.status == "passed":
+            yield from (Line("It passes. Press n for the next exercise.", "green"), Line())
+        elif self._watched.standing.searched:
+            # The d key does what the "Try it" lines are for, and the screen is small.
+            brief = replace(exercise, details=replace(exercise.details, try_it=()))
+            yield from text.closing(brief, None)
+
+    def _footer(self) -> Iterator[Line]:
+        standing, id = self._watched.standing, self._watched.id
+        if result := self._result:
+            score = f"{result.score:g}/{result.max_score:g}"
+            yield Line(f"{progress_bar(result).text}, {score}", "" if standing.result else "dim")
+        if exercise := standing.current:
+            busy = "checking the others" if standing.searched else "looking for the line at fault"
+            status = shown_status(exercise)
+            state = f"{self._course.numbers[exercise.id]}. {exercise.id}: {status}"
+            style = text.STATUS_STYLES[status]
+            yield Line(state if standing.result else f"{state} ({busy}...)", style)
+        if self._mode == "reset":
+            yield Line(f"Put the stub of {id} back? A copy of your text is kept. y/n", "yellow")
+        else:
+            replay = "r:replay  " if id and self._course.exercises[id].replayable else ""
+            yield Line(f"h:hint  {replay}d:debug  l:list  n:next  x:reset  q:quit", "bold")

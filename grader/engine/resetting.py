@@ -1,0 +1,82 @@
+"""Put one exercise's stub back in a student's file, and keep a copy of what was there."""
+
+import ast
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.engine.progress import FOLDER
+from grader.errors import UserError
+from grader.intake.decoding import decode
+from grader.intake.local import read_path, work_folder
+from grader.intake.module import Module, read_module
+from grader.intake.submission import NoSubmission
+from grader.spec.course import Course
+from grader.storage import write_atomically
+
+
+class Reset(NamedTuple):
+    file: Path
+    copy: Path | None  # none where nothing was replaced
+
+
+def reset(course: Course, id: str, path: Path) -> Reset:
+    stubs = course.stubs.get(course.files[id], "")
+    given = read_module(course.files[id], stubs.encode())
+    if not given.versions(id):
+        raise UserError(f"{id} has no stub to go back to.")
+    file = _file_of(course, id, path)
+    if not file.exists():
+        write_atomically(file, stubs.encode())
+        return Reset(file, None)
+    lines = _lines_of(id, given)[-1]
+    stub = stubs.encode().splitlines()[lines.start - 1 : lines.stop - 1]
+    before = file.read_bytes()
+    after = _with_stub(read_module(file.name, before), id, stub)
+    if after == before:
+        return Reset(file, None)
+    # Hidden folders are never searched for work.
+    copies = (file.parent / FOLDER / "kept" / f"{file.stem}-{n}{file.suffix}" for n in count(1))
+    copy = next(copy for copy in copies if not copy.exists())
+    write_atomically(copy, before)
+    write_atomically(file.resolve(), after)
+    return Reset(file, copy)
+
+
+def _file_of(course: Course, id: str, path: Path) -> Path:
+    folders = [path.parent] if path.is_file() else [work_folder(path, course.files), path]
+    try:
+        home = read_path(path, course.files).homes.get(id)
+    except NoSubmission as error:
+        raise UserError(f"{error} To start afresh, use `gridwalk init`.") from None
+    if home is None:
+        return folders[0] / course.files[id]
+    files = [folder / home.path for folder in folders if (folder / home.path).is_file()]
+    if home.is_notebook or not files:
+        raise UserError(f"{id} is in {home.path}, and only a plain .py file can be reset.")
+    return files[0]
+
+
+def _lines_of(id: str, module: Module) -> list[range]:
+    """Of each definition, whether it is Python or not, in order."""
+    found = [piece.lines for piece in module.broken if piece.function == id and piece.lines]
+    for node in (s.node for s in module.versions(id) if s.file == module.path):
+        assert isinstance(node, ast.FunctionDef) and node.end_lineno
+        first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+        found.append(range(first, node.end_lineno + 1))
+    return sorted(found, key=lambda lines: lines.start)
+
+
+def _with_stub(module: Module, id: str, stub: list[bytes]) -> bytes:
+    """As bytes, so that the rest of the file keeps its encoding and its line ends."""
+    data = decode(module.saved).encode() if b"\0" in module.saved else module.saved
+    end = b"\r\n" if b"\r\n" in data else b"\n"
+    rows, new = data.splitlines(keepends=True), [row + end for row in stub]
+    places = _lines_of(id, module)
+    if not places:
+        return b"".join([data.rstrip(), end * 3, *new])
+    for lines in reversed(places):
+        old = rows[lines.start - 1 : lines.stop - 1]
+        written = len(b"".join(old).rstrip().splitlines())  # the blank lines below it stay
+        rows[lines.start - 1 : lines.start - 1 + written] = new if lines is places[0] else []
+    return b"".join(rows)

@@ -1,0 +1,35 @@
+"""The one file that a student hands in: a zip of the work and of all that it imports."""
+
+import io
+import time
+import zipfile
+
+from grader.intake.files import PACK_MARK
+from grader.intake.imports import imports_of
+from grader.intake.submission import Submission, Wanted
+
+_FIRST_TIME = 946_684_800  # the year 2000: with no real time, the same work gives the same bytes
+
+
+def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
+    """Oldest first."""
+    homes, needed = {home.path for home in work.homes.values()}, set()
+    for module in work.modules:
+        # A `maze.py` may do no more than import the work.
+        if module.path in homes or module.path in wanted.values():
+            imported = {each.path for each in imports_of(module, work.modules).modules.values()}
+            if imported & homes:
+                needed |= imported
+    return {module.path: module.saved for module in work.modules if module.path in needed}
+
+
+def pack(work: Submission, wanted: Wanted) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.comment = PACK_MARK
+        for place, (path, text) in enumerate(files_to_pack(work, wanted).items()):
+            # Of two files that define the same exercise the later is taken, so the order is kept.
+            member = zipfile.ZipInfo(path, time.gmtime(_FIRST_TIME + 2 * place)[:6])
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    return data.getvalue()

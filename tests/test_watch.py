@@ -1,0 +1,65 @@
+"""`gridwalk watch`: its keys on a terminal, and a save during a check."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from grader.cli.watching import Watched
+from grader.course import two_lessons
+from tests.conftest import write_files
+from tests.grading import edited
+from tests.tables import SOLUTIONS
+
+
+def test_a_save_cancels_the_running_check_and_the_edited_exercise_is_followed(tmp_path, sandbox):
+    def next_verdict():
+        while not (watched.advanced() and watched.standing.current):
+            pass
+        return watched.standing.current.id, watched.standing.current.status
+
+    write_files(tmp_path, {"maze.py": "def neighbours(cell, grid):\n    while True: pass"})
+    watched = Watched(two_lessons(), tmp_path, ["neighbours", "waves", "bfs"], sandbox)
+    assert watched.advanced() and watched.standing.current is None
+    hanging = watched._check
+    write_files(tmp_path, SOLUTIONS)
+    assert next_verdict() == ("bfs", "passed") and hanging.runner.closed
+    write_files(tmp_path, edited("maze.py", ("    found = []\n", "    found = 1\n")))
+    assert next_verdict() == ("waves", "failed")
+    watched.cancel()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses a pseudo-terminal")
+def test_keys_and_the_terminal_afterwards(tmp_path):
+    import pty
+    import termios
+
+    def press(key, until):
+        os.write(screen, key.encode())
+        seen = b""
+        while until.encode() not in seen:
+            seen += os.read(screen, 10_000)
+
+    write_files(tmp_path, {"maze.py": "def neighbours(cell, grid):\n    mine = 42\n    grid[99]"})
+    screen, terminal = pty.openpty()
+    before = termios.tcgetattr(terminal)
+    command = [sys.executable, "-m", "grader", "watch"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=terminal, stdout=terminal) as watching:
+        try:
+            press("", "neighbours: failed")
+            press("h", "hint 1 of")
+            press("d", "(Pdb)")
+            press("p mine + 1\n", "43")
+            press("q\n", "Press a key")
+            press(" ", "q:quit")
+            press("x", "y/n")
+            press("y", "neighbours: todo")
+            press("n", "waves: todo")
+            press("l6\n", "knight_moves: todo")
+            os.write(screen, b"q")
+            assert watching.wait(30) == 0
+        finally:
+            watching.kill()
+    assert termios.tcgetattr(terminal) == before
+    assert "mine = 42" in (tmp_path / ".gridwalk/kept/maze-1.py").read_text()
