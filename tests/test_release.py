@@ -49,7 +49,7 @@ def install(folder, requirement):
 
 
 def copy_of_the_kit(folder):
-    for name in ("grader", "exercises", "solutions"):
+    for name in ("grader", "exercises", "solutions", "docs"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, folder)
@@ -65,6 +65,9 @@ def test_plain_install_inits_checks_and_grades(tmp_path, confined):
     command = install(tmp_path / "env", f"git+{kit.as_uri()}") / "gridwalk"
     shutil.rmtree(kit)
 
+    run(command, "release", "handout", cwd=tmp_path)
+    guide = "docs/students.md"
+    assert (tmp_path / "handout" / guide).read_bytes() == (ROOT / guide).read_bytes()
     with_cases(tmp_path / "out")
     work = tmp_path / "class/made-up"
     run(command, "init", work, cwd=tmp_path)
@@ -153,16 +156,16 @@ def test_release_without_the_reference(release, tmp_path):
     assert "Next: write neighbours" in run(command, cwd=release[0])
     assert "9 failed, 1 skipped" in run(release[1] / "pytest", cwd=release[0], code=1)
     write_files(tmp_path, appended("maze.py", "def neighbours(cell, grid): return []"))
-    result = json.loads(run(command, "check", "--only", "bfs", "--json", cwd=tmp_path, code=1))
-    assert (
-        result["exercises"][0]["status"] == "blocked"
-        and "neighbours" in result["exercises"][0]["message"]
-    )
+    result = json.loads(run(command, "check", "--only", "bfs", "--json", cwd=tmp_path))
+    assert result["exercises"][0]["stand_ins"] == ["neighbours"]
     result = json.loads(run(command, "check", "--only", "dead_end", "--json", cwd=tmp_path))
     assert result["exercises"][0]["max_score"] == 7  # far from the handout's folder
     write_files(tmp_path, STACK)
     replay = run(command, "show", "bfs", cwd=tmp_path)
-    assert "Your search" in replay and "The reference" not in replay
+    assert "Your search" in replay and "The reference" in replay
+    write_files(tmp_path, {"own.txt": "S..#.\n....T\n"})
+    replay = run(command, "show", "bfs", "--maze", "own.txt", cwd=tmp_path)
+    assert "no right search" in replay and "The reference" not in replay
     for refused in (("check", "--seed", "1"), ("grade", ".", "--out", "out"), ("demo",)):
         assert "student release" in run(command, *refused, cwd=tmp_path, code=2)
 

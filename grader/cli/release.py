@@ -5,6 +5,7 @@ from grader.classroom.release import build_release
 from grader.cli import shipping
 from grader.cli.console import say
 from grader.config import Config, load
+from grader.course import materials
 from grader.errors import UserError
 
 
@@ -22,8 +23,9 @@ def run(folder: Path | None, gradescope: bool, config: Path | None) -> int:
 def _handout(folder: Path, config: Config, configured: bool) -> None:
     course = config.course
     shipping.refuse_filled_stubs()
-    build_release(folder, course, shipping.work_files(course), shipping.handout_kit(course))
-    say(f"Wrote {folder}: stubs, lessons and a self-check, without the solution files.")
+    kit = shipping.handout_kit(course) | {"docs/students.md": materials.GUIDE.read_bytes()}
+    build_release(folder, course, shipping.work_files(course), kit)
+    say(f"Wrote {folder}: stubs, lessons, the student guide and a self-check, and no solution.")
     if configured:
         say(
             f"Its check is out of {course.maximum:g} points. Of the config it holds the points and "

@@ -11,6 +11,7 @@ from grader.spec.course import Course
 
 _NEVER_COPIED = {"__pycache__", "_solutions", "_exercises", config.INSTALLED.parent.name}
 _QUOTES_THE_SOLUTIONS = "sample-class.toml"
+_FOR_INSTRUCTORS = ("grader/course/making/",)
 
 
 def work_files(course: Course) -> dict[str, bytes]:
@@ -25,7 +26,11 @@ def work_files(course: Course) -> dict[str, bytes]:
 def handout_kit(course: Course) -> dict[str, bytes]:
     """The package without solutions. It obeys the config wherever it is installed."""
     home = config.INSTALLED.parent.relative_to(materials.PACKAGE.parent).as_posix()
-    return _package() | {f"{home}/{name}": data for name, data in _public_config(course).items()}
+    files = {
+        name: data for name, data in _package().items() if not name.startswith(_FOR_INSTRUCTORS)
+    }
+    files["grader/_docs/students.md"] = materials.GUIDE.read_bytes()
+    return files | {f"{home}/{name}": data for name, data in _public_config(course).items()}
 
 
 def gradescope_kit(course: Course) -> dict[str, bytes]:

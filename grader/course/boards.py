@@ -1,13 +1,13 @@
 """Boards, positions and tours to try, and what the exercises on one position share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import product
 from random import Random
 from typing import Any
 
 from grader.course import published
 from grader.course.drivers import position
-from grader.course.movement import KNIGHT, MOVES, Board, offsets
+from grader.course.movement import KNIGHT, MOVES, Board, board_chart, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.observation import Observation
@@ -26,27 +26,6 @@ drive = position.drive  # a released name
 
 def squares(board: Board) -> list[Cell]:
     return list(product(range(board[0]), range(board[1])))
-
-
-def tours(board: Board, start: Cell, rng: Random, patience: int) -> Iterator[Tour]:
-    """The tours from `start` that turn up within `patience` steps, in a random order."""
-    unfinished: list[Tour] = [(start,)]
-    for _ in range(patience):
-        if not unfinished:
-            return
-        tour = unfinished.pop()
-        if len(tour) == board[0] * board[1]:
-            yield tour
-        ways = KNIGHT.on_board(tour[-1], tour, board)
-        ways.sort(key=lambda way: rng.random() - len(KNIGHT.on_board(way, tour, board)))
-        unfinished += [(*tour, way) for way in ways]
-
-
-def some_tour(board: Board, rng: Random) -> Tour:
-    own = Random(rng.randrange(1 << 30))  # one draw, however long the search
-    while True:
-        for tour in tours(board, own.choice(squares(board)), own, patience=200):
-            return tour
 
 
 def changes_visited(e: Evidence) -> bool:
@@ -75,7 +54,7 @@ class PositionExercise(Exercise):
             yield square, (square,), (12, 12)
         for square, board in (((2, 2), (5, 5)), ((3, 3), (8, 8)), ((10, 9), (12, 13))):
             yield square, (square,), board
-            for taken in KNIGHT.on_board(square, (), board):
+            for taken in board_chart(KNIGHT, board).linked(square):
                 yield square, tuple(sorted([square, taken])), board
 
     def draw(self, rng: Random) -> Arguments | None:

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.course.movement import WALK, Grid, Movement
+from grader.course.chart import Chart, cell_at, place_of
+from grader.course.movement import WALK, Movement, maze_chart
 from grader.model.trial import HEAVY_STEPS, Cell, Trial
 from grader.spec.exercise import TooCostly
 
@@ -25,8 +26,7 @@ class Census:
 
 @lru_cache(512)
 def take_census(
-    movement: Movement,
-    grid: Grid,
+    chart: Chart,
     start: Cell,
     target: Cell,
     past_target: bool = False,
@@ -34,20 +34,20 @@ def take_census(
     most_steps: int = 4 * HEAVY_STEPS,
 ) -> Census:
     found = Census(Counter(), Counter(), Counter(), Counter())
-    layer = Counter([(start, frozenset([start] if start_marked else []))])
-    beside = lru_cache(None)(movement.in_grid)
+    first, last = place_of(start), place_of(target)
+    layer = Counter([(first, frozenset([first] if start_marked else []))])
     length = 0
     while layer:
         length += 1
         found.distinct[length] = len(layer)
-        longer: Counter[tuple[Cell, frozenset[Cell]]] = Counter()
-        for (cell, used), paths in layer.items():
-            found.ends[cell] += paths
-            if cell == target:
+        longer: Counter[tuple[int, frozenset[int]]] = Counter()
+        for (place, used), paths in layer.items():
+            found.ends[cell_at(place)] += paths
+            if place == last:
                 found.lengths[length] += paths
                 if not past_target:
                     continue
-            ways = [way for way in beside(cell, grid) if way not in used]
+            ways = [way for way in chart.links[place] if way not in used]
             longer.update({(way, used | {way}): paths for way in ways})
             if not ways:
                 found.stuck[length] += paths
@@ -58,7 +58,10 @@ def take_census(
 
 
 def census(trial: Trial, **variant: bool) -> Census:
-    return take_census(WALK, *trial.arguments, most_steps=trial.case.budget * 10, **variant)
+    grid, start, target = trial.arguments
+    return take_census(
+        maze_chart(WALK, grid), start, target, most_steps=trial.case.budget * 10, **variant
+    )
 
 
 def steps_of_recursion(
@@ -71,17 +74,18 @@ def steps_of_recursion(
 
     `leaves_loop_at` is "target" or "used": the kind of neighbour at which it breaks off.
     """
-    grid, start, target = trial.arguments
+    links = maze_chart(movement, trial.arguments[0]).links
+    first, last = map(place_of, trial.arguments[1:])
 
-    def explore(cell: Cell, used: frozenset[Cell]) -> int:
+    def subtree(place: int, used: frozenset[int]) -> int:
         steps = 1
-        for way in movement.in_grid(cell, grid) if cell != target else ():
+        for way in links[place] if place != last else ():
             if way not in used:
-                steps += explore(way, used | {way})
-            if leaves_loop_at == ("used" if way in used else "target" if way == target else None):
+                steps += subtree(way, used | {way})
+            if leaves_loop_at == ("used" if way in used else "target" if way == last else None):
                 break
             if siblings_marked:
                 used |= {way}
         return steps
 
-    return explore(start, frozenset([start]))
+    return subtree(first, frozenset([first]))

@@ -7,6 +7,7 @@ _INSTALLED = (PACKAGE / "_exercises").is_dir()
 
 STUBS = PACKAGE / "_exercises" if _INSTALLED else PACKAGE.parent / "exercises"
 SOLUTIONS = PACKAGE / "_solutions" if _INSTALLED else PACKAGE.parent / "solutions"
+GUIDE = (PACKAGE / "_docs" if _INSTALLED else PACKAGE.parent / "docs") / "students.md"
 
 
 def handouts() -> list[Path]:

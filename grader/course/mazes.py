@@ -9,12 +9,14 @@ from itertools import product
 from random import Random
 from typing import Any
 
+from grader.course.chart import Chart
 from grader.course.maze_file import parse_maze
 from grader.course.movement import (
     SIDES,
     WALK,
     Grid,
     Movement,
+    maze_chart,
     maze_misreadings,
     misreading_mistakes,
 )
@@ -192,13 +194,23 @@ class MazeExercise(Exercise):
         return []
 
 
+def chart_of(trial: Trial) -> Chart:
+    return maze_chart(WALK, trial.arguments[0])
+
+
+def ranks_of(trial: Trial) -> dict[Cell, int]:
+    """Moves from the start, nearest first. It is shared, so change only a copy."""
+    return chart_of(trial).ranks(trial.arguments[1])
+
+
 def misread_maze(model: Callable[..., Any]) -> Mistakes:
-    """Rules for wrong ideas of the maze. `model(movement, *arguments)` is the answer under one."""
+    """Rules for wrong ideas of the maze. `model(chart, *cells)` is the answer under one."""
 
     def foretells(trial: Trial, movement: Movement) -> bool | None:
+        chart = maze_chart(movement, trial.arguments[0])
         try:
-            answer = model(movement, *trial.arguments)
-            reach = len(movement.distances(*trial.arguments[:2])) if trial.steps else 0
+            answer = model(chart, *trial.arguments[1:])
+            reach = len(chart.ranks(trial.arguments[1])) if trial.steps else 0
         except TooCostly:
             return None
         except IndexError:
@@ -231,7 +243,7 @@ def misread_maze(model: Callable[..., Any]) -> Mistakes:
             ends = [end if kept[n] else corners[n] for n, end in enumerate(ends)]
             with suppress(TooCostly):
                 walled = any(grid[r][c] == "#" for r, c in ends)
-                return walled or bool(trial.answer == model(WALK, grid, *ends))
+                return walled or bool(trial.answer == model(chart_of(trial), *ends))
             return True
 
         choices = (False, False), (False, True), (True, False)
@@ -265,8 +277,7 @@ def no_search_without_a_path(e: Evidence) -> bool:
     exercise is to search until there is nowhere left to go."""
 
     def skipped(trial: Trial) -> bool:
-        grid, start, target = trial.arguments
-        return target not in WALK.distances(grid, start) and trial.steps <= 1
+        return trial.arguments[2] not in ranks_of(trial) and trial.steps <= 1
 
     return not e.wrong and e.fails_only_when(skipped)
 

@@ -4,11 +4,12 @@ A rule of diagnosis solves the cases under a misreading, and names it if that fo
 everything that the student's function did.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations
 
+from grader.course.chart import Chart
 from grader.model.trial import Cell
 from grader.spec.diagnosis import Evidence, Mistakes
 
@@ -36,31 +37,28 @@ class Movement:
     column_fits: Axis = _within
     is_open: Callable[[Grid, int, int], bool] = lambda grid, r, c: grid[r][c] != "#"
 
-    def on_board(self, square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
-        found = []
-        for down, right in self.moves:
-            r, c = square[0] + down, square[1] + right
-            fits = self.row_fits(r, *board) and self.column_fits(c, board[1], board[0])
-            if fits and (r, c) not in visited:
-                found.append((r, c))
-        return found
 
-    def in_grid(self, cell: Cell, grid: Grid) -> list[Cell]:
-        """Raises IndexError just where the student's code would."""
-        landings = self.on_board(cell, (), (len(grid), len(grid[0])))
-        return [(r, c) for r, c in landings if self.is_open(grid, r, c)]
+@lru_cache(2048)
+def board_chart(movement: Movement, board: Board, taken: tuple[Cell, ...] = ()) -> Chart:
+    def admits(r: int, c: int) -> bool:
+        return _fits(movement, r, c, *board) and (r, c) not in taken
 
-    def distances(self, grid: Grid, start: Cell) -> dict[Cell, int]:
-        """Moves from `start`, nearest first."""
-        found = [(start, 0)]
-        distance = dict(found)
-        floor = -max(len(grid), len(grid[0]))  # a misreading may have no edges of its own
-        for cell, moves in found:
-            for other in self.in_grid(cell, grid):
-                if other not in distance and min(other) >= floor and max(other) <= -floor:
-                    distance[other] = moves + 1
-                    found.append((other, moves + 1))
-        return distance
+    return Chart.of(movement.moves, admits, max(board))
+
+
+@lru_cache(2048)
+def maze_chart(movement: Movement, grid: Grid) -> Chart:
+    """Reading it raises IndexError just where the student's code would."""
+    size = len(grid), len(grid[0])
+
+    def admits(r: int, c: int) -> bool:
+        return _fits(movement, r, c, *size) and movement.is_open(grid, r, c)
+
+    return Chart.of(movement.moves, admits, max(size))
+
+
+def _fits(movement: Movement, r: int, c: int, rows: int, columns: int) -> bool:
+    return movement.row_fits(r, rows, columns) and movement.column_fits(c, columns, rows)
 
 
 WALK = Movement(SIDES)

@@ -11,13 +11,15 @@ from grader.course.census import census, steps_of_recursion, take_census
 from grader.course.film import film_of_paths, marked
 from grader.course.mazes import (
     MazeExercise,
+    chart_of,
     ends_read_from_grid,
     misread_maze,
     no_search_without_a_path,
     only_large_mazes,
     open_maze,
+    ranks_of,
 )
-from grader.course.movement import SIDES, WALK, Movement
+from grader.course.movement import SIDES, WALK, Movement, board_chart, maze_chart
 from grader.model.answers import counted
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.result import Film, WrongStep
@@ -37,7 +39,7 @@ class PathsExercise(MazeExercise):
 
     def kind_of(self, case: Case) -> object:
         grid, start, target = case.arguments
-        return target in WALK.distances(grid, start)
+        return target in maze_chart(WALK, grid).ranks(start)
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         # Room for a search that walks on past the target and counts its rejected moves too.
@@ -59,7 +61,7 @@ class PathsExercise(MazeExercise):
         """Paths may be tried in any order, so only the steps on each cell can be compared."""
         if not trial.trace:
             return None
-        ends = take_census(WALK, *trial.arguments, most_steps=trial.case.budget).ends
+        ends = take_census(chart_of(trial), *trial.arguments[1:], most_steps=trial.case.budget).ends
         if trial.steps == ends.total() and not trial.fault:
             return None
         so_far = Counter[Cell]()
@@ -114,7 +116,7 @@ def search_mistakes(
         """it keeps coming back to the same cells, and never ends. Is each move checked against the
         whole path, and a cell unmarked only on backing out of it?"""
         endless = [t for t in e.traced if t.ended_by("runaway", "recursion") and t.steps > 100]
-        endless = [t for t in endless if len(WALK.distances(*t.arguments[:2])) > 1]
+        endless = [t for t in endless if len(ranks_of(t)) > 1]
         return every(
             endless,
             lambda t: len({*t.trace}) != 1 and {*t.trace} <= {*census(t, past_target=True).ends},
@@ -138,11 +140,11 @@ def search_mistakes(
         path is a step: does it count before it checks?"""
 
         def open_ways(trial: Trial) -> int:
-            return _tries(trial, lambda cell: len(WALK.in_grid(cell, trial.arguments[0])))
+            return _tries(trial, lambda cell: len(chart_of(trial).linked(cell)))
 
         def on_the_grid(trial: Trial) -> int:
             board = len(trial.arguments[0]), len(trial.arguments[0][0])
-            return _tries(trial, lambda cell: len(WALK.on_board(cell, (), board)))
+            return _tries(trial, lambda cell: len(board_chart(WALK, board).linked(cell)))
 
         models = (lambda t: _tries(t, lambda _: 4), open_ways, on_the_grid)
         return any(map(e.counts_like, models))
@@ -187,7 +189,7 @@ def search_mistakes(
             lambda t: found(t.answer) == _paths(t) + census(t).stuck.total() > _paths(t)
         )
 
-    mistake.include(misread_maze(lambda way, *maze: answer_for(take_census(way, *maze).lengths)))
+    mistake.include(misread_maze(lambda *maze: answer_for(take_census(*maze).lengths)))
 
     @mistake
     def seen_never_undone(e: Evidence) -> object:
@@ -218,9 +220,9 @@ def search_mistakes(
         the neighbours."""
 
         def one_line(trial: Trial) -> bool:
-            trace, grid = trial.trace, trial.arguments[0]
+            trace = trial.trace
             on_course = len({*trace}) == len(trace) and {*trace} <= {*census(trial).ends}
-            return on_course and all(b in WALK.in_grid(a, grid) for a, b in pairwise(trace))
+            return on_course and all(b in chart_of(trial).linked(a) for a, b in pairwise(trace))
 
         if not e.with_trace:  # it never counts more than a line's worth, though the maze has more
             forks = [t for t in e.light if not _paths(t) and census(t).stuck.total() > 1]
@@ -285,7 +287,7 @@ def search_mistakes(
         def one_sweep_more(trial: Trial) -> bool:
             extra = trial.steps - trial.case.steps[0]
             shortest = min(census(trial).lengths, default=len(census(trial).ends))
-            return shortest <= extra <= len(WALK.distances(*trial.arguments[:2]))
+            return shortest <= extra <= len(ranks_of(trial))
 
         failing = [trial for trial in e.light if not trial.passed]
         doubled = every(failing, lambda t: t.steps == 2 * t.case.steps[0])

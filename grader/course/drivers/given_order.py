@@ -1,7 +1,7 @@
 """The search is handed an `order`, which is watched when the call is to be explained."""
 
 from collections.abc import Callable, Container
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 Cell = tuple[int, int]
 Board = tuple[int, int]
 Moves = tuple[Cell, ...]
+Table = dict[int, dict[int, list[Cell]]]
 Order = Callable[[Cell, Container[Cell], Board], list[Cell]]
 
 
@@ -24,14 +25,21 @@ class Landings(list[tuple[int, int]]):
         return self.pop(0)
 
 
-def ordering(size: Board, moves: Moves, fewest_first: bool) -> Order:
+def table(size: Board, moves: Moves) -> Table:
+    """By row and column, where the moves lead: each move slides the whole board."""
+    ways: Table = {r: {c: [] for c in range(size[1])} for r in range(size[0])}
+    for down, right in moves:
+        for r, c in product(_slid(size[0], down), _slid(size[1], right)):
+            ways[r][c].append((r + down, c + right))
+    return ways
+
+
+def _slid(lines: int, by: int) -> range:
+    return range(max(0, -by), min(lines, lines - by))
+
+
+def lookup(ways: Table, size: Board, fewest_first: bool) -> Order:
     """The grader's own `order`, so that the search is graded apart from the student's orderings."""
-    rows, columns = map(range, size)
-
-    def ways_from(r: int, c: int) -> list[Cell]:
-        return [(r + dr, c + dc) for dr, dc in moves if r + dr in rows and c + dc in columns]
-
-    ways = {r: {c: ways_from(r, c) for c in columns} for r in rows}
 
     def order(square: Cell, visited: Container[Cell], board: Board) -> list[Cell]:
         if board is not size and board not in (size, list(size)):
@@ -57,7 +65,7 @@ def drive(
     if moves is None:
         order = bench.namespace["warnsdorff_order" if fewest_first else "knight_moves"]
     else:
-        order = ordering(board, moves, fewest_first)
+        order = lookup(table(board, moves), board, fewest_first)
 
     asked: list[tuple[Cell, int]] = []  # each square, and how many were visited then
 

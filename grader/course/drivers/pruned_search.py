@@ -1,6 +1,7 @@
 """The grader's own search, which asks the student's rule about each partial tour."""
 
 from collections.abc import Callable
+from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,28 +19,33 @@ def search(
     board: Board, given: Tour, moves: Moves | None, is_dead: Callable[[list[Cell]], bool]
 ) -> tuple[Tour | None, int]:
     """The first tour from `given[0]` and the steps taken. With no `moves`, `given` is followed."""
-    tour: list[Cell] = []
-    steps = 0
+    cells = list(product(*map(range, board)))
+    numbers = {cell: number for number, cell in enumerate(cells)}
+    if moves is None:
+        links = {numbers[cell]: [numbers[after]] for cell, after in pairwise(given)}
+    else:
+        links = {number: _links(cell, moves, numbers) for cell, number in numbers.items()}
     # On a large board only the end is asked about, so that even an exhaustive rule is quick.
     unasked = 0 if len(given) <= 25 else len(given) - 16
-
-    def completes(square: Cell) -> bool:
-        nonlocal steps
+    agenda = [(numbers[given[0]], 0)]  # a square's number, and a bit for each square before it
+    line: list[Cell] = []
+    steps = 0
+    while agenda:
+        number, bits = agenda.pop()
+        line[bits.bit_count() :] = [cells[number]]
         steps += 1
-        tour.append(square)
-        if len(tour) == board[0] * board[1]:
-            return True
-        if len(tour) < unasked or not is_dead(tour):
-            if moves is None:
-                return completes(given[len(tour)])
-            for down, right in moves:
-                r, c = way = square[0] + down, square[1] + right
-                if 0 <= r < board[0] and 0 <= c < board[1] and way not in tour and completes(way):
-                    return True
-        tour.pop()
-        return False
+        if len(line) == len(cells):
+            return tuple(line), steps
+        if len(line) < unasked or not is_dead(line):
+            bits |= 1 << number
+            agenda += [(link, bits) for link in links[number] if not bits >> link & 1]
+    return None, steps
 
-    return tuple(tour) if completes(given[0]) else None, steps
+
+def _links(cell: Cell, moves: Moves, numbers: dict[Cell, int]) -> list[int]:
+    """The last move first, as the agenda is read from its end."""
+    shifted = ((cell[0] + down, cell[1] + right) for down, right in reversed(moves))
+    return [numbers[other] for other in shifted if other in numbers]
 
 
 def drive(

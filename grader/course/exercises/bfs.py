@@ -1,19 +1,21 @@
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
+from grader.course.chart import Chart, place_of
 from grader.course.film import film_of_waves
 from grader.course.mazes import (
     MazeExercise,
+    chart_of,
     ends_read_from_grid,
     headline_trial,
     misread_maze,
     no_search_without_a_path,
     only_large_mazes,
+    ranks_of,
 )
-from grader.course.movement import SIDES, WALK, Grid, Movement
+from grader.course.movement import SIDES, WALK, Movement, maze_chart
 from grader.model import answers
 from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture, walls_of
@@ -57,13 +59,14 @@ class Bfs(MazeExercise):
         return case.answer is not None
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
+        from grader.course.making.routes import more_paths_than, shortest_routes
+
         grid, start, _ = arguments
         length, opened = self.solve(arguments, most_steps)
         groups = self.reference.waves(grid, start)
-        routes = Counter([start])
-        for wave in groups[1:]:
-            routes.update({c: sum(routes[n] for n in WALK.in_grid(c, grid)) for c in wave})
-        if routes.total() > _MOST_ROUTES or _too_many_paths(grid, start, length):
+        chart = maze_chart(WALK, grid)
+        too_many_routes = shortest_routes(chart, groups) > _MOST_ROUTES
+        if too_many_routes or more_paths_than(_BUDGET, chart, start, length):
             raise TooCostly
         if length is None:
             return Case(arguments, None, (opened, opened), _BUDGET)
@@ -96,7 +99,7 @@ class Bfs(MazeExercise):
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         _, start, target = trial.arguments
-        waiting = dict(_distances(trial))
+        waiting = dict(ranks_of(trial))
         opened: dict[Cell, int] = {}
         for step, cell in enumerate(trial.trace, 1):
             opening = f"At step {step} it opened {cell}"
@@ -131,26 +134,8 @@ class Bfs(MazeExercise):
 EXERCISE = Bfs()
 
 
-def _too_many_paths(grid: Grid, start: Cell, longest: int | None) -> bool:
-    beside = lru_cache(None)(WALK.in_grid)
-    paths: list[tuple[Cell, ...]] = [(start,)]
-    for path in paths:
-        if len(paths) > _BUDGET:
-            return True
-        if len(path) != longest:
-            paths += [(*path, way) for way in beside(path[-1], grid) if way not in path]
-    return False
-
-
-_cached_distances = lru_cache(512)(WALK.distances)
-
-
-def _distances(trial: Trial) -> dict[Cell, int]:
-    return _cached_distances(*trial.arguments[:2])
-
-
-def _model(movement: Movement, grid: Grid, start: Cell, target: Cell) -> int | None:
-    moves = movement.distances(grid, start).get(target)
+def _model(chart: Chart, start: Cell, target: Cell) -> int | None:
+    moves = chart.ranks(start).get(target)
     return None if moves is None else moves + 1
 
 
@@ -168,7 +153,7 @@ def _right_without_a_path(e: Evidence) -> bool:
 
 
 def _in_wave_order(trial: Trial) -> bool:
-    distances = [_distances(trial).get(cell, -1) for cell in dict.fromkeys(trial.trace)]
+    distances = [ranks_of(trial).get(cell, -1) for cell in dict.fromkeys(trial.trace)]
     return distances == sorted(distances)
 
 
@@ -178,7 +163,7 @@ def _repeats(trial: Trial) -> Counter[Cell]:
 
 def _newest_first(trial: Trial, marked_when_queued: bool) -> bool:
     """Whether each cell opened is one that the latest cell with any still waiting had queued."""
-    grid, start, _ = trial.arguments
+    start = trial.arguments[1]
     stack, seen, opened = [{start}], {start}, set[Cell]()
     for cell in dict.fromkeys(trial.trace):
         while stack and not stack[-1] - opened:
@@ -186,21 +171,21 @@ def _newest_first(trial: Trial, marked_when_queued: bool) -> bool:
         if not stack or cell not in stack[-1]:
             return False
         opened.add(cell)
-        stack.append({*WALK.in_grid(cell, grid)} - (seen if marked_when_queued else opened))
+        stack.append({*chart_of(trial).linked(cell)} - (seen if marked_when_queued else opened))
         seen |= stack[-1]
     return True
 
 
 def _nearest_the_target_first(trial: Trial) -> bool:
     """Such a search dives too, though it has no stack."""
-    grid, start, (row, column) = trial.arguments
+    _, start, (row, column) = trial.arguments
     waiting, opened = {start}, set[Cell]()
     for cell in dict.fromkeys(trial.trace):
         away = {(r, c): abs(r - row) + abs(c - column) for r, c in waiting}
         if cell not in away or away[cell] > min(away.values()):
             return False
         opened.add(cell)
-        waiting = (waiting | {*WALK.in_grid(cell, grid)}) - opened
+        waiting = (waiting | {*chart_of(trial).linked(cell)}) - opened
     return True
 
 
@@ -224,25 +209,24 @@ def _variant_steps(
     repeats: str = "opened",
 ) -> int:
     """`marks` is when a cell is marked. `repeats` is what befalls one that is taken again."""
-    grid, start, target = trial.arguments
-    waiting: list[tuple[Cell, ...]] = [(start,)]
-    opened, steps = set(), 0
-    seen = {start} if marks == "queued" else set()
-    while waiting and steps <= trial.steps:
-        path = waiting.pop(take)
-        again = path[-1] in opened
-        if not (again and repeats == "skipped"):
+    links = maze_chart(movement, trial.arguments[0]).links
+    first, last = map(place_of, trial.arguments[1:])
+    agenda = [(first, frozenset([first]))]
+    tally = Counter[int]()  # how often each place has come up
+    listed = {first} if marks == "queued" else set()
+    steps = 0
+    while agenda and steps <= trial.steps:
+        place, trail = agenda.pop(take)
+        tally[place] += 1
+        if tally[place] == 1 or repeats != "skipped":
             steps += 1
-        if path[-1] == target:
+        if place == last:
             break
-        if again and repeats != "opened":
-            continue
-        opened.add(path[-1])
-        shut = {"opened": opened, "on its own path": path, "never": ()}.get(marks, seen)
-        for cell in movement.in_grid(path[-1], grid):
-            if cell not in shut:
-                seen.add(cell)
-                waiting.append((*path, cell))
+        if tally[place] == 1 or repeats == "opened":
+            shut = {"opened": tally, "on its own path": trail, "never": ()}.get(marks, listed)
+            more = [link for link in links[place] if link not in shut]
+            listed.update(more)
+            agenda += [(link, trail | {link}) for link in more]
     return steps
 
 
@@ -293,7 +277,7 @@ def no_seen_set(e: Evidence) -> bool:
     """it goes over the same cells again and again, and never ends. What stops a cell that has been
     seen from being queued once more?"""
     if not e.with_trace:  # the first maze that it cannot leave is the one that it never ends on
-        trapped = next((t for t in e.trials if _no_path(t) and len(_distances(t)) > 1), None)
+        trapped = next((t for t in e.trials if _no_path(t) and len(ranks_of(t)) > 1), None)
         return every(e.wrong, lambda t: t is trapped and t.ended_by("runaway", "recursion"))
     endless = [t for t in e.with_trace if t.ended_by("runaway", "recursion")]
     return every(endless, lambda t: len({*t.trace[-100:]}) > 1 and _repeats(t).total() > 100)
@@ -394,10 +378,10 @@ def counted_per_neighbour(e: Evidence) -> bool:
     or before it skips a repeat? A cell is a step once, when it is first opened."""
 
     def looks(trial: Trial) -> int:
-        return sum(len(WALK.in_grid(cell, trial.arguments[0])) for cell in _distances(trial))
+        return sum(len(chart_of(trial).linked(cell)) for cell in ranks_of(trial))
 
-    floods = [trial for trial in e.trials if _no_path(trial) and len(_distances(trial)) > 3]
-    return every(floods, lambda t: t.steps in (looks(t), looks(t) + 1, 4 * len(_distances(t))))
+    floods = [trial for trial in e.trials if _no_path(trial) and len(ranks_of(trial)) > 3]
+    return every(floods, lambda t: t.steps in (looks(t), looks(t) + 1, 4 * len(ranks_of(t))))
 
 
 @mistake
@@ -417,8 +401,8 @@ def marked_when_opened(e: Evidence) -> bool:
     seen, and can it be queued a second time before that?"""
 
     def repeats_only_meeting_points(trial: Trial) -> bool:
-        distances = [_distances(trial).get(cell, -1) for cell in trial.trace]
-        near_start = any(_distances(trial).get(cell, 0) < 2 for cell in _repeats(trial))
+        distances = [ranks_of(trial).get(cell, -1) for cell in trial.trace]
+        near_start = any(ranks_of(trial).get(cell, 0) < 2 for cell in _repeats(trial))
         return distances == sorted(distances) and not near_start
 
     repeating = [trial for trial in e.with_trace if _repeats(trial)]
@@ -430,7 +414,7 @@ def marked_when_opened(e: Evidence) -> bool:
 def target_never_recognised(e: Evidence) -> object:
     """it goes on to the end of the maze and says None, though the target is there. Does it `return`
     at the target (printing is not enough), and does it compare tuples, with `==`?"""
-    floods = every(_apart(e), lambda t: t.answer is None and t.steps == len(_distances(t)))
+    floods = every(_apart(e), lambda t: t.answer is None and t.steps == len(ranks_of(t)))
     return floods and e.first_failing(lambda t: t.expected and t.steps > t.case.steps[1])
 
 
@@ -456,7 +440,7 @@ def stops_before_the_targets_wave(e: Evidence) -> bool:
 def does_not_stop_at_target(e: Evidence) -> bool:
     """it goes on through the whole maze. The search should stop when it opens the target."""
     found = any(trial.right_answer for trial in _apart(e))
-    return found and e.counts_like(lambda t: len(_distances(t)))
+    return found and e.counts_like(lambda t: len(ranks_of(t)))
 
 
 @mistake
@@ -465,7 +449,7 @@ def stops_on_enqueue(e: Evidence) -> bool:
     target wait its turn in the queue? The search ends when it is opened."""
 
     def in_the_wave_before(trial: Trial) -> bool:
-        nearer = sum(moves < trial.expected - 2 for moves in _distances(trial).values())
+        nearer = sum(moves < trial.expected - 2 for moves in ranks_of(trial).values())
         return trial.right_answer and nearer < trial.steps <= trial.case.steps[0]
 
     too_soon = any(trial.steps < trial.case.steps[0] - 1 for trial in _apart(e))
@@ -496,7 +480,7 @@ def counted_on_enqueue(e: Evidence) -> bool:
     counted when they are queued? Those still waiting at the end are no steps."""
 
     def into_the_next_wave(trial: Trial) -> bool:
-        at_most = sum(moves <= trial.expected for moves in _distances(trial).values())
+        at_most = sum(moves <= trial.expected for moves in ranks_of(trial).values())
         return trial.case.steps[0] - 1 <= trial.steps <= at_most
 
     too_many = any(trial.steps > trial.case.steps[1] for trial in _apart(e))
@@ -519,8 +503,6 @@ def not_in_wave_order(e: Evidence) -> bool:
     always takes the cell that has waited longest, whatever its position."""
     tidy = every(
         e.with_trace,
-        lambda t: (
-            t.trace[0] == t.arguments[1] and {*t.trace} <= {*_distances(t)} and not _repeats(t)
-        ),
+        lambda t: t.trace[0] == t.arguments[1] and {*t.trace} <= {*ranks_of(t)} and not _repeats(t),
     )
     return tidy and not all(map(_in_wave_order, e.with_trace))

@@ -5,9 +5,9 @@ from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, some_tour, squares, tours
+from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, squares
 from grader.course.drivers import pruned_search
-from grader.course.movement import KNIGHT, MOVES, Board
+from grader.course.movement import KNIGHT, MOVES, Board, board_chart
 from grader.model import answers
 from grader.model.answers import literal
 from grader.model.observation import Observation
@@ -71,6 +71,8 @@ class DeadEnd(Exercise):
     )
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        from grader.course.making.tours import some_tour, tours
+
         for board in ((3, 4), (4, 3)):
             for start in squares(board):
                 yield from ((board, tour, None) for tour in tours(board, start, rng, 999))
@@ -85,6 +87,8 @@ class DeadEnd(Exercise):
             yield board, (start,), MOVES
 
     def draw(self, rng: Random) -> Arguments | None:
+        from grader.course.making.tours import some_tour
+
         board = rng.choice([(3, 6), (4, 5), (6, 3), (5, 4), (3, 7), (7, 3)])
         if board in BOARDS_WITH_TOURS and rng.randint(0, 5) == 5:
             return board, some_tour(board, rng), None
@@ -214,9 +218,10 @@ class _Free(NamedTuple):
 
 
 def _free_squares(tour: Tour, board: Board) -> list[_Free]:
-    near = KNIGHT.on_board(tour[-1], tour, board)
+    chart = board_chart(KNIGHT, board, tour)
+    near = chart.linked(tour[-1])
     free = [square for square in squares(board) if square not in tour]
-    return [_Free(len(KNIGHT.on_board(square, tour, board)), square in near) for square in free]
+    return [_Free(len(chart.linked(square)), square in near) for square in free]
 
 
 def _cuts_like(e: Evidence, *rules: Callable[[list[_Free]], bool]) -> bool:

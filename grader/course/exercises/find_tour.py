@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.course import published
 from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
 from grader.course.drivers import given_order
 from grader.course.film import film_of_paths
-from grader.course.movement import MOVES, Board
+from grader.course.movement import MOVES
 from grader.errors import UserError
 from grader.model import answers
 from grader.model.answers import counted, written
@@ -149,7 +149,7 @@ class FindTour(Exercise):
         return film_of_paths(tuple(empty(arguments[1])), MOVES, None, trace)
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
-        right = [tour[-1] for tour in islice(partial_tours(*trial.arguments), len(trial.trace) + 1)]
+        right = [step.square for step in islice(_steps(trial), len(trial.trace) + 1)]
         for step, square in enumerate(trial.trace, 1):
             if step > len(right):
                 return WrongStep(
@@ -192,22 +192,23 @@ def _pair(value: object, name: str) -> tuple[int, int]:
     raise UserError(f"{name} is two whole numbers, such as (3, 4), not {value!r}.")
 
 
-def partial_tours(
-    start: Cell,
-    board: Board,
-    moves: Moves,
-    fewest_first: bool,
-    backwards: bool = False,
-    full: int = 0,
-) -> Iterator[Tour]:
-    """Each step of the right search, up to the first full tour."""
-    order = given_order.ordering(board, moves, fewest_first)
-    waiting: list[Tour] = [(start,)]
-    while waiting:
-        yield (tour := waiting.pop())
-        if len(tour) == (full or board[0] * board[1]):
+class _Step(NamedTuple):
+    square: Cell
+    depth: int  # of the partial tour that ends there
+
+
+def _steps(trial: Trial, backwards: bool = False, full: int = 0) -> Iterator[_Step]:
+    """Those of the right search, up to the first that is `full` deep: by default, a full tour."""
+    start, board, moves, fewest_first = trial.arguments
+    order = given_order.lookup(given_order.table(board, moves), board, fewest_first)
+    agenda, line = [_Step(start, 1)], list[Cell]()
+    while agenda:
+        yield (step := agenda.pop())
+        if step.depth == (full or board[0] * board[1]):
             return
-        waiting += [(*tour, way) for way in order(tour[-1], tour, board)[:: 1 if backwards else -1]]
+        line[step.depth - 1 :] = [step.square]
+        ways = order(step.square, line, board)[:: 1 if backwards else -1]
+        agenda += [_Step(way, step.depth + 1) for way in ways]
 
 
 def _with_tour(e: Evidence) -> list[Trial]:
@@ -228,8 +229,8 @@ def _right(trial: Trial) -> int:
 
 def _dive(trial: Trial) -> int:
     """How many steps come before the search first has to go back."""
-    tours = enumerate(islice(partial_tours(*trial.arguments), _size(trial)), 1)
-    return sum(len(tour) == step for step, tour in tours)
+    steps = enumerate(islice(_steps(trial), _size(trial)), 1)
+    return sum(step.depth == number for number, step in steps)
 
 
 @mistake
@@ -320,9 +321,8 @@ def visited_for_tour(e: Evidence) -> bool:
     return every(_with_tour(e), lambda t: t.seen.types[0].endswith("set") or jumbled(t))
 
 
-def _whole_tree(trial: Trial) -> Iterator[Tour]:
-    start, board, moves, fewest_first = trial.arguments
-    return partial_tours(start, board, moves, fewest_first, full=-1)
+def _whole_tree(trial: Trial) -> Iterator[_Step]:
+    return _steps(trial, full=-1)
 
 
 @mistake
@@ -331,7 +331,7 @@ def queue_for_stack(e: Evidence) -> bool:
     one. Is the oldest taken first? Backtracking goes on from the newest."""
 
     def level_by_level(trial: Trial) -> int:
-        unfinished = sum(len(tour) < _size(trial) for tour in _whole_tree(trial))
+        unfinished = sum(step.depth < _size(trial) for step in _whole_tree(trial))
         return unfinished + 1 if trial.expected else unfinished
 
     small = [trial for trial in e.trials if _size(trial) <= 12]
@@ -372,17 +372,16 @@ def order_tried_backwards(e: Evidence) -> bool:
     turn. The first has to come off first."""
 
     def backwards(trial: Trial) -> bool:
-        start, board, moves, fewest_first = trial.arguments
-        search = partial_tours(start, board, moves, fewest_first, backwards=True)
+        search = _steps(trial, backwards=True)
         steps = islice(search, len(trial.trace))
-        return trial.trace == tuple(tour[-1] for tour in steps)
+        return trial.trace == tuple(step.square for step in steps)
 
     return bool(e.wrong) and every(e.with_trace, backwards) and not every(e.with_trace, _on_course)
 
 
 def _on_course(trial: Trial) -> bool:
-    steps = partial_tours(*trial.arguments)
-    return all(square == tour[-1] for square, tour in zip(trial.trace, steps, strict=False))
+    steps = _steps(trial)
+    return all(square == step.square for square, step in zip(trial.trace, steps, strict=False))
 
 
 @mistake
@@ -420,8 +419,7 @@ def square_assumed(e: Evidence) -> bool:
     rows * columns squares."""
 
     def steps_until(trial: Trial, side: int) -> int:
-        start, board, moves, fewest_first = trial.arguments
-        search = partial_tours(start, board, moves, fewest_first, full=board[side] ** 2)
+        search = _steps(trial, full=trial.arguments[1][side] ** 2)
         return sum(1 for _ in islice(search, trial.steps + 1))
 
     oblong = [t for t in e.light if len({*t.arguments[1]}) == 2 and not t.fault]
@@ -480,7 +478,7 @@ def counted_when_pushed(e: Evidence) -> bool:
 
 
 def _skips_steps(trial: Trial) -> bool:
-    right = (tour[-1] for tour in islice(partial_tours(*trial.arguments), 2 * HEAVY_STEPS))
+    right = (step.square for step in islice(_steps(trial), 2 * HEAVY_STEPS))
     return trial.case.heavy or all(square in right for square in trial.trace)
 
 

@@ -1,5 +1,12 @@
 from grader.course.boards import PositionExercise, changes_visited, squares
-from grader.course.movement import KNIGHT, board_misreadings, misreading_mistakes, offsets
+from grader.course.movement import (
+    KNIGHT,
+    Movement,
+    board_chart,
+    board_misreadings,
+    misreading_mistakes,
+    offsets,
+)
 from grader.model.trial import Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 
@@ -23,6 +30,13 @@ class KnightMoves(PositionExercise):
 
 
 EXERCISE = KnightMoves()
+
+
+def _charted(
+    trial: Trial, taken: tuple[Cell, ...] = (), movement: Movement = KNIGHT
+) -> tuple[Cell, ...]:
+    square, _, board = trial.arguments
+    return board_chart(movement, board, taken).linked(square)
 
 
 def _same_squares(trial: Trial) -> bool:
@@ -51,17 +65,13 @@ def another_move_order(e: Evidence) -> bool:
 @mistake
 def visited_ignored(e: Evidence) -> bool:
     """squares that are in `visited` are not left out."""
-    return e.answers_like(lambda t: tuple(KNIGHT.on_board(t.arguments[0], (), t.arguments[2])))
+    return e.answers_like(lambda t: _charted(t))
 
 
 @mistake
 def visited_test_inverted(e: Evidence) -> bool:
     """it keeps the visited squares and drops the free ones. Which way round is the test?"""
-
-    def taken(trial: Trial) -> tuple[Cell, ...]:
-        return tuple(KNIGHT.on_board(trial.arguments[0], trial.expected, trial.arguments[2]))
-
-    return e.answers_like(taken)
+    return e.answers_like(lambda t: _charted(t, t.expected))
 
 
 @mistake
@@ -80,7 +90,7 @@ def stops_after_the_first(e: Evidence) -> bool:
 mistake.include(
     misreading_mistakes(
         board_misreadings(),
-        lambda e, way: e.answers_like(lambda t: tuple(way.on_board(*t.arguments))),
+        lambda e, way: e.answers_like(lambda t: _charted(t, t.arguments[1], way)),
     )
 )
 
@@ -134,9 +144,7 @@ def bounds_check_incomplete(e: Evidence) -> bool:
 def visited_test_wrong(e: Evidence) -> bool:
     """visited squares get into the answer. Is the very square that is landed on looked up in
     `visited`? Are items removed from a list inside a loop over it, which skips the next one?"""
-    legal = e.each_wrong(
-        lambda t: {*t.answer} <= {*KNIGHT.on_board(t.arguments[0], (), t.arguments[2])}
-    )
+    legal = e.each_wrong(lambda t: {*t.answer} <= {*_charted(t)})
     return legal and any({*trial.answer} & {*trial.arguments[1]} for trial in e.wrong)
 
 

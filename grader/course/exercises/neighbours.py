@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.course.drivers import cell_first
 from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
-from grader.course.movement import SIDES, WALK, Movement, offsets
+from grader.course.movement import SIDES, WALK, Movement, board_chart, maze_chart, offsets
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.picture import Picture, picture, walls_of
@@ -98,7 +98,7 @@ class Neighbours(MazeExercise):
 
 EXERCISE = Neighbours()
 
-mistake.include(misread_maze(lambda way, grid, cell: tuple(sorted(way.in_grid(cell, grid)))))
+mistake.include(misread_maze(lambda chart, cell: tuple(sorted(chart.linked(cell)))))
 
 
 def _extra(trial: Trial) -> set[Cell]:
@@ -112,7 +112,7 @@ def _around(trial: Trial) -> set[Cell]:
 
 def _on_the_grid(trial: Trial) -> set[Cell]:
     grid, cell = trial.arguments
-    return {*WALK.on_board(cell, (), (len(grid), len(grid[0])))}
+    return {*board_chart(WALK, (len(grid), len(grid[0]))).linked(cell)}
 
 
 def _lacking(trial: Trial) -> set[Cell]:
@@ -131,7 +131,7 @@ def offsets_add_up(e: Evidence) -> bool:
     def drifted(trial: Trial, sides: Iterable[Cell]) -> tuple[Cell, ...]:
         grid, cell = trial.arguments
         moves = tuple(accumulate(sides, lambda a, b: (a[0] + b[0], a[1] + b[1])))
-        return tuple(sorted(Movement(moves).in_grid(cell, grid)))
+        return tuple(sorted(maze_chart(Movement(moves), grid).linked(cell)))
 
     return any(e.answers_like(partial(drifted, sides=sides)) for sides in permutations(SIDES))
 

@@ -1,22 +1,20 @@
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from operator import itemgetter
 from random import Random
 from typing import Any
 
-from grader.course.boards import BOARDS_WITH_TOURS, Tour, some_tour, squares, tours
+from grader.course.boards import Tour
 from grader.course.drivers import path_as_list
-from grader.course.movement import KNIGHT, MOVES, SIDES, Board
+from grader.course.flaws import bad_moves, flaws_in, of_squares
+from grader.course.movement import Board
 from grader.model import answers
-from grader.model.answers import counted
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.trial import Arguments, Case, Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise
 
-# Every step has Manhattan length 3, and some are no knight move.
-_THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"
 _FLAWS = {
     "none": "is None",
     "move": "has a step that is no knight move",
@@ -50,43 +48,19 @@ class VerifyTour(Exercise):
     )
 
     def lesson_inputs(self) -> Iterable[Arguments]:
-        yield tuple((int(text[0]), int(text[1])) for text in _THREE_STEPS.split()), (4, 4)
-        yield _walk_over((4, 4)), (4, 4)
+        from grader.course.making import near_tours
+
+        return near_tours.lesson_inputs()
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
-        for board in ((1, 1), (3, 4)):
-            yield from ((path, board) for path in (None, (), ((0, 0),)))
-        for square in SIDES:
-            yield (square,), (1, 1)
-        yield ((0, 0), (0, 0)), (1, 1)
-        yield ((0, 0), (0, 1)), (1, 2)
-        yield ((0, 0), (1, 2)), (2, 3)
-        small = [
-            (t, b) for b in ((3, 4), (4, 3)) for s in squares(b) for t in tours(b, s, rng, 999)
-        ]
-        yield from small[::2]
-        yield from small[1::6]
-        larger = [(some_tour(board, rng), board) for board in ((4, 5), (5, 5), (5, 6), (8, 8))]
-        yield from larger
-        while _bad_moves(((closed := some_tour((6, 6), rng))[-1], closed[0])):
-            pass
-        yield closed, (6, 6)
-        yield (*closed, closed[0]), (6, 6)
-        yield some_tour((3, 8), rng), (4, 6)
-        yield some_tour((3, 12), rng), (3, 12)
-        yield some_tour((12, 12), rng), (12, 12)
-        # One near miss for each kind of flaw, on the smallest board that has it.
-        kinds: dict[object, Arguments] = {}
-        for tour, board in small + larger:
-            for path in _near_misses(tour, board):
-                kinds.setdefault(_kind(path, board), (path, board))
-        yield from kinds.values()
-        yield from ((path, (5, 5)) for path in list(_near_misses(*larger[1]))[:9])
+        from grader.course.making import near_tours
+
+        return near_tours.fixed_inputs(rng)
 
     def draw(self, rng: Random) -> Arguments | None:
-        board = rng.choice(BOARDS_WITH_TOURS[2:])
-        tour = some_tour(board, rng)
-        return (tour if rng.randint(0, 2) == 0 else rng.choice([*_near_misses(tour, board)])), board
+        from grader.course.making import near_tours
+
+        return near_tours.draw(rng)
 
     def kind_of(self, case: Case) -> object:
         return bool(case.answer)
@@ -101,12 +75,12 @@ class VerifyTour(Exercise):
     def complaint(self, trial: Trial) -> str:
         if trial.expected:
             return "The answer is False, but this is a tour."
-        return f"The answer is True, but {next(iter(_flaws(*trial.arguments).values()))}."
+        return f"The answer is True, but {next(iter(flaws_in(trial).values()))}."
 
     def symptoms(self, trial: Trial) -> Iterable[str]:
         if trial.expected:
             return ["rejects a real tour"]
-        flaws = (_FLAWS[flaw] for flaw in _flaws(*trial.arguments))
+        flaws = (_FLAWS[flaw] for flaw in flaws_in(trial))
         return [f"accepts a path that {' and '.join(flaws)}"]
 
     def pictures(self, trial: Trial) -> list[Picture]:
@@ -122,95 +96,14 @@ class VerifyTour(Exercise):
 EXERCISE = VerifyTour()
 
 
-def _walk_over(board: Board) -> Tour:
-    """Legal moves that cover the board, by going back over the squares already used."""
-    walk = [(0, 0)]
-
-    def visit(square: Cell) -> None:
-        while ways := KNIGHT.on_board(square, walk, board):
-            walk.append(ways[0])
-            visit(ways[0])
-            walk.append(square)
-
-    visit((0, 0))
-    return tuple(walk)
-
-
-def _near_misses(tour: Tour, board: Board) -> Iterator[Tour]:
-    """Paths that are as like the tour as a path can be without being one."""
-    yield tour[:-1]
-    yield (*tour, tour[-2])
-    yield (*tour, tour[-1])
-    yield (*tour[:2], *tour)
-    for down, right in SIDES:
-        yield tuple((r + down, c + right) for r, c in tour)
-    yield (*tour[1:], tour[0])
-    yield (tour[-1], *tour[:-1])
-    yield tuple((c, r) for r, c in tour)
-    yield tuple(squares(board))
-    yield (tour[:2] * len(tour))[: len(tour)]
-    for kept in (tour[:-1], tour):
-        for down, right in MOVES:
-            changed = (*kept, (kept[-1][0] + down, kept[-1][1] + right))
-            yield changed
-            yield changed[::-1]
-    for cut in range(1, len(tour) - 1):
-        yield (*tour[:cut], *tour[: cut - 1 : -1])
-
-
-def _bad_moves(path: Tour) -> list[tuple[int, Cell]]:
-    steps = ((r2 - r1, c2 - c1) for (r1, c1), (r2, c2) in pairwise(path))
-    return [(place, step) for place, step in enumerate(steps) if step not in MOVES]
-
-
-def _flaws(path: Tour | None, board: Board) -> dict[str, str]:
-    """Each way in which the path is not a tour, with the words for it."""
-    if path is None:
-        return {"none": "None is not a tour"}
-    found, everywhere = {}, squares(board)
-    for place, _ in _bad_moves(path)[:1]:
-        found["move"] = f"going from {path[place]} to {path[place + 1]} is not a knight move"
-    for square in path[::-1]:
-        if square not in everywhere:
-            found["outside"] = f"{square} is off the board"
-        if path.count(square) > 1:
-            found["repeat"] = f"it stands on {square} more than once"
-    if len(path) != len(everywhere):
-        name = "short" if len(path) < len(everywhere) else "long"
-        found[name] = f"it has {counted(len(path), 'square')} and the board has {len(everywhere)}"
-    return found
-
-
-def _kind(path: Tour, board: Board) -> object:
-    """What a verifier could overlook: which flaws, of what shape, and where in the path."""
-    flaws = frozenset(_flaws(path, board))
-    last = len(path) - 1
-    if flaws == {"move"} and len(bad := _bad_moves(path)) == 1:
-        place, (down, right) = bad[0]
-        if place in (0, last - 1):
-            return place == 0
-        return (down, right) if max(abs(down), abs(right)) <= 3 else (abs(down), abs(right), 0)
-    odd = [
-        n for n, square in enumerate(path) if square not in squares(board) or path.count(square) > 1
-    ]
-    beyond = {
-        (min(r, 0) + max(r - board[0] + 1, 0), min(c, 0) + max(c - board[1] + 1, 0))
-        for r, c in path
-    }
-    step_back = any(a == b for a, b in zip(path, path[2:], strict=False))
-    return flaws, frozenset(beyond), 0 in odd, last in odd, step_back, len({*path}) == 2
-
-
 def _accepts_only(e: Evidence, test: Callable[[set[str], Trial], object]) -> bool:
     """Every mistake is a True for a path whose flaws pass `test`."""
-    return e.each_wrong(lambda t: t.answer and test({*_flaws(*t.arguments)}, t))
+    return e.each_wrong(lambda t: t.answer and test({*flaws_in(t)}, t))
 
 
 def _accepts_all(e: Evidence, *flaws: str) -> bool:
     """It accepts every path that has just these flaws."""
-    return every(
-        (t for t in e.trials if {*_flaws(*t.arguments)} == {*flaws}), lambda t: t.raw is True
-    )
+    return every((t for t in e.trials if {*flaws_in(t)} == {*flaws}), lambda t: t.raw is True)
 
 
 def _rejects_just(e: Evidence, test: Callable[[Tour, Board], object]) -> bool:
@@ -220,7 +113,7 @@ def _rejects_just(e: Evidence, test: Callable[[Tour, Board], object]) -> bool:
 
 
 def _shapes(trial: Trial) -> set[Cell]:
-    return {(abs(down), abs(right)) for _, (down, right) in _bad_moves(trial.arguments[0])}
+    return {(abs(down), abs(right)) for _, (down, right) in bad_moves(trial.arguments[0])}
 
 
 @mistake
@@ -294,7 +187,7 @@ def _accepts_only_at(e: Evidence, end: int, flaw: str) -> bool:
 
     def at_the_end(flaws: set[str], trial: Trial) -> bool:
         path, board = trial.arguments
-        return flaws == {flaw} and flaw not in _flaws(path[:-1] if end else path[1:], board)
+        return flaws == {flaw} and flaw not in of_squares(path[:-1] if end else path[1:], board)
 
     return _accepts_only(e, at_the_end)
 
@@ -319,7 +212,7 @@ def bounds_check_incomplete(e: Evidence) -> bool:
     up to but not including their own size, for every square from the first to the last?"""
     return every(
         e.wrong,
-        lambda t: (t.raw is True or t.raised("IndexError")) and "outside" in _flaws(*t.arguments),
+        lambda t: (t.raw is True or t.raised("IndexError")) and "outside" in flaws_in(t),
     )
 
 
@@ -351,7 +244,7 @@ def end_move_not_checked(e: Evidence) -> bool:
 
     def at_an_end(flaws: set[str], trial: Trial) -> bool:
         path = trial.arguments[0]
-        return flaws == {"move"} and {n for n, _ in _bad_moves(path)} <= {0, len(path) - 2}
+        return flaws == {"move"} and {n for n, _ in bad_moves(path)} <= {0, len(path) - 2}
 
     return _accepts_only(e, at_an_end)
 
@@ -366,10 +259,10 @@ def _judges_moves_by(e: Evidence, verdict: Callable[[list[bool]], bool]) -> obje
     """`verdict` is told which of the moves are legal. A path with none says nothing here."""
 
     def foretold(trial: Trial) -> bool:
-        path, board = trial.arguments
-        if {*_flaws(path, board)} - {"move"}:
+        path = trial.arguments[0]
+        if {*flaws_in(trial)} - {"move"}:
             return False
-        return verdict([not _bad_moves(move) for move in pairwise(path)])
+        return verdict([not bad_moves(move) for move in pairwise(path)])
 
     moving = [trial for trial in e.trials if len(trial.arguments[0] or ()) > 1]
     example = e.first_wrong(lambda t: t in moving)
@@ -408,7 +301,7 @@ def closed_tour_demanded(e: Evidence) -> object:
     """it rejects just the tours that have no knight move from the last square back to the first.
     Does an index of -1 compare those two? A tour may end anywhere."""
     open_ended = [
-        t for t in e.trials if t.expected and _bad_moves((t.arguments[0][-1], t.arguments[0][0]))
+        t for t in e.trials if t.expected and bad_moves((t.arguments[0][-1], t.arguments[0][0]))
     ]
     some_accepted = any(
         t.expected and t.answer is True and len(t.arguments[0]) > 1 for t in e.trials
@@ -453,7 +346,7 @@ def _missing_check(flaw: str) -> Callable[[Evidence], object]:
 
     def rule(e: Evidence) -> object:
         rejects_something = any(trial.answer is False for trial in e.trials)
-        example = e.first_wrong(lambda t: {*_flaws(*t.arguments)} == {flaw})
+        example = e.first_wrong(lambda t: {*flaws_in(t)} == {flaw})
         return rejects_something and _accepts_all(e, flaw) and example
 
     return rule

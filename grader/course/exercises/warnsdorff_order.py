@@ -3,7 +3,8 @@ from dataclasses import replace
 from functools import partial
 
 from grader.course.boards import PositionExercise, changes_visited
-from grader.course.movement import KNIGHT
+from grader.course.chart import Chart
+from grader.course.movement import KNIGHT, Movement, board_chart
 from grader.model.picture import Picture, empty, picture
 from grader.model.trial import Cell, Trial
 from grader.spec.diagnosis import Evidence, Mistakes, every
@@ -40,12 +41,17 @@ class WarnsdorffOrder(PositionExercise):
 EXERCISE = WarnsdorffOrder()
 
 
+def _chart(trial: Trial, movement: Movement = KNIGHT) -> Chart:
+    _, visited, board = trial.arguments
+    return board_chart(movement, board, visited)
+
+
 def _onward(trial: Trial, landing: Cell) -> int:
-    return len(KNIGHT.on_board(landing, *trial.arguments[1:]))
+    return len(_chart(trial).linked(landing))
 
 
 def _natural(trial: Trial) -> tuple[Cell, ...]:
-    return tuple(KNIGHT.on_board(*trial.arguments))
+    return _chart(trial).linked(trial.arguments[0])
 
 
 def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:
@@ -110,7 +116,9 @@ def most_options_first(e: Evidence) -> object:
 def degree_from_the_empty_board(e: Evidence) -> object:
     """the order fits the numbers of onward moves on an empty board. Visited squares are no way on:
     are they left out of the count?"""
-    return _ordered_by(e, lambda t, landing: len(KNIGHT.on_board(landing, (), t.arguments[2])))
+    return _ordered_by(
+        e, lambda t, landing: len(board_chart(KNIGHT, t.arguments[2]).linked(landing))
+    )
 
 
 @mistake
@@ -122,7 +130,7 @@ def degree_counts_moves_off_the_board(e: Evidence) -> bool:
         for fits in (lambda *_: True, lambda at, size, _: at < size, lambda at, *_: at >= 0)
     ]
     return any(
-        _ordered_by(e, lambda t, s, way=way: len(way.on_board(s, *t.arguments[1:])))  # type: ignore[misc]
+        _ordered_by(e, lambda t, s, way=way: len(_chart(t, way).linked(s)))  # type: ignore[misc]
         for way in variants
     )
 
@@ -190,7 +198,7 @@ def visited_ignored(e: Evidence) -> bool:
     """squares that are in `visited` are not left out."""
 
     def all_landings(trial: Trial) -> list[Cell]:
-        return sorted(KNIGHT.on_board(trial.arguments[0], (), trial.arguments[2]))
+        return sorted(board_chart(KNIGHT, trial.arguments[2]).linked(trial.arguments[0]))
 
     return every(e.trials, lambda t: t.usable and sorted(t.answer) == all_landings(t))
 
@@ -202,7 +210,7 @@ def square_assumed(e: Evidence) -> bool:
 
     def onward(sides: tuple[int, int], trial: Trial, landing: Cell) -> int:
         _, visited, board = trial.arguments
-        return len(KNIGHT.on_board(landing, visited, (board[sides[0]], board[sides[1]])))
+        return len(board_chart(KNIGHT, (board[sides[0]], board[sides[1]]), visited).linked(landing))
 
     return any(_ordered_by(e, partial(onward, sides)) for sides in ((0, 0), (1, 1), (1, 0)))
 

@@ -2,9 +2,16 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
+from grader.course.chart import Chart
 from grader.course.film import marked
-from grader.course.mazes import MazeExercise, ends_read_from_grid, misread_maze, only_large_mazes
-from grader.course.movement import WALK, Grid, Movement
+from grader.course.mazes import (
+    MazeExercise,
+    chart_of,
+    ends_read_from_grid,
+    misread_maze,
+    only_large_mazes,
+    ranks_of,
+)
 from grader.model import answers
 from grader.model.answers import counted, listed, literal
 from grader.model.observation import MappingOf
@@ -94,7 +101,7 @@ class Waves(MazeExercise):
         """A step of this replay is a cell of the answer."""
         if not trial.usable:
             return None
-        waiting = WALK.distances(*trial.arguments)
+        waiting = dict(ranks_of(trial))
         steps = [(cell, moves) for moves, group in enumerate(trial.answer) for cell in group]
         for step, (cell, moves) in enumerate(steps, 1):
             opening = f"The group for {counted(moves, 'move')} holds {cell}"
@@ -135,8 +142,8 @@ def _cells(groups: Groups) -> list[Cell]:
     return sorted(chain(*groups))
 
 
-def _model(movement: Movement, grid: Grid, start: Cell) -> Groups:
-    distance = movement.distances(grid, start)
+def _model(chart: Chart, start: Cell) -> Groups:
+    distance = chart.ranks(start)
     farthest = max(distance.values())
     return tuple(
         tuple(sorted(c for c in distance if distance[c] == n)) for n in range(farthest + 1)
@@ -340,7 +347,7 @@ def wave_from_one_cell(e: Evidence) -> bool:
 
     def from_one_cell(trial: Trial) -> bool:
         return all(
-            any({*after} <= {*WALK.in_grid(cell, trial.arguments[0])} for cell in wave)
+            any({*after} <= {*chart_of(trial).linked(cell)} for cell in wave)
             for wave, after in pairwise(trial.answer)
         )
 
