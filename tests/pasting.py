@@ -4,6 +4,8 @@ Run in the handout's folder, so that `grader` is the handout's. A function has a
 at hand, which is more than pasting would bring, and right helpers, as stand-ins would give it.
 """
 
+from __future__ import annotations
+
 import ast
 import builtins
 import importlib
@@ -29,6 +31,7 @@ from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
 COURSE = two_lessons()
+NOT_A_STUDENTS = "IPython copydetect distributed hypothesis matplotlib nbformat nbgrader numpy"
 HARMLESS_EVENTS = ("builtins.id", "compile", "exec", "object.", "sys._getframe")
 # What is made of the result `r` of a call with the exercise's arguments `a`.
 ENDINGS = (
@@ -85,14 +88,13 @@ def defined(blocks):
     return body, names
 
 
-def candidates():
+def candidates(files):
     """Every `def` and `lambda` at any depth, with each value that could be its first argument."""
-    files = list(texts())
     values = {id(value): value for _, _, names in files for value in names.values()}.values()
     for path, body, names in files:
         for top in body:
             owner = names.get(top.name) if isinstance(top, ast.ClassDef) else None
-            selves = [value for value in values if type(value) is owner]
+            selves = [value for value in values if type(value) is owner] if owner else []
             with suppress(Exception):
                 selves = selves or [owner()]
             for node in ast.walk(top):
@@ -105,11 +107,11 @@ def candidates():
 
 def pasted(node, names):
     names = dict(names)
-    with suppress(NameError):  # a default that only the enclosing function knows
+    with suppress(NameError, SyntaxError):  # it needs a name of the enclosing function
         if isinstance(node, ast.Lambda):
-            return eval(ast.unparse(node), names)
+            return eval(compile(ast.Expression(node), "", "eval"), names)
         node.decorator_list = []
-        exec(f"from __future__ import annotations\n{ast.unparse(node)}", names)
+        exec(compile(ast.Module([node], []), "", "exec", annotations.compiler_flag), names)
         return names[node.name]
 
 
@@ -184,12 +186,14 @@ def main():
     helpers, key, found = {}, public_key(COURSE), set()
     for exercise in COURSE.exercises.values():
         helpers[exercise.id] = run_ours(exercise.stand_in() or "").get(exercise.id)
-    everything = list(candidates())
+    sys.modules.update(dict.fromkeys(NOT_A_STUDENTS.split()))  # slow to import
+    files = list(texts())
     # From here on, the kit's own functions are called with nonsense: let none reach outside.
     os._exit = stop
     signal.signal(signal.SIGVTALRM, stop)
     sys.addaudithook(refuse)
     with redirect_stdout(io.StringIO()):
+        everything = list(candidates(files))
         for id, exercise in COURSE.exercises.items():
             cases = [c for c in key[id] if c.origin != "spare" and not c.heavy]
             found.update(answers_to(exercise, cases, everything, helpers))
