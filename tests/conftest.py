@@ -113,3 +113,24 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    page = browser.new_page()
+    problems = []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("dialog", lambda dialog: problems.append("a dialog") or dialog.dismiss())
+    page.on(
+        "request",
+        lambda request: request.url.startswith(("file:", "blob:")) or problems.append(request.url),
+    )
+
+    def go(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield go
+    page.close()
+    assert problems == []

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from grader.course.movement import SIDES, Grid
+from grader.course.movement import SIDES, WALK, Grid
 from grader.model.picture import walls_of
-from grader.model.result import Film
-from grader.model.trial import Cell
+from grader.model.result import Film, WrongStep
+from grader.model.trial import Cell, Trial
 
 
 def marked(grid: Grid, start: Cell, target: Cell) -> Grid:
@@ -38,6 +38,34 @@ def film_of_paths(
     if misfits and target is not None:  # perhaps it walks on past the target
         depths, _ = min((depths, misfits), _depths(moves, None, trace), key=lambda fit: fit[1])
     return Film("paths", ground, tuple(trace), depths)
+
+
+def way_left_out(grid: Grid, start: Cell, target: Cell, trial: Trial) -> WrongStep | None:
+    """Where a depth-first search first goes back too early. Nothing for another kind of search."""
+    trace = trial.trace
+    depths, misfits = _depths(SIDES, target, trace)
+    if misfits or trace[0] != start:
+        return None
+    path: list[Cell] = []
+    untried: list[list[Cell]] = []
+    for step, (cell, depth) in enumerate(zip(trace, depths, strict=True), 1):
+        if left := _last_untried(path[depth - 1 :], untried[depth - 1 :]):
+            return WrongStep(step, f"At step {step} it went back, {left}.")
+        if depth > 1 and cell in untried[depth - 2]:
+            untried[depth - 2].remove(cell)
+        path[depth - 1 :] = [cell]
+        ways = WALK.in_grid(cell, grid) if cell != target else []
+        untried[depth - 1 :] = [[way for way in ways if way not in path]]
+    if trial.steps == len(trace) and not trial.fault and (left := _last_untried(path, untried)):
+        return WrongStep(trial.steps, f"After step {trial.steps} it stopped, {left}.")
+    return None
+
+
+def _last_untried(path: list[Cell], untried: list[list[Cell]]) -> str:
+    for cell, ways in zip(reversed(path), reversed(untried), strict=True):
+        if ways:
+            return f"without counting the path that goes on from {cell} to {ways[0]}"
+    return ""
 
 
 def _depths(

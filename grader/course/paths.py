@@ -8,7 +8,7 @@ from itertools import pairwise, permutations
 from typing import Any
 
 from grader.course.census import census, steps_of_recursion, take_census
-from grader.course.film import film_of_paths, marked
+from grader.course.film import film_of_paths, marked, way_left_out
 from grader.course.mazes import (
     MazeExercise,
     chart_of,
@@ -58,12 +58,17 @@ class PathsExercise(MazeExercise):
         return film_of_paths(marked(grid, start, target), SIDES, target, trace)
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
-        """Paths may be tried in any order, so only the steps on each cell can be compared."""
         if not trial.trace:
             return None
         ends = take_census(chart_of(trial), *trial.arguments[1:], most_steps=trial.case.budget).ends
         if trial.steps == ends.total() and not trial.fault:
             return None
+        grid, start, target = trial.arguments
+        found = way_left_out(grid, start, target, trial), self._miscounted(trial, ends)
+        return min(filter(None, found), key=lambda wrong: wrong.step, default=None)
+
+    def _miscounted(self, trial: Trial, ends: Counter[Cell]) -> WrongStep | None:
+        """Paths may be tried in any order, but the steps on each cell are always the same."""
         so_far = Counter[Cell]()
         for step, cell in enumerate(trial.trace, 1):
             so_far[cell] += 1

@@ -23,7 +23,8 @@ def with_own_distances(film: Film, trial: Trial) -> Film:
         share = _share_that_follows(film.cells, numbers)
         is_answer = len({*numbers}) > 1 and trial.raw in (numbers[-1], numbers[-1] + 1)
         if (share > 0.9 or (is_answer and numbers[0] <= 1)) and (share, is_answer) > best_fit:
-            best, best_fit = replace(film, depths=numbers, variable=name), (share, is_answer)
+            best = replace(film, depths=numbers, variable=name)
+            best_fit = share, is_answer
     return best
 
 

@@ -45,6 +45,10 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     elif trial.fault and not failing:
         remarks.append(describe_fault(trial.seen, attempt.program, exercise.id)[0])
     found = replay_of(attempt, trial, budget, known_right=result.status == "passed" and not request)
+    if failing and not (found and found[0].wrong):
+        remarks += filter(None, [result.details.first_wrong_step])
+        if found and not trial.fault and not result.details.first_wrong_step:
+            remarks.append("No wrong step was found, so look at how the answer is worked out.")
     if len(found) == 1:
         remarks.append(
             "There is no right search to show for an input of your own: the handout has them "

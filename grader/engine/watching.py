@@ -40,7 +40,7 @@ def replay_of(
     wrong = None if known_right else _wrong_step(attempt, trial)
     if wrong:
         wrong = replace(wrong, step=min(wrong.step, len(theirs.film.cells)))
-    focus = wrong.step if wrong else len(trial.trace)
+    focus = wrong.step if wrong else 1
     lacking = trial.trace and focus not in {moment.step for moment in trial.seen.moments}
     if lacking and not trial.ended_by(*SLOW_TO_REPEAT):
         with suppress(GraderError, OSError):  # the pictures are of use without the variables
@@ -66,7 +66,7 @@ def _wrong_step(attempt: Attempt, trial: Trial) -> WrongStep | None:
 
 def _counting_cells(search: Search) -> Search:
     depths = tuple(depth + 1 for depth in search.film.depths)
-    return replace(search, film=replace(search.film, depths=depths))
+    return replace(search, film=replace(search.film, depths=depths, unit="cell"))
 
 
 def _moments(attempt: Attempt, trial: Trial) -> Iterator[Moment]:

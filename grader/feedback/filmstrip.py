@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from grader.feedback.stills import legend, still
+from grader.feedback.stills import focus, legend, still
 from grader.feedback.text import Line, drawn, wrapped
 from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture
@@ -19,12 +19,16 @@ def filmstrip(searches: tuple[Search, ...]) -> Iterator[Line]:
     yield from strip(theirs.film)
     for search in (theirs, *others):
         yield from wrapped(f"{search.title}: {search.outcome}", "  ", "bold", first="")
-    if theirs.wrong:
-        step = theirs.wrong.step
+    step = focus(theirs)
+    moment = theirs.moments.get(step)
+    if theirs.wrong or moment:
+        title = (
+            f"First wrong step, in [ ]: {theirs.wrong.why}" if theirs.wrong else "The last step:"
+        )
         yield Line()
-        yield from wrapped(f"First wrong step, in [ ]: {theirs.wrong.why}", "  ", "red", first="")
+        yield from wrapped(title, "  ", "red" if theirs.wrong else "", first="")
         yield Line()
-        yield from still(searches, step, theirs.moments.get(step))
+        yield from still(searches, step, moment)
         yield Line()
 
 

@@ -50,7 +50,7 @@ def _packed(searches: Sequence[Search]) -> str:
     """All that replay.js needs."""
     limit = (
         f"Variables are kept for the first {limits.REPLAY_FIRST_STEPS} steps, and for "
-        f"{limits.REPLAY_STEPS_AROUND} on either side of the first wrong step, or else of the last."
+        f"{limits.REPLAY_STEPS_AROUND} on either side of the first wrong step."
     )
     films = [
         {
@@ -58,6 +58,8 @@ def _packed(searches: Sequence[Search]) -> str:
             "outcome": harmless(search.outcome),
             "wrong": search.wrong and asdict(search.wrong),
             "kind": search.film.kind,
+            "variable": harmless(search.film.variable),
+            "unit": search.film.unit,
             "ground": search.film.ground,
             "steps": _packed_steps(search.film),
         }

@@ -14,8 +14,9 @@ def legend(film: Film) -> str:
     if film.kind == "paths":
         return "The numbers give the path so far, in order."
     if film.variable:
-        return f"The numbers on your search are your own `{film.variable}` at each step."
-    return "A number is the moves by which that search reached the cell; in cells it is one more."
+        unit = " From 1, they count cells: one more than moves." if film.depths[0] == 1 else ""
+        return f"The numbers on your search are your own `{film.variable}`.{unit}"
+    return "A number counts the moves by which the search got there; in cells it is one more."
 
 
 def focus(search: Search) -> int:

@@ -31,7 +31,7 @@ PRINTED_BYTES = 2000
 ANSWER_ITEMS = 3000
 MOST_ANSWER_ITEMS = 40_000
 ANSWER_DEPTH = 6
-# A replay has the variables of its first steps, and of those around its first wrong step or end.
+# A replay has the variables of its first steps, and of those around its first wrong step.
 REPLAY_FIRST_STEPS = 300
 REPLAY_STEPS_AROUND = 20
 REPLAY_VARIABLES = 12

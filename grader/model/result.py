@@ -33,6 +33,7 @@ class Film:
     cells: tuple[Cell, ...]
     depths: tuple[int, ...]
     variable: str = ""  # of the student's, if the distances were read from one
+    unit: Literal["move", "cell"] = "move"
 
 
 @dataclass(frozen=True)

@@ -38,14 +38,18 @@
 
   // The views. Each has a node, and draws the state after so many steps.
 
+  function distance(film, number) {
+    if (film.variable) return `${film.variable} is ${number}`;
+    if (number < 0) return "beside no opened cell";
+    return `${number} ${film.unit}${number === 1 ? "" : "s"}`;
+  }
+
   function describe(film, steps) {
     if (steps === 0) return "Before the first step.";
     if (steps > film.length) return `It ended at step ${film.length}.`;
     const now = steps - 1, cell = `(${film.cell(now).join(",\u00a0")})`;
     const opening = `Step ${steps} of ${film.length}: `;
-    if (film.kind === "waves") {
-      return `${opening}${cell}, ${film.depth(now) < 0 ? "beside no opened cell" : `distance ${film.depth(now)}`}.`;
-    }
+    if (film.kind === "waves") return `${opening}${cell}, ${distance(film, film.depth(now))}.`;
     const back = now ? film.depth(now - 1) - film.depth(now) + 1 : 0;
     return `${opening}${back > 0 ? `back ${back}, then ` : ""}${cell}.`;
   }
@@ -86,6 +90,9 @@
     return { node, draw };
   }
 
+  // A cell stays on one line, and with its value in a table.
+  const unbroken = (text) => text.replace(/(\d,) (-?\d+\))/g, "$1\u00a0$2").replaceAll("): ", "):\u00a0");
+
   function stateView(moments, film, limit) {
     const node = element("div", { className: "state" });
     const soft = (text) => element("div", { className: "soft" }, text);
@@ -99,7 +106,7 @@
       const values = Object.entries(moment.values).flatMap(([name, value]) => [
         element("dt", {}, name),
         element("dd", { className: before && before.values[name] !== value ? "changed" : "" },
-          value.replace(/(\d,) (-?\d+\))/g, "$1\u00a0$2")),  // a cell stays on one line
+          unbroken(value)),
       ]);
       return [soft(moment.place), element("pre", { className: "lines numbered" }, ...lines), element("dl", {}, ...values)];
     }
@@ -107,8 +114,8 @@
   }
 
   function wrongStepView(wrong) {
-    const node = element("div", { className: "why-wrong", role: "status" });
-    return { node, draw: (steps) => { node.textContent = steps === wrong?.step ? wrong.why : ""; } };
+    const node = element("div", { className: "why-wrong" }, wrong?.why ?? "");
+    return { node, draw: (steps) => node.classList.toggle("reached", steps === wrong?.step) };
   }
 
   // Moving through the steps.

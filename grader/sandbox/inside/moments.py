@@ -10,12 +10,13 @@ from typing import Any
 
 from grader.model import limits
 from grader.sandbox.inside.clues import is_data
-from grader.sandbox.inside.outline import CONTAINERS, attributes, outline
+from grader.sandbox.inside.outline import CONTAINERS, attributes, is_cell, outline
 
 Cell = tuple[int, int]
 
 _FRAMES_SEARCHED = 200  # for the variables of the functions that led to a step
 _FRAMES_WITH_DISTANCES = 2
+_MOST_CANDIDATES = 24  # for the variable that holds the distances
 
 
 class Moments:
@@ -55,7 +56,7 @@ class Moments:
     def _note_numbers(self, step: int, cell: Cell) -> None:
         for name, value in _variables([*self._frames(_FRAMES_WITH_DISTANCES)]).items():
             for label, number in _numbers_about(cell, name, value):
-                has_room = label in self.numbers or len(self.numbers) < limits.REPLAY_VARIABLES
+                has_room = label in self.numbers or len(self.numbers) < _MOST_CANDIDATES
                 if has_room and type(number) is int and 0 <= number < limits.REPLAY_DISTANCE_STEPS:
                     column = self.numbers.setdefault(label, [])
                     column += [*[None] * (step - 1 - len(column)), number]
@@ -94,7 +95,7 @@ def _numbers_about(cell: Cell, name: str, value: Any) -> Iterator[tuple[str, obj
     elif kind in (list, tuple) and value:
         if type(value[-1]) is tuple and value[-1] == cell:
             yield f"len({name})", len(value)
-        elif kind is tuple and value != cell:
+        elif kind is tuple and not is_cell(value):
             yield from ((f"{name}[{at}]", item) for at, item in enumerate(value[:3]))
         elif 0 <= row < len(value) and type(value[row]) is list and 0 <= column < len(value[row]):
             yield f"{name}[row][column]", value[row][column]

@@ -35,7 +35,7 @@ def _written(value: Any, room: int) -> str:
         return repr(value) if value.bit_length() < 200 else "<a huge number>"
     if value is None or kind in (bool, float, range):
         return repr(value)
-    if _is_cell(value):
+    if is_cell(value):
         return f"({_written(value[0], room)}, {_written(value[1], room)})"
     if room < _SMALLEST_ROOM:
         return "..."
@@ -56,7 +56,7 @@ def _collection(container: Any, value: Any, room: int) -> str:
         return "set()"
     items: Iterable[Any] = dict.items(value) if container is dict else container.__iter__(value)
     waiting = deque(items)
-    if not ordered and size <= _MOST_SORTED and all(map(_is_cell, waiting)):
+    if not ordered and size <= _MOST_SORTED and all(map(is_cell, waiting)):
         waiting = deque(sorted(waiting))
 
     def text_of(item: Any) -> str:
@@ -84,5 +84,5 @@ def _collection(container: Any, value: Any, room: int) -> str:
     return f"{opening}{', '.join([*first, *gap, *reversed(last)])}{closing}"
 
 
-def _is_cell(value: object) -> bool:
+def is_cell(value: object) -> bool:
     return type(value) is tuple and [*map(type, value[:3])] == [int, int]
