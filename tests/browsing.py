@@ -2,6 +2,7 @@ import pytest
 
 
 def fits_a_phone(page):
+    page.locator(".stills").first.wait_for(state="detached")  # the players have started
     page.set_viewport_size({"width": 390, "height": 800})
     page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
     too_wide = """[...document.querySelectorAll("html, pre, figure")]

@@ -15,7 +15,7 @@ from tests.browsing import fits_a_phone, tab_to
 from tests.commands import called
 from tests.conftest import write_files
 from tests.grading import appended, edited, grading_of
-from tests.tables import SOLUTIONS
+from tests.tables import ROOT, SOLUTIONS
 
 MARKUP = "</pre></script><img src=x onerror=alert(1)>"
 STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
@@ -177,6 +177,25 @@ def test_the_terminal_tells_the_first_wrong_step_and_the_variables(tmp_path):
     output = called("show", "bfs", cwd=write_files(tmp_path, STACK), code=0).stdout
     assert "First wrong step, in [ ]: At step 3" in output and "queue = [(1, 0)]" in output
     assert re.search(r"> +\d+ +steps.count\(cell\)", output)
+
+
+def test_show_takes_a_maze_file_and_stops_at_its_budget(tmp_path):
+    write_files(
+        tmp_path,
+        SOLUTIONS | {"big.txt": "\ufeff\r\nS.......\r\n" + "........\r\n" * 6 + ".......T\r\n\r\n"},
+    )
+    assert (
+        "It answered 15 after 64 steps"
+        in called("show", "bfs", "big.txt", cwd=tmp_path, code=0).stdout
+    )
+    output = called("show", "path_oracle", "--maze", "big.txt", cwd=tmp_path, code=0).stdout
+    assert "A replay stops at 200000 steps" in output
+
+
+def test_show_says_why_there_is_nothing_to_replay(tmp_path):
+    assert "Not started" in called("show", "bfs", "exercises", cwd=ROOT, code=1).stdout
+    write_files(tmp_path, edited("maze.py", ("steps.count(cell)", "steps.count()")))
+    assert "steps.count(cell)" in called("show", "bfs", cwd=tmp_path, code=1).stdout
 
 
 def replay(visit, tmp_path, files, *command):

@@ -234,24 +234,6 @@ def test_watch_checks_again_on_save(work):
             watching.kill()
 
 
-def test_show_takes_a_maze_file_and_stops_at_its_budget(work):
-    write_files(
-        work,
-        SOLUTIONS | {"big.txt": "\ufeff\r\nS.......\r\n" + "........\r\n" * 6 + ".......T\r\n\r\n"},
-    )
-    assert (
-        "It answered 15 after 64 steps" in called("show", "bfs", "big.txt", cwd=work, code=0).stdout
-    )
-    output = called("show", "path_oracle", "--maze", "big.txt", cwd=work, code=0).stdout
-    assert "A replay stops at 200000 steps" in output
-
-
-def test_show_says_why_there_is_nothing_to_replay(work):
-    assert "Not started" in called("show", "bfs", cwd=work, code=1).stdout
-    write_files(work, edited("maze.py", ("steps.count(cell)", "steps.count()")))
-    assert "steps.count(cell)" in called("show", "bfs", cwd=work, code=1).stdout
-
-
 @pytest.mark.parametrize("path", ["solutions", "exercises"])
 def test_lesson_plots(tmp_path, path):
     require_module("matplotlib")
