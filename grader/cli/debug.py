@@ -3,6 +3,7 @@
 import pdb
 import sys
 import traceback
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -70,13 +71,13 @@ def _run(attempt: Attempt, cases: list[Case], path: Path) -> Ran:
             rows = [Line(f"    {row}", "cyan") for source in call for row in broken_up(source)]
             show([Line(), *rows, Line()])
             ran = next(runs)
-            if isinstance(ran.error, Stopped):
+            if isinstance(ran.error, Stopped | BdbQuit):
                 break
     return ran
 
 
 def _traceback(error: BaseException) -> Iterator[Line]:
-    if isinstance(error, Stopped):
+    if isinstance(error, Stopped | BdbQuit):
         parts = ["It was stopped here:\n", *traceback.format_tb(error.__traceback__)]
     else:
         parts = traceback.format_exception(error)

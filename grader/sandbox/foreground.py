@@ -147,7 +147,7 @@ class Foreground:
         def watch() -> None:
             while not done.wait(_TICK_SECONDS):
                 too_large = process.memory_info().rss > most_bytes
-                if too_large or time.process_time() > deadline:
+                if too_large or time.process_time() - time.thread_time() > deadline:
                     self._reason = "memory" if too_large else "timeout"
                     _thread.interrupt_main()
                     done.wait(1)  # time to unwind
