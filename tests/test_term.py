@@ -240,6 +240,7 @@ def test_only_our_own_files_go(tmp_path, grade):
         shutil.rmtree(tmp_path / "class" / who)
     (out / "gridwalk-results.json").unlink()
     told = grade({}, "class")
+    assert "2 students graded earlier" in told
     assert "was restored" in told and "1 unchanged" in told and "maze.yours-1.py" in told
     left = {p.relative_to(out).as_posix() for p in out.glob("[fw]*/**/*") if p.is_file()}
     assert left == {"feedback/ann.html", "work/ann/maze.yours-1.py", *mine} - {".a.partial"}

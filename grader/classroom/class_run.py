@@ -24,6 +24,7 @@ from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.files import some
 from grader.lms import Returned
+from grader.model.answers import counted
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
@@ -209,4 +210,5 @@ def _notes_on_results(
     if aside := store.outputs.set_aside:
         yield f"Files that you changed or added were in the way, and are kept as {some(aside)}."
     if absent := store.count_others(run.rows):
-        yield f"Graded earlier, but in none of these sources and so not in grades.csv: {absent}."
+        who = counted(absent, "student")
+        yield f"Not in grades.csv: {who} graded earlier, but in none of these sources."
