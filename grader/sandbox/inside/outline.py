@@ -12,6 +12,7 @@ CONTAINERS = (dict, list, tuple, deque, set, frozenset)
 _BRACKETS = {list: "[]", deque: "[]", tuple: "()"}
 _SMALLEST_ROOM = 6
 _MOST_SORTED = 1000
+_FAR_OFF = 1 << 30
 
 
 def outline(value: Any, room: int = limits.REPLAY_VALUE_LETTERS) -> str:
@@ -33,10 +34,8 @@ def _written(value: Any, room: int) -> str:
         return repr(value[:room])
     if kind is int:
         return repr(value) if value.bit_length() < 200 else "<a huge number>"
-    if value is None or kind in (bool, float, range):
+    if value is None or kind in (bool, float, range) or is_cell(value):
         return repr(value)
-    if is_cell(value):
-        return f"({_written(value[0], room)}, {_written(value[1], room)})"
     if room < _SMALLEST_ROOM:
         return "..."
     for container in CONTAINERS:
@@ -85,4 +84,7 @@ def _collection(container: Any, value: Any, room: int) -> str:
 
 
 def is_cell(value: object) -> bool:
-    return type(value) is tuple and [*map(type, value[:3])] == [int, int]
+    if type(value) is not tuple or len(value) != 2:
+        return False
+    row, column = value
+    return type(row) is type(column) is int and abs(row) + abs(column) < _FAR_OFF
