@@ -76,7 +76,9 @@ def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course
         for r in rows
     ]
     filled = fill_sheet(sheet.data, grades, sheet.column, signed=True)
-    return Upload(store.publish(f"upload-{sheet.name}", filled.data), filled)
+    name = f"upload-{sheet.name}"
+    store.publish(name, filled.data)
+    return Upload(store.folder / name, filled)
 
 
 def write_returns(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Iterator[Returned]:

@@ -6,14 +6,13 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.classroom.release import requirements, template
+from grader.classroom.release import ONLY_FOR_A_CLASS, requirements, template
 from grader.engine.answer_key import draw_key
 from grader.errors import UserError
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _SCRIPTS = ("setup.sh", "run_autograder")
-_UNUSED = ("dateparser",)  # it reads the dates in a class's download
 
 
 def build_autograder(path: Path, course: Course, kit: Mapping[str, bytes]) -> None:
@@ -22,7 +21,7 @@ def build_autograder(path: Path, course: Course, kit: Mapping[str, bytes]) -> No
         raise UserError(f"{path} is there already, with its own private cases. Move it first.")
     files = {
         **{name: template(name).encode() for name in _SCRIPTS},
-        "requirements.txt": "\n".join([*requirements(without=_UNUSED), ""]).encode(),
+        "requirements.txt": "\n".join([*requirements(without=ONLY_FOR_A_CLASS), ""]).encode(),
         "key.json": draw_key(course, secrets.randbits(63)).encode(),
         **kit,
     }

@@ -86,7 +86,7 @@ class Marking:
                 self._keep(mate, outcome)
 
     def page_to_return(self, handin: Handin) -> Path:
-        own = self._store.folder / "feedback" / self.rows[handin.student].page
+        own = self._store.outputs.folder / "feedback" / self.rows[handin.student].page
         return self._team_pages.get(handin.address, own) if handin.team else own
 
     def _keep(self, ticket: Ticket, outcome: Outcome) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 
 from grader.intake.files import split_ending
 
-_RESERVED = re.compile(r"(?i)(|con|nul|aux|prn|com\d|lpt\d) *(\..*)?")
+_RESERVED = re.compile(r"(?i)(|con|con(in|out)\$|nul|aux|prn|(com|lpt)[\d¹²³]) *(\..*)?")
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\0-\x1f\x7f-\x9f\ud800-\udfff]|[. ]\Z')
 _LONGEST_PATH = 150  # in bytes; Windows allows 260 characters with the folders above
 

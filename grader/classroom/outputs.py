@@ -15,16 +15,16 @@ from pathlib import Path
 import msgspec
 
 from grader.classroom.names import folded
-from grader.storage import replacing, write_atomically
+from grader.storage import replacing, unlimited, write_atomically
 
 _HEADER = '{"format": 1}\n'
 
 
 class Outputs:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = unlimited(folder)
         self.set_aside: list[str] = []  # the new names of the user's files that were in the way
-        self._ledger = folder / "private" / "written.jsonl"
+        self._ledger = self.folder / "private" / "written.jsonl"
         self.has_ledger = self._ledger.exists()
         self._written = set(self._entries())
         self._ours = {(folded(name), mark) for name, mark in self._written}

@@ -11,7 +11,8 @@ from grader.errors import UserError
 from grader.spec.course import Course
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_UNUSED_BY_STUDENTS = ("dateparser", "hypothesis")
+ONLY_FOR_A_CLASS = ("componentize-py", "dateparser", "tzdata", "wasmtime")
+_UNUSED_BY_STUDENTS = (*ONLY_FOR_A_CLASS, "hypothesis")
 
 
 def build_release(

@@ -14,6 +14,7 @@ from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some
 from grader.intake.gathering import read_handin
 from grader.intake.tree import disk_folder, readable_name
+from grader.storage import unlimited
 
 
 def entries_of_the_release(folder: Path) -> list[Entry]:
@@ -75,11 +76,11 @@ def kept_files(folder: Path, entry: Entry) -> tuple[Files, list[str]]:
     """The student's files in work/, and a note on each that is no longer as it was graded."""
     files, notes = Files(), []
     for kept in entry.files:
-        path = folder / kept.saved
-        if not path.is_file():
+        path, stored = folder / kept.saved, unlimited(folder) / kept.saved
+        if not stored.is_file():
             notes.append(f"{path} is gone. `gridwalk grade` writes it again.")
             continue
-        files[kept.path] = path.read_bytes()
+        files[kept.path] = stored.read_bytes()
         if digest(files[kept.path]) != kept.digest:
             notes.append(f"{path} was changed after it was graded.")
     files.uploads = {kept.path: kept.upload for kept in entry.files}

@@ -22,7 +22,7 @@ from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
-from grader.storage import remove_leftovers, write_atomically
+from grader.storage import remove_leftovers, unlimited, write_atomically
 
 FORMAT = 1
 MANIFEST = "gridwalk-results.json"
@@ -69,7 +69,8 @@ def open_store(folder: Path, course: Course) -> Iterator["Store"]:
             f"Another run is already grading into {folder}. Wait for it to end."
         ) from None
     try:
-        for place in (folder, *(p for top in _FOLDERS for p in folder.glob(f"{top}/**/"))):
+        below = (place for top in _FOLDERS for place in unlimited(folder).glob(f"{top}/**/"))
+        for place in (folder, *below):
             remove_leftovers(place)
         yield Store(folder, course)
     finally:
@@ -81,7 +82,7 @@ class Results:
 
     def __init__(self, folder: Path, course: Course) -> None:
         self.folder, self._course = folder, course
-        self._private = folder / "private"
+        self._private = unlimited(folder) / "private"
         self.manifest = self._read_manifest()
         self.damaged: set[str] = set()  # the students whose stored result could not be used
 

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ from grader.model import limits
 Ticket = TypeVar("Ticket")
 
 _TRIES_ALONE = 3
+_MOST_WORKERS_ON_WINDOWS = 61  # more than it can wait for at once
 
 
 class Pool(ABC):
@@ -40,7 +42,7 @@ class LocalPool(Pool):
     lost_worker = (BrokenProcessPool,)
 
     def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+        self._jobs = min(jobs, _MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else jobs
         self._executor: ProcessPoolExecutor | None = None
 
     def room(self) -> int:

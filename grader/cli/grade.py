@@ -31,6 +31,11 @@ def with_progress(config: Config, request: Request) -> Finished:
     except KeyboardInterrupt:
         warn(_CARRY_ON)
         raise
+    except PermissionError as error:
+        raise UserError(
+            f"{error.filename}: {error.strerror}. If it is open in a program such as Excel, "
+            f"close it. {_CARRY_ON}"
+        ) from None
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -13,6 +13,7 @@ from typing import Self
 
 from grader.intake.decoding import encoding_of
 from grader.intake.files import WORK_NAME, Unreadable
+from grader.storage import unlimited
 
 NAME_ENCODINGS = ("utf_8", "cp437", "cp1252", "cp850", "cp866", "gb18030", "cp932", "cp949")
 
@@ -100,7 +101,7 @@ def are_results(children: list[Node]) -> bool:
 def disk_folder(folder: Path, *, follow_links: bool = False) -> Node:
     """The folder itself may be a link. With `follow_links`, so may the files in it."""
     path = folder.resolve()
-    return _DiskNode(path.name, Kind.FOLDER, str(path), follow_links)
+    return _DiskNode(path.name, Kind.FOLDER, str(unlimited(path)), follow_links)
 
 
 @dataclass(frozen=True, slots=True)
