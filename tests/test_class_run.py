@@ -214,7 +214,7 @@ def test_no_sandbox_has_to_be_asked_for_and_is_recorded(tmp_path, out):
         ("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out"),
         {"GRIDWALK_PORTABLE": "1"},
     )
-    assert "--no-sandbox" in gridwalk(*command, env=unconfined, code=2).stderr
+    assert "--no-sandbox" in gridwalk(*command, "--sandbox=linux", env=unconfined, code=2).stderr
     gridwalk(*command, "--no-sandbox", env=unconfined, code=0)
     assert rows_in(tmp_path / "out")["made-up-00"]["sandboxed"] == "no"
     assert "--no-sandbox" in (tmp_path / "out/report.html").read_text()

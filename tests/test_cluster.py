@@ -82,7 +82,7 @@ def test_unfit_worker_is_refused(tmp_path, cluster, flaw):
     else:
         start_worker(GRIDWALK_PORTABLE="1")
     command = ("grade", make_class(tmp_path / "class", 1), "--out", with_cases(tmp_path / "out"))
-    assert flaw in called(*command, "--scheduler", address, code=2).stderr
+    assert flaw in called(*command, "--sandbox=linux", "--scheduler", address, code=2).stderr
     assert not stored(tmp_path / "out")
 
 

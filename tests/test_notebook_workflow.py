@@ -254,7 +254,8 @@ def test_validate_tells_what_fails_and_spares_the_untouched_bonus(course):
 
 
 def test_without_a_sandbox_it_refuses_before_grading_anyone(course):
-    said = course.run("autograde", "gridwalk", "-f", code=1, env={PORTABLE_VARIABLE: "1"})
+    options = ["-f", "--Gridwalk.sandbox=linux"]
+    said = course.run("autograde", "gridwalk", *options, code=1, env={PORTABLE_VARIABLE: "1"})
     assert "c.Gridwalk.no_sandbox = True" in said
     assert (course.root / "autograded/right/gridwalk" / NAME).exists()
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.classroom import exports
+from grader.classroom import exports, sandboxes
 from grader.classroom.job import Terms
 from grader.classroom.marking import Marking
 from grader.classroom.marking import Progress as Progress
@@ -13,6 +13,7 @@ from grader.classroom.people import Person, Roll
 from grader.classroom.policy import Policy
 from grader.classroom.record import write_record
 from grader.classroom.rows import Row
+from grader.classroom.sandboxes import Building, Kind
 from grader.classroom.similar.authors import open_earlier
 from grader.classroom.similar.run import with_alike
 from grader.classroom.sources import Sheet, Source, open_sources, read_sheets
@@ -25,7 +26,6 @@ from grader.extras import require_extra
 from grader.intake.files import some
 from grader.lms import Returned
 from grader.model.answers import counted
-from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
 _MOST_REPLACEMENTS = 20
@@ -44,6 +44,7 @@ class Request:
     no_sandbox: bool = False
     notes: tuple[str, ...] = ()  # for the top of the report
     compare: Sequence[Path] = ()  # earlier classes, to look for copying from
+    sandbox: Kind | None = None  # by default, the best that the machine has
 
 
 @dataclass(frozen=True)
@@ -53,24 +54,29 @@ class Finished:
     reused: int
     uploads: Sequence[exports.Upload]
     returns: Sequence[Returned]
+    sandbox: Kind | None  # None where each of a cluster's workers chose its own
 
     @property
     def upload(self) -> exports.Upload | None:
         return self.uploads[0] if self.uploads else None
 
 
-def unwatched(done: int, total: int) -> None:
+def unwatched(*told: object) -> None:
     """The progress that nobody is told of."""
 
 
 def grade_class(
-    course: Course, policy: Policy, request: Request, progress: Progress = unwatched
+    course: Course,
+    policy: Policy,
+    request: Request,
+    progress: Progress = unwatched,
+    building: Building = unwatched,
 ) -> Finished:
     """Whatever can be refused is refused before the first submission is run."""
     course.require_reference("Grading a class")
     sheets = read_sheets(_paths(request.sheet), request.column)
     _refuse_overlap(request)
-    confined = _confined(request)
+    sandbox = _sandbox_for(request)
     with ExitStack() as stack:
         sources = open_sources(_paths(request.source), sheets, course.files, policy.due, stack)
         earlier = open_earlier(request.compare, request.out, course, stack)
@@ -80,9 +86,11 @@ def grade_class(
         people = sorted(roll.people, key=lambda person: person.handin.student)
         pool = stack.enter_context(closing(_pool(request, course)))
         store = stack.enter_context(open_store(request.out, course))
-        terms = Terms.of(course, store.key_text(request.seed), must_confine=confined)
+        terms = Terms.of(course, store.key_text(request.seed), sandbox)
+        if not request.scheduler:
+            sandboxes.prepare(sandbox, building)
         run = Marking(store, course, policy, people, progress)
-        for ticket, outcome in outcomes(pool, run.jobs(confined), terms):
+        for ticket, outcome in outcomes(pool, run.jobs(sandbox), terms):
             run.finish(ticket, outcome)
         rows = [run.rows[person.handin.student] for person in people]
         write_record(store.folder, store.manifest["seed"], course.recipe, run.entries)
@@ -107,7 +115,7 @@ def grade_class(
             config=request.config and request.config.name,
         )
         store.outputs.remove_stale(spared="upload-")
-        return Finished(summary, run.newly_graded, run.reused, uploads, returns)
+        return Finished(summary, run.newly_graded, run.reused, uploads, returns, sandbox)
 
 
 def _paths(given: Path | Sequence[Path] | None) -> list[Path]:
@@ -138,24 +146,13 @@ def _rows_for(sheet: Sheet, people: Sequence[Person], rows: Sequence[Row]) -> li
     ]
 
 
-def _confined(request: Request) -> bool:
-    if request.scheduler:
-        if request.no_sandbox:
-            raise UserError("--no-sandbox cannot go with --scheduler: every worker must confine.")
-        return True
-    with Sandbox() as sandbox:
-        return require_sandbox(sandbox, request.no_sandbox)
-
-
-def require_sandbox(sandbox: Sandbox, may_go_without: bool) -> bool:
-    """Whether student code is confined."""
-    lacking = sandbox.confinement.lacking
-    if lacking and not may_go_without:
-        raise UserError(
-            f"The sandbox is not available here: {lacking}.\nStudent code could read the solutions "
-            "and your files. Grade on Linux 5.13 or newer, or accept that with --no-sandbox."
-        )
-    return not lacking
+def _sandbox_for(request: Request) -> Kind | None:
+    """None leaves the choice to each of a cluster's workers."""
+    if not request.scheduler:
+        return sandboxes.choose(request.sandbox, request.no_sandbox)
+    if request.no_sandbox:
+        raise UserError("--no-sandbox cannot go with --scheduler: every worker must confine.")
+    return request.sandbox
 
 
 def _pool(request: Request, course: Course) -> Pool:
@@ -164,7 +161,7 @@ def _pool(request: Request, course: Course) -> Pool:
     require_extra("dask", "distributed", "--scheduler")
     from grader.classroom.cluster import ClusterPool
 
-    return ClusterPool(request.scheduler, request.jobs, course)
+    return ClusterPool(request.scheduler, request.jobs, course, request.sandbox)
 
 
 def _notes_on_sources(sources: Sequence[Source], has_sheets: bool, run: Marking) -> Iterator[str]:

@@ -12,6 +12,7 @@ import distributed
 from distributed.comm.addressing import get_address_host_port
 
 from grader.classroom.job import Outcome, Terms, run_job
+from grader.classroom.sandboxes import Kind
 from grader.classroom.workers import Pool
 from grader.engine.answer_key import fingerprint
 from grader.errors import UserError
@@ -25,8 +26,10 @@ _SECONDS_WITHOUT_WORKERS = 60
 class ClusterPool(Pool):
     lost_worker = (distributed.KilledWorker, CancelledError)
 
-    def __init__(self, address: str, jobs: int | None, course: Course) -> None:
-        self._vet = _vetting(pickle.dumps(course), fingerprint(course))
+    def __init__(
+        self, address: str, jobs: int | None, course: Course, sandbox: Kind | None
+    ) -> None:
+        self._vet = _vetting(pickle.dumps(course), fingerprint(course), sandbox)
         self._address, self._jobs = address, jobs
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
@@ -87,14 +90,14 @@ class ClusterPool(Pool):
         )
 
 
-def _vetting(packed_course: bytes, kit: str) -> Any:
+def _vetting(packed_course: bytes, kit: str, sandbox: Kind | None) -> Any:
     """A nested function is sent as code, so it runs on a worker that lacks the kit too."""
 
     def objection() -> str:
         try:
             from grader.classroom.job import worker_objection
 
-            return worker_objection(packed_course, kit, must_confine=True)
+            return worker_objection(packed_course, kit, sandbox)
         except ImportError as error:
             return f"gridwalk is not installed there ({error})"
         except (TypeError, AttributeError) as error:

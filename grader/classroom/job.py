@@ -6,6 +6,8 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
+from grader.classroom import sandboxes
+from grader.classroom.sandboxes import Kind
 from grader.engine.answer_key import Key, fingerprint, load_key
 from grader.engine.checking import searched
 from grader.engine.scoring import Grading
@@ -14,7 +16,7 @@ from grader.errors import UserError
 from grader.intake.files import Files
 from grader.intake.submission import read_files
 from grader.model.result import Result
-from grader.sandbox.launch import Sandbox
+from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 
 
@@ -25,12 +27,12 @@ class Terms:
     packed_course: bytes  # made into a course only by a worker, not by a cluster's scheduler
     packed_key: bytes
     kit: str
-    must_confine: bool
+    sandbox: Kind | None  # None leaves the choice to the worker
 
     @classmethod
-    def of(cls, course: Course, key_text: str, must_confine: bool) -> "Terms":
+    def of(cls, course: Course, key_text: str, sandbox: Kind | None) -> "Terms":
         packed_key = zlib.compress(key_text.encode())
-        return cls(pickle.dumps(course), packed_key, fingerprint(course), must_confine)
+        return cls(pickle.dumps(course), packed_key, fingerprint(course), sandbox)
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,13 @@ def grader_failed(cause: object) -> Outcome:
 
 def run_job(files: Files, terms: Terms) -> Outcome:
     """Raises UserError if this worker must not grade at all."""
-    if objection := worker_objection(terms.packed_course, terms.kit, terms.must_confine):
+    if objection := worker_objection(terms.packed_course, terms.kit, terms.sandbox):
         raise UserError(f"A worker is refused: {objection}.")
-    return grade_files(_course(terms.packed_course), files, _key(terms.packed_key), _sandbox())
+    runner = _runner(terms.sandbox)
+    return grade_files(_course(terms.packed_course), files, _key(terms.packed_key), runner)
 
 
-def grade_files(course: Course, files: Files, key: Key, sandbox: Sandbox) -> Outcome:
+def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> Outcome:
     """The result is unweighed: `course.weigh` puts it in the config's points."""
     confined = not sandbox.confinement.lacking
     try:
@@ -72,14 +75,18 @@ def grade_files(course: Course, files: Files, key: Key, sandbox: Sandbox) -> Out
     return Outcome(result, confined=confined)
 
 
-def worker_objection(packed_course: bytes, kit: str, must_confine: bool) -> str:
+def worker_objection(packed_course: bytes, kit: str, sandbox: Kind | None) -> str:
     try:
         own = fingerprint(_course(packed_course))
     except UserError as error:
         return f"it cannot load the course: {error}"
     if own != kit:
         return f"it has another version of the kit or of Python ({own}, not {kit})"
-    if must_confine and (lacking := _sandbox().confinement.lacking):
+    try:
+        lacking = _runner(sandbox).confinement.lacking
+    except UserError as error:
+        lacking = str(error).rstrip(".")
+    if lacking and sandbox != "none":
         return f"it cannot confine student code: {lacking}"
     return ""
 
@@ -95,12 +102,16 @@ def _key(packed_key: bytes) -> Key:
     return load_key(zlib.decompress(packed_key).decode())
 
 
-_sandboxes = threading.local()
+_own = threading.local()
 
 
-def _sandbox() -> Sandbox:
-    """Kept for the worker's life. It ends with its process, or with its thread."""
-    if not hasattr(_sandboxes, "own") or _sandboxes.own.closed:
-        _sandboxes.own = Sandbox()
-    sandbox: Sandbox = _sandboxes.own
-    return sandbox
+def _runner(asked: Kind | None) -> Runner:
+    """Kept while runs ask for the same. It ends with its process, or with its thread."""
+    if hasattr(_own, "runner") and _own.asked != asked:
+        _own.runner.close()
+    if not hasattr(_own, "runner") or _own.runner.closed:
+        # Choosing tries the Linux sandbox out, which would start it a second time.
+        kind = asked if asked in ("linux", "none") else sandboxes.choose(asked)
+        _own.asked, _own.runner = asked, sandboxes.start(kind)
+    runner: Runner = _own.runner
+    return runner

@@ -14,6 +14,7 @@ from grader.classroom.people import Person, Work
 from grader.classroom.policy import Policy
 from grader.classroom.record import Entry, Kept
 from grader.classroom.rows import Row, make_row
+from grader.classroom.sandboxes import Kind
 from grader.classroom.standing import Standing, standing_of
 from grader.classroom.store import Store
 from grader.intake.files import Files
@@ -55,17 +56,17 @@ class Marking:
         self.replacements: list[str] = []
         self.newly_graded = self.reused = 0
 
-    def jobs(self, confined: bool) -> Iterator[tuple[Ticket, Files]]:
+    def jobs(self, sandbox: Kind | None) -> Iterator[tuple[Ticket, Files]]:
         self._progress(0, len(self._people))
         for person in self._people:
             work = person.work(self._course.files)
             if work.problem:
                 self._add(Ticket(person, work, ""), Outcome(problem=work.problem))
                 continue
-            mark = self._store.fingerprint(work.files)
+            mark = self._store.fingerprint(work.files, sandbox)
             ticket = Ticket(person, work, mark)
             stored = self._store.load(person.handin.student, mark)
-            if stored and (stored.confined or not confined):
+            if stored and (stored.confined or sandbox == "none"):
                 self.reused += 1
                 self._add(ticket, stored)
             elif not person.handin.team:

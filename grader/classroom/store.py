@@ -17,6 +17,7 @@ from grader.classroom.job import Outcome
 from grader.classroom.names import student_names
 from grader.classroom.outputs import Outputs, digest
 from grader.classroom.record import read_record
+from grader.classroom.sandboxes import Kind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
@@ -201,10 +202,12 @@ class Store(Results):
             )
         return secrets.randbits(63)
 
-    def fingerprint(self, files: Files) -> str:
+    def fingerprint(self, files: Files, sandbox: Kind | None = None) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
         facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
+        if sandbox == "wasm":  # it has a Python of its own, with fewer modules
+            facts.append(sandbox)
         return digest(json.dumps(facts).encode())
 
     def save(self, student: str, fingerprint: str, outcome: Outcome) -> None:

@@ -38,3 +38,7 @@ def warn(text: str, style: str = "yellow") -> None:
     for row in text.split("\n"):
         lines = wrapped(row, "  ", style, first="") if sys.stderr.isatty() else [Line(row, style)]
         show(lines, sys.stderr)
+
+
+def building(stage: str) -> None:
+    warn(stage, "dim")

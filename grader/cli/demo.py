@@ -2,6 +2,7 @@ import tempfile
 from pathlib import Path
 
 from grader.classroom.class_run import Request
+from grader.classroom.sandboxes import Kind, has_wasm
 from grader.cli.console import show
 from grader.cli.grade import outcome_lines, with_progress
 from grader.cli.sample_class import MADE_UP, write_sample_class
@@ -12,15 +13,18 @@ from grader.feedback.text import Line, headline_lines
 from grader.sandbox.launch import Sandbox
 
 
-def run(out: Path, sandbox: Sandbox) -> int:
+def run(out: Path, sandbox: Kind | None) -> int:
     config = load(None)
     config.course.require_reference("The demo")
     with tempfile.TemporaryDirectory() as folder:
         write_sample_class(Path(folder), config.course)
         # The code is our own, so the demo may run where there is no sandbox.
-        request = Request(Path(folder), out, no_sandbox=True, notes=(MADE_UP,))
+        request = Request(
+            Path(folder), out, no_sandbox=not has_wasm(), notes=(MADE_UP,), sandbox=sandbox
+        )
         finished = with_progress(config, request)
-    solved = check(config.course, materials.SOLUTIONS, sandbox)
+    with Sandbox() as native:
+        solved = check(config.course, materials.SOLUTIONS, native)
     show([*headline_lines(solved, "the solutions"), Line()])
     show(outcome_lines(request, finished))
     return 0

@@ -7,13 +7,19 @@ from typing import Any
 
 from grader.classroom.class_run import Finished, Progress, Request, grade_class
 from grader.classroom.exports import Upload
-from grader.cli.console import show, warn
+from grader.cli.console import building, show, warn
 from grader.config import Config, load
 from grader.errors import UserError
 from grader.feedback.text import Line, wrapped
 from grader.model.answers import counted
 
 _CARRY_ON = "What was graded is kept, and the same command carries on from there."
+_SANDBOXES = {
+    "linux": "Linux (Landlock and seccomp)",
+    "wasm": "WebAssembly",
+    "none": "none, so student code was not confined",
+    None: "each worker's own",
+}
 _MOST_LISTED = 8
 _SECONDS_BETWEEN_LINES = 15
 
@@ -27,7 +33,7 @@ def run(**options: Any) -> int:
 def with_progress(config: Config, request: Request) -> Finished:
     try:
         with _bar() if sys.stderr.isatty() else _log() as progress:
-            return grade_class(config.course, config.policy, request, progress)
+            return grade_class(config.course, config.policy, request, progress, building)
     except KeyboardInterrupt:
         warn(_CARRY_ON)
         raise
@@ -105,6 +111,7 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
         if returned.pages:
             yield Line(f"Return:    {request.out / returned.name}")
         yield Line()
+    yield Line(f"Sandbox:   {_SANDBOXES[finished.sandbox]}")
     yield Line(f"Grades:    {request.out / 'grades.csv'}")
     yield Line(f"Feedback:  {request.out / 'feedback'}")
     yield Line(f"Report:    {request.out / 'report.html'}")

@@ -20,6 +20,9 @@ _FOUND_CONFIG = f"{_CONFIG} (default: gridwalk.toml here, or the handout's)"
 _COMPARE = "an earlier class's download or results, to look for copying from (repeatable)"
 _PATH = "a folder, a .py file, a notebook or a zip (default: this folder, or its exercises/)"
 _PATH_OR_ID = f"{_PATH}; or an exercise, by name or number"
+_SANDBOXES = ("linux", "wasm")
+_SANDBOX = "what confines student code (default: linux where it is to be had, else wasm)"
+_NO_SANDBOX = "where the Linux sandbox is not to be had, run the code unconfined"
 _ID = "the exercise, by name or number"
 _NAMING_OTHER_COMMANDS = ("check", "watch")  # which have to be given the same --config
 
@@ -169,18 +172,19 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     add("--column", metavar="NAME", help="the sheet's column, where it has several")
     add("--compare", metavar="SOURCE", type=Path, action="append", default=[], help=_COMPARE)
     add("--scheduler", metavar="ADDRESS", help="run the jobs on this Dask cluster")
-    add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
+    add("--sandbox", choices=_SANDBOXES, help=_SANDBOX)
+    add("--no-sandbox", action="store_true", help=_NO_SANDBOX)
 
     add = command("review", "explain one student's grade, or try a correction; nothing is stored")
     add("folder", metavar="DIR", type=Path, help="the results of `grade`")
     add("student", metavar="STUDENT", help="an id or a name")
     add("path", metavar="PATH", type=Path, nargs="?", help="corrected files, to try on their cases")
-    add("--no-sandbox", action="store_true", help="go on where code cannot be confined")
+    add("--sandbox", choices=_SANDBOXES, help=_SANDBOX)
+    add("--no-sandbox", action="store_true", help=_NO_SANDBOX)
 
-    add = command(
-        "demo", "grade a made-up class, to see what you get", takes="nothing", runs_code=True
-    )
+    add = command("demo", "grade a made-up class, to see what you get", takes="nothing")
     add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
+    add("--sandbox", choices=_SANDBOXES, help=_SANDBOX)
 
     add = command("release", "build what students get")
     add("folder", metavar="DIR", type=Path, nargs="?", help="a new or empty folder")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from grader.classroom import review
-from grader.classroom.class_run import require_sandbox
+from grader.classroom import review, sandboxes
 from grader.classroom.job import grade_files
 from grader.classroom.overlay import overlay
 from grader.classroom.record import Entry, Record, read_record
+from grader.classroom.sandboxes import Kind
 from grader.classroom.store import Results
-from grader.cli.console import show, warn
+from grader.cli.console import building, show, warn
 from grader.config import load
 from grader.config.recipe import Recipe
 from grader.engine.answer_key import load_key
@@ -21,12 +21,16 @@ from grader.feedback.pages import points
 from grader.feedback.text import Line, wrapped
 from grader.intake.files import Files, some
 from grader.model.result import Result
-from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
 
 def run(
-    folder: Path, student: str, path: Path | None, config: Path | None, no_sandbox: bool
+    folder: Path,
+    student: str,
+    path: Path | None,
+    config: Path | None,
+    sandbox: Kind | None,
+    no_sandbox: bool,
 ) -> int:
     record = read_record(folder)
     course = _course(record, config, folder)
@@ -48,7 +52,8 @@ def run(
         return 0
     corrected = review.corrected_files(path)
     files, kept = overlay(files, corrected, course.files)
-    result = _tried(files, course, results.cases(record.seed if record else None), no_sandbox)
+    kind = sandboxes.choose(sandbox, no_sandbox)
+    result = _tried(files, course, results.cases(record.seed if record else None), kind)
     beside = f", with the student's {kept}" if kept else ""
     tried = wrapped(f"Trying {some(corrected)} on the same cases{beside}.", style="bold")
     show([*heading, Line(), *tried, *_noted([*files.notes, *result.notes])])
@@ -89,10 +94,10 @@ def _stored(results: Results, entry: Entry, course: Course) -> Result | None:
     return course.weigh(outcome.result)
 
 
-def _tried(files: Files, course: Course, cases: str, no_sandbox: bool) -> Result:
+def _tried(files: Files, course: Course, cases: str, kind: Kind) -> Result:
     course.require_reference("A review")
-    with Sandbox() as sandbox:
-        require_sandbox(sandbox, no_sandbox)
+    sandboxes.prepare(kind, building)
+    with sandboxes.start(kind) as sandbox:
         outcome = grade_files(course, files, load_key(cases), sandbox)
     if outcome.result is None:
         raise UserError(outcome.problem)

@@ -22,8 +22,9 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook, SubmittedNotebook
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import Execute
-from traitlets import Bool, Integer
+from traitlets import Bool, Enum, Integer
 
+from grader.classroom import sandboxes
 from grader.classroom.job import Outcome, grade_files
 from grader.classroom.store import open_store
 from grader.config import NAME as CONFIG_NAME
@@ -42,7 +43,7 @@ from grader.notebook.link import read_link
 from grader.notebook.points import as_checked, disagreements
 from grader.notebook.released import notebook_names, released_cells
 from grader.notebook.repair import repaired
-from grader.sandbox.launch import Sandbox
+from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 
 RESULTS_FOLDER = "gridwalk-results"
@@ -64,7 +65,10 @@ class _Work(NamedTuple):
 
 class Gridwalk(NotebookExporter):
     add_bonus = Bool(False, help="Record bonus points as extra credit.").tag(config=True)
-    no_sandbox = Bool(False, help="Go on where code cannot be confined.").tag(config=True)
+    sandbox: Any = Enum(
+        ["linux", "wasm"], None, allow_none=True, help="Default: linux if it can be had, else wasm."
+    ).tag(config=True)
+    no_sandbox = Bool(False, help="Without the Linux sandbox, run unconfined.").tag(config=True)
     seed = Integer(None, allow_none=True, help="Default: a private one.").tag(config=True)
 
     def __init__(self, parent: Any, **options: Any) -> None:
@@ -81,15 +85,15 @@ class Gridwalk(NotebookExporter):
         self._claim_submissions()
         if not self._folders:
             return convert_all()
-        with Sandbox() as self._sandbox:
-            try:
-                self._course = self._configured_course()
-                self._course.require_reference("Autograding")
-                self._require_confinement()
-                self._key = self._private_key()
-            except (UserError, GraderError, OSError) as error:
-                self.log.error("gridwalk: %s", error)
-                raise NbGraderException(str(error)) from None
+        try:
+            self._course = self._configured_course()
+            self._course.require_reference("Autograding")
+            self._key = self._private_key()
+            self._runner = self._started_sandbox()
+        except (UserError, GraderError, OSError) as error:
+            self.log.error("gridwalk: %s", error)
+            raise NbGraderException(str(error)) from None
+        with self._runner:
             try:
                 convert_all()
             finally:
@@ -143,16 +147,15 @@ class Gridwalk(NotebookExporter):
                 )
         return two_lessons()
 
-    def _require_confinement(self) -> None:
-        if not (lacking := self._sandbox.confinement.lacking):
-            return
-        if not self.no_sandbox:
-            raise UserError(
-                f"The sandbox is not available here: {lacking}. Student code could read the "
-                "solutions and your files. Grade on Linux 5.13 or newer, or accept that with "
-                "`c.Gridwalk.no_sandbox = True` in nbgrader_config.py."
-            )
-        self.log.warning("gridwalk: student code is not confined: %s.", lacking)
+    def _started_sandbox(self) -> Runner:
+        flag = "`c.Gridwalk.no_sandbox = True` in nbgrader_config.py"
+        kind = sandboxes.choose(self.sandbox, self.no_sandbox, flag)
+        if kind == "none":
+            self.log.warning("gridwalk: student code is not confined.")
+        else:
+            self.log.info("gridwalk: student code runs in the %s sandbox.", kind)
+        sandboxes.prepare(kind, partial(self.log.info, "gridwalk: %s"))
+        return sandboxes.start(kind)
 
     def _private_key(self) -> Key:
         folder = Path(self._layout.root, RESULTS_FOLDER)
@@ -244,7 +247,7 @@ class Gridwalk(NotebookExporter):
     ) -> dict[str, Outputs]:
         timeout = Execute(parent=self).timeout
         seconds = timeout if timeout and timeout > 0 else limits.SUBMISSION_SECONDS
-        return run_tests(self._course, notebook, path.parent, tests, self._sandbox, seconds)
+        return run_tests(self._course, notebook, path.parent, tests, self._runner, seconds)
 
     def _preprocessed(self, notebook: NotebookNode, resources: Resources) -> tuple[Any, Resources]:
         text, resources = self.from_notebook_node(notebook, resources)  # type: ignore[no-untyped-call]
@@ -256,7 +259,7 @@ class Gridwalk(NotebookExporter):
             files = read_folder(self._folders[work])
         except Unreadable as error:
             return Outcome(problem=str(error))
-        outcome = grade_files(self._course, files, self._key, self._sandbox)
+        outcome = grade_files(self._course, files, self._key, self._runner)
         if not outcome.final:
             raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on
         if not outcome.result:

@@ -1,0 +1,55 @@
+"""Which sandbox other people's code runs in."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Literal
+
+from grader.errors import UserError
+from grader.sandbox.launch import Sandbox
+from grader.sandbox.runner import Runner
+
+Kind = Literal["linux", "wasm", "none"]
+Building = Callable[[str], None]  # told each stage of the one-time build
+
+_INSTALL = 'In the folder that you installed gridwalk from, run pip install ".[wasm]"'
+
+
+def has_wasm() -> bool:
+    return all(map(find_spec, ("wasmtime", "componentize_py")))
+
+
+def choose(asked: Kind | None, may_go_without: bool = False, flag: str = "--no-sandbox") -> Kind:
+    """What was asked for. By default Linux's own, and WebAssembly where that is not to be had."""
+    if asked == "wasm":
+        if not has_wasm():
+            raise UserError(f"The wasm sandbox needs wasmtime and componentize-py. {_INSTALL}")
+        return "wasm"
+    with Sandbox() as native:
+        lacking = native.confinement.lacking
+    if not lacking:
+        return "linux"
+    if may_go_without:
+        return "none"
+    if asked is None and has_wasm():
+        return "wasm"
+    instead = "Use the wasm sandbox" if has_wasm() else f"{_INSTALL} for the wasm sandbox"
+    raise UserError(
+        f"The Linux sandbox is not available here: {lacking}.\n{instead}, or accept with {flag} "
+        "that student code can read the solutions and your files."
+    )
+
+
+def prepare(kind: Kind | None, building: Building) -> None:
+    """Do once what each runner of this kind would otherwise wait for."""
+    if kind == "wasm":
+        from grader.sandbox.wasm import build
+
+        build.prepare(building)
+
+
+def start(kind: Kind) -> Runner:
+    if kind == "wasm":
+        from grader.sandbox.wasm import WasmRunner
+
+        return WasmRunner()
+    return Sandbox()
