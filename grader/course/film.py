@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.course.movement import SIDES, WALK, Grid
+from grader.course.movement import SIDES, WALK, Grid, maze_chart
 from grader.model.picture import walls_of
 from grader.model.result import Film, WrongStep
 from grader.model.trial import Cell, Trial
@@ -54,7 +54,7 @@ def way_left_out(grid: Grid, start: Cell, target: Cell, trial: Trial) -> WrongSt
         if depth > 1 and cell in untried[depth - 2]:
             untried[depth - 2].remove(cell)
         path[depth - 1 :] = [cell]
-        ways = WALK.in_grid(cell, grid) if cell != target else []
+        ways = maze_chart(WALK, grid).linked(cell) if cell != target else []
         untried[depth - 1 :] = [[way for way in ways if way not in path]]
     if trial.steps == len(trace) and not trial.fault and (left := _last_untried(path, untried)):
         return WrongStep(trial.steps, f"After step {trial.steps} it stopped, {left}.")
