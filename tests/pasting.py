@@ -18,7 +18,7 @@ import signal
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from itertools import islice, permutations
 from pathlib import Path
 
@@ -31,6 +31,8 @@ from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
 COURSE = two_lessons()
+MOST_SECONDS = 3
+RUNNING = []  # the seconds that the attempt under way has had
 NOT_A_STUDENTS = "IPython copydetect distributed hypothesis matplotlib nbformat nbgrader numpy"
 HARMLESS_EVENTS = ("builtins.id", "compile", "exec", "object.", "sys._getframe")
 # What is made of the result `r` of a call with the exercise's arguments `a`.
@@ -150,14 +152,22 @@ def scores(exercise, cases, function):
     return True
 
 
+def tick(*_):
+    """One timer for all the attempts: setting one for each takes longer than they do."""
+    if RUNNING:
+        RUNNING[0] += 1
+        if RUNNING[0] > MOST_SECONDS:
+            stop()
+
+
 def attempt(work, *arguments):
-    signal.setitimer(signal.ITIMER_VIRTUAL, 3)
+    RUNNING[:] = [0]
     try:
         return [work(*arguments)]
     except BaseException:
         return []
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        RUNNING.clear()
 
 
 def answers_to(exercise, cases, everything, helpers):
@@ -187,16 +197,18 @@ def main():
     for exercise in COURSE.exercises.values():
         helpers[exercise.id] = run_ours(exercise.stand_in() or "").get(exercise.id)
     sys.modules.update(dict.fromkeys(NOT_A_STUDENTS.split()))  # slow to import
+    os._exit = stop
     files = list(texts())
     # From here on, the kit's own functions are called with nonsense: let none reach outside.
-    os._exit = stop
-    signal.signal(signal.SIGVTALRM, stop)
+    signal.signal(signal.SIGVTALRM, tick)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1, 1)
     sys.addaudithook(refuse)
-    with redirect_stdout(io.StringIO()):
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         everything = list(candidates(files))
         for id, exercise in COURSE.exercises.items():
             cases = [c for c in key[id] if c.origin != "spare" and not c.heavy]
             found.update(answers_to(exercise, cases, everything, helpers))
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     print(json.dumps({"tried": len({f for _, f, _ in everything}), "found": sorted(found)}))
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from grader.model.trial import Cell
 
-_ROW = 1 << 20  # places in a row, half of them left of column 0
+_COLUMN_BITS = 20
+_ROW = 1 << _COLUMN_BITS  # places in a row, half of them left of column 0
 
 
 def place_of(cell: Cell) -> int:
-    return cell[0] * _ROW + cell[1]
+    return (cell[0] << _COLUMN_BITS) + cell[1]
 
 
 def cell_at(place: int) -> Cell:
