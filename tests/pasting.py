@@ -26,11 +26,14 @@ from grader.course import materials, two_lessons
 from grader.course.movement import KNIGHT, MOVES, WALK
 from grader.engine.answer_key import public_key
 from grader.model.observation import Observation, read_value
+from grader.model.trial import Case
 from grader.sandbox.inside.loader import run_ours
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
 COURSE = two_lessons()
+# No knight reaches the middle of 3x3: this quickly rules out a `dead_end` that cuts nothing.
+HOPELESS = Case(((3, 3), ((0, 0),), MOVES), None, (15, 15), 1000)
 MOST_SECONDS = 3
 RUNNING = []  # the seconds that the attempt under way has had
 NOT_A_STUDENTS = "IPython copydetect distributed hypothesis matplotlib nbformat nbgrader numpy"
@@ -207,6 +210,8 @@ def main():
         everything = list(candidates(files))
         for id, exercise in COURSE.exercises.items():
             cases = [c for c in key[id] if c.origin != "spare" and not c.heavy]
+            if exercise.bonus:
+                cases.insert(0, HOPELESS)
             found.update(answers_to(exercise, cases, everything, helpers))
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     print(json.dumps({"tried": len({f for _, f, _ in everything}), "found": sorted(found)}))
