@@ -145,6 +145,7 @@ def driven(exercise, case, function):
 
 def scores(exercise, cases, function):
     """Right answers are enough, since a pasted search is easily made to count."""
+    trials = []
     for case in cases:
         answer, bench = driven(exercise, case, function)
         answer = read_value(Flattener(case.budget).flatten(answer))
@@ -152,7 +153,8 @@ def scores(exercise, cases, function):
         cuts_nothing = exercise.bonus and case.arguments[2] and not answer
         if not trial.right_answer or cuts_nothing:
             return False
-    return True
+        trials.append(trial)
+    return exercise.parts(trials)[0].score > 0
 
 
 def tick(*_):
