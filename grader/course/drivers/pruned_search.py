@@ -19,7 +19,7 @@ def search(
     board: Board, given: Tour, moves: Moves | None, is_dead: Callable[[list[Cell]], bool]
 ) -> tuple[Tour | None, int]:
     """The first tour from `given[0]` and the steps taken. With no `moves`, `given` is followed."""
-    cells = list(product(*map(range, board)))
+    cells = list(product(range(board[0]), range(board[1])))
     numbers = {cell: number for number, cell in enumerate(cells)}
     if moves is None:
         links = {numbers[cell]: [numbers[after]] for cell, after in pairwise(given)}
