@@ -18,6 +18,11 @@ from tests.tables import CORRECT, TROUBLED, WRONG
 # These choose and draw the input that is shown, after the score and the cause are settled.
 MAY_ASK_THE_REFERENCE = {"grader.engine.shrink", "grader.engine.recording"}
 
+A_FIFTH_QUICK = [
+    pytest.param(entry, marks=[pytest.mark.slow] if number % 5 else [])
+    for number, entry in enumerate(WRONG)
+]
+
 
 @pytest.fixture(autouse=True)
 def _a_handout_would_say_the_same(monkeypatch):
@@ -43,7 +48,7 @@ def test_correct_program_gets_full_marks(entry, sandbox):
     assert [message(e) for e in result.exercises if e.score < e.max_score] == []
 
 
-@pytest.mark.parametrize("entry", WRONG, ids=str)
+@pytest.mark.parametrize("entry", A_FIFTH_QUICK, ids=str)
 def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(entry, sandbox):
     grading = grading_of(sandbox, entry.files)
     whole = grading.result(entry.graded)
