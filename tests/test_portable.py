@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path, PureWindowsPath
 
 import pytest
+from packaging.requirements import Requirement
 
 from grader import storage
 from grader.classroom import sandboxes
@@ -50,7 +51,11 @@ def test_missing_sandbox_says_what_to_install(monkeypatch, asked):
 def test_only_linux_needs_the_extra_and_students_never_do():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for library in project["optional-dependencies"]["wasm"]:
-        assert f"{library}; sys_platform != 'linux'" in project["dependencies"]
+        plain = next(Requirement(r) for r in project["dependencies"] if r.startswith(library))
+        machines = {"linux": "x86_64", "darwin": "arm64", "win32": "AMD64"}
+        for system, machine in machines.items():
+            wanted = plain.marker.evaluate({"sys_platform": system, "platform_machine": machine})
+            assert wanted == (system != "linux")
         assert library.startswith(ONLY_FOR_A_CLASS)
 
 

@@ -44,7 +44,7 @@ def prepare(kind: Kind | None, building: Building) -> None:
     if kind == "wasm":
         from grader.sandbox.wasm import build
 
-        build.prepare(building)
+        build.prepare(lambda stage: building(f"Building the WebAssembly sandbox, once: {stage}."))
 
 
 def start(kind: Kind) -> Runner:

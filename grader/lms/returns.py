@@ -59,11 +59,13 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
     if not readers:
         return Returned(name, 0, tuple(notes))
     shared = []
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for path, group in readers.items():
             # A member whose work was replaced by their own has no team.
             one, page = min(group, key=lambda reader: not reader[0].team)
-            archive.write(page, path)
+            entry = zipfile.ZipInfo.from_file(page, page.name, strict_timestamps=False)
+            entry.filename = path  # as it is: Windows would take the `a:` of a name for a drive
+            archive.writestr(entry, page.read_bytes(), zipfile.ZIP_DEFLATED)
             if any(other != page for _, other in group):
                 shared.append(label(one.name, one.student))
     if shared:
