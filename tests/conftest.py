@@ -40,7 +40,9 @@ def pytest_collection_modifyitems(config, items):
     """A file's tests share what they build, so they stay on one worker. The tables fill gaps."""
     if config.pluginmanager.has_plugin("xdist"):
         for item in items:
-            if item.path.name != "test_tables.py":
+            if item.get_closest_marker("slow"):  # so that only one worker builds
+                item.add_marker(pytest.mark.xdist_group("slow"))
+            elif item.path.name != "test_tables.py":
                 item.add_marker(pytest.mark.xdist_group(item.path.stem))
     gc.freeze()  # or each collection of garbage would walk all that has been imported
 
@@ -89,6 +91,23 @@ def _own_cache(tmp_path_factory):
 def sandbox():
     with Sandbox() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def wasm():
+    """Built once, into the session's cache. A test that uses it is marked `slow`."""
+    require_module("wasmtime")
+    require_module("componentize_py")
+    from grader.sandbox.wasm import WasmRunner
+
+    with WasmRunner() as started:
+        yield started
+
+
+@pytest.fixture(params=["confined", pytest.param("wasm", marks=pytest.mark.slow)])
+def either(request):
+    """Each runner that confines."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

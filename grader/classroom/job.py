@@ -68,6 +68,8 @@ def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> Outc
     except Exception as error:  # one student's work must never stop the class's
         return grader_failed(f"{type(error).__name__}: {error}")
     if failed := [exercise for exercise in result.exercises if exercise.status == "error"]:
+        if limited := [f"{e.id}: {e.summary}" for e in failed if e.suspect]:  # a rerun is no help
+            return Outcome(problem=limited[0], confined=confined)
         return grader_failed(f"{failed[0].id}: {failed[0].summary}")
     failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
     if failing:

@@ -33,6 +33,14 @@ def judged(tried: Tried) -> ExerciseResult:
     if not full and (lacking := [n for n in stood_in if attempt.stand_ins[n].source is None]):
         summary = f"It uses {listed(lacking)}, which has no stand-in here and has to pass first."
         return _result(exercise, "blocked", summary)
+    if not full and (
+        needed := next((t.seen.unavailable for t in trials if t.seen.unavailable), "")
+    ):
+        summary = (
+            f"It uses {needed}, which the grader's WebAssembly sandbox lacks. That is the grader's "
+            "limit and no fault of yours: it has to be graded on Linux, or by hand."
+        )
+        return _result(exercise, "error", summary, suspect=True)
     if trials[0].fault and all(_reaches_own_stub(trial, exercise) for trial in trials):
         file, line, _ = trials[0].fault.frames[-1]
         summary = f"Not finished: {file}, line {line} still raises NotImplementedError."

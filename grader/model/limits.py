@@ -13,6 +13,8 @@ WHOLE_FILE_SECONDS = 1.5
 # For all the runs of a submission, shared out among the exercises. Sleep counts half, so that on
 # half a CPU, which is what Gradescope gives for ten minutes, this is eight minutes at most.
 SUBMISSION_SECONDS = 240
+# A second of CPU time is this many in WebAssembly, whose interpreter is slower.
+WASM_SLOWNESS = 3
 
 # The search for a mend counts lines of Python, so that its result is the same on every machine.
 MEND_LINES = 2_000_000  # for one edit, and as many again for two

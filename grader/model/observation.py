@@ -101,6 +101,7 @@ class Observation:
     moments: tuple[Noted, ...] = ()  # at the job's `noted_steps`
     # What might be the distance of each step's cell, by the expression that gives it.
     numbers: Mapping[str, tuple[int | None, ...]] = field(default_factory=dict)
+    unavailable: str = ""  # what the code has asked for, and this runner lacks
 
 
 def read_message(line: bytes) -> dict[str, Any]:
@@ -132,6 +133,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
                 _text(name)[:100]: tuple(None if n is None else _number(n) for n in column)
                 for name, column in message.get("numbers", {}).items()
             },
+            unavailable=_text(message.get("unavailable", ""))[:100],
         )
     except (TypeError, ValueError, KeyError, AttributeError):
         raise Garbled from None

@@ -3,10 +3,10 @@
 from typing import Any
 
 from grader.errors import GraderError
-from grader.sandbox.conversation import ProcessConversation
 from grader.sandbox.job import Budget
 from grader.sandbox.launch import Sandbox
-from grader.sandbox.meter import Meter
+from grader.sandbox.meter import ProcessMeter
+from grader.sandbox.process import ProcessConversation
 from grader.sandbox.runner import Confinement, Runner
 
 
@@ -24,5 +24,5 @@ class Cancellable(Runner):
         if self.closed:
             raise GraderError("the check was cancelled")
         process = self._sandbox.start()
-        meter = Meter(process.pid, self._sandbox.forks, budget)
+        meter = ProcessMeter(process.pid, self._sandbox.forks, budget)
         return ProcessConversation(self, process, meter, orders)

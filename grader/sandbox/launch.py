@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import GraderError
-from grader.sandbox.conversation import Process, ProcessConversation
 from grader.sandbox.job import Budget
-from grader.sandbox.meter import Meter
+from grader.sandbox.meter import ProcessMeter
+from grader.sandbox.process import Process, ProcessConversation
 from grader.sandbox.runner import Confinement, Runner
 
 PORTABLE_VARIABLE = "GRIDWALK_PORTABLE"
@@ -50,7 +50,8 @@ class Sandbox(Runner):
 
     def converse(self, orders: dict[str, Any], budget: Budget) -> ProcessConversation:
         process = self.start()
-        return ProcessConversation(self, process, Meter(process.pid, self.forks, budget), orders)
+        meter = ProcessMeter(process.pid, self.forks, budget)
+        return ProcessConversation(self, process, meter, orders)
 
     def start(self) -> Process:
         if self.closed:

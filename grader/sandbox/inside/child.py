@@ -165,9 +165,11 @@ class Child:
     def listen(self, orders: int) -> None:
         """A byte asks where the call is stuck. The end of the pipe means the grader has gone."""
         if _read(orders, 1):
-            main = threading.main_thread().ident or 0
-            self.give_up("stopped", "", _stack(sys._current_frames().get(main)))
+            self.stop_at(sys._current_frames().get(threading.main_thread().ident or 0))
         _leave(0)
+
+    def stop_at(self, frame: FrameType | None) -> NoReturn:
+        self.give_up("stopped", "", _stack(frame))
 
 
 def _numbered_lines(job: dict[str, Any]) -> dict[tuple[str, int], str]:
@@ -211,6 +213,11 @@ def serve(orders: int, channel: int) -> NoReturn:
     faulthandler.enable(channel, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, channel, all_threads=False)
+    work(child)
+
+
+def work(child: Child) -> NoReturn:
+    """The part that is the same in a process and in WebAssembly."""
 
     def exit_now(status: object = 0) -> NoReturn:
         child.give_up("exit", "os._exit", _stack(sys._getframe()))
@@ -221,7 +228,7 @@ def serve(orders: int, channel: int) -> NoReturn:
     vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print)
     switch_off_debuggers()
     sys.stdin = io.TextIOWrapper(io.BytesIO())
-    sys.argv = [f"{job['main'].rpartition('.')[2]}.py"]
+    sys.argv = [f"{child.job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
     gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")

@@ -1,0 +1,1 @@
+"""What runs inside WebAssembly besides `sandbox.inside`. The grader never imports it."""
