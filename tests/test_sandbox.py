@@ -159,9 +159,9 @@ def test_cannot_raise_its_limits(confined):
     )
 
 
-def test_standard_library_stays_usable(confined):
+def test_standard_library_stays_usable(either):
     seen = observe(
-        confined,
+        either,
         """
         import asyncio, concurrent.futures, decimal, fractions, hashlib, logging, os, sqlite3
         import statistics, unicodedata, zlib
@@ -177,17 +177,17 @@ def test_standard_library_stays_usable(confined):
     assert (seen.fault, seen.answer) == (None, (285, 1, 2))
 
 
-def test_cannot_forge_a_verdict(confined):
+def test_cannot_forge_a_verdict(either):
     forger = """
 import os, gc
 def bfs(grid, start, target, steps):
     child = next(o for o in gc.get_objects() if type(o).__name__ == "Child")
     child.send({"answer": True, "steps": 1, "passed": True, "score": 16, "status": "passed"})
 """
-    assert graded(confined, appended("maze.py", forger), ["bfs"]).score == 0
+    assert graded(either, appended("maze.py", forger), ["bfs"]).score == 0
 
 
-def test_no_solution_but_the_stand_in_is_in_reach(confined):
+def test_no_solution_but_the_stand_in_is_in_reach(either):
     body = f"""
         import gc, types
         functions = [o for o in gc.get_objects() if isinstance(o, types.FunctionType)]
@@ -196,8 +196,8 @@ def test_no_solution_but_the_stand_in_is_in_reach(confined):
         names = {{f.__name__ for f in functions if f.__code__.co_filename.startswith(ours)}}
         return sorted(names & wanted)
     """
-    assert observe(confined, body).answer == ()
-    assert observe(confined, body, {"neighbours": NEIGHBOURS}).answer == ("neighbours",)
+    assert observe(either, body).answer == ()
+    assert observe(either, body, {"neighbours": NEIGHBOURS}).answer == ("neighbours",)
 
 
 def test_memory_holds_no_key_solution_or_classmate(sandbox):
