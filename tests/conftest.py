@@ -40,8 +40,8 @@ def pytest_collection_modifyitems(config, items):
     """A file's tests share what they build, so they stay on one worker. The tables fill gaps."""
     if config.pluginmanager.has_plugin("xdist"):
         for item in items:
-            if item.get_closest_marker("slow"):  # so that only one worker builds
-                item.add_marker(pytest.mark.xdist_group("slow"))
+            if item.path.name in ("test_sandbox.py", "test_wasm.py"):  # one worker builds for both
+                item.add_marker(pytest.mark.xdist_group("sandboxes"))
             elif item.path.name != "test_tables.py":
                 item.add_marker(pytest.mark.xdist_group(item.path.stem))
     gc.freeze()  # or each collection of garbage would walk all that has been imported

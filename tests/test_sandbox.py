@@ -181,7 +181,7 @@ def test_cannot_forge_a_verdict(either):
     forger = """
 import os, gc
 def bfs(grid, start, target, steps):
-    child = next(o for o in gc.get_objects() if type(o).__name__ == "Child")
+    child = next(o for o in gc.get_objects() if type(o).__name__ in ("Child", "Guest"))
     child.send({"answer": True, "steps": 1, "passed": True, "score": 16, "status": "passed"})
 """
     assert graded(either, appended("maze.py", forger), ["bfs"]).score == 0

@@ -42,6 +42,7 @@ class WasmConversation(MeteredConversation):
         self._wants_last_words = False
         self._ending: FaultKind = "died"
         self._failure: Exception | None = None
+        self._instance: Instance | None = None
         self._thread = start_thread(lambda: self._run(orders))
 
     def close(self) -> None:
@@ -93,7 +94,7 @@ class WasmConversation(MeteredConversation):
     def attend(self) -> None:
         self._clocks.cpu = time.thread_time()
         if self._halted.is_set():
-            if self._wants_last_words:
+            if self._wants_last_words and self._instance:
                 self._wants_last_words = False
                 self._instance.interrupt()
             raise Stop

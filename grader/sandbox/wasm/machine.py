@@ -20,8 +20,8 @@ from grader.model import limits
 from grader.model.observation import FaultKind
 
 _KIT = Path(__file__).parents[2]
-_WASM_STACK_BYTES = 48 << 20
-_THREAD_STACK_BYTES = _WASM_STACK_BYTES + (8 << 20)
+_WASM_STACK_BYTES = 16 << 20
+_THREAD_STACK_BYTES = _WASM_STACK_BYTES + (4 << 20)
 _TICKS_FOR_LAST_WORDS = 5000
 _MARSHAL_VERSION = 4  # for plain data, which every Python since 3.4 reads alike
 # Each of these would block the thread where no tick reaches it.
@@ -74,7 +74,7 @@ class Machine:
     def __init__(self, compiled: Path) -> None:
         self.engine = new_engine()
         self.component = Component.deserialize_file(self.engine, str(compiled))
-        self.linker = _linker(self.engine)
+        self.linker = _linker(self.engine, self.component)
         self._kit = ""
         self._translating = threading.Lock()
 
@@ -144,7 +144,9 @@ def _kit_sources() -> dict[str, str]:
     return sources
 
 
-def _linker(engine: wasmtime.Engine) -> Linker:
+def _linker(engine: wasmtime.Engine, component: Component) -> Linker:
+    imports = component.type.imports(engine)
+    (clock_name,) = (name for name in imports if name.startswith("wasi:clocks/monotonic-clock"))
     linker = Linker(engine)
     linker.add_wasip2()
     linker.allow_shadowing = True
@@ -152,7 +154,7 @@ def _linker(engine: wasmtime.Engine) -> Linker:
         root.add_func("send", _send)
         root.add_func("sleep", lambda _, seconds: _running.host.sleep(seconds))
         root.add_func("leave", _leave)
-        with root.add_instance("wasi:clocks/monotonic-clock@0.2.9") as clock:
+        with root.add_instance(clock_name) as clock:
             clock.add_func("now", lambda _: time.monotonic_ns())
             clock.add_func("resolution", lambda _: 1)
             for name in _WAITS:
@@ -189,7 +191,7 @@ _NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
 )
 def _on_tick(context: Any, data: Any, ticks_to_next: Any, kind: Any) -> int:
     ticks_to_next[0] = 1
-    with suppress(Stop):
+    with suppress(Exception):  # ctypes would only print it, and the instance would run on
         _running.host.attend()
         return 0
     return ctypes.cast(Stop()._consume(), ctypes.c_void_p).value or 0

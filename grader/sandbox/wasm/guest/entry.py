@@ -48,6 +48,10 @@ def serve(modules: dict[str, CodeType], orders: bytes) -> NoReturn:
                 outcome["unavailable"] = lacks.asked_for[0]
             super().report(**outcome)
 
+        def fail(self, error: BaseException) -> None:
+            lacks.note_an_overflow(error)
+            super().fail(error)
+
     del sys.meta_path[0]
     for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
         del sys.modules[name]

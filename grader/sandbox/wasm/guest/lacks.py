@@ -1,5 +1,7 @@
 """What WebAssembly lacks. Importing it is harmless, and using it is noted as the grader's limit."""
 
+import _thread
+import os
 import signal
 import sys
 from collections.abc import Collection
@@ -8,7 +10,13 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 _NOT_ON_LINUX_EITHER = ("msilib", "msvcrt", "nt", "winreg", "winsound")
-_TIMERS = ("ITIMER_REAL", "SIGALRM", "alarm", "setitimer")
+_NEEDS_FILES = "zoneinfo"
+_NAMES = {
+    os: "dup2 geteuid getlogin getppid getrandom getuid kill nice pipe sched_getaffinity umask",
+    signal: "ITIMER_REAL SIGALRM alarm getitimer pause setitimer",
+    _thread: "start_new_thread",
+}
+_TOO_LARGE = ("index-sized integer", "to C ssize_t", "to C long", "<= sys.maxsize")
 
 asked_for: list[str] = []
 
@@ -20,6 +28,11 @@ class Unavailable(Exception):
 def refuse(what: str) -> NoReturn:
     asked_for.append(what)
     raise Unavailable(what)
+
+
+def note_an_overflow(error: BaseException) -> None:
+    if type(error) in (OverflowError, ValueError) and any(t in str(error) for t in _TOO_LARGE):
+        asked_for.append("sizes beyond 32 bits")
 
 
 class _Lacking:
@@ -66,5 +79,8 @@ class _Finder:
 
 def install(standard: Collection[str]) -> None:
     sys.path.clear()
+    del sys.modules[_NEEDS_FILES]
     sys.meta_path.append(_Finder(standard))
-    vars(signal).update(dict.fromkeys(_TIMERS, _Lacking("a timer signal")))
+    for module, names in _NAMES.items():
+        for name in names.split():
+            setattr(module, name, _Lacking(f"{module.__name__}.{name}"))

@@ -144,6 +144,7 @@ def install() -> None:
     for name, method in replacements.items():
         setattr(threading.Thread, name, method)
     vars(threading).update(Lock=_Lock, _allocate_lock=_Lock, stack_size=lambda size=0: 0)
+    vars(threading)["active_count"] = lambda: 1 + len(_waiting) + len(_running)
     vars(queue)["SimpleQueue"] = vars(queue)["_PySimpleQueue"]
     vars(time)["sleep"] = _sleep
     ThreadPoolExecutor.submit = _submit  # type: ignore[method-assign]
