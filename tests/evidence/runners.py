@@ -58,6 +58,7 @@ def compare(tables, every, mends_every):
                 same += ours == theirs
                 worded_alike += our_words == their_words
                 searched += with_mends
+                print(f"{table} {number + 1}/{len(entries)}", end="\r", file=sys.stderr)
             print(
                 f"{table}: {same} of {len(entries)} the same, {worded_alike} word for word, "
                 f"{searched} searched for a mend",
