@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from grader.cli.watching import Watched
+from grader.cli.watched_work import Watched
 from grader.course import two_lessons
 from tests.conftest import write_files
 from tests.grading import edited

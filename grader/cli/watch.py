@@ -6,8 +6,8 @@ from pathlib import Path
 from grader.cli import keyboard
 from grader.cli.console import show, warn
 from grader.cli.naming import work_and_exercises
-from grader.cli.watching import Watched
-from grader.engine.following import Standing
+from grader.cli.watched_work import Watched
+from grader.engine.background_check import Standing
 from grader.engine.progress import remembered_exercise
 from grader.errors import UserError
 from grader.feedback import text

@@ -17,7 +17,7 @@ from grader.cli import keyboard
 from grader.cli.console import say, show
 from grader.cli.hint import next_hint
 from grader.cli.reset import reset_in_words
-from grader.cli.watching import Watched
+from grader.cli.watched_work import Watched
 from grader.engine.progress import remember_exercise
 from grader.errors import UserError
 from grader.feedback import text

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.engine.attempt import Attempt
 from grader.engine.example import Finding
 from grader.engine.faults import clues, definition, describe_fault, why_missing
-from grader.engine.watching import SLOW_TO_REPEAT, replay_of
+from grader.engine.noted_replay import SLOW_TO_REPEAT, replay_of
 from grader.model.answers import counted, written
 from grader.model.result import Details
 from grader.model.trial import Case, Trial

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from grader.engine.faults import describe_fault
+from grader.engine.noted_replay import noted_run, replay_of
 from grader.engine.recording import MOST_STEPS
 from grader.engine.scoring import Grading
-from grader.engine.watching import replay_of, watch
 from grader.errors import GraderError
 from grader.model.result import ExerciseResult, Result, Search
 from grader.model.trial import Arguments, Case
@@ -35,7 +35,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     if failing:
         arguments = result.details.arguments
         remarks.append(f"This is the input that `gridwalk check` fails on. {result.summary}")
-    trial = watch(attempt, _unjudged(arguments, budget), budget)
+    trial = noted_run(attempt, _unjudged(arguments, budget), budget)
     if trial.ended_by("runaway") and not failing:
         remarks.append(
             f"A replay stops at {budget} steps. A search that tries every path multiplies its "
@@ -70,7 +70,7 @@ def _with_replay(grading: Grading, result: ExerciseResult) -> ExerciseResult:
         return result
     case = _unjudged(attempt.exercise.input_to_show({}), _MOST_EXAMPLE_STEPS)
     with suppress(GraderError, OSError):  # the score is settled already
-        trial = watch(attempt, case, case.budget)
+        trial = noted_run(attempt, case, case.budget)
         theirs = replay_of(attempt, trial, case.budget, known_right=True)[:1]
         return replace(result, details=replace(result.details, searches=theirs))
     return result

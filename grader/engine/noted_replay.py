@@ -20,7 +20,7 @@ _LINES_AROUND = 2
 _LONGEST_LINE = 120
 
 
-def watch(attempt: Attempt, case: Case, most_steps: int, around: int = 0) -> Trial:
+def noted_run(attempt: Attempt, case: Case, most_steps: int, around: int = 0) -> Trial:
     """One traced run, on time of its own, that notes the variables."""
     reach = limits.REPLAY_STEPS_AROUND
     steps = [*range(1, limits.REPLAY_FIRST_STEPS + 1), *range(around - reach, around + reach + 1)]
@@ -44,7 +44,7 @@ def replay_of(
     lacking = trial.trace and focus not in {moment.step for moment in trial.seen.moments}
     if lacking and not trial.ended_by(*SLOW_TO_REPEAT):
         with suppress(GraderError, OSError):  # the pictures are of use without the variables
-            again = watch(attempt, trial.case, most_steps, focus)
+            again = noted_run(attempt, trial.case, most_steps, focus)
             if again.trace == trial.trace:  # or they would be another search's
                 trial = again
     film = with_own_distances(theirs.film, trial)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from grader.engine.following import Check, Standing
+from grader.engine.background_check import Check, Standing
 from grader.errors import UserError
 from grader.intake.local import read_sources, work_folder
 from grader.sandbox.cancellable import Cancellable
