@@ -13,6 +13,7 @@ import pytest
 
 from grader.classroom.rows import Row
 from grader.course import EXERCISES
+from grader.engine import answer_key, checking
 from grader.engine.progress import next_hint_number
 from grader.feedback.data import as_data
 from grader.feedback.pages import render
@@ -137,6 +138,22 @@ def test_one_file_one_exercise_and_another_seed():
         assert (result["score"], result["max_score"], len(result["exercises"])) == (16, 16, 1)
 
 
+def test_advice_under_a_seed_reaches_the_same_cases(work, monkeypatch):
+    write_files(work, STACK)
+    failure = called("check", "bfs", "--seed", "-5", cwd=work, code=1).stdout
+    seeds = []
+
+    def key_for(course, seed):
+        seeds.append(seed)
+        return answer_key.key_for(course, seed)
+
+    monkeypatch.setattr(checking, "key_for", key_for)
+    for command in ("hint", "show"):
+        assert f"gridwalk {command} bfs --seed -5" in failure
+        called(command, "bfs", "--seed", "-5", cwd=work, code=0)
+    assert seeds == [-5, -5]
+
+
 def test_portable_path_gives_the_same_result(work):
     write_files(work, STACK | {"knight.py": SOLUTIONS["knight.py"]})
     portable = gridwalk("check", "--json", cwd=work, env={"GRIDWALK_PORTABLE": "1"}, code=1)
@@ -153,7 +170,7 @@ def test_portable_path_gives_the_same_result(work):
         ("show bfs --board 5x5", "searches a maze"),
         ("show find_tour --board 3x3 --start 3,0", "not on a 3x3 board"),
         ("show find_tour --board big", "two numbers"),
-        ("show verify_tour", "not a search"),
+        ("show 9", "verify_tour is not a search"),
         ("show bfs --html maze.py", "ends in .html"),
         ("show bfs --maze nowhere.txt", "Cannot read the maze"),
         ("lesson --plot plot.doc", ".png"),

@@ -14,17 +14,19 @@ from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
 
-def run(course: Course, id: str | None, path: Path, sandbox: Sandbox) -> int:
+def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: Sandbox) -> int:
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
+    if seed is not None:
+        course.require_reference("--seed")
     if id is None:
-        unfinished = current(check(course, path, sandbox))
+        unfinished = current(check(course, path, sandbox, seed=seed))
         if unfinished is None:
             say("Everything passes, so there is nothing to hint at.")
             return 0
         id = unfinished.id
     id = course.exercise_named(id).id
-    mend = _mend(course, id, path, sandbox) if course.reveal_edits else None
+    mend = _mend(course, id, path, seed, sandbox) if course.reveal_edits else None
     folder = path.parent if path.is_file() else work_folder(path, course.files)
     show(next_hint(course, id, folder, mend))
     return 0
@@ -51,9 +53,9 @@ def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Itera
     yield from wrapped(trouble or _what_is_left(count - number, mend))
 
 
-def _mend(course: Course, id: str, path: Path, sandbox: Sandbox) -> Mend | None:
+def _mend(course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox) -> Mend | None:
     try:
-        return proven(*graded(course, path, sandbox, [id]))[id].mend
+        return proven(*graded(course, path, sandbox, [id], seed))[id].mend
     except UserError:  # the written hints need no work to look at
         return None
 

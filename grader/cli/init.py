@@ -14,6 +14,6 @@ def run(course: Course, folder: Path) -> int:
     say()
     first = course.exercises[next(iter(course.points))]
     task = f"write `{first.id}` in {first.file}"
-    say(f"Read lesson-{first.lesson}.md and {task}. To see where you stand:")
+    say(f"Read `gridwalk lesson {first.lesson}` and {task}. To see where you stand:")
     show([Line(f"    cd {shlex.quote(str(folder))}", "cyan"), Line("    gridwalk", "cyan")])
     return 0

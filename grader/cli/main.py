@@ -23,6 +23,7 @@ _PATH_OR_ID = f"{_PATH}; or an exercise, by name or number"
 _SANDBOXES = ("linux", "wasm")
 _SANDBOX = "what confines student code (default: linux where it is to be had, else wasm)"
 _NO_SANDBOX = "where the Linux sandbox is not to be had, run the code unconfined"
+_SEED = "as given to `check`"
 _ID = "the exercise, by name or number"
 _NAMING_OTHER_COMMANDS = ("check", "watch")  # which have to be given the same --config
 
@@ -129,11 +130,12 @@ def _student_commands(command: Callable[..., Any]) -> None:
     add = command("hint", "get one more hint", runs_code=True)
     add("id", metavar="ID", nargs="?", help="the exercise (default: the one that you are on)")
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--seed", metavar="N", type=int, help=_SEED)
 
     add = command("debug", "run the failing case here, with every print, and your breakpoints")
     add("id", metavar="ID", help=_ID)
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
-    add("--seed", metavar="N", type=int, help="as given to `check`")
+    add("--seed", metavar="N", type=int, help=_SEED)
 
     add = command("reset", "put an exercise's stub back, and keep a copy of your text")
     add("id", metavar="ID", help=_ID)
@@ -146,6 +148,7 @@ def _student_commands(command: Callable[..., Any]) -> None:
     add = command("show", "replay your own search", runs_code=True)
     add("id", metavar="ID", help=_ID)
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--seed", metavar="N", type=int, help=_SEED)
     add("--maze", metavar="FILE", type=Path, help="a text file with S, T and # for walls")
     add("--board", metavar="RxC", help="the knight's board, such as 5x5")
     add("--start", metavar="R,C", help="the knight's first square, such as 0,0")

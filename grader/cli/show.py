@@ -17,6 +17,7 @@ def run(
     course: Course,
     id: str,
     path: Path,
+    seed: int | None,
     maze: Path | None,
     board: str | None,
     start: str | None,
@@ -26,7 +27,10 @@ def run(
 ) -> int:
     exercise = course.exercise_named(id)
     if not exercise.replayable:
-        raise UserError(f"{id} is not a search that can be replayed.")
+        raise UserError(
+            f"{exercise.id} is not a search that can be replayed. "
+            f"To see it run: gridwalk debug {exercise.id}"
+        )
     if maze is None and path.suffix not in ("", ".py", ".ipynb") and not path.is_dir():
         path, maze = Path(), path
     if html and html.suffix.lower() not in (".html", ".htm"):
@@ -38,7 +42,7 @@ def run(
         order=order,
     )
     request = {name: value for name, value in options.items() if value}
-    grading = grading_of(course, path, sandbox)
+    grading = grading_of(course, path, sandbox, seed)
     shown = showing.show(grading, exercise, request)
     if shown.searches and html:
         from grader.feedback.pages import replay_page

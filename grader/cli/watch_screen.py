@@ -176,7 +176,10 @@ class Screen:
     def _advice(self, exercise: ExerciseResult) -> Iterator[Line]:
         about, result = self._course.exercises[exercise.id], self._watched.standing.result
         if shown_status(exercise) == "todo":
-            words = f"Write it in {about.file} (lesson-{about.lesson}.md). Each save is checked."
+            words = (
+                f"Write it in {about.file}. Each save is checked. "
+                f"To read first: gridwalk lesson {about.lesson}"
+            )
             yield from (*wrapped(words), Line())
         elif exercise.status == "passed" and result and result.passed:
             yield from (Line("All that is required passes. To hand in:  gridwalk pack"), Line())

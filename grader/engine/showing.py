@@ -34,7 +34,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     failing = not request and result.details.arguments
     if failing:
         arguments = result.details.arguments
-        remarks.append(f"This is the input that `gridwalk check` fails on. {result.summary}")
+        remarks.append(f"This is the input that the check fails on. {result.summary}")
     trial = noted_run(attempt, _unjudged(arguments, budget), budget)
     if trial.ended_by("runaway") and not failing:
         remarks.append(
@@ -52,7 +52,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     if len(found) == 1:
         remarks.append(
             "There is no right search to show for an input of your own: the handout has them "
-            "for its examples and for the inputs of `check`."
+            "for its examples and for the check's inputs."
         )
     if not found and not trial.fault and exercise.step_points:
         remarks.append("There is nothing to replay: pass each cell to `steps.count(cell)`.")

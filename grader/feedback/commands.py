@@ -17,7 +17,7 @@ class Commands(NamedTuple):
         words = [command, id]
         if self.path != Path():
             words.append(f"./{self.path}" if str(self.path).startswith("-") else str(self.path))
-        if self.seed is not None and command == "debug":
+        if self.seed is not None:
             words += ["--seed", str(self.seed)]
         return [*words, "--config", str(self.config)] if self.config else words
 

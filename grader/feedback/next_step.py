@@ -35,7 +35,9 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
     yield from wrapped(
         f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
     )
-    if shown_status(exercise) != "todo":
+    if shown_status(exercise) == "todo":
+        yield Line(f"  Read the lesson:      gridwalk lesson {about.lesson}")
+    else:
         yield Line(f"  See why it fails:     gridwalk check {exercise.id}")
     yield Line("  Check at every save:  gridwalk watch")
     yield Line("  Stuck:                gridwalk hint")

@@ -54,10 +54,10 @@ def overall(result: Result, notes: Sequence[str]) -> View:
 
 
 def replayed(shown: Showing) -> View:
-    remarks = [remark.replace("`gridwalk check`", "the check") for remark in shown.remarks]
-    text = [*remarks, *(f"{search.title}: {search.outcome}" for search in shown.searches)]
+    text = [*shown.remarks, *(f"{search.title}: {search.outcome}" for search in shown.searches)]
     text += [search.wrong.why for search in shown.searches if search.wrong]
-    return View("\n".join(text), _render("search.html", searches=shown.searches, remarks=remarks))
+    html = _render("search.html", searches=shown.searches, remarks=shown.remarks)
+    return View("\n".join(text), html)
 
 
 def tabled(computed: Sequence[Table]) -> View:
