@@ -81,6 +81,8 @@ _SENTENCES = {
     "take. Compare the call with its definition or its help.",
     r"(\w+)\(\) got .*argument '(\w+)'": "`{0}` cannot take `{1}` as it is given here. Compare "
     "the call with its definition.",
+    r"'(\w+)' is an invalid keyword argument for (\w+)": "`{1}` cannot take `{0}` as it is given "
+    "here. Compare the call with its definition.",  # the same, in Python 3.12 and before
     r"unsupported operand type\(s\) for (\S+): '(\w+)' and '(\w+)'": "`{0}` is used between "
     "values of type {1} and {2}, for which it has no meaning. Which is not what you meant?",
     r'can only concatenate (\w+) \(not "(\w+)"': "`+` joins a {0} only to another {0}, and here "
