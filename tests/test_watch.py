@@ -26,6 +26,9 @@ def test_a_save_cancels_the_running_check_and_the_edited_exercise_is_followed(tm
     write_files(tmp_path, SOLUTIONS)
     assert next_verdict() == ("bfs", "passed") and hanging.runner.closed
     write_files(tmp_path, edited("maze.py", ("    found = []\n", "    found = 1\n")))
+    while watched.id == "bfs":
+        watched.advanced()
+    assert (watched.id, watched.standing.current) == ("waves", None)  # named before its verdict
     assert next_verdict() == ("waves", "failed")
     watched.cancel()
 

@@ -47,7 +47,7 @@ def run(
 def _log(watched: Watched, commands: Commands) -> None:
     """With no terminal, each piece of news is added below the last, and nobody presses "next"."""
     while True:
-        if not watched.advanced():
+        if not watched.advanced() or watched.standing.turned_to:
             continue
         standing = watched.standing
         if standing.problem:

@@ -53,8 +53,8 @@ class Watched:
         if isinstance(news, Exception):
             raise news
         self.standing = news
-        if news.current:
-            self.id, self._last_read = news.current.id, news
+        if in_hand := news.current.id if news.current else news.turned_to:
+            self.id, self._last_read = in_hand, news
         return True
 
     def _was_saved(self) -> bool:

@@ -21,6 +21,7 @@ class Standing:
     searched: bool = False  # for a mend of the current exercise
     result: Result | None = None  # of all the exercises
     texts: Mapping[str, Sequence[str]] | None = None  # of each exercise's definitions
+    turned_to: str | None = None  # the exercise that was edited, told before its slow verdict
     problem: str = ""  # why the work could not be read
 
 
@@ -47,8 +48,9 @@ class Check:
         homes = grading.submission.homes
         texts = {n: [s.source for s in homes[n].versions(n)] for n in self.ids if n in homes}
         edited = [n for n in texts if before.texts and texts[n] != before.texts.get(n)]
-        if len(edited) == 1:  # the student has turned to this one
+        if len(edited) == 1 and edited[0] != id:
             id = edited[0]
+            self.tell(self, Standing(texts=texts, turned_to=id))
         unfinished = (n for n in self.ids if grading.outcome(n).result.status != "passed")
         id = id or next(unfinished, self.ids[-1])
         verdict = grading.result([id])
