@@ -31,7 +31,7 @@ FIRST_TWO = FIRST_THREE.split("def bfs")[0]  # 18 points
 FAULTS = (
     "while True: pass",
     "while True: print('x' * 9999)",
-    "kept = []\n    while True: kept.append(b'x' * (50 << 20))",
+    "kept = b'x' * (600 << 20)",  # at once, so that it cannot meet the short time limit first
     "import os; os._exit(0)",
 )
 
@@ -243,6 +243,7 @@ def test_full_disk_keeps_what_was_graded(tmp_path, out, monkeypatch):
     assert {row["total"] for row in rows_in(out).values()} == {"18"}
 
 
+@pytest.mark.slow
 def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path, short_limits):
     source = make_class(tmp_path / "class", 12, FAULTS)
     called("grade", source, "--out", with_cases(tmp_path / "calm"), "--jobs", 1, code=0)
@@ -260,6 +261,7 @@ def test_faulty_class_gives_the_same_file_with_any_jobs_and_load(tmp_path, short
     assert [row["total"] for row in rows_in(tmp_path / "busy").values()] == ["8", "18", "18"] * 4
 
 
+@pytest.mark.slow
 def test_killing_workers_or_the_run_loses_nothing_and_leaves_nothing(tmp_path, out):
     source, rng = make_class(tmp_path / "class", 40), random.Random(1)
     for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM):
@@ -302,6 +304,7 @@ def kill_one(run, depth):
     return True
 
 
+@pytest.mark.slow
 def test_demo(tmp_path):
     with_cases(tmp_path / "gridwalk-demo")
     output = called("demo", cwd=tmp_path, code=0).stdout

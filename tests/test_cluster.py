@@ -47,6 +47,7 @@ def cluster(tmp_path, confined):
         yield address, lambda **env: dask("worker", address, "--nthreads=1", "--no-nanny", **env)
 
 
+@pytest.mark.slow
 def test_same_grades_as_a_local_run_though_a_worker_is_killed(tmp_path, cluster):
     address, start_worker = cluster
     first = start_worker()

@@ -34,6 +34,7 @@ class Finder:
 
 
 @pytest.mark.skipif(os.name == "nt", reason="calls are limited by a signal")
+@pytest.mark.slow
 def test_nothing_can_be_pasted_but_what_was_planted(tmp_path):
     called("release", "handout", cwd=tmp_path, code=0)
     folder = write_files(tmp_path / "handout", PLANTED)

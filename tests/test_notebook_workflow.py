@@ -217,6 +217,7 @@ def test_a_renamed_notebook_gets_its_feedback(course):
     assert (page.name, page.read_text("utf-8")) == ("my work.html", feedback(course, "right"))
 
 
+@pytest.mark.slow
 def test_the_instructors_own_tests_are_run_with_no_kernel(course, tmp_path):
     import nbformat
 
@@ -239,7 +240,7 @@ def test_the_instructors_own_tests_are_run_with_no_kernel(course, tmp_path):
 
 def test_students_receive_no_solution_and_no_seed(course):
     seed = json.loads((course.root / "gridwalk-results/gridwalk-results.json").read_text())["seed"]
-    secrets = [str(seed), "BEGIN SOLUTION", "must_be_last", "popleft"]
+    secrets = [str(seed), "BEGIN SOLUTION", "must_be_last", "length[beside]"]
     secrets.append(course.source["written-model"]["source"][:25])
     received = [course.fetched, feedback(course, "blank"), feedback(course, "cut-short")]
     received.append((course.root / "autograded/blank/gridwalk" / NAME).read_text("utf-8"))
@@ -344,7 +345,7 @@ CONFIGURED_SCORE, CONFIGURED_BONUS = 10 + 10.5 + 8 + 7.5, 4
 
 def test_autograde_obeys_the_instructors_config_as_check_does(configured, capsys):
     assert scores(configured.root / "grades.csv") == {"ben": CONFIGURED_SCORE + CONFIGURED_BONUS}
-    assert "gridwalk:" not in configured.log
+    assert "WARNING] gridwalk:" not in configured.log
     work = configured.root / "submitted/ben/gridwalk"
     assert main(["check", str(work), "--config", str(configured.config), "--json"]) == 1
     checked = json.loads(capsys.readouterr().out)

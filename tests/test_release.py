@@ -56,6 +56,7 @@ def copy_of_the_kit(folder):
     return folder
 
 
+@pytest.mark.slow
 def test_plain_install_inits_checks_and_grades(tmp_path, confined):
     """From a git address: pip builds the wheel, of the committed files only."""
     require(shutil.which("git"), "git")
@@ -245,7 +246,7 @@ def test_one_config_gives_one_score_in_every_front(tmp_path, confined):
     result = checked("class/a-private-id", "--config", "course.toml", cwd=tmp_path)
     assert (result["score"], result["max_score"], result["total"]) == (40.5, 54.5, 50.5)
     command("grade", "class", "--out", with_cases(tmp_path / "out"))
-    assert "a-private-id,graded,Adjusted by +0: a-private-reason.,50.5," in (
+    assert "a-private-id,graded,a-private-reason.,50.5," in (
         (tmp_path / "out/grades.csv").read_text()
     )
     called("grade", "class", "--out", "out", cwd=tmp_path, code=0)

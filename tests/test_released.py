@@ -120,6 +120,7 @@ def test_gradescope_s_command(tmp_path, confined):
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 38
 
 
+@pytest.mark.slow
 def test_exercise_added_inside_the_kit(tmp_path, confined):
     require_module("nbgrader")
     kit = copy_of_the_kit(tmp_path)

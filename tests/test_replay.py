@@ -179,6 +179,7 @@ def test_the_terminal_tells_the_first_wrong_step_and_the_variables(tmp_path):
     assert re.search(r"> +\d+ +steps.count\(cell\)", output)
 
 
+@pytest.mark.slow
 def test_show_takes_a_maze_file_and_stops_at_its_budget(tmp_path):
     write_files(
         tmp_path,
