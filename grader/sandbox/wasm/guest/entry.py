@@ -29,7 +29,6 @@ class _Kit:
 
 def serve(modules: dict[str, CodeType], orders: bytes) -> NoReturn:
     global _child
-    sys.modules["image"].WitWorld.interrupt = lambda s: interrupt()  # HACK
     gc.disable()
     job = marshal.loads(orders)
     sys.meta_path.insert(0, _Kit(modules))
