@@ -12,16 +12,13 @@ from grader.cli.console import say, show
 from grader.engine.attempt import Attempt
 from grader.engine.checking import grading_of
 from grader.engine.debugging import cases_to_debug, real_paths
-from grader.engine.explain import TRACE_SIZE, tell
-from grader.feedback.text import Line, broken_up, drawn, wrapped
-from grader.model.answers import WrongType, counted, listed, written
-from grader.model.observation import MappingOf, Observation
-from grader.model.result import ExerciseResult
-from grader.model.trial import Case, Trial
+from grader.engine.explain import TRACE_SIZE
+from grader.feedback.one_run import call_lines, introduction, outcome
+from grader.feedback.text import Line
+from grader.model.trial import Case
 from grader.sandbox.foreground import Foreground, Ran, Stopped, debugger_attached
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
-from grader.spec.exercise import Exercise
 
 _POST_MORTEM = "You are in the debugger, at the crash. `p NAME` prints, `up` goes up, `q` quits."
 
@@ -40,12 +37,12 @@ def run(course: Course, id: str, path: Path, seed: int | None) -> int:
         attempt = graded.attempt or tried.attempt
         cases = cases_to_debug(attempt, tried.trials, result.details.arguments)
     fails = not all(trial.passed for trial in tried.trials)
-    show(_introduction(result, fails, len(cases)))
+    show(introduction(result, fails, len(cases)))
     ran = _run(attempt, cases, path)
     trial = exercise.judge(cases[-1], ran.seen)
     if ran.error:
         show(_traceback(ran.error))
-    show(_outcome(attempt, trial, fails))
+    show(outcome(attempt, trial, fails))
     at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not by_an_editor
     crashed = trial.ended_by("crash", "recursion")
     if crashed and at_a_terminal and ran.error and ran.error.__traceback__:
@@ -54,22 +51,12 @@ def run(course: Course, id: str, path: Path, seed: int | None) -> int:
     return 0 if trial.passed and not fails else 1
 
 
-def _introduction(result: ExerciseResult, fails: bool, calls: int) -> Iterator[Line]:
-    what = "the case that fails" if fails else "no case fails, so this is an example"
-    after = f", after {counted(calls - 1, 'earlier call')}" if calls > 1 else ""
-    yield from wrapped(f"{result.id}: {what}{after}.", style="bold")
-    if result.stand_ins:
-        yield from wrapped(f"A stand-in answers for your {listed(result.stand_ins)}.", style="dim")
-
-
 def _run(attempt: Attempt, cases: list[Case], path: Path) -> Ran:
     program = attempt.program
     job = attempt.job(cases, TRACE_SIZE)
     with closing(Foreground(job, program.texts, real_paths(program, path)).run()) as runs:
         for case in cases:
-            call = attempt.exercise.call(attempt.exercise.judge(case, Observation()))
-            rows = [Line(f"    {row}", "cyan") for source in call for row in broken_up(source)]
-            show([Line(), *rows, Line()])
+            show([Line(), *call_lines(attempt.exercise, case), Line()])
             ran = next(runs)
             if isinstance(ran.error, Stopped | BdbQuit):
                 break
@@ -83,44 +70,3 @@ def _traceback(error: BaseException) -> Iterator[Line]:
         parts = traceback.format_exception(error)
     yield Line()
     yield from (Line(row, "red") for row in "".join(parts).splitlines())
-
-
-def _outcome(attempt: Attempt, trial: Trial, fails: bool) -> Iterator[Line]:
-    yield Line()
-    if trial.ended_by("stopped"):
-        yield Line("You stopped it.", "bold")
-    elif trial.passed and fails:
-        yield from wrapped(
-            "This run is right, though the check's was not. Does your code depend on files, "
-            "on time, or on the order of a set of strings?",
-            style="yellow",
-        )
-    elif trial.passed:
-        yield Line("That is right.", "green")
-    else:
-        summary, details = tell(attempt, trial)
-        yield from (*wrapped(summary, style="bold"), Line(), *drawn(details.pictures))
-        yield from wrapped(details.first_wrong_step)
-    yield from _comparison(attempt.exercise, trial)
-
-
-def _comparison(exercise: Exercise, trial: Trial) -> Iterator[Line]:
-    if type(exercise).judge is not Exercise.judge:  # it has no one right answer
-        return
-    fewest, most = trial.case.steps
-    right = f"{fewest} to {most} steps" if fewest < most else counted(most, "step")
-    rows = [("Expected: ", _as_returned(exercise, trial.expected), right)]
-    if not trial.fault:
-        rows.insert(0, ("Returned: ", trial.raw, counted(trial.steps, "step")))
-    for label, value, steps in rows:
-        text = f"{written(value)}, in {steps}" if exercise.step_points else written(value)
-        yield from wrapped(text, " " * len(label), first=label)
-
-
-def _as_returned(exercise: Exercise, answer: object) -> object:
-    """A case keeps a mapping as its pairs, which a function may not return in its place."""
-    try:
-        exercise.read(answer)
-    except WrongType:
-        return MappingOf(answer) if isinstance(answer, tuple) else answer
-    return answer

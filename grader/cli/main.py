@@ -193,5 +193,12 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     add("folder", metavar="DIR", type=Path, nargs="?", help="a new or empty folder")
     add("--gradescope", action="store_true", help="build Gradescope's autograder.zip instead")
 
+    add = command("site", "build the course as a static site, for students to do in a browser")
+    add("folder", metavar="DIR", type=Path, help="a new folder, or one that holds an earlier site")
+    add("--serve", action="store_true", help="then preview it on this machine, until Ctrl-C")
+    add("--port", metavar="N", type=_positive, default=8000, help="for --serve (default: 8000)")
+    about = "where Pyodide and the editor are kept once fetched (default: your cache)"
+    add("--packages", metavar="DIR", type=Path, help=about)
+
     add = command("notebook", "write the assignment into an nbgrader course")
     add("course", metavar="COURSE_DIR", type=Path, help="made if missing")

@@ -1,5 +1,4 @@
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from grader.cli.console import say, show
 from grader.engine.answer_key import key_for
@@ -7,20 +6,16 @@ from grader.engine.checking import threads
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import Line, overview, score_lines, wrapped
-from grader.intake.files import PACK_MARK, Unreadable
-from grader.intake.gathering import read_folder
+from grader.intake.files import PACK_MARK
 from grader.intake.local import read_path
-from grader.intake.packs import files_to_pack, pack
-from grader.intake.submission import Submission, read_files
+from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
-_NAME = "gridwalk.zip"
-
 
 def run(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
-    out = out / _NAME if out.is_dir() else out
+    out = out / PACK_NAME if out.is_dir() else out
     if out.suffix.lower() != ".zip":
         raise UserError(f"--out needs a name that ends in .zip, not {out}.")
     if path.is_file() and path.suffix.lower() == ".zip":
@@ -29,7 +24,8 @@ def run(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
         raise UserError(f"{out} is there already, and `pack` did not make it. Name another --out.")
     work = read_path(path, course.files)
     write_atomically(out, pack(work, course.files))
-    grading = Grading(course, _as_handed_in(out, course), key_for(course, None), sandbox)
+    handed_in = as_handed_in(out.read_bytes(), course.files)
+    grading = Grading(course, handed_in, key_for(course, None), sandbox)
     result = grading.result(threads=threads())
     show([Line(f"Packed into {out}:")])
     show(Line(f"    {file}") for file in files_to_pack(work, course.files))
@@ -39,13 +35,3 @@ def run(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
     say()
     say(f"That is the score of {out} itself. Hand it in, and pack again after any change.")
     return 0
-
-
-def _as_handed_in(file: Path, course: Course) -> Submission:
-    """Alone in a student's folder, with nothing beside it to lean on."""
-    with TemporaryDirectory() as folder:
-        Path(folder, _NAME).write_bytes(file.read_bytes())
-        try:
-            return read_files(read_folder(Path(folder)), course.files)
-        except Unreadable as error:
-            raise UserError(f"{file} could not be graded: {error}.") from None

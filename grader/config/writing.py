@@ -11,17 +11,29 @@ from grader.spec.course import Course
 FORMAT = 1  # of the config, and of a packed exercise
 
 
-def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
+def shipped_recipe(course: Course, with_solutions: bool) -> Recipe:
+    """Its own exercises bring their public cases, and name no folder of the instructor's."""
     recipe = course.recipe if isinstance(course.recipe, Recipe) else Recipe()
-    packed = {}
-    # Own exercises come last in a course. As JSON, they are never taken for a student's work.
-    for own, id in zip(recipe.own[::-1], [*course.exercises][::-1], strict=False):
-        shipped = replace(
+    shipped = (
+        replace(
             own,
             cases=_cases(course, id),
             solution=own.solution if with_solutions else "",
+            folder=id,
         )
-        packed[f"gridwalk-{id}.json"] = json.dumps({"format": FORMAT, **shipped.texts()}, indent=1)
+        # Own exercises come last in a course.
+        for own, id in zip(recipe.own[::-1], [*course.exercises][::-1], strict=False)
+    )
+    return replace(recipe, own=tuple(shipped)[::-1])
+
+
+def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
+    recipe = shipped_recipe(course, with_solutions)
+    # As JSON, own exercises are never taken for a student's work.
+    packed = {
+        f"gridwalk-{own.folder}.json": json.dumps({"format": FORMAT, **own.texts()}, indent=1)
+        for own in recipe.own
+    }
     lines = [
         f"format = {FORMAT}",
         f"leave_out = {_toml(recipe.leave_out)}",
@@ -29,7 +41,7 @@ def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
         f"reveal_edits = {_toml(recipe.reveal_edits)}",
     ]
     if packed:
-        lines.append(f"exercises = {_toml([*packed][::-1])}")
+        lines.append(f"exercises = {_toml([*packed])}")
     lines += ["", "[points]", *(f"{_toml(id)} = {worth}" for id, worth in recipe.points), ""]
     return {file: text.encode() for file, text in {name: "\n".join(lines), **packed}.items()}
 

@@ -162,6 +162,9 @@ class MazeExercise(Exercise):
                 raise UserError(f'maze is its rows, such as ("S.#", "..T"), not {other!r}.')
         return {**typed, "maze": parse_maze(drawing, "The maze")}
 
+    def request_to_edit(self) -> ShowRequest:
+        return {"maze": self.example[0]} if self.example else {}
+
     def input_to_show(self, request: ShowRequest) -> Arguments:
         if self.example is None:
             return super().input_to_show(request)

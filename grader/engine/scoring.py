@@ -1,11 +1,12 @@
 """Grade a submission: the one engine behind every front."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TypeVar
 
 from grader.engine import left_out, verdict
 from grader.engine.absence import absence
@@ -25,6 +26,8 @@ from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 from grader.spec.excerpt import excerpt
 from grader.spec.exercise import Exercise
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -69,13 +72,8 @@ class Grading:
         """In the exercises' own points, whatever the config, and so fit to be stored."""
         wanted = {*(self.course.exercises if only is None else only)}
         ids = [id for id in self.course.exercises if id in wanted]
-        if threads > 1:
-            pool = ThreadPoolExecutor(threads)
-            try:
-                # The longest first, so that the cores finish together.
-                list(pool.map(self.outcome, sorted(ids, key=lambda id: -self._work[id])))
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+        # The longest first, so that the cores finish together.
+        self._each(self.outcome, sorted(ids, key=lambda id: -self._work[id]), threads)
         graded = [self.outcome(id) for id in ids]
         notes = [*self._file_notes(), *(note for each in graded for note in each.notes)]
         return Result(tuple(each.result for each in graded), tuple(dict.fromkeys(notes)))
@@ -85,13 +83,18 @@ class Grading:
     ) -> Result:
         """The same result, with a mend for each failing exercise that has one. This takes time."""
         ids = [e.id for e in result.exercises if e.status == "failed" and e.id in (only or [e.id])]
-        pool = ThreadPoolExecutor(threads)
-        try:
-            mends = dict(zip(ids, pool.map(self._mend, ids), strict=True))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        mends = dict(zip(ids, self._each(self._mend, ids, threads), strict=True))
         exercises = (self._with_mend(e, mends.get(e.id)) for e in result.exercises)
         return replace(result, exercises=tuple(exercises))
+
+    def _each(self, work: Callable[[str], _T], ids: Sequence[str], threads: int) -> list[_T]:
+        if threads == 1 or not self._runner.takes_threads:
+            return [*map(work, ids)]
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return [*pool.map(work, ids)]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def _with_mend(self, result: ExerciseResult, mend: Mend | None) -> ExerciseResult:
         if mend is None:

@@ -79,7 +79,7 @@ def _packed_steps(film: Film) -> str:
 
 
 @cache
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup((_TEMPLATES / name).read_text("utf-8"))
 
 
@@ -103,5 +103,5 @@ def _environment() -> jinja2.Environment:
         left_out=left_out,
         shown_status=shown_status,
     )
-    environment.globals.update(asset=_asset, proof=proof, stills=stills, Listing=Listing)
+    environment.globals.update(asset=asset, proof=proof, stills=stills, Listing=Listing)
     return environment

@@ -277,7 +277,7 @@ def _in_brief(exercise: ExerciseResult) -> str:
     return exercise.mistake or one_line(exercise)
 
 
-def _score(result: Result) -> str:
+def score_line(result: Result) -> str:
     if not result.required:
         return f"Bonus points: {result.bonus:g}"
     score = f"{result.score:g}/{result.max_score:g}"
@@ -290,7 +290,7 @@ def _score(result: Result) -> str:
 
 
 def score_lines(result: Result) -> Iterator[Line]:
-    yield Line(_score(result), "bold")
+    yield Line(score_line(result), "bold")
     yield from note_lines(result)
 
 
@@ -320,7 +320,7 @@ def before_search(result: Result) -> Iterator[Line]:
     """The verdict: a line for each exercise, the score, and the opening of one failure."""
     failure = first_to_mend(result)
     yield from _paragraphs(overview(result, failure), headline_lines(result))
-    yield Line(_score(result), "bold")
+    yield Line(score_line(result), "bold")
     if failure:
         yield from (Line(), *opening(failure))
 

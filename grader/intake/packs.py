@@ -3,11 +3,16 @@
 import io
 import time
 import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from grader.intake.files import PACK_MARK
+from grader.errors import UserError
+from grader.intake.files import PACK_MARK, Unreadable
+from grader.intake.gathering import read_folder
 from grader.intake.imports import imports_of
-from grader.intake.submission import Submission, Wanted
+from grader.intake.submission import Submission, Wanted, read_files
 
+PACK_NAME = "gridwalk.zip"
 _FIRST_TIME = 946_684_800  # the year 2000: with no real time, the same work gives the same bytes
 
 
@@ -33,3 +38,13 @@ def pack(work: Submission, wanted: Wanted) -> bytes:
             member.external_attr = 0o100644 << 16
             archive.writestr(member, text, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def as_handed_in(packed: bytes, wanted: Wanted) -> Submission:
+    """Alone in a student's folder, with nothing beside it to lean on."""
+    with TemporaryDirectory() as folder:
+        Path(folder, PACK_NAME).write_bytes(packed)
+        try:
+            return read_files(read_folder(Path(folder)), wanted)
+        except Unreadable as error:
+            raise UserError(f"The packed file could not be graded: {error}.") from None

@@ -42,6 +42,7 @@ class Runner(ABC):
     """A kind of runner says how an interpreter is started and stopped. The rest is shared."""
 
     closed = False
+    takes_threads = True  # whether several threads may run jobs on it at once
 
     def __enter__(self) -> Self:
         return self

@@ -210,6 +210,10 @@ class Exercise(ABC):
         """The keyword arguments of the notebook's `replay`, checked. Raises UserError."""
         return typed
 
+    def request_to_edit(self) -> ShowRequest:
+        """What the site's drawing board starts from, as typed: a `maze`, or a `board` and so on."""
+        return {}
+
     def input_to_show(self, request: ShowRequest) -> Arguments:
         """What `gridwalk show` runs: the input asked for, with an example's parts for the rest."""
         raise UserError(f"{self.id} is not a search, so there is nothing to replay.")

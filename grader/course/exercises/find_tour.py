@@ -134,6 +134,10 @@ class FindTour(Exercise):
         pairs = {name: _pair(typed[name], name) for name in ("board", "start") if name in typed}
         return {**typed, **pairs}
 
+    def request_to_edit(self) -> ShowRequest:
+        start, board, *_ = self.input_to_show({})
+        return {"board": board, "start": start, "order": "natural"}
+
     def input_to_show(self, request: ShowRequest) -> Arguments:
         if "maze" in request:
             raise UserError("find_tour searches a board, not a maze: give it --board and --start.")

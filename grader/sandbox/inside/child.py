@@ -12,7 +12,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from types import FrameType, TracebackType
 from typing import Any, NoReturn
@@ -124,13 +124,16 @@ class Child:
         finally:
             _leave(0)
 
-    def run(self) -> None:
+    def run(self) -> Iterator[None]:
+        """It pauses after each report."""
         driver = run_ours(self.job["driver"])
         if self.job["variants"]:
-            return try_variants(self.job, driver["drive"], self.send)
+            yield from try_variants(self.job, driver["drive"], self.send)
+            return
         namespace = self.loader.load()
         function = namespace.get(self.job["function"])
         self.send({"loaded": callable(function)})
+        yield
         for arguments, budget, _ in self.job["calls"] if callable(function) else ():
             self.begin(budget)
             bench = Bench(
@@ -149,6 +152,7 @@ class Child:
                 self.report(answer=flat, types=[type(answer).__name__, flattener.item_type])
             except BaseException as error:
                 self.fail(error)
+            yield
 
     def fail(self, error: BaseException) -> None:
         self.reserve = b""
@@ -217,7 +221,13 @@ def serve(orders: int, channel: int) -> NoReturn:
 
 
 def work(child: Child) -> NoReturn:
-    """The part that is the same in a process and in WebAssembly."""
+    for _ in in_turns(child):
+        pass
+    _leave(0)
+
+
+def in_turns(child: Child) -> Iterator[None]:
+    """The part that every runner shares. Where there is one thread, the grader has the pauses."""
 
     def exit_now(status: object = 0) -> NoReturn:
         child.give_up("exit", "os._exit", _stack(sys._getframe()))
@@ -233,8 +243,8 @@ def work(child: Child) -> NoReturn:
     gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore")
     child.send({"ready": True})
+    yield
     try:
-        child.run()
+        yield from child.run()
     except BaseException as error:
         child.fail(error)
-    _leave(0)

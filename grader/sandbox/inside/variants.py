@@ -5,7 +5,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -89,8 +89,10 @@ def _shape(value: Any, depth: int = 0) -> str:
 
 def try_variants(
     job: dict[str, Any], drive: Callable[..., Any], send: Callable[[dict[str, Any]], None]
-) -> None:
+) -> Iterator[None]:
+    """It pauses after each report."""
     send({"loaded": True})
+    yield
     _never_wait()
     told: list[dict[str, Any]] = []
     loader, written = Loader(job, told.append), job["modules"]
@@ -123,6 +125,7 @@ def try_variants(
             report["steps"] = min(steps.total, budget + 1)
             report["lines_run"], loading.lines_run = meter.lines_run + loading.lines_run, 0
             send({**report, "facts": facts | meter.facts()})
+            yield
 
 
 def _never_wait() -> None:

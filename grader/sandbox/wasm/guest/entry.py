@@ -37,23 +37,14 @@ def serve(modules: dict[str, CodeType], orders: bytes) -> NoReturn:
     system.install()
     threads.install()
     # Only now, because it binds functions that those replace.
-    from grader.sandbox.inside.child import Child, work
-
-    class Guest(Child):
-        def report(self, **outcome: Any) -> None:
-            if "fault" in outcome:
-                threads.note_the_unfinished()
-            if lacks.asked_for:
-                outcome["unavailable"] = lacks.asked_for[0]
-            super().report(**outcome)
-
-        def fail(self, error: BaseException) -> None:
-            lacks.note_an_overflow(error)
-            super().fail(error)
+    from grader.sandbox.inside.child import work
+    from grader.sandbox.wasm.guest.child import Guest
 
     del sys.meta_path[0]
     for name in [name for name in sys.modules if name.partition(".")[0] == "grader"]:
         del sys.modules[name]
+    sys.path.clear()
+    del sys.modules["zoneinfo"]  # it needs files
     lacks.install(job["standard_modules"])
     _child = Guest(job, system.CHANNEL)
     gc.enable()

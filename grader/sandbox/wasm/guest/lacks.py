@@ -10,7 +10,6 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 _NOT_ON_LINUX_EITHER = ("msilib", "msvcrt", "nt", "winreg", "winsound")
-_NEEDS_FILES = "zoneinfo"
 _NAMES = {
     os: "dup2 geteuid getlogin getppid getrandom getuid kill nice pipe sched_getaffinity umask",
     signal: "ITIMER_REAL SIGALRM alarm getitimer pause setitimer",
@@ -78,8 +77,6 @@ class _Finder:
 
 
 def install(standard: Collection[str]) -> None:
-    sys.path.clear()
-    del sys.modules[_NEEDS_FILES]
     sys.meta_path.append(_Finder(standard))
     for module, names in _NAMES.items():
         for name in names.split():

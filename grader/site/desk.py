@@ -1,0 +1,107 @@
+"""What the page can ask of the grader. This runs in the browser's worker, and speaks JSON."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from grader.config.own import Own
+from grader.config.recipe import Recipe
+from grader.engine import lab, resetting, showing
+from grader.engine.answer_key import public_key
+from grader.engine.checking import proven
+from grader.engine.scoring import Grading
+from grader.errors import UserError
+from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
+from grader.intake.submission import Submission, read_files
+from grader.sandbox.browser.runner import BrowserRunner
+from grader.site import opening, running, views
+from grader.site.page import stubs
+from grader.spec.course import Course
+
+Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
+Answer = dict[str, Any]
+
+
+def shipped_course() -> Course:
+    fields = json.loads(Path(__file__).with_name("recipe.json").read_bytes())
+    fields["points"] = tuple(map(tuple, fields["points"]))
+    fields["leave_out"] = tuple(fields["leave_out"])
+    fields["own"] = tuple(Own(**own) for own in fields["own"])
+    return Recipe(**fields)()
+
+
+class Desk:
+    """Each public method is a request. Work that has not changed is not graded again."""
+
+    def __init__(self, course: Course, runner: BrowserRunner) -> None:
+        self._course, self._runner, self._key = course, runner, public_key(course)
+        self._latest: tuple[Texts, Grading] | None = None
+
+    def __call__(self, request: str) -> str:
+        asked = json.loads(request)
+        self._runner.hangs = asked.pop("hangs")
+        try:
+            return json.dumps(getattr(self, asked.pop("what"))(**asked))
+        except UserError as error:
+            return json.dumps({"refusal": str(error)})
+
+    def check(self, work: Texts, id: str) -> Answer:
+        return views.checked(self._grading(work).result([id]), id)
+
+    def prove(self, work: Texts, id: str) -> Answer:
+        grading = self._grading(work)
+        return views.checked(proven(grading, grading.result([id])), id)
+
+    def total(self, work: Texts) -> Answer:
+        return views.total(self._grading(work).result())
+
+    def prints(self, work: Texts, id: str) -> Answer:
+        graded = self._grading(work).outcome(id)
+        return views.around_prints(running.run_case(graded, replace(self._runner, echo=True)))
+
+    def run(self, work: Texts, file: str) -> Answer:
+        return views.around_prints(running.run_file(work, file, replace(self._runner, echo=True)))
+
+    def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
+        exercise = self._course.exercises[id]
+        request = exercise.read_request(sketch)
+        return views.replayed(showing.show(self._grading(work), exercise, request))
+
+    def tables(self, work: Texts) -> Answer:
+        return views.tabled(lab.tables(self._grading(work)))
+
+    def pack(self, work: Texts) -> Answer:
+        submission, wanted = self._submission(work), self._course.files
+        data = b64encode(pack(submission, wanted)).decode()
+        return {"name": PACK_NAME, "data": data, "files": [*files_to_pack(submission, wanted)]}
+
+    def score_of_pack(self, data: str) -> Answer:
+        handed_in = as_handed_in(b64decode(data), self._course.files)
+        return views.total(Grading(self._course, handed_in, self._key, self._runner).result())
+
+    def open(self, work: Texts, given: Mapping[str, str]) -> Answer:
+        files = {name: b64decode(data) for name, data in given.items()}
+        return opening.opened(files, work, self._course.files)._asdict()
+
+    def reset(self, work: Texts, id: str) -> Answer:
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            for file, text in work.items():
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                (folder / file).write_text(text, "utf-8", "replace")
+            done = resetting.reset(replace(self._course, stubs=stubs(self._course)), id, folder)
+            return {"changes": {str(done.file.relative_to(folder)): done.file.read_text("utf-8")}}
+
+    def _submission(self, work: Texts) -> Submission:
+        files = {name: text.encode(errors="replace") for name, text in work.items()}
+        return read_files(files, self._course.files)
+
+    def _grading(self, work: Texts) -> Grading:
+        if self._latest is None or [*self._latest[0].items()] != [*work.items()]:
+            grading = Grading(self._course, self._submission(work), self._key, self._runner)
+            self._latest = work, grading
+        return self._latest[1]

@@ -1,0 +1,102 @@
+"""What becomes of the work in the editor when a student opens files of their own."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from grader.errors import UserError
+from grader.intake.decoding import decode
+from grader.intake.files import ARCHIVE_NAME, WORK_NAME, split_ending
+from grader.intake.local import read_path
+from grader.intake.module import Module, read_module
+from grader.intake.packs import files_to_pack
+from grader.intake.parsing import Wanted, stem_of
+from grader.model.answers import listed
+
+
+class Opened(NamedTuple):
+    changes: dict[str, str | None]  # the new text of each file, or None for one that goes
+    said: list[str]
+
+
+def opened(given: Mapping[str, bytes], work: Mapping[str, str], wanted: Wanted) -> Opened:
+    modules: dict[str, Module] = {}
+    said: list[str] = []
+    for name, data in given.items():
+        try:
+            for module in [*_scripts(name, data, wanted, said)]:
+                if modules.setdefault(module.path, module).saved != module.saved:
+                    said.append(f"Two files are called {module.path}. The first was opened.")
+        except UserError as error:
+            said.append(f"{name} was not opened. {error}")
+    if not modules:
+        return Opened({}, said)
+    changes: dict[str, str | None] = {}
+    for path, module in modules.items():
+        name = _usual_name(path, wanted)
+        name = path if name in modules or name in changes else name
+        changes[name] = decode(module.saved)
+        if name != path:
+            said.append(f"{path} is now called {name}.")
+    said.insert(0, f"Opened {listed([*changes])}.")
+    brought = {id for module in modules.values() for id in module.attempted & wanted.keys()}
+    for name in sorted(work.keys() - changes.keys()):
+        if _is_replaced(name, work[name], brought, wanted):
+            changes[name] = None
+            said.append(f"{name} was closed, since its exercises are in what you opened.")
+    return Opened(changes, said)
+
+
+def _scripts(name: str, data: bytes, wanted: Wanted, said: list[str]) -> Iterator[Module]:
+    if ARCHIVE_NAME.search(name):
+        files = _in_archive(name, data, wanted, said)
+    elif WORK_NAME.search(name):
+        files = {name: data}
+    else:
+        raise UserError("The editor takes .py files, or a zip of them.")
+    for path, text in files.items():
+        module = read_module(path, text)
+        if module.is_notebook:
+            raise UserError("The editor takes no notebook. Export it as a .py file, and open that.")
+        yield module
+
+
+def _in_archive(name: str, data: bytes, wanted: Wanted, said: list[str]) -> dict[str, bytes]:
+    """The work and what it imports, without the folders around them."""
+    with TemporaryDirectory() as folder:
+        archive = Path(folder, f"work{split_ending(name)[1]}")
+        archive.write_bytes(data)
+        try:
+            work = read_path(archive, wanted)
+        except UserError as error:
+            raise UserError(str(error).replace(archive.name, name)) from None
+    said += (note.replace(archive.name, name) for note in work.notes)
+    files = files_to_pack(work, wanted)
+    around = posixpath.commonpath([posixpath.dirname(path) for path in files])
+    return {posixpath.relpath(path, around or "."): text for path, text in files.items()}
+
+
+def _usual_name(path: str, wanted: Wanted) -> str:
+    """`maze (1).py` and `Maze.py.txt` are `maze.py`. A name that could be imported is kept."""
+    stem = split_ending(path)[0]
+    for usual in wanted.values():
+        same = stem.lower() == PurePosixPath(usual).stem
+        if same or (stem_of(path)[0] == stem_of(usual)[0] and not _is_importable(stem)):
+            return usual
+    return f"{stem}.py"
+
+
+def _is_importable(stem: str) -> bool:
+    return all(part.isidentifier() for part in stem.split("/"))
+
+
+def _is_replaced(name: str, text: str, brought: set[str], wanted: Wanted) -> bool:
+    """Left open, it would be graded in the place of the new work, or only be in the way."""
+    try:
+        module = read_module(name, text.encode())
+    except UserError:
+        return False
+    exercises = (module.attempted | module.stubs) & wanted.keys()
+    return bool(exercises) and exercises <= brought

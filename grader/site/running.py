@@ -1,0 +1,65 @@
+"""The two runs whose every print goes to the page: of one case, and of a whole file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from grader.engine.debugging import cases_to_debug
+from grader.engine.explain import TRACE_SIZE
+from grader.engine.scoring import Graded
+from grader.feedback import one_run
+from grader.feedback.text import Line
+from grader.model import limits
+from grader.model.observation import Fault
+from grader.sandbox.job import Budget, Call, Job, Source
+from grader.sandbox.runner import Runner
+from grader.site import script
+from grader.spec.driver import Driver
+
+_STEPS_FOR_A_FILE = 100_000  # it has the time of a search as long as the lessons' longest
+_STOPPED_FOR = {
+    "timeout": "running too long",
+    "asleep": "sleeping or waiting too long",
+    "memory": f"using more than {limits.MEMORY_BYTES >> 20} MB of memory",
+    "recursion": "recursing too deeply",
+}
+
+
+class Around(NamedTuple):
+    """What is said before the prints, and after them."""
+
+    before: list[Line]
+    after: list[Line]
+
+
+def run_case(graded: Graded, echoing: Runner) -> Around:
+    tried = graded.tried or graded.unfinished
+    if tried is None:
+        return Around([Line(f"There is nothing to run yet. {graded.result.summary}")], [])
+    attempt = graded.attempt or tried.attempt
+    cases = cases_to_debug(attempt, tried.trials, graded.result.details.arguments)
+    fails = not all(trial.passed for trial in tried.trials)
+    *_, trial = replace(attempt, runner=echoing).trials(cases, TRACE_SIZE)
+    calls = (line for case in cases for line in one_run.call_lines(attempt.exercise, case))
+    return Around(
+        [*one_run.introduction(graded.result, fails, len(cases)), Line(), *calls],
+        [*one_run.outcome(attempt, trial, fails)][1:],
+    )
+
+
+def run_file(texts: Mapping[str, str], file: str, echoing: Runner) -> Around:
+    # The driver does the loading. The job names the files only so that their lines are reported.
+    sources = [Source(name, 1, "def run(): pass") for name in texts]
+    call = Call((dict(texts), file), 0, _STEPS_FOR_A_FILE)
+    job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
+    (seen,) = echoing.run(job, Budget(limits.SUBMISSION_SECONDS))
+    return Around([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
+
+
+def _ending(fault: Fault | None) -> Iterator[Line]:
+    if fault is None:
+        yield Line("It has ended.", "dim")
+        return
+    where = "".join(f" at {frame.file}, line {frame.line}" for frame in fault.frames[-1:])
+    why = f", for {_STOPPED_FOR[fault.kind]}" if fault.kind in _STOPPED_FOR else ""
+    yield Line(f"It was stopped{where}{why}.", "red")

@@ -1,0 +1,140 @@
+// Checking, and the Result view.
+
+import { byId, element, showHtml } from "./dom.js";
+import { showHints } from "./hints.js";
+
+/** @import { Page } from "./main.js" */
+/** @import { Ask, Checked, Texts } from "./types.js" */
+
+export class Checking {
+  /** Each exercise's last result, with the work that it is of. @type {Map<string, Checked & { of: string }>} */
+  #results = new Map();
+  #scoredWork = "";
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+  }
+
+  one() {
+    const { tasks, work, progress, showView } = this.page;
+    const { id } = progress.current;
+    showView("verdict");
+    tasks.look(async (ask, doing) => {
+      const texts = work.texts;
+      doing(`Checking ${id}…`);
+      byId("overview").replaceChildren();
+      this.#keep(id, texts, await ask("check", { work: texts, id }));
+      return this.#prove(id, texts, ask, doing);
+    });
+  }
+
+  all() {
+    const { tasks, work, progress, showView, turnTo } = this.page;
+    showView("verdict");
+    this.#dropScore();
+    tasks.look(async (ask, doing) => {
+      const texts = work.texts;
+      for (const { id } of progress.exercises) {
+        doing(`Checking ${id}…`);
+        this.#keep(id, texts, await ask("check", { work: texts, id }));
+      }
+      const total = await ask("total", { work: texts });
+      if (!this.#isCurrent(JSON.stringify(texts))) return "Your code changed during the check.";
+      this.#scoredWork = JSON.stringify(texts);
+      byId("score").textContent = total.score;
+      const next = progress.named(total.next);
+      if (next && next !== progress.current) turnTo(next);
+      showHtml(byId("overview"), total.html);
+      if (next) return this.#prove(next.id, texts, ask, doing);
+      byId("outcome").replaceChildren();
+      byId("next").hidden = true;
+    });
+  }
+
+  /** Shows what is known of the exercise in hand. */
+  show() {
+    const { progress, editor } = this.page;
+    const { id } = progress.current;
+    const result = this.#results.get(id);
+    const isCurrent = result && this.#isCurrent(result.of);
+    const invitation = `Write ${id}, and press “Check ${id}”.`;
+    if (result) showHtml(byId("outcome"), result.html);
+    else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
+    editor.mark(isCurrent ? result.marks : []);
+    showHints(progress, isCurrent ? result.edit : "");
+    this.#offerNext(result?.status === "passed");
+    this.workChanged();
+  }
+
+  workChanged() {
+    const result = this.#results.get(this.page.progress.current.id);
+    byId("outdated").hidden = !result || this.#isCurrent(result.of);
+    if (this.#scoredWork && !this.#isCurrent(this.#scoredWork)) this.#dropScore();
+  }
+
+  /** For work that has been replaced as a whole. */
+  forget() {
+    const { progress } = this.page;
+    this.#results.clear();
+    for (const { id } of progress.exercises) progress.setStatus(id, "");
+    this.show();
+  }
+
+  /**
+   * @param {string} id
+   * @param {Texts} texts
+   * @param {Ask} ask
+   * @param {(what: string) => void} doing
+   */
+  async #prove(id, texts, ask, doing) {
+    const result = this.#results.get(id);
+    if (!result) return;
+    const { status, score, max_score } = result.verdict;
+    const said = `${id}: ${result.status}, ${score} of ${max_score} points.`;
+    if (status === "failed") {
+      doing(`${said} Looking for the line at fault…`);
+      const proven = await ask("prove", { work: texts, id });
+      // Otherwise nothing is new, and a replay that is being watched is left alone.
+      if (proven.html !== result.html) this.#keep(id, texts, proven);
+    }
+    return said;
+  }
+
+  /**
+   * @param {string} id
+   * @param {Texts} texts
+   * @param {Checked} result
+   */
+  #keep(id, texts, result) {
+    const { progress } = this.page;
+    this.#results.set(id, { ...result, of: JSON.stringify(texts) });
+    progress.setStatus(id, result.status);
+    if (id === progress.current.id) this.show();
+  }
+
+  /** @param {boolean} passed */
+  #offerNext(passed) {
+    const { progress, turnTo } = this.page;
+    const later = progress.exercises.slice(progress.exercises.indexOf(progress.current) + 1);
+    const next = [...later, ...progress.exercises].find((e) => progress.status(e.id) !== "passed");
+    const button = byId("next");
+    button.hidden = !(passed && next);
+    button.textContent = `Next: ${next?.id}`;
+    button.onclick = () => {
+      if (next) turnTo(next);
+      byId("code").focus();
+    };
+  }
+
+  #dropScore() {
+    this.#scoredWork = "";
+    byId("score").replaceChildren();
+    byId("overview").replaceChildren();
+  }
+
+  /** @param {string} work */
+  #isCurrent(work) {
+    return work === JSON.stringify(this.page.work.texts);
+  }
+}

@@ -1,0 +1,82 @@
+// The views that run the student's code without scoring it: Prints, Watch and Tables.
+
+import { byId, showHtml } from "./dom.js";
+import { drawingBoard } from "./sketch.js";
+
+/** @import { Page } from "./main.js" */
+/** @import { Board } from "./sketch.js" */
+/** @import { Ask, Sketch } from "./types.js" */
+
+export class Exploring {
+  /** One of each kind, so that two searches can be compared on one maze. @type {Map<string, Board>} */
+  #boards = new Map();
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    const { work, progress, editor } = page;
+    byId("debug").onclick = () =>
+      this.#print((ask) => ask("prints", { work: work.texts, id: progress.current.id }));
+    byId("run").onclick = () =>
+      this.#print((ask) => ask("run", { work: work.texts, file: editor.file }));
+    byId("watch-example").onclick = () => this.#watch({});
+    byId("watch-sketch").onclick = () => this.#watch(this.#board().read());
+    byId("tabulate").onclick = () => this.#tabulate();
+  }
+
+  /** Turns the views to the exercise in hand. */
+  show() {
+    const { id, sketch } = this.page.progress.current;
+    byId("debug").textContent = `Run ${id} on one case`;
+    byId("watch-title").textContent = `Watch ${id}`;
+    byId("no-search").hidden = Boolean(sketch);
+    byId("watchable").hidden = !sketch;
+    byId("watch-sketch").hidden = !Object.keys(sketch ?? {}).length;
+    byId("sketch").replaceChildren(this.#board().node);
+    byId("film").replaceChildren();
+  }
+
+  #board() {
+    const sketch = this.page.progress.current.sketch ?? {};
+    const kind = Object.keys(sketch).join();
+    const board = this.#boards.get(kind) ?? drawingBoard(sketch);
+    this.#boards.set(kind, board);
+    return board;
+  }
+
+  /** @param {(ask: Ask) => Promise<{ before: string, after: string }>} run */
+  #print(run) {
+    this.page.showView("prints");
+    this.page.tasks.look(async (ask, doing) => {
+      doing("Running…");
+      for (const id of ["before-prints", "printed", "after-prints"]) byId(id).replaceChildren();
+      const { before, after } = await run(ask);
+      showHtml(byId("before-prints"), before);
+      showHtml(byId("after-prints"), after);
+      return byId("printed").hasChildNodes() ? "It has run." : "It has run, and printed nothing.";
+    });
+  }
+
+  /** @param {Sketch} sketch */
+  #watch(sketch) {
+    const { tasks, work, progress } = this.page;
+    const { id } = progress.current;
+    tasks.look(async (ask, doing) => {
+      doing(`Running ${id}…`);
+      byId("film").replaceChildren();
+      const { html } = await ask("watch", { work: work.texts, id, sketch });
+      if (id !== progress.current.id) return;
+      showHtml(byId("film"), html);
+      byId("film").scrollIntoView({ block: "nearest" });
+      return "It has run.";
+    });
+  }
+
+  #tabulate() {
+    this.page.tasks.look(async (ask, doing) => {
+      doing("Making the tables…");
+      showHtml(byId("tabled"), (await ask("tables", { work: this.page.work.texts })).html);
+      return "The tables are made.";
+    });
+  }
+}

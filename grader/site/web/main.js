@@ -1,0 +1,128 @@
+// Puts the page together. No rule of grading is in any of these scripts: the worker has them all.
+
+import { Checking } from "./checking.js";
+import { byId, tabs } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Exploring } from "./exploring.js";
+import { handleFiles } from "./files.js";
+import { Grader } from "./grader.js";
+import * as lessons from "./lessons.js";
+import { Progress } from "./progress.js";
+import { Storage } from "./storage.js";
+import { say, Tasks } from "./tasks.js";
+import { Work } from "./work.js";
+
+/** @import { Course, Exercise } from "./types.js" */
+/**
+ * What the views share.
+ * @typedef {object} Page
+ * @property {Work} work
+ * @property {Progress} progress
+ * @property {Editor} editor
+ * @property {Tasks} tasks
+ * @property {(view: string) => void} showView
+ * @property {(exercise: Exercise) => void} turnTo
+ */
+
+/** @type {Course} */
+const course = JSON.parse(byId("course").textContent ?? "");
+const storage = new Storage();
+const progress = new Progress(course.exercises, storage);
+const work = new Work(course.stubs, storage, { onReplaced: showFiles, onSaved });
+const editor = new Editor({ onTyped, onCheck: () => checking.one() });
+const grader = new Grader(course, {
+  onLoading: (share) => tasks.loading(share),
+  onPrinted: (text) => byId("printed").append(text),
+});
+const tasks = new Tasks(grader);
+const showPanel = tabs(byId("view-tabs"));
+/** @type {Page} */
+const page = { work, progress, editor, tasks, showView, turnTo };
+const checking = new Checking(page);
+const exploring = new Exploring(page);
+
+/** @param {string} view */
+function showView(view) {
+  showPanel(view);
+  byId("views").scrollTop = 0;
+  byId("result").scrollIntoView({ block: "nearest" }); // on a phone it is below the code
+}
+
+function showFiles() {
+  editor.setFiles(work.texts, Object.keys(course.stubs));
+  checking.workChanged();
+}
+
+/** @param {Exercise} exercise */
+function takeUp(exercise) {
+  progress.current = exercise;
+  byId("check").textContent = `Check ${exercise.id}`;
+  checking.show();
+  exploring.show();
+}
+
+/** @param {Exercise} exercise */
+function turnTo(exercise) {
+  lessons.turnTo(exercise);
+  editor.goToFunction(exercise.id, exercise.file);
+  takeUp(exercise);
+}
+
+/**
+ * @param {string} file
+ * @param {string} text
+ * @param {string} inFunction
+ */
+function onTyped(file, text, inFunction) {
+  work.typed(file, text);
+  checking.workChanged();
+  const edited = progress.named(inFunction);
+  if (edited) progress.setStatus(edited.id, "");
+  // Later, since CodeMirror takes no change while it reports one.
+  if (edited && edited !== progress.current) queueMicrotask(() => takeUp(edited));
+}
+
+/** @param {Error | null} trouble */
+function onSaved(trouble) {
+  const warning = trouble
+    ? `This browser is not storing your work (${trouble.name}). Before you close the page, ` +
+      "press “Download to hand in”. You can open that file here later."
+    : "";
+  if (byId("unsaved").textContent !== warning) byId("unsaved").textContent = warning;
+  byId("saved").textContent = trouble ? "Not saved" : "Saved in this browser";
+}
+
+/** After Python has loaded, so that the two do not download the same files side by side. */
+async function keepOffline() {
+  try {
+    await navigator.serviceWorker.register("offline.js");
+    await navigator.serviceWorker.ready;
+    byId("offline").textContent = "This page now works offline too.";
+  } catch {
+    byId("offline").textContent = "This page needs the network each time that it is opened.";
+  }
+}
+
+byId("unstarted").remove();
+grader.load().then(keepOffline, (error) => say(error.message));
+byId("check").onclick = () => checking.one();
+byId("check-all").onclick = () => checking.all();
+byId("stop").onclick = () => tasks.stop();
+for (const button of byId("exercises").querySelectorAll("button")) {
+  button.onclick = () => turnTo(progress.named(button.dataset.id) ?? progress.current);
+}
+handleFiles(page, (changes) => {
+  work.replace(changes);
+  checking.forget();
+  editor.goToFunction(progress.current.id, progress.current.file);
+});
+addEventListener("focus", () => work.read());
+addEventListener("beforeunload", (event) => {
+  if (work.hasUnsaved && byId("unsaved").textContent) event.preventDefault();
+});
+
+const stored = Promise.all([work.read(), progress.read()]);
+tasks.waitFor(stored);
+await stored;
+showFiles();
+turnTo(progress.current);

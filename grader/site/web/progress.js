@@ -1,0 +1,91 @@
+// The list of exercises: the one in hand, each one's last verdict, and the hints that were seen.
+
+import { byId } from "./dom.js";
+
+/** @import { Storage } from "./storage.js" */
+/** @import { Exercise } from "./types.js" */
+
+export class Progress {
+  /** @type {Map<string, any>} */
+  #notes = new Map();
+
+  /**
+   * @param {Exercise[]} exercises
+   * @param {Storage} storage
+   */
+  constructor(exercises, storage) {
+    this.exercises = exercises;
+    this.storage = storage;
+  }
+
+  async read() {
+    // `Work` tells the student when the browser stores nothing.
+    const stored = await this.storage.progress().catch(() => []);
+    for (const { name, value } of stored) this.#notes.set(name, value);
+    this.#draw();
+  }
+
+  get current() {
+    return this.named(this.#notes.get("current")) ?? this.exercises[0];
+  }
+
+  set current(exercise) {
+    this.#note("current", exercise.id);
+  }
+
+  /** @param {string | null | undefined} id */
+  named(id) {
+    return this.exercises.find((exercise) => exercise.id === id);
+  }
+
+  /** @param {string} id @returns {string} empty if it has not been checked as it stands */
+  status(id) {
+    return this.#notes.get(`status ${id}`) ?? "";
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} status
+   */
+  setStatus(id, status) {
+    this.#note(`status ${id}`, status);
+  }
+
+  /** @param {string} id @returns {number} */
+  hintsSeen(id) {
+    return this.#notes.get(`hints ${id}`) ?? 0;
+  }
+
+  /**
+   * @param {string} id
+   * @param {number} count
+   */
+  setHintsSeen(id, count) {
+    this.#note(`hints ${id}`, count);
+  }
+
+  /**
+   * @param {string} name
+   * @param {unknown} value
+   */
+  #note(name, value) {
+    if (this.#notes.get(name) === value) return;
+    this.#notes.set(name, value);
+    this.storage.note(name, value).catch(() => {});
+    this.#draw();
+  }
+
+  #draw() {
+    for (const button of byId("exercises").querySelectorAll("button")) {
+      const id = button.dataset.id ?? "";
+      const status = this.status(id);
+      button.dataset.status = status;
+      button.title = status;
+      button.setAttribute("aria-current", id === this.current.id ? "step" : "false");
+      button.querySelector(".said")?.replaceChildren(status && `, ${status}`);
+    }
+    const required = this.exercises.filter(({ bonus }) => !bonus);
+    const passed = required.filter(({ id }) => this.status(id) === "passed");
+    byId("progress").textContent = `${passed.length} of ${required.length} passed`;
+  }
+}

@@ -1,0 +1,191 @@
+// The drawing board: a maze to draw, or a board on which to pick the knight's first square.
+
+import { element } from "./dom.js";
+
+/** @import { Cell, Sketch } from "./types.js" */
+
+const LONGEST_SIDE = 20;
+/** @type {Record<string, string>} */
+const MEANINGS = { "#": "wall", ".": "open", S: "start", T: "target" };
+/** @type {Record<string, Cell>} */
+const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** @typedef {{ node: HTMLElement, read(): Sketch }} Board */
+
+/** @param {Sketch} sketch @returns {Board} */
+export function drawingBoard(sketch) {
+  if (sketch.maze) return mazeBoard(sketch.maze);
+  if (sketch.board) return knightsBoard(sketch.board, sketch.start ?? [0, 0]);
+  return { node: element("div"), read: () => ({}) };
+}
+
+/** @param {string[]} rows @returns {Board} */
+function mazeBoard(rows) {
+  const tool = choice("Draw", { "#": "Walls", S: "Start", T: "Target" });
+  const squares = new Squares(rows, (mark) => {
+    if (tool.value() !== "#") return tool.value();
+    return mark === "#" ? "." : "#";
+  });
+  const help = "Click or drag to draw, or use the arrow keys and Space.";
+  return { node: assemble(squares, tool.node, help), read: () => ({ maze: squares.rows() }) };
+}
+
+/** @param {Cell} size @param {Cell} start @returns {Board} */
+function knightsBoard([rows, columns], start) {
+  const order = choice("Order", { natural: "Natural", warnsdorff: "Warnsdorff" });
+  const squares = new Squares(Array(rows).fill(".".repeat(columns)), () => "S");
+  squares.put(start, "S");
+  squares.node.classList.add("chequered");
+  return {
+    node: assemble(squares, order.node, "Pick the knight's first square."),
+    read: () => ({ board: squares.size, start: squares.find("S"), order: order.value() }),
+  };
+}
+
+/**
+ * @param {Squares} squares
+ * @param {HTMLElement} options
+ * @param {string} help
+ */
+function assemble(squares, options, help) {
+  const sides = ["Rows", "Columns"].map((label, axis) => {
+    const input = element("input", { type: "number", min: "2", max: `${LONGEST_SIDE}` });
+    input.valueAsNumber = squares.size[axis];
+    input.onchange = () => {
+      const size = squares.size;
+      size[axis] = Math.min(Math.max(Math.round(input.valueAsNumber) || 2, 2), LONGEST_SIDE);
+      input.valueAsNumber = size[axis];
+      squares.resize(size);
+    };
+    return element("label", {}, `${label} `, input);
+  });
+  const settings = element("div", { className: "settings" }, options, ...sides);
+  return element("div", {}, settings, element("p", { className: "soft" }, help), squares.node);
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, string>} labels by value
+ */
+function choice(name, labels) {
+  const inputs = Object.keys(labels).map((value, at) =>
+    element("input", { type: "radio", name, value, checked: at === 0 }),
+  );
+  const labelled = inputs.map((input) => element("label", {}, input, labels[input.value]));
+  return {
+    node: element("fieldset", {}, element("legend", { className: "said" }, name), ...labelled),
+    value: () => inputs.find((input) => input.checked)?.value ?? "",
+  };
+}
+
+/** A grid of marks, in which S and T move and are never drawn over. */
+class Squares {
+  node = element("div", { className: "squares" });
+  /** @type {HTMLButtonElement[][]} */
+  #buttons = [];
+
+  /**
+   * @param {string[]} rows
+   * @param {(mark: string) => string} brushFor what a stroke that begins on this mark draws
+   */
+  constructor(rows, brushFor) {
+    this.marks = rows.map((row) => [...row]);
+    this.brushFor = brushFor;
+    this.node.setAttribute("role", "group");
+    this.node.setAttribute("aria-label", "Drawing board");
+    this.#build();
+  }
+
+  /** @returns {Cell} */
+  get size() {
+    return [this.marks.length, this.marks[0].length];
+  }
+
+  rows() {
+    return this.marks.map((row) => row.join(""));
+  }
+
+  /** @param {string} mark @returns {Cell | undefined} */
+  find(mark) {
+    const row = this.marks.findIndex((marks) => marks.includes(mark));
+    return row < 0 ? undefined : [row, this.marks[row].indexOf(mark)];
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {string} mark
+   */
+  put([row, column], mark) {
+    if ("ST".includes(this.marks[row][column])) return;
+    const before = "ST".includes(mark) && this.find(mark);
+    if (before) this.#set(before, ".");
+    this.#set([row, column], mark);
+  }
+
+  /** @param {Cell} size */
+  resize([rows, columns]) {
+    const ends = ["S", "T"].filter((mark) => this.find(mark));
+    this.marks = Array.from({ length: rows }, (_, row) =>
+      Array.from({ length: columns }, (_, column) => this.marks[row]?.[column] ?? "."),
+    );
+    this.#build();
+    for (const mark of ends) {
+      // The far corner may hold the other end.
+      for (const back of [1, 2]) if (!this.find(mark)) this.put([rows - 1, columns - back], mark);
+    }
+  }
+
+  #build() {
+    let brush = "";
+    this.#buttons = this.marks.map((marks, row) =>
+      marks.map((_, column) => {
+        const button = element("button", { type: "button", tabIndex: row || column ? -1 : 0 });
+        const begin = () => {
+          brush = this.brushFor(this.marks[row][column]);
+          this.put([row, column], brush);
+        };
+        button.dataset.shade = `${(row + column) % 2}`;
+        button.onpointerdown = (event) => {
+          button.releasePointerCapture(event.pointerId); // or a finger could not drag
+          begin();
+        };
+        button.onpointerenter = ({ buttons }) => buttons && brush && this.put([row, column], brush);
+        button.onclick = ({ detail }) => detail === 0 && begin(); // by keyboard
+        button.onkeydown = (event) => this.#move(event, [row, column]);
+        return button;
+      }),
+    );
+    this.node.onpointerleave = () => {
+      brush = "";
+    };
+    this.node.style.setProperty("--columns", `${this.size[1]}`);
+    this.node.replaceChildren(...this.#buttons.flat());
+    for (const [row, marks] of this.marks.entries()) {
+      for (const [column, mark] of marks.entries()) this.#set([row, column], mark);
+    }
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {string} mark
+   */
+  #set([row, column], mark) {
+    const button = this.#buttons[row][column];
+    this.marks[row][column] = button.dataset.mark = mark;
+    button.textContent = "ST".includes(mark) ? mark : "";
+    button.setAttribute("aria-label", `(${row}, ${column}): ${MEANINGS[mark] ?? "open"}`);
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {Cell} from
+   */
+  #move(event, [row, column]) {
+    const [down, right] = ARROWS[event.key] ?? [];
+    const next = this.#buttons[row + down]?.[column + right];
+    if (!next) return;
+    event.preventDefault();
+    for (const button of this.#buttons.flat()) button.tabIndex = button === next ? 0 : -1;
+    next.focus();
+  }
+}

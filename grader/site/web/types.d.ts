@@ -1,0 +1,94 @@
+// What passes between the page, the worker and `grader/site/desk.py`.
+
+export type Cell = [number, number];
+
+export interface Sketch {
+  maze?: string[];
+  board?: Cell;
+  start?: Cell;
+  order?: string;
+}
+
+export interface Exercise {
+  id: string;
+  file: string;
+  lesson: number;
+  bonus: boolean;
+  sketch: Sketch | null;
+}
+
+export interface Course {
+  exercises: Exercise[];
+  stubs: Texts;
+  python: { bytes: number; info: object };
+  silentSeconds: number;
+  memoryBytes: number;
+}
+
+export type Texts = Record<string, string>;
+
+/** The new text of each file, or null for one that goes. */
+export type Changes = Record<string, string | null>;
+
+export interface Mark {
+  file: string;
+  line: number;
+  proven: boolean;
+}
+
+export interface Checked {
+  verdict: { status: string; score: number; max_score: number };
+  status: string;
+  marks: Mark[];
+  html: string;
+  edit: string;
+}
+
+export interface Total {
+  score: string;
+  next: string | null;
+  html: string;
+}
+
+type Around = { before: string; after: string };
+type OneExercise = { work: Texts; id: string };
+
+/** Each request's arguments and answer. */
+export interface Requests {
+  check: [OneExercise, Checked];
+  prove: [OneExercise, Checked];
+  total: [{ work: Texts }, Total];
+  prints: [OneExercise, Around];
+  run: [{ work: Texts; file: string }, Around];
+  watch: [OneExercise & { sketch: Sketch }, { html: string }];
+  tables: [{ work: Texts }, { html: string }];
+  pack: [{ work: Texts }, { name: string; data: string; files: string[] }];
+  score_of_pack: [{ data: string }, Total];
+  open: [{ work: Texts; given: Texts }, { changes: Changes; said: string[] }];
+  reset: [OneExercise, { changes: Changes }];
+}
+
+export type Ask = <What extends keyof Requests>(
+  what: What,
+  details: Requests[What][0],
+) => Promise<Requests[What][1]>;
+
+export type FromWorker =
+  | { kind: "loading"; share: number }
+  | { kind: "ready" }
+  | { kind: "reached"; place: string }
+  | { kind: "printed"; text: string }
+  | { kind: "answer"; json: string }
+  | { kind: "failed"; why: string };
+
+/** One file, as one tab last saved it. Stored: see docs/architecture.md before changing it. */
+export interface Version {
+  stretch: string;
+  file: string;
+  text: string | null;
+  time: number;
+}
+
+declare global {
+  const gridwalkReplay: { start(root: Element): Promise<unknown> };
+}

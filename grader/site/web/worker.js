@@ -1,0 +1,62 @@
+// The worker: it loads the two interpreters, and hands each request to `grader/site/desk.py`.
+
+import { download } from "./download.js";
+import { gradersInterpreter, studentsInterpreter } from "./interpreters.js";
+
+/** @import { Course, FromWorker } from "./types.js" */
+
+const MOST_PRINTS = 5000;
+const MOST_PRINTED_LETTERS = 500_000;
+const OPEN_THE_DESK = `
+from grader.sandbox.browser.runner import BrowserRunner
+from grader.site.desk import Desk, shipped_course
+lambda start, reached: Desk(shipped_course(), BrowserRunner(start, reached))`;
+
+let prints = 0;
+let letters = 0;
+
+/** @param {FromWorker} message */
+const tell = (message) => postMessage(message);
+
+/** @param {string} text */
+function echo(text) {
+  if (prints > MOST_PRINTS) return;
+  const kept = text.slice(0, MOST_PRINTED_LETTERS - letters);
+  prints += 1;
+  letters += kept.length;
+  if (prints === MOST_PRINTS || kept !== text) {
+    prints = Number.POSITIVE_INFINITY;
+    tell({ kind: "printed", text: `${kept}\n(It printed more than is shown.)\n` });
+  } else {
+    tell({ kind: "printed", text });
+  }
+}
+
+/** @param {Course} course */
+async function load(course) {
+  const files = await download(course.python.bytes, (share) => tell({ kind: "loading", share }));
+  const [grader, start] = await Promise.all([
+    gradersInterpreter(files, course),
+    studentsInterpreter(files, course, echo),
+  ]);
+  /** @type {(request: string) => string} */
+  const desk = grader.runPython(OPEN_THE_DESK)(start, (/** @type {string} */ place) =>
+    tell({ kind: "reached", place }),
+  );
+  onmessage = ({ data }) => {
+    prints = letters = 0;
+    try {
+      tell({ kind: "answer", json: desk(data) });
+    } catch (error) {
+      fail(error);
+    }
+  };
+  tell({ kind: "ready" });
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  tell({ kind: "failed", why: `${error}`.trim().split("\n").at(-1) ?? "" });
+}
+
+onmessage = ({ data }) => load(data).catch(fail);
