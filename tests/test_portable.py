@@ -4,6 +4,7 @@ import errno
 import os
 import tomllib
 from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
@@ -12,6 +13,7 @@ from grader import storage
 from grader.classroom import sandboxes
 from grader.classroom.names import file_names, student_names
 from grader.classroom.release import ONLY_FOR_A_CLASS
+from grader.cli import grade
 from grader.errors import UserError
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.commands import called, with_cases
@@ -128,3 +130,14 @@ def test_console_that_is_not_utf8(tmp_path):
     command = ("grade", source, "--out", with_cases(tmp_path / "out"))
     assert "\\u674e" in gridwalk(*command, env={"PYTHONIOENCODING": "cp437"}, code=0).stdout
     assert "李雷" in (tmp_path / "out/grades.csv").read_text("utf-8")
+
+
+def test_time_left_does_not_count_the_build(monkeypatch, capsys):
+    now = 0
+    monkeypatch.setattr(grade, "time", SimpleNamespace(monotonic=lambda: now))
+    with grade._log() as tell:
+        now = 600
+        tell(0, 4)
+        now = 620
+        tell(1, 4)
+    assert capsys.readouterr().err == "1 of 4 graded, about 1.0 min left\n"

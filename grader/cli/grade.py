@@ -71,6 +71,8 @@ def _log() -> Iterator[Progress]:
     last = [time.monotonic(), 0]
 
     def tell(done: int, total: int) -> None:
+        if not done:  # what came before, such as building the sandbox, says nothing of the pace
+            last[0] = time.monotonic()
         elapsed = time.monotonic() - last[0]
         if elapsed > _SECONDS_BETWEEN_LINES and last[1] < done < total:
             minutes = elapsed / (done - last[1]) * (total - done) / 60
