@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from grader.classroom import sandboxes
 from grader.classroom.job import grade_files
 from grader.course import two_lessons
 from grader.engine.answer_key import public_key
@@ -222,6 +223,31 @@ def test_a_killed_build_leaves_nothing_for_long(build):
     file.rename(file.parent / "workshop-1" / "compiled")
     assert build.prepare() == file
     assert not [*file.parent.glob("workshop-*")]
+
+
+def refuse_to_load(monkeypatch, *ways):
+    import wasmtime.component
+
+    def refuse(*arguments):
+        raise wasmtime.WasmtimeError("Access denied")
+
+    for way in ways:
+        monkeypatch.setattr(wasmtime.component.Component, way, refuse)
+
+
+def test_a_build_that_cannot_be_mapped_is_read(build, monkeypatch):
+    refuse_to_load(monkeypatch, "deserialize_file")
+    stages = []
+    assert build.prepare(stages.append) == build.prepare(stages.append)
+    assert stages == ["making"]
+    with sandboxes.start("wasm") as runner:
+        assert observe(runner, "return 6 * 7").answer == 42
+
+
+def test_a_build_that_cannot_be_loaded_is_an_error(build, monkeypatch):
+    refuse_to_load(monkeypatch, "deserialize_file", "deserialize")
+    with pytest.raises(UserError, match=r"cannot be built in .*Access denied"):
+        build.prepare()
 
 
 def test_a_cache_that_cannot_be_written_is_named(build, tmp_path, monkeypatch):

@@ -26,6 +26,7 @@ __declspec(dllexport) int ProcessPrng(void *to, unsigned long long size) {
 MAZE = (ROOT / "solutions/maze.py").read_text("utf-8")
 AWKWARD_IDS = ("con", "AUX.txt", "COM¹", "dot.", "Ann", "ann", "a:b?", "李雷", "long" * 40)
 AWKWARD_FILES = ("nul.py", "Notes.py", "notes.py", "end./a*.py", f"{'deep' * 30}/helper.py")
+BUILDS = "prefix/drive_c/users/*/AppData/Local/gridwalk/gridwalk/Cache/wasm-*"
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine takes few other kinds
 
 
@@ -82,7 +83,11 @@ def a_student():
 def the_demo():
     linux("demo", "--out", "demo-linux")
     linux("demo", "--out", "demo-wasm", "--sandbox", "wasm")
-    assert "WebAssembly" in windows("demo", "--out", "demo-wine")
+    for build in HOME.glob(BUILDS):
+        shutil.rmtree(build)
+    said = windows("demo", "--out", "demo-wine")
+    assert "Building the WebAssembly sandbox" in said and "Sandbox: WebAssembly" in said, said
+    assert [path.suffix for path in HOME.glob(f"{BUILDS}/*") if path.name != "lock"] == [".cwasm"]
     same_grades("demo-linux", "demo-wasm", "demo-wine")
 
 

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from wasmtime.component import Component
 
 from grader.errors import UserError
-from grader.sandbox.wasm.machine import new_engine
+from grader.sandbox.wasm.machine import load, new_engine
 
 Progress = Callable[[str], None]  # told each stage as it begins
 
@@ -33,7 +33,7 @@ def prepare(progress: Progress = lambda stage: None) -> Path:
     folder = user_cache_path("gridwalk") / f"wasm-{_version()}"
     try:
         return _sound_build(folder) or _build_alone(folder, progress)
-    except OSError as error:
+    except (OSError, wasmtime.WasmtimeError) as error:
         raise UserError(f"The WebAssembly sandbox cannot be built in {folder}: {error}") from None
 
 
@@ -54,7 +54,7 @@ def _sound_build(folder: Path) -> Path | None:
         # wasmtime refuses what was compiled for another processor or with other settings.
         with suppress(OSError, wasmtime.WasmtimeError):
             if file.stem == _digest(file):
-                Component.deserialize_file(new_engine(), str(file)).close()
+                load(new_engine(), file).close()
                 return file
     return None
 
@@ -79,6 +79,7 @@ def _build(folder: Path, progress: Progress) -> Path:
     workshop = folder / f"workshop-{os.getpid()}"
     try:
         compiled = _make(workshop, progress)
+        load(new_engine(), compiled).close()  # or every worker would build it again, in vain
         for unsound in folder.glob("*.cwasm"):
             unsound.unlink()
         return compiled.replace(folder / f"{_digest(compiled)}.cwasm")

@@ -56,6 +56,14 @@ def new_engine() -> wasmtime.Engine:
     return wasmtime.Engine(config)
 
 
+def load(engine: wasmtime.Engine, compiled: Path) -> Component:
+    """Mapped, so that workers share it, or else read: Wine will not run a mapped file."""
+    try:
+        return Component.deserialize_file(engine, str(compiled))
+    except wasmtime.WasmtimeError:
+        return Component.deserialize(engine, compiled.read_bytes())
+
+
 def start_thread(target: Callable[[], None]) -> threading.Thread:
     """With room for an instance's stack."""
     thread = threading.Thread(target=target, daemon=True)
@@ -73,7 +81,7 @@ class Machine:
 
     def __init__(self, compiled: Path) -> None:
         self.engine = new_engine()
-        self.component = Component.deserialize_file(self.engine, str(compiled))
+        self.component = load(self.engine, compiled)
         self.linker = _linker(self.engine, self.component)
         self._kit = ""
         self._translating = threading.Lock()
