@@ -193,7 +193,6 @@ def build(wasm, tmp_path, monkeypatch):
 
     def make(workshop, progress):
         progress("making")
-        workshop.mkdir()
         return type(made)(shutil.copy(made, workshop / "compiled"))
 
     monkeypatch.setattr(build, "_make", make)
@@ -223,6 +222,16 @@ def test_a_killed_build_leaves_nothing_for_long(build):
     file.rename(file.parent / "workshop-1" / "compiled")
     assert build.prepare() == file
     assert not [*file.parent.glob("workshop-*")]
+
+
+def test_a_workshop_beside_a_sound_build_goes_unless_it_is_in_use(build):
+    folder = build.prepare().parent
+    (folder / "workshop-1" / "empty").mkdir(parents=True)
+    with build.filelock.FileLock(folder / "lock"):
+        build.prepare()
+        assert (folder / "workshop-1").exists()
+    build.prepare()
+    assert not (folder / "workshop-1").exists()
 
 
 def refuse_to_load(monkeypatch, *ways):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
@@ -32,6 +33,7 @@ def prepare(progress: Progress = lambda stage: None) -> Path:
     """The compiled interpreter's file. It is built if it is missing or damaged."""
     folder = user_cache_path("gridwalk") / f"wasm-{_version()}"
     try:
+        _clear_workshops(folder)
         return _sound_build(folder) or _build_alone(folder, progress)
     except (OSError, wasmtime.WasmtimeError) as error:
         raise UserError(f"The WebAssembly sandbox cannot be built in {folder}: {error}") from None
@@ -46,6 +48,13 @@ def _version() -> str:
 def _digest(file: Path) -> str:
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()[:24]
+
+
+def _clear_workshops(folder: Path) -> None:
+    """One is left by a run that was killed, or on Windows while any of its files is still open."""
+    for left in folder.glob("workshop-*"):
+        with suppress(OSError), filelock.FileLock(folder / "lock", blocking=False):  # or in use
+            shutil.rmtree(left, ignore_errors=True)
 
 
 def _sound_build(folder: Path) -> Path | None:
@@ -74,9 +83,7 @@ def _build_alone(folder: Path, progress: Progress) -> Path:
 
 
 def _build(folder: Path, progress: Progress) -> Path:
-    for left in folder.glob("workshop-*"):  # by a run that was killed
-        shutil.rmtree(left, ignore_errors=True)
-    workshop = folder / f"workshop-{os.getpid()}"
+    workshop = Path(tempfile.mkdtemp(prefix="workshop-", dir=folder))
     try:
         compiled = _make(workshop, progress)
         load(new_engine(), compiled).close()  # or every worker would build it again, in vain
