@@ -14,6 +14,7 @@ from grader.cores import cores
 from grader.model import limits
 from grader.sandbox.launch import Sandbox
 from tests import impatient
+from tests.site_visit import served
 from tests.tables import ROOT
 
 # As if the environment were activated: nbgrader looks for `alembic` on the PATH.
@@ -42,6 +43,8 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.path.name in ("test_sandbox.py", "test_wasm.py"):  # one worker builds for both
                 item.add_marker(pytest.mark.xdist_group("sandboxes"))
+            elif item.path.name.startswith("test_site"):
+                item.add_marker(pytest.mark.xdist_group("site"))
             elif item.path.name != "test_tables.py":
                 item.add_marker(pytest.mark.xdist_group(item.path.stem))
     gc.freeze()  # or each collection of garbage would walk all that has been imported
@@ -132,6 +135,23 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """Built once, in a subfolder of a web space. Gives its folder and its address."""
+    require(shutil.which("npm"), "npm on PATH")
+    space = tmp_path_factory.mktemp("web")
+    gridwalk("site", space / "~a teacher/course", code=0)
+    with served(space) as address:
+        yield space / "~a teacher/course", f"{address}~a%20teacher/course/"
+
+
+@pytest.fixture
+def profile(browser):
+    """A browser that has stored nothing."""
+    with browser.new_context() as context:
+        yield context
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ STATUS_STYLES = {
 class Line(NamedTuple):
     text: str = ""
     style: str = ""
+    runs_on: bool = False  # from the line before, so a page may join the two
 
 
 def harmless(text: str) -> str:
@@ -58,7 +59,7 @@ def wrapped(text: str, indent: str = "", style: str = "", first: str | None = No
         break_on_hyphens=False,
         break_long_words=False,
     )
-    return [Line(row.replace("\xa0", " "), style) for row in rows]
+    return [Line(row.replace("\xa0", " "), style, number > 0) for number, row in enumerate(rows)]
 
 
 def drawn(pictures: Sequence[Picture], indent: str = "    ") -> list[Line]:

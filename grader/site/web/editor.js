@@ -1,6 +1,12 @@
 // CodeMirror, with a tab for each file.
 
-import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentLess,
+  indentMore,
+} from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import {
   bracketMatching,
@@ -9,32 +15,13 @@ import {
   syntaxHighlighting,
 } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorState } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { byId, element } from "./dom.js";
+import { hangingLines, markedLines, setMarks } from "./lines.js";
 
 /** @import { Mark, Texts } from "./types.js" */
-
-/** @type {import("@codemirror/state").StateEffectType<Mark[]>} */
-const setMarks = StateEffect.define();
-
-const markedLines = StateField.define({
-  create: () => Decoration.none,
-  update(shown, { changes, effects, newDoc }) {
-    const marks = effects.find((effect) => effect.is(setMarks))?.value;
-    if (!marks) return shown.map(changes);
-    const lines = marks
-      .filter(({ line }) => line >= 1 && line <= newDoc.lines)
-      .map(({ line, proven }) => {
-        const title = proven ? "One change here makes every case pass" : "The check points here";
-        const look = Decoration.line({ class: proven ? "proven" : "pointed", attributes: { title } });
-        return look.range(newDoc.line(line).from);
-      });
-    return Decoration.set(lines, true);
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
 
 export class Editor {
   file = "";
@@ -167,6 +154,7 @@ export class Editor {
         history(),
         markedLines,
         EditorView.lineWrapping,
+        hangingLines,
         EditorView.contentAttributes.of({
           "aria-label": `Code of ${file}`,
           "aria-describedby": "keys",

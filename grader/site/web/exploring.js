@@ -67,7 +67,7 @@ export class Exploring {
       const { html } = await ask("watch", { work: work.texts, id, sketch });
       if (id !== progress.current.id) return;
       showHtml(byId("film"), html);
-      byId("film").scrollIntoView({ block: "nearest" });
+      byId("film").scrollIntoView({ block: "start" });
       return "It has run.";
     });
   }

@@ -101,7 +101,10 @@ export async function studentsInterpreter(files, course, echo) {
   };
   pyodide.setInterruptBuffer(/** @type {any} */ (signals));
 
-  const save = () => ({ memory: machine.HEAPU8.slice(0, machine._sbrk(0)), files: [...FS.streams] });
+  const save = () => ({
+    memory: machine.HEAPU8.slice(0, machine._sbrk(0)),
+    files: [...FS.streams],
+  });
   const stack = machine.stackSave();
   const fresh = save();
   /** @type {{ paused: typeof fresh } | null} */

@@ -5,12 +5,22 @@ import { byId, tabs } from "./dom.js";
 /** @import { Exercise } from "./types.js" */
 
 const showLesson = tabs(byId("lesson-tabs"));
+/** @type {Exercise | null} */
+let latest = null;
+
+byId("fold").onclick = () => {
+  const folded = document.body.classList.toggle("folded");
+  byId("fold").textContent = folded ? "Show lesson" : "Hide lesson";
+  byId("fold").setAttribute("aria-expanded", `${!folded}`);
+  if (!folded && latest) turnTo(latest);
+};
 
 /**
  * Turns to where the lesson begins to lead up to the exercise: just after the one before it.
  * @param {Exercise} exercise
  */
 export function turnTo(exercise) {
+  latest = exercise;
   const lesson = document.getElementById(`lesson-${exercise.lesson}`);
   if (!lesson) return;
   showLesson(lesson.id);

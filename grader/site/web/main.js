@@ -49,7 +49,8 @@ function showView(view) {
 }
 
 function showFiles() {
-  editor.setFiles(work.texts, Object.keys(course.stubs));
+  const usual = course.exercises.map(({ file }) => file);
+  editor.setFiles(work.texts, usual);
   checking.workChanged();
 }
 

@@ -3,8 +3,6 @@
 // A new version takes over only once every tab of the old one is closed, since those still need
 // the old files. The page itself comes from the network first, so a reload shows the new version.
 
-/* global SITE */
-
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const HOME = worker.registration.scope;
 const CACHE = `${HOME}${SITE.app}/`;

@@ -96,7 +96,7 @@ export class Tasks {
     let words = this.#doing;
     if (this.#loaded !== null) {
       const stage = this.#loaded < 1 ? "Loading Python" : "Starting Python";
-      words = busy ? `${stage} first…` : `${words} ${stage}. You can read and type meanwhile.`;
+      words = busy ? `${stage} first…` : `${words} ${stage}. You can type already.`;
       if (this.#loaded < 1) bar.value = this.#loaded;
       else bar.removeAttribute("value");
     }

@@ -90,5 +90,7 @@ export interface Version {
 }
 
 declare global {
+  /** In `offline.js` only. */
+  const SITE: { app: string; files: string[] };
   const gridwalkReplay: { start(root: Element): Promise<unknown> };
 }

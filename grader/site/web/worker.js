@@ -43,7 +43,7 @@ async function load(course) {
   const desk = grader.runPython(OPEN_THE_DESK)(start, (/** @type {string} */ place) =>
     tell({ kind: "reached", place }),
   );
-  onmessage = ({ data }) => {
+  self.onmessage = ({ data }) => {
     prints = letters = 0;
     try {
       tell({ kind: "answer", json: desk(data) });
@@ -59,4 +59,4 @@ function fail(error) {
   tell({ kind: "failed", why: `${error}`.trim().split("\n").at(-1) ?? "" });
 }
 
-onmessage = ({ data }) => load(data).catch(fail);
+self.onmessage = ({ data }) => load(data).catch(fail);

@@ -1,0 +1,245 @@
+"""A student on the site, in Chromium."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from platformdirs import user_cache_path
+
+from grader.site.packages import fetched
+from tests.commands import called, with_cases
+from tests.conftest import write_files
+from tests.grading import appended, edited
+from tests.site_visit import Visit
+from tests.tables import ROOT, SOLUTIONS
+from tests.test_class_run import rows_in
+from tests.test_new_exercise import BACKWARDS, EXAMPLE, RIGHT
+
+STACK = SOLUTIONS | edited("maze.py", ("queue.popleft()", "queue.pop()"))
+MARKUP = "<img src=x onerror=alert(1)>"
+slow = pytest.mark.slow
+
+
+def test_from_an_empty_browser_to_a_file_that_grade_scores_the_same(
+    site, profile, tmp_path, confined
+):
+    asked = []
+    profile.on("request", lambda request: asked.append(request.url))
+    visit = Visit(profile, site[1])
+    for file, text in SOLUTIONS.items():
+        visit.write(file, text)
+    visit.press("check-all")
+    assert visit.text("score") == "Score: 100/100, and 10 bonus points"
+    assert "3604" in visit.text("overview")
+    write_files(tmp_path, {"class/made-up.zip": visit.download("pack")})
+    assert "100/100" in visit.text("message")
+
+    called("pack", cwd=write_files(tmp_path / "work", SOLUTIONS), code=0)
+    (packed,) = (tmp_path / "work").glob("*.zip")
+    assert packed.read_bytes() == (tmp_path / "class/made-up.zip").read_bytes()
+    called("grade", "class", "--out", with_cases(tmp_path / "out"), cwd=tmp_path, code=0)
+    assert [row["total"] for row in rows_in(tmp_path / "out").values()] == ["100"]
+    assert [url for url in asked if not url.startswith((site[1], "blob:"))] == []
+    assert visit.problems == []
+
+
+@pytest.fixture(scope="module")
+def shared(site, browser):
+    with browser.new_context() as context:
+        yield Visit(context, site[1])
+
+
+@pytest.fixture
+def student(shared):
+    """One page for all, since Python takes seconds to load."""
+    shared.open(STACK)
+    yield shared
+    problems, shared.problems[:] = [*shared.problems], []
+    assert problems == []
+
+
+@slow
+def test_a_failure_has_its_example_its_line_and_its_hints(student):
+    assert "The answer is 5, but a path of 3 cells exists." in student.check("bfs")
+    assert student.page.inner_text("#editor .proven").strip() == "cell = queue.pop()"
+    student.press("hints-tab")
+    while student.page.is_visible("#hint"):
+        assert "cell = queue.popleft()" not in student.text("hints")
+        student.press("hint")
+    assert "cell = queue.popleft()" in student.text("hints")
+
+
+@slow
+def test_a_result_says_when_the_code_has_changed_since(student):
+    student.press("check-all")
+    assert "84/100" in student.text("score")
+    student.write("maze.py", SOLUTIONS["maze.py"])
+    student.turn_to("bfs")
+    assert student.text("score") == ""
+    assert student.page.is_visible("#outdated")
+    assert student.page.locator("#editor .proven").count() == 0
+
+
+@slow
+def test_prints_of_a_case_and_of_a_file(student):
+    student.open(
+        appended("maze.py", "def bfs(grid, *_):\n    print('rows', len(grid))\nprint('top')\n1 / 0")
+    )
+    student.turn_to("bfs")
+    student.press("prints-tab", "debug")
+    assert student.text("printed").startswith("rows ")
+    student.press("run")
+    assert student.text("printed").startswith("top Traceback")
+    assert student.text("printed").endswith("ZeroDivisionError: division by zero")
+
+
+@slow
+def test_a_search_runs_on_a_drawn_maze_and_from_a_picked_square(student):
+    student.open(SOLUTIONS)
+    student.turn_to("bfs")
+    student.press("watch-tab", "watch-sketch")
+    assert "It answered 6 after" in student.text("film")
+    student.page.click("#sketch [aria-label='(1, 1): open']")
+    student.press("watch-sketch")
+    assert "It answered None after 3 steps" in student.text("film")
+    student.turn_to("find_tour")
+    student.page.click("#sketch [aria-label='(2, 2): open']")
+    student.page.check("#sketch [value=warnsdorff]")
+    student.press("watch-sketch")
+    assert "Step 1 of 25: (2, 2)" in student.text("film")
+
+
+@slow
+def test_the_tables_come_from_the_students_code(student):
+    student.open(SOLUTIONS)
+    student.press("tables-tab", "tabulate")
+    theirs = student.page.locator("#tabled b").all_inner_texts()
+    assert {"3604", "29976", "104"} <= set(theirs)
+    student.open(STACK)
+    student.press("tables-tab", "tabulate")
+    assert "3604" not in student.page.locator("#tabled b").all_inner_texts()
+
+
+@slow
+def test_stop_ends_an_endless_loop_and_the_page_stays_alive(student):
+    student.open(appended("maze.py", "def bfs(*_):\n    return sum(iter(int, 1))"))
+    student.page.click("#check-all")
+    student.page.wait_for_selector("#activity:has-text('Checking bfs')")
+    student.write("maze.py", SOLUTIONS["maze.py"])
+    student.press("stop")
+    assert "16/16 passed" in student.check("bfs")
+
+
+@slow
+def test_a_students_text_stays_text(student):
+    failing = f"def bfs(*_):\n    print({MARKUP!r})\n    raise ValueError({MARKUP!r})"
+    assert MARKUP in student.open({f"{MARKUP}.py": "x = 1"} | appended("maze.py", failing))
+    assert MARKUP in student.check("bfs")
+    student.press("prints-tab", "debug")
+    assert MARKUP in student.text("printed") and MARKUP in student.text("after-prints")
+    student.press("watch-tab", "watch-example", "tables-tab", "tabulate")
+    assert student.page.locator("main img").count() == 0
+    student.page.get_by_role("button", name=f"{MARKUP}.py").click()
+    student.press("more", "close-file")
+    assert student.text("files") == "maze.py knight.py"
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+MINE = f"# Zoë\n{SOLUTIONS['maze.py']}"
+
+
+@slow
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"maze.py": MINE.replace("\n", "\r\n").encode("utf-16")},
+        {"Maze (1).PY.txt": MINE.encode("utf-8-sig")},
+        {"work.ZIP": zipped({"my work/maze.py": MINE, "__MACOSX/._maze.py": "\0"})},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_files_open_as_people_save_them(student, files):
+    assert "Opened maze.py." in student.open(files)
+    assert student.code("maze.py") == MINE
+
+
+@slow
+@pytest.mark.parametrize("name", ["work.zip", "essay.docx", "maze.py"])
+def test_a_file_that_cannot_be_opened_is_named_and_changes_nothing(student, name):
+    assert f"{name} was not opened" in student.open({name: b"PK\x03\x04\0\0\xff\xfe\0"})
+    assert student.code("maze.py") == STACK["maze.py"]
+
+
+@slow
+def test_starting_again_keeps_what_was_there(student):
+    student.turn_to("bfs")
+    student.press("more", "reset")
+    assert "not started" in student.check("bfs")
+    assert "passed" in student.check("waves")
+    student.press("more")
+    student.page.click("#versions summary")
+    student.page.click("#versions button")
+    assert student.code("maze.py") == STACK["maze.py"]
+
+
+@slow
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 1366), ("light", 390)])
+def test_axe_finds_nothing_serious_and_nothing_is_too_wide(student, scheme, width):
+    version = json.loads((ROOT / "package.json").read_bytes())["devDependencies"]["axe-core"]
+    axe = fetched({"axe-core": version}, user_cache_path("gridwalk") / "axe", print)["axe-core"]
+    student.page.evaluate(axe["axe.min.js"].decode())
+    student.page.emulate_media(color_scheme=scheme)
+    student.page.set_viewport_size({"width": width, "height": 800})
+    views = ("check-all", "hints-tab", "prints-tab debug", "watch-tab watch-sketch")
+    findings = []
+    for buttons in (*views, "tables-tab tabulate", "lesson-tab-2", "more"):
+        student.press(*buttons.split())
+        findings += [
+            (buttons, finding["id"], finding["nodes"][0]["html"])
+            for finding in student.page.evaluate("axe.run()")["violations"]
+            if finding["impact"] in ("serious", "critical")
+        ]
+        assert student.page.evaluate("document.documentElement.scrollWidth") == width
+    student.page.keyboard.press("Escape")
+    assert findings == []
+
+
+@slow
+def test_the_keyboard_checks_and_leaves_the_editor(student):
+    student.turn_to("bfs")
+    student.page.focus(".cm-content")
+    student.page.keyboard.press("Control+Enter")
+    student.until_idle()
+    assert "0/16" in student.text("outcome")
+    student.page.keyboard.press("Escape")
+    student.page.keyboard.press("Tab")
+    assert student.page.evaluate("document.activeElement.id") == "check"
+
+
+@slow
+def test_a_config_and_an_own_exercise_reach_the_site(site, profile, tmp_path):
+    config = f"reveal_edits = false\nleave_out = ['dead_end']\n{EXAMPLE['course.toml']}"
+    write_files(tmp_path, EXAMPLE | {"course.toml": config})
+    called("site", site[0].with_name("own"), "--config", "course.toml", cwd=tmp_path, code=0)
+    visit = Visit(profile, f"{site[1]}../own/")
+    assert "dead_end" not in visit.text("exercises")
+    visit.open(BACKWARDS | {"maze.py": STACK["maze.py"]})
+    assert "wire-backwards" in visit.check("wire")
+    assert "Lee's router" in visit.text("lesson")
+    assert "One change there" in visit.check("bfs")
+    visit.press("hints-tab")
+    while visit.page.is_visible("#hint"):
+        visit.press("hint")
+    assert "cell = queue.popleft()" not in visit.text("hints")
+    visit.open(SOLUTIONS | {"wire.py": RIGHT["wire.py"]})
+    visit.press("check-all")
+    assert visit.text("score") == "Score: 112/112"
+    assert visit.problems == []
