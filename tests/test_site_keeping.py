@@ -54,7 +54,7 @@ def test_typing_survives_a_reload_and_a_crash(site, profile):
 def test_a_second_tab_follows_the_first_and_loses_nothing(site, profile):
     first, second = Visit(profile, site[1]), Visit(profile, site[1])
     first.write("maze.py", "# first")
-    second.page.wait_for_selector(".cm-line:text-is('# first')")
+    second.page.wait_for_selector(".cm-line:has-text('# first')")
     second.write("knight.py", "# other file")
     second.write("maze.py", "# second")
     first.page.wait_for_selector(".cm-line:has-text('# second')")

@@ -27,7 +27,8 @@ def test_from_an_empty_browser_to_a_file_that_grade_scores_the_same(
     asked = []
     profile.on("request", lambda request: asked.append(request.url))
     visit = Visit(profile, site[1])
-    for file, text in SOLUTIONS.items():
+    work = dict(sorted(SOLUTIONS.items()))  # a pack keeps the order in which files were saved
+    for file, text in work.items():
         visit.write(file, text)
     visit.press("check-all")
     assert visit.text("score") == "Score: 100/100, and 10 bonus points"
@@ -35,7 +36,7 @@ def test_from_an_empty_browser_to_a_file_that_grade_scores_the_same(
     write_files(tmp_path, {"class/made-up.zip": visit.download("pack")})
     assert "100/100" in visit.text("message")
 
-    called("pack", cwd=write_files(tmp_path / "work", SOLUTIONS), code=0)
+    called("pack", cwd=write_files(tmp_path / "work", work), code=0)
     (packed,) = (tmp_path / "work").glob("*.zip")
     assert packed.read_bytes() == (tmp_path / "class/made-up.zip").read_bytes()
     called("grade", "class", "--out", with_cases(tmp_path / "out"), cwd=tmp_path, code=0)
@@ -182,7 +183,7 @@ def test_a_file_that_cannot_be_opened_is_named_and_changes_nothing(student, name
 def test_starting_again_keeps_what_was_there(student):
     student.turn_to("bfs")
     student.press("more", "reset")
-    assert "not started" in student.check("bfs")
+    assert "Not started" in student.check("bfs")
     assert "passed" in student.check("waves")
     student.press("more")
     student.page.click("#versions summary")

@@ -41,7 +41,8 @@ def for_the_grader(course: Course, kit: Files) -> bytes:
 
 def for_the_student(kit: Files) -> bytes:
     """No case and no expected value is in it."""
-    files = {name: data for name, data in kit.items() if name.startswith(_WITH_THE_STUDENTS_CODE)}
+    names = (name for name in kit if name.startswith(_WITH_THE_STUDENTS_CODE))
+    files = {name: kit[name] for name in names if name.endswith(".py")}
     packages = {parent for name in files for parent in PurePosixPath(name).parents[:-1]}
     return _zipped(files | {f"{package}/__init__.py": b"" for package in packages})
 

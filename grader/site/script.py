@@ -1,6 +1,7 @@
 """The driver behind "Run file": it runs a file as `python maze.py` would."""
 
 import linecache
+import random
 import sys
 import traceback
 from collections.abc import Mapping
@@ -34,10 +35,15 @@ class _Files:
         exec(compile(text, file, "exec", dont_inherit=True), vars(module))
 
 
+def _is_ours(file: str) -> bool:
+    return file == "<gridwalk>" or "/grader/sandbox/" in file
+
+
 def drive(function: Any, bench: Any, texts: Mapping[str, str], file: str) -> None:
     files = _Files(texts)
     sys.meta_path.insert(0, files)
     sys.argv = [file]
+    random.seed()  # a check fixes the seed
     main = sys.modules["__main__"] = ModuleType("__main__")
     try:
         files.run(file, main)
@@ -48,7 +54,7 @@ def drive(function: Any, bench: Any, texts: Mapping[str, str], file: str) -> Non
         raise
     except Exception as error:
         told = traceback.TracebackException.from_exception(error)
-        told.stack[:] = [frame for frame in told.stack if frame.filename != "<gridwalk>"]
+        told.stack[:] = [frame for frame in told.stack if not _is_ours(frame.filename)]
         print(*told.format(), sep="", end="")
     finally:
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 The grader never imports this. `interpreters.js` calls `turn`.
 """
 
+import asyncio
 import gc
 import importlib
 import io
@@ -61,6 +62,10 @@ def prepare() -> tuple[int, int]:
     """The address of the function that takes a turn, and the signal that asks where it is."""
     for name in _COMMON_MODULES:
         importlib.import_module(name)
+    # Pyodide's own loop is the page's, and is always running.
+    vars(asyncio)["run"] = asyncio.runners.run
+    vars(asyncio.events)["_event_loop_policy"] = None
+    asyncio._set_running_loop(None)
     sys.path[:] = [path for path in sys.path if path.startswith("/lib/")]
     sys.meta_path[:] = [finder for finder in sys.meta_path if isinstance(finder, type)]
     for name in [name for name in sys.modules if name.partition(".")[0] in _NOT_STANDARD]:
