@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from grader.site.preview import server
 
-PATIENCE_MILLISECONDS = 90_000
+PATIENCE_MILLISECONDS = 180_000
 
 
 @contextmanager

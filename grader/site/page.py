@@ -48,6 +48,7 @@ def index_page(
         "index.html",
         app=app,
         import_map=import_map,
+        scripts=modules.values(),
         import_map_digest=base64.b64encode(hashlib.sha256(import_map.encode()).digest()).decode(),
         data=data,
         course=course,

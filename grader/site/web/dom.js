@@ -28,7 +28,7 @@ export function element(tag, properties = {}, ...children) {
  */
 export function showHtml(holder, html) {
   holder.innerHTML = html;
-  gridwalkReplay.start(holder);
+  return gridwalkReplay.start(holder);
 }
 
 /**

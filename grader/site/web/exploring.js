@@ -66,7 +66,7 @@ export class Exploring {
       byId("film").replaceChildren();
       const { html } = await ask("watch", { work: work.texts, id, sketch });
       if (id !== progress.current.id) return;
-      showHtml(byId("film"), html);
+      await showHtml(byId("film"), html);
       byId("film").scrollIntoView({ block: "start" });
       return "It has run.";
     });

@@ -96,7 +96,10 @@ function onSaved(trouble) {
 /** After Python has loaded, so that the two do not download the same files side by side. */
 async function keepOffline() {
   try {
-    await navigator.serviceWorker.register("offline.js");
+    const registration = await navigator.serviceWorker.register("offline.js");
+    await registration.update().catch(() => {}); // which fails offline
+    const { installing } = registration;
+    if (installing) await new Promise((done) => installing.addEventListener("statechange", done));
     await navigator.serviceWorker.ready;
     byId("offline").textContent = "This page now works offline too.";
   } catch {

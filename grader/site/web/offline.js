@@ -27,9 +27,17 @@ async function dropEarlierVersions() {
   await worker.clients.claim();
 }
 
+/** A version's page is kept last of all, so the version that it names is whole. */
+async function newestPage() {
+  for (const cacheName of (await caches.keys()).reverse()) {
+    const kept = await caches.match(HOME, { cacheName });
+    if (kept) return kept;
+  }
+}
+
 /** @param {Request} request */
 async function page(request) {
-  const kept = await caches.match(HOME, { cacheName: CACHE });
+  const kept = await newestPage();
   const fresh = fetch(request, { cache: "no-cache" });
   if (!kept) return fresh;
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MILLISECONDS));

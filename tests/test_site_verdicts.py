@@ -1,0 +1,40 @@
+"""The tables' programs get the same verdicts in the browser. `tests.evidence.browser` runs all."""
+
+import pytest
+
+from tests.site_verdicts import Worker, facts, native_verdicts
+from tests.tables import CORRECT, TROUBLED, WRONG
+
+pytestmark = pytest.mark.slow
+
+UNUSUAL = ("asyncio", "thread")
+TROUBLES = (
+    *("endless-loop", "endless-loop-in-c", "endless-recursion", "endless-allocation", "blocks"),
+    *("os-exit", "noisy", "writes-on-every-descriptor", "leftover-junk", "leftover-sleep"),
+)
+
+
+@pytest.fixture(scope="module")
+def worker(site, browser):
+    with browser.new_context() as context:
+        yield Worker(context, site[1], site[0])
+
+
+@pytest.mark.parametrize(
+    "entry", [e for e in CORRECT if any(word in e.name for word in UNUSUAL)], ids=str
+)
+def test_correct_program(entry, worker):
+    assert {verdict["status"] for verdict in worker.verdicts(entry)} == {"passed"}
+
+
+@pytest.mark.parametrize("entry", WRONG[::25], ids=str)
+def test_wrong_program_with_its_proven_line(entry, worker, sandbox):
+    native = native_verdicts(sandbox, entry, with_mends=True)
+    assert facts(worker.verdicts(entry, with_mends=True)) == facts(native)
+
+
+@pytest.mark.parametrize("entry", [e for e in TROUBLED if e.name in TROUBLES], ids=str)
+def test_troubled_program_costs_only_its_exercise(entry, worker):
+    verdict, after = worker.verdicts(entry)
+    assert (verdict["status"], after["status"]) == (entry.fields["status"], "passed")
+    assert entry.fields.get("says", "") in " ".join(verdict["message"].split())
