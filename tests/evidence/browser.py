@@ -70,9 +70,8 @@ def time_checks(context, address, scratch):
         here, native = map(statistics.median, zip(*rounds, strict=True))
         line(title, f"{here:.2f} s", f"{here / native:.2f}x native", "4x")
         if not code:
-            line(
-                "  the visit's first", f"{rounds[0][0]:.2f} s", f"{rounds[0][0] / native:.2f}x", ""
-            )
+            first = rounds[0][0]
+            line("  the first of a visit", f"{first:.2f} s", f"{first / native:.2f}x native", "4x")
 
 
 def main():
