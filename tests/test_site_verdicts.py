@@ -8,6 +8,7 @@ from tests.tables import CORRECT, TROUBLED, WRONG
 pytestmark = pytest.mark.slow
 
 UNUSUAL = ("asyncio", "thread")
+RECURSES_THROUGH_C = [entry for entry in WRONG if entry.name == "visited-stays-empty"]
 TROUBLES = (
     *("endless-loop", "endless-loop-in-c", "endless-recursion", "endless-allocation", "blocks"),
     *("os-exit", "noisy", "writes-on-every-descriptor", "leftover-junk", "leftover-sleep"),
@@ -27,7 +28,7 @@ def test_correct_program(entry, worker):
     assert {verdict["status"] for verdict in worker.verdicts(entry)} == {"passed"}
 
 
-@pytest.mark.parametrize("entry", WRONG[::25], ids=str)
+@pytest.mark.parametrize("entry", [*WRONG[::25], *RECURSES_THROUGH_C], ids=str)
 def test_wrong_program_with_its_proven_line(entry, worker, sandbox):
     native = native_verdicts(sandbox, entry, with_mends=True)
     assert facts(worker.verdicts(entry, with_mends=True)) == facts(native)

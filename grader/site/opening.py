@@ -60,6 +60,8 @@ def _scripts(name: str, data: bytes, wanted: Wanted, said: list[str]) -> Iterato
         module = read_module(path, text)
         if module.is_notebook:
             raise UserError("The editor takes no notebook. Export it as a .py file, and open that.")
+        if not text.strip() and len(files) == 1:
+            raise UserError("It is empty.")
         yield module
 
 

@@ -32,6 +32,8 @@ _COMMON_MODULES = ("copy", "dataclasses", "fractions", "heapq", "pprint", "queue
 _NOT_STANDARD = ("grader", "wit_world", "js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core")
 _WHERE = signal.SIGTERM
 
+_serving: list[Guest] = []
+
 
 class _Echoed(Printed):
     def write(self, data: Any) -> int:
@@ -54,12 +56,19 @@ def _serve() -> Iterator[None]:
         child.stop_at(frame)
 
     signal.signal(_WHERE, say_where)
+    _serving.append(child)
     yield from in_turns(child)
     host.leave()
 
 
-def prepare() -> tuple[int, int]:
-    """The address of the function that takes a turn, and the signal that asks where it is."""
+def overflowed() -> None:
+    """The browser's stack has run out, as it does long before Python's in recursion through C."""
+    sys.settrace(None)
+    _serving[0].stop_at(sys._getframe(), "recursion")
+
+
+def prepare() -> tuple[int, int, int]:
+    """The addresses of `turn` and `overflowed`, and the signal that asks where the code is."""
     for name in _COMMON_MODULES:
         importlib.import_module(name)
     # Pyodide's own loop is the page's, and is always running.
@@ -73,7 +82,7 @@ def prepare() -> tuple[int, int]:
     lacks.install(sys.stdlib_module_names)
     gc.collect()
     gc.freeze()
-    return id(turn), _WHERE.value
+    return id(turn), id(overflowed), _WHERE.value
 
 
 turn = _serve().__next__

@@ -172,8 +172,8 @@ class Child:
             self.stop_at(sys._current_frames().get(threading.main_thread().ident or 0))
         _leave(0)
 
-    def stop_at(self, frame: FrameType | None) -> NoReturn:
-        self.give_up("stopped", "", _stack(frame))
+    def stop_at(self, frame: FrameType | None, kind: str = "stopped") -> NoReturn:
+        self.give_up(kind, "", _stack(frame))
 
 
 def _numbered_lines(job: dict[str, Any]) -> dict[tuple[str, int], str]:

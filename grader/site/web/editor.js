@@ -16,7 +16,7 @@ import {
 } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { byId, element } from "./dom.js";
 import { hangingLines, markedLines, setMarks } from "./lines.js";
@@ -151,6 +151,7 @@ export class Editor {
         bracketMatching(),
         syntaxHighlighting(classHighlighter),
         lineNumbers(),
+        highlightSpecialChars({ addSpecialChars: /\u00a0/ }), // pasted from a page, and not Python
         history(),
         markedLines,
         EditorView.lineWrapping,

@@ -10,6 +10,7 @@
 const TICK_MILLISECONDS = 100;
 const PAGE_BYTES = 1 << 16;
 const READ_ONLY = 0o555;
+const ROOM_FOR_THE_GRADER = Array(5000).fill(0); // as arguments, 40 kB of stack
 
 /** Thrown through the student's interpreter, where no Python code can catch it. */
 class Ended extends Error {}
@@ -85,7 +86,7 @@ export async function studentsInterpreter(files, course, echo) {
     if (kind === "x") throw new Ended();
     if (kind === "m" && listen("message", decoder.decode(bytes)) === "end") throw new Ended();
   });
-  const [turnAddress, whereSignal] = pyodide
+  const [turnAddress, overflowAddress, whereSignal] = pyodide
     .runPython("from grader.sandbox.browser.guest import prepare; prepare()")
     .toJs();
   for (const folder of ["/", "/tmp", FS.cwd()]) FS.chmod(folder, READ_ONLY);
@@ -110,6 +111,15 @@ export async function studentsInterpreter(files, course, echo) {
   /** @type {{ paused: typeof fresh } | null} */
   let inMemory = null;
 
+  /** @param {number} address of a Python function */
+  function call(address) {
+    try {
+      return machine._PyObject_CallNoArgs(address) ? "paused" : "died";
+    } catch (error) {
+      return /call stack|recursion/.test(`${error}`) ? "recursion" : "died";
+    }
+  }
+
   return function start(/** @type {{ toJs(): Uint8Array }} */ given) {
     const orders = given.toJs();
     const job = { paused: fresh };
@@ -130,13 +140,16 @@ export async function studentsInterpreter(files, course, echo) {
     /** @param {Listen} listener */
     function turn(listener) {
       if (inMemory !== job) enter();
-      listen = listener;
-      try {
-        return machine._PyObject_CallNoArgs(turnAddress) ? "paused" : "died";
-      } catch (error) {
-        close();
-        return /call stack|recursion/.test(`${error}`) ? "recursion" : "died";
-      }
+      listen = (event, text) => {
+        // The stack is shared, and must run out here, not inside the grader's interpreter.
+        Math.max(...ROOM_FOR_THE_GRADER);
+        return listener(event, text);
+      };
+      const outcome = call(turnAddress);
+      // Python's own record of its calls is still whole, so it can say where it was.
+      if (outcome === "recursion") call(overflowAddress);
+      if (outcome !== "paused") close();
+      return outcome;
     }
     return { turn, close };
   };
