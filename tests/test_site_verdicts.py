@@ -8,7 +8,8 @@ from tests.tables import CORRECT, TROUBLED, WRONG
 pytestmark = pytest.mark.slow
 
 UNUSUAL = ("asyncio", "thread")
-RECURSES_THROUGH_C = [entry for entry in WRONG if entry.name == "visited-stays-empty"]
+NAMED = {str(entry): entry for entry in WRONG}
+EDITS_RECURSE_ENDLESSLY = NAMED["find_tour/top-two"]
 TROUBLES = (
     *("endless-loop", "endless-loop-in-c", "endless-recursion", "endless-allocation", "blocks"),
     *("os-exit", "noisy", "writes-on-every-descriptor", "leftover-junk", "leftover-sleep"),
@@ -28,10 +29,16 @@ def test_correct_program(entry, worker):
     assert {verdict["status"] for verdict in worker.verdicts(entry)} == {"passed"}
 
 
-@pytest.mark.parametrize("entry", [*WRONG[::25], *RECURSES_THROUGH_C], ids=str)
+@pytest.mark.parametrize("entry", [*WRONG[::25], EDITS_RECURSE_ENDLESSLY], ids=str)
 def test_wrong_program_with_its_proven_line(entry, worker, sandbox):
     native = native_verdicts(sandbox, entry, with_mends=True)
     assert facts(worker.verdicts(entry, with_mends=True)) == facts(native)
+
+
+def test_recursion_through_c_gets_its_cause_and_place(worker):
+    (verdict,) = worker.verdicts(NAMED["find_tour/visited-stays-empty"])
+    assert verdict["mistake"] == "squares-never-marked"
+    assert "recursed too deeply at knight.py, line 85" in verdict["message"]
 
 
 @pytest.mark.parametrize("entry", [e for e in TROUBLED if e.name in TROUBLES], ids=str)
