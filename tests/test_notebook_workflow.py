@@ -19,6 +19,8 @@ from tests.conftest import require, require_module, write_files
 from tests.nbgrader_commands import nbgrader_at
 from tests.test_notebook_live import notebook  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 NAME = "gridwalk.ipynb"
 # The scores that their functions deserve.
 EXPECTED = {"right": 100, "partly": 26, "blank": 0, "damaged": 26, "renamed": 26, "script": 8}
@@ -217,7 +219,6 @@ def test_a_renamed_notebook_gets_its_feedback(course):
     assert (page.name, page.read_text("utf-8")) == ("my work.html", feedback(course, "right"))
 
 
-@pytest.mark.slow
 def test_the_instructors_own_tests_are_run_with_no_kernel(course, tmp_path):
     import nbformat
 
