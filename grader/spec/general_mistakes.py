@@ -95,7 +95,7 @@ def answer_never_returned(e: Evidence) -> bool:
     return bool(e.wrong) and every(e.trials, lambda t: not t.fault and t.raw is None)
 
 
-_NONE_MISUSED = "(?=.*NoneType).*(not iterable|non-iterable|has no len|not subscriptable)"
+_NONE_MISUSED = "(?=.*NoneType).*(not (iterable|a container|subscriptable)|non-iterable|has no len)"
 LAST.include([_error("none-used-as-a-collection", _NONE_MISUSED, "None is used as a collection.")])
 
 
