@@ -16,9 +16,13 @@ from grader.errors import UserError
 from grader.feedback.text import message
 from grader.model import limits
 from grader.sandbox.job import Call
+from tests.commands import called, with_cases
+from tests.conftest import write_files
 from tests.evidence.runners import NEED_CTYPES, verdicts
 from tests.grading import appended, graded, statuses
 from tests.tables import CORRECT, ROOT, TROUBLED, WRONG
+from tests.test_class_run import FIRST_THREE, rows_in
+from tests.test_cluster import cluster  # noqa: F401
 from tests.test_sandbox import error_of, observe, run
 from tests.test_tables import check_troubled
 
@@ -26,6 +30,7 @@ pytestmark = pytest.mark.slow
 
 WAITED_OUT = ("endless-loop", "blocks", "leftover-")
 SAMPLE = [e for e in CORRECT if e.name in ("threads-and-queues", "asyncio")] + WRONG[::40]
+SAMPLE += [e for e in WRONG if e.mistake == "none-used-as-a-collection"]  # 3.14 words it anew
 
 
 @pytest.mark.parametrize("entry", [e for e in TROUBLED if e not in NEED_CTYPES], ids=str)
@@ -176,6 +181,32 @@ def test_a_class_run_gives_no_total_for_what_it_lacks(wasm):
     outcome = grade_files(course, {"maze.py": source}, public_key(course), wasm)
     assert outcome.result is None
     assert outcome.problem.startswith("waves: It uses the module ctypes")
+
+
+NEEDS_MMAP = """
+import mmap
+def waves(*arguments, waves=waves):
+    return mmap.PAGESIZE and waves(*arguments)
+"""
+
+
+def test_on_a_cluster_and_then_on_linux(wasm, cluster, tmp_path):  # noqa: F811
+    address, start_worker = cluster
+    start_worker(GRIDWALK_PORTABLE="1")
+    needs_mmap = FIRST_THREE + NEEDS_MMAP
+    source = write_files(
+        tmp_path / "class", {"ann/maze.py": FIRST_THREE, "ben/maze.py": needs_mmap}
+    )
+    out = with_cases(tmp_path / "out")
+
+    def totals(*options):
+        called("grade", source, "--out", out, *options, code=0)
+        return [row["total"] for row in rows_in(out).values()]
+
+    assert totals("--scheduler", address, "--sandbox=wasm") == ["34", ""]
+    assert totals("--scheduler", address) == ["34", ""]  # the worker's own choice
+    assert "the module mmap" in called("review", out, "ben", code=0).stdout
+    assert totals("--jobs=1") == ["34", "34"]
 
 
 def test_an_import_that_is_not_used_changes_nothing(wasm):

@@ -3,7 +3,7 @@
 import pickle
 import threading
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from grader.classroom import sandboxes
@@ -54,7 +54,11 @@ def run_job(files: Files, terms: Terms) -> Outcome:
     if objection := worker_objection(terms.packed_course, terms.kit, terms.sandbox):
         raise UserError(f"A worker is refused: {objection}.")
     runner = _runner(terms.sandbox)
-    return grade_files(_course(terms.packed_course), files, _key(terms.packed_key), runner)
+    outcome = grade_files(_course(terms.packed_course), files, _key(terms.packed_key), runner)
+    if terms.sandbox is None and outcome.result is None:
+        # It may be a limit of this worker's sandbox. Stored, it would stand for a run on Linux.
+        return replace(outcome, final=False)
+    return outcome
 
 
 def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> Outcome:
