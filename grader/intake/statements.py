@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import CodeType
 
 from grader.intake.ipython import as_python
+from grader.intake.newer_syntax import for_older_python
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 _COMMENT_OR_END = re.compile(rb"\s*(?:#|$)")
@@ -79,7 +80,7 @@ class Compiler:
         return Statement(node, code, self._file, source, line)
 
     def _parse(self, lines: list[str]) -> ast.Module:
-        """Replaces in `lines` the IPython lines that Python stumbles over."""
+        """Replaces in `lines` those that Python stumbles over: IPython's, and a newer one's."""
         while True:
             source = "\n".join(lines) + "\n"
             try:
@@ -87,10 +88,19 @@ class Compiler:
             except SyntaxError as error:
                 self._spare_effort -= len(source)
                 row = (error.lineno or 0) - 1
-                python = as_python(lines[row]) if 0 <= row < len(lines) else None
-                if python is None or self.exhausted:
+                if self.exhausted or not (0 <= row < len(lines) and _reword(lines, row)):
                     raise
-                lines[row] = python
+
+
+def _reword(lines: list[str], row: int) -> bool:
+    if (python := as_python(lines[row])) is not None:
+        lines[row] = python
+        return True
+    for near in range(max(row - 2, 0), row + 1):  # a bad f-string is blamed on what follows it
+        if older := for_older_python(lines[near]):
+            lines[near] = older
+            return True
+    return False
 
 
 def _source(node: ast.stmt, lines: list[bytes], offset: int) -> tuple[str, int]:
