@@ -54,6 +54,11 @@ class Desk:
 
     def prove(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
+        tried = grading.outcome(id).tried
+        if tried and any(
+            t.fault and t.ended_by("timeout") and not t.fault.frames for t in tried.trials
+        ):
+            return self.check(work, id)  # stuck inside C, where each edit would cost a new worker
         return views.checked(proven(grading, grading.result([id])), id)
 
     def total(self, work: Texts) -> Answer:

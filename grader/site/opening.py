@@ -31,16 +31,19 @@ def opened(given: Mapping[str, bytes], work: Mapping[str, str], wanted: Wanted) 
                     said.append(f"Two files are called {module.path}. The first was opened.")
         except UserError as error:
             said.append(f"{name} was not opened. {error}")
-    if not modules:
-        return Opened({}, said)
     changes: dict[str, str | None] = {}
     for path, module in modules.items():
         name = _usual_name(path, wanted)
         name = path if name in modules or name in changes else name
+        is_bare = not (module.attempted | module.imported) & wanted.keys()
+        if is_bare and _is_begun(name, work.get(name, ""), wanted):
+            said.append(f"{path} has no exercise begun, so the {name} that is here was kept.")
+            continue
         changes[name] = decode(module.saved)
         if name != path:
             said.append(f"{path} is now called {name}.")
-    said.insert(0, f"Opened {listed([*changes])}.")
+    if changes:
+        said.insert(0, f"Opened {listed([*changes])}.")
     brought = {id for module in modules.values() for id in module.attempted & wanted.keys()}
     for name in sorted(work.keys() - changes.keys()):
         if _is_replaced(name, work[name], brought, wanted):
@@ -94,11 +97,19 @@ def _is_importable(stem: str) -> bool:
     return all(part.isidentifier() for part in stem.split("/"))
 
 
+def _read(name: str, text: str) -> Module:
+    try:
+        return read_module(name, text.encode(errors="replace"))
+    except UserError:
+        return read_module(name, b"")
+
+
+def _is_begun(name: str, text: str, wanted: Wanted) -> bool:
+    return bool(_read(name, text).attempted & wanted.keys())
+
+
 def _is_replaced(name: str, text: str, brought: set[str], wanted: Wanted) -> bool:
     """Left open, it would be graded in the place of the new work, or only be in the way."""
-    try:
-        module = read_module(name, text.encode())
-    except UserError:
-        return False
+    module = _read(name, text)
     exercises = (module.attempted | module.stubs) & wanted.keys()
     return bool(exercises) and exercises <= brought

@@ -61,5 +61,8 @@ def _ending(fault: Fault | None) -> Iterator[Line]:
         yield Line("It has ended.", "dim")
         return
     where = "".join(f" at {frame.file}, line {frame.line}" for frame in fault.frames[-1:])
+    if fault.kind == "crash":
+        yield Line(f"It crashed{where}: {fault.text}", "red")
+        return
     why = f", for {_STOPPED_FOR[fault.kind]}" if fault.kind in _STOPPED_FOR else ""
     yield Line(f"It was stopped{where}{why}.", "red")

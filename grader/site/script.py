@@ -56,5 +56,6 @@ def drive(function: Any, bench: Any, texts: Mapping[str, str], file: str) -> Non
         told = traceback.TracebackException.from_exception(error)
         told.stack[:] = [frame for frame in told.stack if not _is_ours(frame.filename)]
         print(*told.format(), sep="", end="")
+        raise
     finally:
         sys.stdout.flush()

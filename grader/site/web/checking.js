@@ -1,6 +1,7 @@
 // Checking, and the Result view.
 
 import { byId, element, showHtml } from "./dom.js";
+import { definitionOf } from "./functions.js";
 import { showHints } from "./hints.js";
 
 /** @import { Page } from "./main.js" */
@@ -17,8 +18,9 @@ export class Checking {
   }
 
   one() {
-    const { tasks, work, progress, showView } = this.page;
+    const { tasks, work, progress, editor, showView } = this.page;
     const { id } = progress.current;
+    editor.follow();
     showView("verdict");
     tasks.look(async (ask, doing) => {
       const texts = work.texts;
@@ -30,7 +32,8 @@ export class Checking {
   }
 
   all() {
-    const { tasks, work, progress, showView, turnTo } = this.page;
+    const { tasks, work, progress, editor, showView, turnTo } = this.page;
+    editor.follow();
     showView("verdict");
     this.#dropScore();
     tasks.look(async (ask, doing) => {
@@ -54,11 +57,12 @@ export class Checking {
 
   /** Shows what is known of the exercise in hand. */
   show() {
-    const { progress, editor } = this.page;
+    const { progress, editor, work } = this.page;
     const { id } = progress.current;
     const result = this.#results.get(id);
     const isCurrent = result && this.#isCurrent(result.of);
-    const invitation = `Write ${id}, and press “Check ${id}”.`;
+    const isBegun = definitionOf(id, Object.entries(work.texts))?.isStub === false;
+    const invitation = `${isBegun ? "Press" : `Write ${id}, and press`} “Check ${id}”.`;
     if (result) showHtml(byId("outcome"), result.html);
     else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
     editor.mark(isCurrent ? result.marks : []);
@@ -75,9 +79,7 @@ export class Checking {
 
   /** For work that has been replaced as a whole. */
   forget() {
-    const { progress } = this.page;
     this.#results.clear();
-    for (const { id } of progress.exercises) progress.setStatus(id, "");
     this.show();
   }
 
@@ -109,19 +111,20 @@ export class Checking {
   #keep(id, texts, result) {
     const { progress } = this.page;
     this.#results.set(id, { ...result, of: JSON.stringify(texts) });
-    progress.setStatus(id, result.status);
+    progress.setStatus(id, result.status, texts);
     if (id === progress.current.id) this.show();
   }
 
   /** @param {boolean} passed */
   #offerNext(passed) {
-    const { progress, turnTo } = this.page;
+    const { progress, editor, turnTo } = this.page;
     const later = progress.exercises.slice(progress.exercises.indexOf(progress.current) + 1);
     const next = [...later, ...progress.exercises].find((e) => progress.status(e.id) !== "passed");
     const button = byId("next");
     button.hidden = !(passed && next);
     button.textContent = `Next: ${next?.id}`;
     button.onclick = () => {
+      editor.follow();
       if (next) turnTo(next);
       byId("code").focus();
     };

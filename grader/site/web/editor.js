@@ -6,6 +6,7 @@ import {
   historyKeymap,
   indentLess,
   indentMore,
+  undo,
 } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import {
@@ -19,23 +20,34 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { byId, element } from "./dom.js";
+import { definitionOf } from "./functions.js";
 import { hangingLines, markedLines, setMarks } from "./lines.js";
 
-/** @import { Mark, Texts } from "./types.js" */
+/** @import { Mark, Texts, Typed } from "./types.js" */
+
+const INDENT = "    ";
 
 export class Editor {
   file = "";
   /** Each keeps its own cursor and undo history. @type {Map<string, EditorState>} */
   #states = new Map();
+  #follows = true;
   #view = new EditorView({ parent: byId("editor") });
 
   /**
    * @param {object} listeners
-   * @param {(file: string, text: string, inFunction: string) => void} listeners.onTyped
+   * @param {(typed: Typed) => void} listeners.onTyped
    * @param {() => void} listeners.onCheck
    */
   constructor(listeners) {
     this.listeners = listeners;
+    // A phone's keyboard has no keys for these.
+    for (const [id, command] of Object.entries({ outdent: indentLess, indent: indentMore, undo })) {
+      byId(id).onclick = () => {
+        command(this.#view);
+        this.#view.focus();
+      };
+    }
   }
 
   /**
@@ -51,9 +63,14 @@ export class Editor {
         return [name, withText(state, texts[name])];
       }),
     );
-    const tab = (/** @type {string} */ name) =>
-      element("button", { type: "button", onclick: () => this.open(name) }, name);
-    byId("files").replaceChildren(...names.map(tab));
+    const button = (/** @type {string} */ name) => {
+      const onclick = () => {
+        this.#follows = false;
+        this.open(name);
+      };
+      return element("button", { type: "button", onclick }, name);
+    };
+    byId("files").replaceChildren(...names.map(button));
     this.open(names.includes(this.file) ? this.file : names[0]);
   }
 
@@ -65,9 +82,14 @@ export class Editor {
     this.file = file;
     if (state !== this.#view.state) this.#view.setState(state);
     if (isAnother) this.#scrollTo(state.selection.main.head);
-    for (const tab of byId("files").children) {
-      tab.setAttribute("aria-current", `${tab.textContent === file}`);
+    for (const button of byId("files").children) {
+      button.setAttribute("aria-current", `${button.textContent === file}`);
     }
+  }
+
+  /** Lets the page move the editor, until the student next does something in it. */
+  follow() {
+    this.#follows = true;
   }
 
   /**
@@ -75,12 +97,16 @@ export class Editor {
    * @param {string} usualFile
    */
   goToFunction(name, usualFile) {
-    const definition = new RegExp(`^(def +)?${name} *[(=]`, "m");
-    for (const file of [usualFile, ...this.#states.keys()]) {
-      const at = this.#states.get(file)?.doc.toString().search(definition) ?? -1;
-      if (at >= 0) return this.#goTo(file, at, "start");
-    }
-    this.open(usualFile);
+    if (!this.#follows) return;
+    const files = [usualFile, ...this.#states.keys()];
+    const found = definitionOf(
+      name,
+      files.map((file) => [file, `${this.#states.get(file)?.doc}`]),
+    );
+    this.open(found?.file ?? usualFile);
+    if (!found) return;
+    this.#view.dispatch({ selection: { anchor: found.from + found.code.length } });
+    this.#scrollTo(found.from, "start");
   }
 
   /** @param {Mark[]} marks */
@@ -92,21 +118,10 @@ export class Editor {
     }
     const [first] = marks;
     const lines = first && this.#states.get(first.file)?.doc;
-    if (lines && first.line <= lines.lines) {
+    if (this.#follows && lines && first.line <= lines.lines) {
       this.open(first.file);
       this.#scrollTo(lines.line(Math.max(first.line, 1)).from);
     }
-  }
-
-  /**
-   * @param {string} file
-   * @param {number} position
-   * @param {"start" | "center"} where
-   */
-  #goTo(file, position, where) {
-    this.open(file);
-    this.#view.dispatch({ selection: { anchor: position } });
-    this.#scrollTo(position, where);
   }
 
   /**
@@ -140,18 +155,21 @@ export class Editor {
         keymap.of([
           { key: "Mod-Enter", run: check },
           { key: "Mod-s", run: check },
-          { key: "Tab", run: indentMore, shift: indentLess },
+          { key: "Tab", run: tab, shift: indentLess },
           ...defaultKeymap,
           ...historyKeymap,
           ...searchKeymap,
         ]),
         python(),
-        indentUnit.of("    "),
+        indentUnit.of(INDENT),
+        EditorView.clipboardInputFilter.of((text) =>
+          text.replace(/^\t+/gm, (tabs) => INDENT.repeat(tabs.length)),
+        ),
         indentOnInput(),
         bracketMatching(),
         syntaxHighlighting(classHighlighter),
         lineNumbers(),
-        highlightSpecialChars({ addSpecialChars: /\u00a0/ }), // pasted from a page, and not Python
+        highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ }), // they look like spaces, and are not
         history(),
         markedLines,
         EditorView.lineWrapping,
@@ -161,9 +179,18 @@ export class Editor {
           "aria-describedby": "keys",
           tabindex: "0",
         }),
-        EditorView.updateListener.of(({ state, docChanged }) => {
+        EditorView.updateListener.of(({ state, changes, transactions }) => {
           this.#states.set(file, state);
-          if (docChanged) this.listeners.onTyped(file, state.doc.toString(), functionAround(state));
+          if (!changes.empty || transactions.some((each) => each.isUserEvent("select"))) {
+            this.#follows = false;
+          }
+          if (changes.empty) return;
+          let deleted = 0;
+          changes.iterChangedRanges((from, to) => {
+            deleted += to - from;
+          });
+          const cursor = state.selection.main.head;
+          this.listeners.onTyped({ file, text: state.doc.toString(), deleted, cursor });
         }),
       ],
     });
@@ -187,14 +214,11 @@ function withText(state, text) {
   return state.update({ changes, effects: setMarks.of([]) }).state;
 }
 
-/**
- * The name of the top-level function that the cursor is in, if any.
- * @param {EditorState} state
- */
-function functionAround({ doc, selection }) {
-  for (let number = doc.lineAt(selection.main.head).number; number > 0; number--) {
-    const { text } = doc.line(number);
-    if (/^\w/.test(text)) return /^def +(\w+)/.exec(text)?.[1] ?? "";
-  }
-  return "";
+/** At the start of a line, or with a selection, it indents. @param {EditorView} view */
+function tab(view) {
+  const { head, empty } = view.state.selection.main;
+  const before = view.state.sliceDoc(view.state.doc.lineAt(head).from, head);
+  if (!empty || !before.trim()) return indentMore(view);
+  view.dispatch(view.state.replaceSelection(INDENT), { userEvent: "input" });
+  return true;
 }

@@ -10,15 +10,19 @@ import { drawingBoard } from "./sketch.js";
 export class Exploring {
   /** One of each kind, so that two searches can be compared on one maze. @type {Map<string, Board>} */
   #boards = new Map();
+  /** The work that each view last ran. @type {Map<string, string>} */
+  #ran = new Map();
 
   /** @param {Page} page */
   constructor(page) {
     this.page = page;
-    const { work, progress, editor } = page;
+    const { progress, editor } = page;
     byId("debug").onclick = () =>
-      this.#print((ask) => ask("prints", { work: work.texts, id: progress.current.id }));
+      this.#print((ask) =>
+        ask("prints", { work: this.#workFor("prints"), id: progress.current.id }),
+      );
     byId("run").onclick = () =>
-      this.#print((ask) => ask("run", { work: work.texts, file: editor.file }));
+      this.#print((ask) => ask("run", { work: this.#workFor("prints"), file: editor.file }));
     byId("watch-example").onclick = () => this.#watch({});
     byId("watch-sketch").onclick = () => this.#watch(this.#board().read());
     byId("tabulate").onclick = () => this.#tabulate();
@@ -34,6 +38,23 @@ export class Exploring {
     byId("watch-sketch").hidden = !Object.keys(sketch ?? {}).length;
     byId("sketch").replaceChildren(this.#board().node);
     byId("film").replaceChildren();
+    this.#ran.delete("watch");
+    this.workChanged();
+  }
+
+  workChanged() {
+    const work = JSON.stringify(this.page.work.texts);
+    for (const view of ["prints", "watch", "tables"]) {
+      byId(`${view}-outdated`).hidden = (this.#ran.get(view) ?? work) === work;
+    }
+  }
+
+  /** @param {string} view */
+  #workFor(view) {
+    const { texts } = this.page.work;
+    this.#ran.set(view, JSON.stringify(texts));
+    this.workChanged();
+    return texts;
   }
 
   #board() {
@@ -59,12 +80,12 @@ export class Exploring {
 
   /** @param {Sketch} sketch */
   #watch(sketch) {
-    const { tasks, work, progress } = this.page;
+    const { tasks, progress } = this.page;
     const { id } = progress.current;
     tasks.look(async (ask, doing) => {
       doing(`Running ${id}…`);
       byId("film").replaceChildren();
-      const { html } = await ask("watch", { work: work.texts, id, sketch });
+      const { html } = await ask("watch", { work: this.#workFor("watch"), id, sketch });
       if (id !== progress.current.id) return;
       await showHtml(byId("film"), html);
       byId("film").scrollIntoView({ block: "start" });
@@ -75,7 +96,7 @@ export class Exploring {
   #tabulate() {
     this.page.tasks.look(async (ask, doing) => {
       doing("Making the tables…");
-      showHtml(byId("tabled"), (await ask("tables", { work: this.page.work.texts })).html);
+      showHtml(byId("tabled"), (await ask("tables", { work: this.#workFor("tables") })).html);
       return "The tables are made.";
     });
   }

@@ -107,8 +107,7 @@ async function openDrawer({ tasks, work, editor, progress }, replace) {
   offer(byId("save-file"), `Save a copy of ${file}`, () => offerDownload(file, work.texts[file]));
   offer(byId("reset"), `Start ${id} again`, () =>
     tasks.act(async (ask) => {
-      work.replace((await ask("reset", { work: work.texts, id })).changes);
-      progress.setStatus(id, "");
+      replace((await ask("reset", { work: work.texts, id })).changes);
       say(`${id} is a stub again. ${KEPT}`);
     }),
   );
@@ -121,7 +120,8 @@ async function openDrawer({ tasks, work, editor, progress }, replace) {
   byId("versions").replaceChildren();
   drawer.showModal();
   const versions = (await work.earlier().catch(() => [])).map((version) => {
-    const title = `${version.file}, ${new Date(version.time).toLocaleString()}`;
+    const when = version.time ? new Date(version.time).toLocaleString() : "as it was handed out";
+    const title = `${version.file}, ${when}`;
     const restore = offer(element("button", { type: "button" }), "Go back to this", () => {
       replace({ [version.file]: version.text });
       editor.open(version.file);

@@ -3,6 +3,7 @@
 /** @import { Ask, Course, FromWorker } from "./types.js" */
 
 const GRACE_SECONDS = 3;
+const SAFE = "Your work is safe, and “More…” saves a copy of it.";
 
 /** The grader's own words on why it cannot do this. */
 export class Refusal extends Error {}
@@ -103,8 +104,8 @@ export class Grader {
     /** @param {string} why */
     const fail = (why) => {
       const words = this.#isLoading
-        ? `Python could not be loaded (${why}). Check your connection, and try again.`
-        : `The grader failed, through no fault of yours (${why}). Your work is safe.`;
+        ? `Python could not be loaded (${why}). Check your connection, and try again. ${SAFE}`
+        : `The grader failed, through no fault of yours (${why}). ${SAFE}`;
       ready.reject(new Error(words));
       this.#end(new Error(words));
     };

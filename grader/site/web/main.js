@@ -5,6 +5,7 @@ import { byId, tabs } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Exploring } from "./exploring.js";
 import { handleFiles } from "./files.js";
+import { functionAt } from "./functions.js";
 import { Grader } from "./grader.js";
 import * as lessons from "./lessons.js";
 import { Progress } from "./progress.js";
@@ -12,7 +13,7 @@ import { Storage } from "./storage.js";
 import { say, Tasks } from "./tasks.js";
 import { Work } from "./work.js";
 
-/** @import { Course, Exercise } from "./types.js" */
+/** @import { Course, Exercise, Typed } from "./types.js" */
 /**
  * What the views share.
  * @typedef {object} Page
@@ -51,7 +52,13 @@ function showView(view) {
 function showFiles() {
   const usual = course.exercises.map(({ file }) => file);
   editor.setFiles(work.texts, usual);
+  workChanged();
+}
+
+function workChanged() {
+  progress.workChanged(work.texts);
   checking.workChanged();
+  exploring.workChanged();
 }
 
 /** @param {Exercise} exercise */
@@ -69,16 +76,11 @@ function turnTo(exercise) {
   takeUp(exercise);
 }
 
-/**
- * @param {string} file
- * @param {string} text
- * @param {string} inFunction
- */
-function onTyped(file, text, inFunction) {
-  work.typed(file, text);
-  checking.workChanged();
-  const edited = progress.named(inFunction);
-  if (edited) progress.setStatus(edited.id, "");
+/** @param {Typed} typed */
+function onTyped({ file, text, deleted, cursor }) {
+  work.typed(file, text, deleted);
+  workChanged();
+  const edited = progress.named(functionAt(text, cursor));
   // Later, since CodeMirror takes no change while it reports one.
   if (edited && edited !== progress.current) queueMicrotask(() => takeUp(edited));
 }
@@ -87,7 +89,7 @@ function onTyped(file, text, inFunction) {
 function onSaved(trouble) {
   const warning = trouble
     ? `This browser is not storing your work (${trouble.name}). Before you close the page, ` +
-      "press “Download to hand in”. You can open that file here later."
+      "press “Download to hand in”, or save a copy under “More…”. You can open it here later."
     : "";
   if (byId("unsaved").textContent !== warning) byId("unsaved").textContent = warning;
   byId("saved").textContent = trouble ? "Not saved" : "Saved in this browser";
@@ -113,14 +115,18 @@ byId("check").onclick = () => checking.one();
 byId("check-all").onclick = () => checking.all();
 byId("stop").onclick = () => tasks.stop();
 for (const button of byId("exercises").querySelectorAll("button")) {
-  button.onclick = () => turnTo(progress.named(button.dataset.id) ?? progress.current);
+  button.onclick = () => {
+    editor.follow();
+    turnTo(progress.named(button.dataset.id) ?? progress.current);
+  };
 }
 handleFiles(page, (changes) => {
   work.replace(changes);
   checking.forget();
+  editor.follow();
   editor.goToFunction(progress.current.id, progress.current.file);
 });
-addEventListener("focus", () => work.read());
+addEventListener("focus", () => Promise.all([work.read(), progress.read()]));
 addEventListener("beforeunload", (event) => {
   if (work.hasUnsaved && byId("unsaved").textContent) event.preventDefault();
 });

@@ -1,13 +1,15 @@
 // The list of exercises: the one in hand, each one's last verdict, and the hints that were seen.
 
 import { byId } from "./dom.js";
+import { codeBehind } from "./functions.js";
 
 /** @import { Storage } from "./storage.js" */
-/** @import { Exercise } from "./types.js" */
+/** @import { Exercise, Texts } from "./types.js" */
 
 export class Progress {
   /** @type {Map<string, any>} */
   #notes = new Map();
+  #codeOf = codeBehind({});
 
   /**
    * @param {Exercise[]} exercises
@@ -21,7 +23,10 @@ export class Progress {
   async read() {
     // `Work` tells the student when the browser stores nothing.
     const stored = await this.storage.progress().catch(() => []);
-    for (const { name, value } of stored) this.#notes.set(name, value);
+    for (const { name, value } of stored) {
+      // Each tab has its own exercise in hand.
+      if (name !== "current" || !this.#notes.has(name)) this.#notes.set(name, value);
+    }
     this.#draw();
   }
 
@@ -40,15 +45,23 @@ export class Progress {
 
   /** @param {string} id @returns {string} empty if it has not been checked as it stands */
   status(id) {
-    return this.#notes.get(`status ${id}`) ?? "";
+    const checked = this.#notes.get(`status ${id}`);
+    return checked?.code === this.#codeOf(id) ? checked.status : "";
   }
 
   /**
    * @param {string} id
    * @param {string} status
+   * @param {Texts} texts that were checked
    */
-  setStatus(id, status) {
-    this.#note(`status ${id}`, status);
+  setStatus(id, status, texts) {
+    this.#note(`status ${id}`, { status, code: codeBehind(texts)(id) });
+  }
+
+  /** @param {Texts} texts */
+  workChanged(texts) {
+    this.#codeOf = codeBehind(texts);
+    this.#draw();
   }
 
   /** @param {string} id @returns {number} */

@@ -137,6 +137,7 @@ class Squares {
 
   #build() {
     let brush = "";
+    let isFinger = false;
     this.#buttons = this.marks.map((marks, row) =>
       marks.map((_, column) => {
         const button = element("button", { type: "button", tabIndex: row || column ? -1 : 0 });
@@ -146,11 +147,11 @@ class Squares {
         };
         button.dataset.shade = `${(row + column) % 2}`;
         button.onpointerdown = (event) => {
-          button.releasePointerCapture(event.pointerId); // or a finger could not drag
-          begin();
+          isFinger = event.pointerType === "touch"; // which may only mean to scroll
+          if (!isFinger) begin();
         };
         button.onpointerenter = ({ buttons }) => buttons && brush && this.put([row, column], brush);
-        button.onclick = ({ detail }) => detail === 0 && begin(); // by keyboard
+        button.onclick = ({ detail }) => (isFinger || detail === 0) && begin(); // 0: by keyboard
         button.onkeydown = (event) => this.#move(event, [row, column]);
         return button;
       }),

@@ -18,6 +18,8 @@ export class Tasks {
   #last = Promise.resolve();
   /** @type {Set<{ givesWay: boolean }>} */
   #wanted = new Set();
+  /** @type {{ givesWay: boolean } | null} */
+  #running = null;
   #doing = "";
   /** @type {number | null} */
   #loaded = null;
@@ -32,7 +34,7 @@ export class Tasks {
     this.#add(task, true);
   }
 
-  /** One that changes or delivers the work, and so is always finished. @param {Task} task */
+  /** One that changes or delivers the work, and so waits for its turn. @param {Task} task */
   act(task) {
     this.#add(task, false);
   }
@@ -42,8 +44,9 @@ export class Tasks {
     this.#last = first.then(() => {});
   }
 
+  /** Ends what is running. What was asked for since then takes its turn. */
   stop() {
-    this.#wanted.clear();
+    if (this.#running) this.#wanted.delete(this.#running);
     this.grader.stop();
     this.#doing = "Stopped.";
     this.#draw();
@@ -75,6 +78,7 @@ export class Tasks {
       this.#draw();
     };
     this.#last = this.#last.then(async () => {
+      this.#running = ticket;
       try {
         if (this.#wanted.has(ticket)) this.#doing = (await task(ask, doing)) ?? "";
       } catch (error) {
@@ -83,6 +87,7 @@ export class Tasks {
         say(/** @type {Error} */ (error).message);
       } finally {
         this.#wanted.delete(ticket);
+        this.#running = null;
         this.#draw();
       }
     });
@@ -93,7 +98,8 @@ export class Tasks {
     const bar = /** @type {HTMLProgressElement} */ (byId("loading"));
     const stop = byId("stop");
     const busy = this.#wanted.size > 0;
-    let words = this.#doing;
+    const isWaiting = this.#running && [...this.#wanted].some((each) => each !== this.#running);
+    let words = isWaiting ? `${this.#doing} Your next request waits for that.` : this.#doing;
     if (this.#loaded !== null) {
       const stage = this.#loaded < 1 ? "Loading Python" : "Starting Python";
       words = busy ? `${stage} first…` : `${words} ${stage}. You can type already.`;

@@ -30,6 +30,13 @@ export type Texts = Record<string, string>;
 /** The new text of each file, or null for one that goes. */
 export type Changes = Record<string, string | null>;
 
+export interface Typed {
+  file: string;
+  text: string;
+  deleted: number;
+  cursor: number;
+}
+
 export interface Mark {
   file: string;
   line: number;

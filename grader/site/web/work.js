@@ -10,7 +10,7 @@ import { NAME } from "./storage.js";
 
 const VERSIONS_KEPT = 40; // of each file
 const STRETCH_MILLISECONDS = 10 * 60 * 1000;
-const LARGE_DELETION = 200; // letters
+const LARGE_DELETION = 60; // letters
 
 export class Work {
   /** @type {Map<string, Version>} */
@@ -65,7 +65,8 @@ export class Work {
   /** Those that differ from today's text and from each other, newest first. */
   async earlier() {
     const seen = new Set(Object.entries(this.texts).map((entry) => JSON.stringify(entry)));
-    return newestFirst(await this.storage.versions()).filter(({ file, text }) => {
+    const stubs = Object.entries(this.stubs).map(([file, text]) => ({ file, text, time: 0 }));
+    return [...newestFirst(await this.storage.versions()), ...stubs].filter(({ file, text }) => {
       const known = seen.size;
       return text !== null && seen.add(JSON.stringify([file, text])).size > known;
     });
@@ -74,10 +75,10 @@ export class Work {
   /**
    * @param {string} file
    * @param {string} text
+   * @param {number} deleted how many letters this change took out
    */
-  typed(file, text) {
-    const lost = (this.#newest.get(file)?.text?.length ?? 0) - text.length;
-    if (lost > LARGE_DELETION || Date.now() - this.#stretchBegan > STRETCH_MILLISECONDS) {
+  typed(file, text, deleted) {
+    if (deleted > LARGE_DELETION || Date.now() - this.#stretchBegan > STRETCH_MILLISECONDS) {
       this.#beginStretch();
     }
     this.#save({ [file]: text });
