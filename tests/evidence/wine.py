@@ -23,6 +23,19 @@ __declspec(dllexport) int ProcessPrng(void *to, unsigned long long size) {
     return SystemFunction036(to, size);
 }
 """
+# The project comes last on the path, so that `grader` is the one that was installed.
+TROUBLE = """
+import sys
+sys.path.append(sys.argv[1])
+from grader.sandbox.wasm import WasmRunner
+from tests.evidence.runners import NEED_CTYPES
+from tests.test_tables import TROUBLED, check_troubled
+with WasmRunner() as wasm:
+    for entry in TROUBLED:
+        if entry not in NEED_CTYPES:
+            print(entry, flush=True)
+            check_troubled(entry, wasm)
+"""
 MAZE = (ROOT / "solutions/maze.py").read_text("utf-8")
 AWKWARD_IDS = ("con", "AUX.txt", "COM¹", "dot.", "Ann", "ann", "a:b?", "李雷", "long" * 40)
 AWKWARD_FILES = ("nul.py", "Notes.py", "notes.py", "end./a*.py", f"{'deep' * 30}/helper.py")
@@ -89,6 +102,11 @@ def the_demo():
     assert "Building the WebAssembly sandbox" in said and "Sandbox: WebAssembly" in said, said
     assert [path.suffix for path in HOME.glob(f"{BUILDS}/*") if path.name != "lock"] == [".cwasm"]
     same_grades("demo-linux", "demo-wasm", "demo-wine")
+
+
+def troubled_programs():
+    """Loops, recursion, memory bombs and the like, which each system stops in its own way."""
+    assert "endless-loop" in run("wine", SCRIPTS / "python.exe", "-B", "-c", TROUBLE, ROOT)
 
 
 def awkward_names():
@@ -169,7 +187,7 @@ if __name__ == "__main__":
     os.environ |= {"WINEPREFIX": str(HOME / "prefix"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
     os.environ.pop("PYTHONPATH", None)  # Windows is to run what it installed
     steps = [] if (SCRIPTS / "pip.exe").exists() else [install_python]
-    steps += [install_gridwalk, a_student, the_demo, awkward_names]
+    steps += [install_gridwalk, a_student, the_demo, troubled_programs, awkward_names]
     for step in (*steps, a_file_that_is_open, a_second_run_and_ctrl_c):
         began = time.monotonic()
         step()
