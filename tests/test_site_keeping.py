@@ -51,6 +51,14 @@ def test_typing_survives_a_reload_and_a_crash(site, profile):
     assert (again.code("maze.py"), again.code("knight.py")) == ("# one", "# two")
 
 
+def test_text_that_is_pasted_over_is_kept(site, profile):
+    visit = Visit(profile, site[1])
+    visit.write("maze.py", SOLUTIONS["maze.py"])
+    visit.write("maze.py", SOLUTIONS["knight.py"] * 2)
+    visit.press("more")
+    assert visit.page.text_content("#versions pre") == SOLUTIONS["maze.py"]
+
+
 def test_a_second_tab_follows_the_first_and_loses_nothing(site, profile):
     first, second = Visit(profile, site[1]), Visit(profile, site[1])
     first.write("maze.py", "# first")

@@ -83,6 +83,29 @@ def test_a_result_says_when_the_code_has_changed_since(student):
 
 
 @slow
+def test_a_tick_goes_when_its_code_changes_and_the_others_stay(student):
+    student.open(SOLUTIONS)
+    student.press("check-all")
+    assert student.text("progress") == "9 of 9 passed"
+    student.write("maze.py", STACK["maze.py"])
+    status = {
+        id: student.page.get_attribute(f"#exercises [data-id={id}]", "data-status")
+        for id in ("bfs", "neighbours", "find_tour")
+    }
+    assert status == {"bfs": "", "neighbours": "passed", "find_tour": "passed"}
+
+
+@slow
+def test_typing_goes_on_in_its_place_when_a_check_ends(student):
+    student.page.click("#check-all")
+    student.write("knight.py", "# typed")
+    student.until_idle()
+    student.page.keyboard.type(" on")
+    assert student.code("knight.py") == "# typed on"
+    assert student.code("maze.py") == STACK["maze.py"]
+
+
+@slow
 def test_prints_of_a_case_and_of_a_file(student):
     student.open(
         appended("maze.py", "def bfs(grid, *_):\n    print('rows', len(grid))\nprint('top')\n1 / 0")
@@ -93,6 +116,7 @@ def test_prints_of_a_case_and_of_a_file(student):
     student.press("run")
     assert student.text("printed").startswith("top Traceback")
     assert student.text("printed").endswith("ZeroDivisionError: division by zero")
+    assert "It crashed at maze.py" in student.text("after-prints")
 
 
 @slow
@@ -176,6 +200,14 @@ def test_files_open_as_people_save_them(student, files):
 @pytest.mark.parametrize("name", ["work.zip", "essay.docx", "maze.py"])
 def test_a_file_that_cannot_be_opened_is_named_and_changes_nothing(student, name):
     assert f"{name} was not opened" in student.open({name: b"PK\x03\x04\0\0\xff\xfe\0"})
+    assert student.code("maze.py") == STACK["maze.py"]
+
+
+@slow
+def test_a_file_with_nothing_begun_does_not_replace_work(student):
+    stub = (ROOT / "exercises/maze.py").read_bytes()
+    assert "no exercise begun" in student.open({"maze.py": stub})
+    assert "It is empty" in student.open({"maze.py": ""})
     assert student.code("maze.py") == STACK["maze.py"]
 
 

@@ -11,7 +11,7 @@ from grader.sandbox.runner import Runner
 Kind = Literal["linux", "wasm", "none"]
 Building = Callable[[str], None]  # told each stage of the one-time build
 
-_INSTALL = 'In the folder that you installed gridwalk from, run pip install ".[wasm]"'
+_INSTALL = 'Install gridwalk again with the extra `wasm` (from its folder, pip install ".[wasm]")'
 
 
 def has_wasm() -> bool:

@@ -51,8 +51,8 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
             remarks.append("No wrong step was found, so look at how the answer is worked out.")
     if len(found) == 1:
         remarks.append(
-            "There is no right search to show for an input of your own: the handout has them "
-            "for its examples and for the check's inputs."
+            "There is no right search to show for an input of your own. The examples and the "
+            "check's inputs have one."
         )
     if not found and not trial.fault and exercise.step_points:
         remarks.append("There is nothing to replay: pass each cell to `steps.count(cell)`.")
