@@ -71,7 +71,7 @@ def texts():
             name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
             try:
                 names = vars(importlib.import_module(name))
-            except ImportError:  # it needs an extra
+            except (ImportError, OSError):  # it needs an extra, or runs only in a browser
                 yield path, *defined([path.read_text("utf-8")])
             else:
                 yield path, ast.parse(path.read_bytes()).body, names
