@@ -18,7 +18,7 @@ from tests.test_new_exercise import BACKWARDS, EXAMPLE, RIGHT
 
 STACK = SOLUTIONS | edited("maze.py", ("queue.popleft()", "queue.pop()"))
 MARKUP = "<img src=x onerror=alert(1)>"
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 
 
 def test_from_an_empty_browser_to_a_file_that_grade_scores_the_same(
@@ -60,7 +60,6 @@ def student(shared):
     assert problems == []
 
 
-@slow
 def test_a_failure_has_its_example_its_line_and_its_hints(student):
     assert "The answer is 5, but a path of 3 cells exists." in student.check("bfs")
     assert student.page.inner_text("#editor .proven").strip() == "cell = queue.pop()"
@@ -71,7 +70,6 @@ def test_a_failure_has_its_example_its_line_and_its_hints(student):
     assert "cell = queue.popleft()" in student.text("hints")
 
 
-@slow
 def test_a_result_says_when_the_code_has_changed_since(student):
     student.press("check-all")
     assert "84/100" in student.text("score")
@@ -82,7 +80,6 @@ def test_a_result_says_when_the_code_has_changed_since(student):
     assert student.page.locator("#editor .proven").count() == 0
 
 
-@slow
 def test_a_tick_goes_when_its_code_changes_and_the_others_stay(student):
     student.open(SOLUTIONS)
     student.press("check-all")
@@ -95,7 +92,6 @@ def test_a_tick_goes_when_its_code_changes_and_the_others_stay(student):
     assert status == {"bfs": "", "neighbours": "passed", "find_tour": "passed"}
 
 
-@slow
 def test_typing_goes_on_in_its_place_when_a_check_ends(student):
     student.page.click("#check-all")
     student.write("knight.py", "# typed")
@@ -105,7 +101,6 @@ def test_typing_goes_on_in_its_place_when_a_check_ends(student):
     assert student.code("maze.py") == STACK["maze.py"]
 
 
-@slow
 def test_prints_of_a_case_and_of_a_file(student):
     student.open(
         appended("maze.py", "def bfs(grid, *_):\n    print('rows', len(grid))\nprint('top')\n1 / 0")
@@ -119,7 +114,6 @@ def test_prints_of_a_case_and_of_a_file(student):
     assert "It crashed at maze.py" in student.text("after-prints")
 
 
-@slow
 def test_a_search_runs_on_a_drawn_maze_and_from_a_picked_square(student):
     student.open(SOLUTIONS)
     student.turn_to("bfs")
@@ -135,7 +129,6 @@ def test_a_search_runs_on_a_drawn_maze_and_from_a_picked_square(student):
     assert "Step 1 of 25: (2, 2)" in student.text("film")
 
 
-@slow
 def test_the_tables_come_from_the_students_code(student):
     student.open(SOLUTIONS)
     student.press("tables-tab", "tabulate")
@@ -146,7 +139,6 @@ def test_the_tables_come_from_the_students_code(student):
     assert "3604" not in student.page.locator("#tabled b").all_inner_texts()
 
 
-@slow
 def test_stop_ends_an_endless_loop_and_the_page_stays_alive(student):
     student.open(appended("maze.py", "def bfs(*_):\n    return sum(iter(int, 1))"))
     student.page.click("#check-all")
@@ -156,7 +148,6 @@ def test_stop_ends_an_endless_loop_and_the_page_stays_alive(student):
     assert "16/16 passed" in student.check("bfs")
 
 
-@slow
 def test_a_students_text_stays_text(student):
     failing = f"def bfs(*_):\n    print({MARKUP!r})\n    raise ValueError({MARKUP!r})"
     assert MARKUP in student.open({f"{MARKUP}.py": "x = 1"} | appended("maze.py", failing))
@@ -181,7 +172,6 @@ def zipped(files):
 MINE = f"# Zoë\n{SOLUTIONS['maze.py']}"
 
 
-@slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -196,14 +186,12 @@ def test_files_open_as_people_save_them(student, files):
     assert student.code("maze.py") == MINE
 
 
-@slow
 @pytest.mark.parametrize("name", ["work.zip", "essay.docx", "maze.py"])
 def test_a_file_that_cannot_be_opened_is_named_and_changes_nothing(student, name):
     assert f"{name} was not opened" in student.open({name: b"PK\x03\x04\0\0\xff\xfe\0"})
     assert student.code("maze.py") == STACK["maze.py"]
 
 
-@slow
 def test_a_file_with_nothing_begun_does_not_replace_work(student):
     stub = (ROOT / "exercises/maze.py").read_bytes()
     assert "no exercise begun" in student.open({"maze.py": stub})
@@ -211,7 +199,6 @@ def test_a_file_with_nothing_begun_does_not_replace_work(student):
     assert student.code("maze.py") == STACK["maze.py"]
 
 
-@slow
 def test_starting_again_keeps_what_was_there(student):
     student.turn_to("bfs")
     student.press("more", "reset")
@@ -223,7 +210,6 @@ def test_starting_again_keeps_what_was_there(student):
     assert student.code("maze.py") == STACK["maze.py"]
 
 
-@slow
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 1366), ("light", 390)])
 def test_axe_finds_nothing_serious_and_nothing_is_too_wide(student, scheme, width):
     version = json.loads((ROOT / "package.json").read_bytes())["devDependencies"]["axe-core"]
@@ -245,7 +231,6 @@ def test_axe_finds_nothing_serious_and_nothing_is_too_wide(student, scheme, widt
     assert findings == []
 
 
-@slow
 def test_the_keyboard_checks_and_leaves_the_editor(student):
     student.turn_to("bfs")
     student.page.focus(".cm-content")
@@ -257,7 +242,6 @@ def test_the_keyboard_checks_and_leaves_the_editor(student):
     assert student.page.evaluate("document.activeElement.id") == "check"
 
 
-@slow
 def test_a_config_and_an_own_exercise_reach_the_site(site, profile, tmp_path):
     config = f"reveal_edits = false\nleave_out = ['dead_end']\n{EXAMPLE['course.toml']}"
     write_files(tmp_path, EXAMPLE | {"course.toml": config})
