@@ -1,18 +1,22 @@
-"""Scores under many keys, without the diagnosis, which no score depends on."""
+"""Scores under many keys."""
 
 import functools
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 
 from grader.cores import cores
-from grader.course import EXERCISES, FILES, two_lessons
+from grader.course import two_lessons
 from grader.engine.answer_key import key_for
-from grader.engine.attempt import Attempt
-from grader.engine.scoring import Grading
-from grader.intake.submission import read_files
+from grader.sandbox.job import Budget
 from grader.sandbox.launch import Sandbox
+from tests.grading import grading_of
 
 sandbox = functools.cache(Sandbox)
-key = functools.cache(key_for)
+
+
+@functools.cache
+def key(seed):
+    return key_for(two_lessons(), seed)
 
 
 def scores(files, id, seeds):
@@ -20,22 +24,26 @@ def scores(files, id, seeds):
 
     The lessons' cases are the costly ones and the same in every key, so they are run once.
     """
-    exercise = EXERCISES[id]
-    attempt = Attempt(
-        exercise, Grading(two_lessons(), read_files(files, FILES), key(None), sandbox()).program(id)
-    )
-    public = attempt.graded(key(None)[id])
-    if public[-1].fault and public[-1].case.origin == "fixed":
-        return [0] * (1 + len(seeds))  # a fault on a case that every key has loses every point
+    outcome = grading_of(sandbox(), files).outcome(id)
+    public, attempt = outcome.result.score, outcome.attempt
+    if attempt is None:
+        return [public] * (1 + len(seeds))
+    last = outcome.tried.trials[-1]
+    if last.fault and last.case.origin == "fixed":
+        return [public, *[0] * len(seeds)]  # a fault on a case that every key has loses every point
+
+    def run(cases):
+        return replace(attempt, budget=Budget(attempt.budget.seconds)).graded(cases)
+
     lesson = [case for case in key(None)[id] if case.origin == "lesson"]
-    shared = attempt.graded(lesson) if lesson else []
-    own = ([case for case in key(seed)[id] if case.origin != "lesson"] for seed in seeds)
-    runs = [public, *([*shared, *attempt.graded(cases)] for cases in own)]
-    return [sum(part.score for part in exercise.parts(trials)) for trials in runs]
+    shared = run(lesson) if lesson else []
+    own = (run([case for case in key(seed)[id] if case.origin != "lesson"]) for seed in seeds)
+    parts = (attempt.exercise.parts([*shared, *trials]) for trials in own)
+    return [public, *(sum(part.score for part in each) for each in parts)]
 
 
 def scores_of_all(programs, seeds):
     """`programs` holds (files, exercise id) pairs."""
     with ProcessPoolExecutor(cores()) as pool:
-        list(pool.map(key_for, seeds))  # drawn once, into the cache
+        list(pool.map(key, seeds))  # drawn once, into the cache
         return list(pool.map(functools.partial(scores, seeds=seeds), *zip(*programs, strict=True)))
