@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import subprocess
+import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from grader.classroom.store import open_store
 from grader.cli.main import main
+from grader.config import load
 from grader.course import two_lessons
 from tests.tables import ROOT
 
@@ -42,3 +44,9 @@ def _drawn():
     with open_store(Path(folder.name), two_lessons()) as store:
         store.key_text(None)
     return folder
+
+
+def loaded(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "course.toml").write_text(text)
+        return load(Path(folder, "course.toml"))

@@ -1,10 +1,13 @@
 import gc
 import importlib.util
+import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
 
 import hypothesis
 import pytest
@@ -173,3 +176,69 @@ def visit(browser):
     yield go
     page.close()
     assert problems == []
+
+
+class Notebook:
+    def __init__(self, shell):
+        self.shell = shell
+
+    def run(self, source, cell_id=None):
+        return self.shell.run_cell(source, store_history=True, cell_id=cell_id).result
+
+    def call(self, call='check("neighbours")'):
+        return self.run(f"import grader.notebook\ngrader.notebook.{call}", "the check")
+
+
+@pytest.fixture
+def notebook(tmp_path, monkeypatch):
+    require_module("IPython")
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    from grader.notebook import kernel, live
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    monkeypatch.setattr(live, "_log", kernel.CellLog(shell))
+    yield Notebook(shell)
+    InteractiveShell.clear_instance()
+
+
+@pytest.fixture
+def cluster(tmp_path, confined):
+    """The scheduler's address, and a function that starts a worker."""
+    require_module("distributed")
+    with ExitStack() as stack:
+
+        def dask(*arguments, **environment):
+            command = [
+                sys.executable,
+                "-m",
+                "dask",
+                *arguments,
+                "--host=127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address=127.0.0.1:0",
+            ]
+            process = subprocess.Popen(
+                command, cwd=tmp_path, env=os.environ | environment, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        card = tmp_path / "scheduler.json"
+        dask("scheduler", "--port=0", f"--scheduler-file={card}")
+        wait_until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        yield address, lambda **env: dask("worker", address, "--nthreads=1", "--no-nanny", **env)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return value

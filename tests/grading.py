@@ -1,8 +1,10 @@
+import json
 from copy import copy
 
 from grader.course import EXERCISES, FILES, two_lessons
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
+from grader.feedback.text import message
 from grader.intake.submission import read_files
 from tests.tables import SOLUTIONS
 
@@ -33,3 +35,29 @@ def appended(file, source):
 
 def statuses(result):
     return {exercise.id: exercise.status for exercise in result.exercises}
+
+
+def check_troubled(entry, sandbox):
+    result = graded(sandbox, entry.files, ["waves", entry.exercise])
+    verdict = result[entry.exercise]
+    assert result["waves"].status == "passed"
+    assert verdict.status == entry.fields["status"], message(verdict)
+    if verdict.status != "passed":
+        assert verdict.mistake == entry.mistake
+        assert entry.fields["says"] in " ".join(message(verdict).split())
+    (source,) = entry.files.values()
+    for number, line in enumerate(source.decode().split("\n"), 1):
+        if line.endswith("# here"):
+            assert f"maze.py, line {number}" in message(verdict)
+
+
+OWN_MOVES = """
+MOVES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+def fits(r, c, grid): return 0 <= r < len(grid) and 0 <= c < len(grid[0]) and grid[r][c] != "#"
+def neighbours(cell, grid):
+    return [(cell[0] + r, cell[1] + c) for r, c in MOVES if fits(cell[0] + r, cell[1] + c, grid)]
+"""
+
+
+def notebook_of(*cells):
+    return {"n.ipynb": json.dumps({"cells": [{"source": source} for source in cells]})}

@@ -13,6 +13,7 @@ from grader.course import FILES
 ROOT = Path(__file__).parents[1]
 TABLES = ROOT / "tests" / "programs"
 SOLUTIONS = {file.name: file.read_text() for file in (ROOT / "solutions").glob("*.py")}
+MAZE, KNIGHT = SOLUTIONS["maze.py"], SOLUTIONS["knight.py"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`gridwalk grade`: what comes out, and what survives."""
 
-import csv
 import json
 import os
 import random
@@ -19,56 +18,20 @@ from grader.classroom.run import Request, grade_class
 from grader.classroom import store as store_module
 from grader.classroom.store import open_store
 from grader.course import two_lessons
+from tests.class_runs import FIRST_THREE, make_class, rows_in, start, stored, student
 from tests.commands import called, with_cases
-from tests.conftest import gridwalk, write_files
+from tests.conftest import gridwalk, wait_until, write_files
 from tests.grading import edited
 from tests.tables import ROOT, SOLUTIONS
 
 pytestmark = pytest.mark.usefixtures("confined")
 
-FIRST_THREE = SOLUTIONS["maze.py"].split("def path_oracle")[0]  # quick to grade: 34 points
-FIRST_TWO = FIRST_THREE.split("def bfs")[0]  # 18 points
 FAULTS = (
     "while True: pass",
     "while True: print('x' * 9999)",
     "kept = b'x' * (600 << 20)",  # at once, so that it cannot meet the short time limit first
     "import os; os._exit(0)",
 )
-
-
-def student(number, extra=""):
-    return {f"made-up-{number:02}/maze.py": f"{FIRST_TWO}\nNUMBER = {number}\n{extra}\n"}
-
-
-def make_class(folder, size, faults=()):
-    for number in range(size):
-        faulty = faults and number % 3 == 0
-        write_files(
-            folder, student(number, f"def waves(*_):\n    {faults[number // 3]}" if faulty else "")
-        )
-    return folder
-
-
-def rows_in(out):
-    with open(out / "grades.csv", encoding="utf-8", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
-
-
-def stored(out):
-    return {path: path.stat().st_mtime_ns for path in out.glob("private/results/*.json")}
-
-
-def start(*arguments):
-    command = [sys.executable, "-m", "grader", "grade", *map(str, arguments)]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value
 
 
 @pytest.fixture

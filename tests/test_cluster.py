@@ -1,50 +1,15 @@
 """A real Dask scheduler and real workers, on loopback."""
 
-import json
-import os
 import shutil
 import socket
-import subprocess
-import sys
-from contextlib import ExitStack
 
 import pytest
 
 from grader.course import materials
+from tests.class_runs import make_class, rows_in, start, stored
 from tests.commands import called, with_cases
-from tests.conftest import require_module, write_files
-from tests.test_class_run import make_class, rows_in, start, stored, wait_until
-from tests.test_new_exercise import EXAMPLE, RIGHT
-
-
-@pytest.fixture
-def cluster(tmp_path, confined):
-    """The scheduler's address, and a function that starts a worker."""
-    require_module("distributed")
-    with ExitStack() as stack:
-
-        def dask(*arguments, **environment):
-            command = [
-                sys.executable,
-                "-m",
-                "dask",
-                *arguments,
-                "--host=127.0.0.1",
-                "--no-dashboard",
-                "--dashboard-address=127.0.0.1:0",
-            ]
-            process = subprocess.Popen(
-                command, cwd=tmp_path, env=os.environ | environment, stderr=subprocess.DEVNULL
-            )
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            return process
-
-        card = tmp_path / "scheduler.json"
-        dask("scheduler", "--port=0", f"--scheduler-file={card}")
-        wait_until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
-        address = json.loads(card.read_text())["address"]
-        yield address, lambda **env: dask("worker", address, "--nthreads=1", "--no-nanny", **env)
+from tests.conftest import require_module, wait_until, write_files
+from tests.own_exercise import EXAMPLE, RIGHT
 
 
 @pytest.mark.slow

@@ -14,8 +14,8 @@ from grader.course.movement import MOVES
 from grader.feedback.lesson import as_html, for_terminal
 from tests.commands import called, checked
 from tests.conftest import write_files
+from tests.reference import reference, run
 from tests.tables import SOLUTIONS
-from tests.test_reference import reference, run
 
 FIRST, SECOND = ((materials.STUBS / f"lesson-{n}.md").read_text() for n in (1, 2))
 GRID, START, TARGET = FIRST_LESSON

@@ -1,7 +1,6 @@
 """An instructor's own exercise: the example in docs/own-exercises.md, and slips in it."""
 
 import json
-import re
 import shlex
 import shutil
 import sys
@@ -9,19 +8,11 @@ import sys
 import pytest
 
 import grader
+from tests.class_runs import rows_in
 from tests.commands import called, checked
 from tests.conftest import write_files
-from tests.tables import ROOT, SOLUTIONS
-from tests.test_class_run import rows_in
-from tests.test_release import gradescope_results, run, unpack_autograder
-
-PAGE = (ROOT / "docs/own-exercises.md").read_text()
-EXAMPLE = dict(re.findall(r"^`([\w/]+\.\w+)`[^\n]*:\n\n```\w+\n(.*?)```", PAGE, re.S | re.M))
-RIGHT = {
-    "maze.py": SOLUTIONS["maze.py"].split("def waves")[0],
-    "wire.py": EXAMPLE["wire/solution.py"],
-}
-BACKWARDS = RIGHT | {"wire.py": RIGHT["wire.py"].replace("path[::-1]", "path")}
+from tests.own_exercise import BACKWARDS, EXAMPLE, PAGE, RIGHT
+from tests.releases import gradescope_results, run, unpack_autograder
 
 
 @pytest.fixture(scope="module")

@@ -24,34 +24,6 @@ def is_open(row, column, grid):
 STUB = "def neighbours(cell, grid):\n    raise NotImplementedError()"
 
 
-class Notebook:
-    def __init__(self, shell):
-        self.shell = shell
-
-    def run(self, source, cell_id=None):
-        return self.shell.run_cell(source, store_history=True, cell_id=cell_id).result
-
-    def call(self, call='check("neighbours")'):
-        return self.run(f"import grader.notebook\ngrader.notebook.{call}", "the check")
-
-
-@pytest.fixture
-def notebook(tmp_path, monkeypatch):
-    require_module("IPython")
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    from grader.notebook import kernel, live
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    monkeypatch.setattr(live, "_log", kernel.CellLog(shell))
-    yield Notebook(shell)
-    InteractiveShell.clear_instance()
-
-
 @pytest.mark.parametrize("ids", [("answer", "helpers"), (None, None)])
 def test_a_check_follows_the_cells_as_they_are_edited(notebook, ids):
     answer, helpers = ids

@@ -17,7 +17,6 @@ from grader.intake.local import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.conftest import require, require_module, write_files
 from tests.nbgrader_commands import nbgrader_at
-from tests.test_notebook_live import notebook  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -355,7 +354,7 @@ def test_autograde_obeys_the_instructors_config_as_check_does(configured, capsys
     assert (checked["score"], checked["max_score"]) == (CONFIGURED_SCORE, maximum)
 
 
-def test_the_live_checks_obey_the_released_part_of_the_config(configured, notebook, monkeypatch):  # noqa: F811
+def test_the_live_checks_obey_the_released_part_of_the_config(configured, notebook, monkeypatch):
     for file in configured.desk.iterdir():
         shutil.copy(file, Path.cwd())
     monkeypatch.chdir(configured.root)  # as `%cd` does

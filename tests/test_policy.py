@@ -1,8 +1,6 @@
 """The instructor's config: what it does to a row, and how a bad one is refused."""
 
-import tempfile
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +12,7 @@ from grader.config import load
 from grader.errors import UserError
 from grader.lms import Download, Handin
 from grader.model.result import ExerciseResult, Result
+from tests.commands import loaded
 from tests.tables import ROOT
 
 RESULT = Result(
@@ -24,12 +23,6 @@ RESULT = Result(
     )
 )
 LATE = "due = 2026-10-11T23:59:00+02:00\n[late]\npercent_per_day = 25\nmax_percent = 60\n"
-
-
-def loaded(text):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "course.toml").write_text(text)
-        return load(Path(folder, "course.toml"))
 
 
 def total(config, submitted=None, late=False):

@@ -24,8 +24,8 @@ from grader.model.observation import (
     read_value,
 )
 from grader.spec.diagnosis import Evidence
+from tests.commands import loaded
 from tests.tables import SOLUTIONS
-from tests.test_policy import loaded
 
 MAZE = SOLUTIONS["maze.py"]
 WAVES = range(MAZE.index("    found = []"), MAZE.index("    return found"))

@@ -9,8 +9,8 @@ from grader.engine.scoring import Grading
 from grader.feedback.text import message
 from grader.intake.submission import read_files
 from grader.model import limits
-from tests.grading import appended, edited, graded, statuses
-from tests.test_tangled_work import KNIGHT, MAZE, OWN_MOVES, notebook_of
+from tests.grading import OWN_MOVES, appended, edited, graded, notebook_of, statuses
+from tests.tables import KNIGHT, MAZE
 
 SLOW = "import time\ndef animate(moves):\n    time.sleep(2)"
 

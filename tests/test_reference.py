@@ -3,7 +3,6 @@
 import doctest
 import runpy
 from functools import cache
-from types import SimpleNamespace
 
 import pytest
 
@@ -13,17 +12,7 @@ from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
 from grader.engine.answer_key import draw_key, load_key, public_key
 from tests.grading import graded
-
-reference = SimpleNamespace(
-    **vars(EXERCISES["bfs"].reference) | vars(EXERCISES["dead_end"].reference)
-)
-Steps = runpy.run_path(str(materials.STUBS / "maze.py"))["Steps"]
-
-
-@cache
-def run(function, *arguments):
-    steps = Steps()
-    return function(*arguments, steps), steps.total
+from tests.reference import reference, run
 
 
 def test_first_lesson():

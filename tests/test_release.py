@@ -4,11 +4,9 @@ import ast
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import venv
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -17,26 +15,10 @@ from grader.course import EXERCISES
 from tests.commands import called, checked, with_cases
 from tests.conftest import gridwalk, require, write_files
 from tests.grading import appended, edited
+from tests.releases import PRIVATE, copy_of_the_kit, gradescope_results, run, unpack_autograder
 from tests.tables import CORRECT, ROOT, SOLUTIONS, WRONG
 
 STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
-PRIVATE = """
-# a-private-comment
-due = 2026-10-11T23:59:00+02:00
-add_bonus = true
-[extensions]
-a-private-id = 2
-[adjustments]
-a-private-id = { points = 0, reason = "a-private-reason" }
-"""
-
-
-def run(*command, cwd, code=0, **options):
-    if command[0] != sys.executable or "pip" in command:  # another installation stands alone
-        options["env"] = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True, **options)
-    assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout + done.stderr
 
 
 def install(folder, requirement):
@@ -46,14 +28,6 @@ def install(folder, requirement):
     pip = (sys.executable, "-m", "pip", "--python", scripts / "python")
     run(*pip, "install", "--quiet", "--no-compile", requirement, cwd=folder)
     return scripts
-
-
-def copy_of_the_kit(folder):
-    for name in ("grader", "exercises", "solutions", "docs"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, folder)
-    return folder
 
 
 @pytest.mark.slow
@@ -196,23 +170,6 @@ def autograder():
         root.chmod(0o755)
         called("release", "--gradescope", cwd=root, code=0)
         yield unpack_autograder(root)
-
-
-def unpack_autograder(root):
-    with zipfile.ZipFile(root / "autograder.zip") as archive:
-        archive.extractall(root / "source")
-        scripts = map(archive.getinfo, ("setup.sh", "run_autograder"))
-        assert all(script.external_attr >> 16 & 0o111 for script in scripts)
-    (root / "autograder.zip").unlink()
-    Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
-    return root
-
-
-def gradescope_results(root, files, *wrapper):
-    shutil.rmtree(root / "submission", ignore_errors=True)
-    write_files(root / "submission", files)
-    log = run(*wrapper, root / "run_autograder", cwd=root)
-    return json.loads((root / "results/results.json").read_text()), log
 
 
 def test_gradescope_run(autograder, confined):

@@ -8,11 +8,11 @@ import pytest
 
 import grader
 from grader.notebook.link import read_link
+from tests.class_runs import FIRST_THREE, rows_in
 from tests.commands import checked, with_cases
 from tests.conftest import gridwalk, require_module, write_files
+from tests.releases import copy_of_the_kit, run
 from tests.tables import ROOT, SOLUTIONS
-from tests.test_class_run import FIRST_THREE, rows_in
-from tests.test_release import copy_of_the_kit, run
 
 SAMPLES = ROOT / "tests/samples"
 

@@ -12,8 +12,8 @@ from platformdirs import user_cache_path
 
 from tests.commands import called
 from tests.conftest import write_files
+from tests.releases import PRIVATE
 from tests.tables import SOLUTIONS
-from tests.test_release import PRIVATE
 
 
 def contents(folder):

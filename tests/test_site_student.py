@@ -8,13 +8,13 @@ import pytest
 from platformdirs import user_cache_path
 
 from grader.site.packages import fetched
+from tests.class_runs import rows_in
 from tests.commands import called, with_cases
 from tests.conftest import write_files
 from tests.grading import appended, edited
+from tests.own_exercise import BACKWARDS, EXAMPLE, RIGHT
 from tests.site_visit import Visit
 from tests.tables import ROOT, SOLUTIONS
-from tests.test_class_run import rows_in
-from tests.test_new_exercise import BACKWARDS, EXAMPLE, RIGHT
 
 STACK = SOLUTIONS | edited("maze.py", ("queue.popleft()", "queue.pop()"))
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -12,7 +12,7 @@ from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
 from grader.spec import general_mistakes
 from grader.spec.exercise import Exercise
 from grader.spec.reference import reference
-from tests.grading import graded, grading_of
+from tests.grading import check_troubled, graded, grading_of
 from tests.tables import CORRECT, TROUBLED, WRONG
 
 # These choose and draw the input that is shown, after the score and the cause are settled.
@@ -86,20 +86,6 @@ def test_every_rule_has_a_program_that_gets_it():
 
 def test_most_realistic_programs_get_a_cause():
     assert sum(entry.mistake is not None for entry in WRONG) / len(WRONG) >= 0.8
-
-
-def check_troubled(entry, sandbox):
-    result = graded(sandbox, entry.files, ["waves", entry.exercise])
-    verdict = result[entry.exercise]
-    assert result["waves"].status == "passed"
-    assert verdict.status == entry.fields["status"], message(verdict)
-    if verdict.status != "passed":
-        assert verdict.mistake == entry.mistake
-        assert entry.fields["says"] in " ".join(message(verdict).split())
-    (source,) = entry.files.values()
-    for number, line in enumerate(source.decode().split("\n"), 1):
-        if line.endswith("# here"):
-            assert f"maze.py, line {number}" in message(verdict)
 
 
 @pytest.mark.parametrize("entry", TROUBLED, ids=str)

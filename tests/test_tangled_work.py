@@ -1,29 +1,16 @@
 """Work whose parts get in each other's way: shared names, aliases, and several files."""
 
-import json
-
 import pytest
 
 from grader.feedback.text import message
 from grader.intake.files import Files
-from tests.grading import appended, edited, graded, statuses
-from tests.tables import ROOT, SOLUTIONS
+from tests.grading import OWN_MOVES, appended, edited, graded, notebook_of, statuses
+from tests.tables import KNIGHT, MAZE, ROOT
 
-MAZE, KNIGHT = SOLUTIONS["maze.py"], SOLUTIONS["knight.py"]
 FIRST_THREE = ["neighbours", "waves", "bfs"]
-OWN_MOVES = """
-MOVES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
-def fits(r, c, grid): return 0 <= r < len(grid) and 0 <= c < len(grid[0]) and grid[r][c] != "#"
-def neighbours(cell, grid):
-    return [(cell[0] + r, cell[1] + c) for r, c in MOVES if fits(cell[0] + r, cell[1] + c, grid)]
-"""
 KNIGHT_WITH_A_NAMESAKE = KNIGHT.replace("len(knight_moves(landing", "len(neighbours(landing") + (
     "\ndef neighbours(*position): return knight_moves(*position)"
 )
-
-
-def notebook_of(*cells):
-    return {"n.ipynb": json.dumps({"cells": [{"source": source} for source in cells]})}
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ import zipfile
 import pytest
 
 from grader.classroom.names import file_names
+from tests.class_runs import FIRST_THREE, FIRST_TWO, rows_in, stored
 from tests.commands import called, with_cases
 from tests.conftest import ROOT, write_files
+from tests.own_exercise import EXAMPLE
 from tests.tables import SOLUTIONS
-from tests.test_class_run import FIRST_THREE, FIRST_TWO, rows_in, stored
-from tests.test_new_exercise import EXAMPLE
 
 pytestmark = pytest.mark.usefixtures("confined")
 

@@ -16,15 +16,13 @@ from grader.errors import UserError
 from grader.feedback.text import message
 from grader.model import limits
 from grader.sandbox.job import Call
+from tests.class_runs import FIRST_THREE, rows_in
 from tests.commands import called, with_cases
 from tests.conftest import write_files
 from tests.evidence.runners import NEED_CTYPES, verdicts
-from tests.grading import appended, graded, statuses
+from tests.grading import appended, check_troubled, graded, statuses
+from tests.sandboxed import error_of, observe, run
 from tests.tables import CORRECT, ROOT, TROUBLED, WRONG
-from tests.test_class_run import FIRST_THREE, rows_in
-from tests.test_cluster import cluster  # noqa: F401
-from tests.test_sandbox import error_of, observe, run
-from tests.test_tables import check_troubled
 
 pytestmark = pytest.mark.slow
 
@@ -190,7 +188,7 @@ def waves(*arguments, waves=waves):
 """
 
 
-def test_on_a_cluster_and_then_on_linux(wasm, cluster, tmp_path):  # noqa: F811
+def test_on_a_cluster_and_then_on_linux(wasm, cluster, tmp_path):
     address, start_worker = cluster
     start_worker(GRIDWALK_PORTABLE="1")
     needs_mmap = FIRST_THREE + NEEDS_MMAP

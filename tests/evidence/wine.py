@@ -29,7 +29,8 @@ import sys
 sys.path.append(sys.argv[1])
 from grader.sandbox.wasm import WasmRunner
 from tests.evidence.runners import NEED_CTYPES
-from tests.test_tables import TROUBLED, check_troubled
+from tests.grading import check_troubled
+from tests.tables import TROUBLED
 with WasmRunner() as wasm:
     for entry in TROUBLED:
         if entry not in NEED_CTYPES:
