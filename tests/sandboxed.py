@@ -3,14 +3,14 @@
 import textwrap
 
 from grader.course import EXERCISES
-from grader.sandbox.job import Budget, Call, Job, Source
+from grader.sandbox.runner import Call, Job, StatementSource, TimeBudget
 
 
 def run(sandbox, source, id, calls, stand_ins):
-    modules = {"work.maze": [Source("maze.py", 1, source)]}
+    modules = {"work.maze": [StatementSource("maze.py", 1, source)]}
     driver = EXERCISES[id].driver.source
     job = Job(modules, "work.maze", id, driver, calls, exercises=EXERCISES, stand_ins=stand_ins)
-    return sandbox.run(job, Budget(60))
+    return sandbox.run(job, TimeBudget(60))
 
 
 def observe(sandbox, body, stand_ins=()):

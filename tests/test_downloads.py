@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from grader import lms
 from grader.errors import UserError
-from grader.intake import limits
 from grader.lms.times import parse_spoken_time, parse_timestamp
+from grader.model import limits
 from tests.lms import Link, Tree, tarred, with_field, write_folder, write_tar, write_zip, zipped
 
 Work = dict[str, dict[str, bytes] | str]

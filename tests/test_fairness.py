@@ -8,7 +8,7 @@ import pytest
 
 from grader.errors import UserError
 from grader.feedback.text import message
-from grader.intake.gathering import read_folder
+from grader.intake.collect import read_folder
 from grader.sandbox.launch import Sandbox
 from tests.grading import appended, edited, graded, statuses
 from tests.tables import ROOT, SOLUTIONS

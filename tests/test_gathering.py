@@ -3,13 +3,11 @@
 import pytest
 
 from grader.errors import UserError
-from grader.intake import limits
+from grader.intake.collect import read_folder, read_sources
 from grader.intake.decoding import decode
-from grader.intake.gathering import read_folder
-from grader.intake.local import read_path, read_sources
 from grader.intake.module import read_module
-from grader.intake.parsing import imported_by
-from grader.intake.submission import NoSubmission, read_files
+from grader.intake.submission import NoSubmission, imported_by, read_files, read_path
+from grader.model import limits
 from tests.lms import Link, tarred, write_folder, zipped
 
 WANTED = {"route": "wire.py"}

@@ -9,7 +9,7 @@ from grader.engine.answer_key import public_key
 from grader.engine.mending.catalogue import edits_of
 from grader.engine.mending.questions import question
 from grader.engine.mending.scope import Seen
-from grader.intake.salvage import salvage
+from grader.intake.recovery import parse_statements
 from grader.model import limits
 from tests.grading import appended, edited, grading_of
 from tests.tables import SOLUTIONS, WRONG
@@ -113,7 +113,7 @@ def test_every_edit_of_the_tables_programs_has_a_question():
     shapes |= dict.fromkeys(("seen", "visited"), "set of tuple of int")
     shapes |= {"path": "list of tuple of int", "grid": "tuple of str", "r": "int", "steps": "Steps"}
     seen = Seen(shapes, frozenset(), "#.", {})
-    statements = [s for entry in WRONG[::6] for s in salvage(entry.source, "made-up.py")]
+    statements = [s for entry in WRONG[::6] for s in parse_statements(entry.source, "made-up.py")]
     edits = [edit for statement in statements for edit in edits_of(statement.source, seen)]
     assert len({edit.kind for edit in edits}) > 35
     assert all("?" in question(edit) for edit in edits)

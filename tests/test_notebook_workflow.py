@@ -13,7 +13,7 @@ from grader.cli.main import main
 from grader.course import FILES, two_lessons
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
-from grader.intake.local import read_path
+from grader.intake.submission import read_path
 from grader.sandbox.launch import PORTABLE_VARIABLE
 from tests.conftest import require, require_module, write_files
 from tests.nbgrader_commands import nbgrader_at

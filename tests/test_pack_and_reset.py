@@ -5,10 +5,9 @@ import zipfile
 import pytest
 
 from grader.course import two_lessons
-from grader.intake.gathering import read_folder
-from grader.intake.local import read_path
+from grader.intake.collect import read_folder
 from grader.intake.packs import pack
-from grader.intake.submission import read_files
+from grader.intake.submission import read_files, read_path
 from tests.commands import called, checked
 from tests.conftest import write_files
 from tests.tables import SOLUTIONS

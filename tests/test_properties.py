@@ -11,10 +11,11 @@ from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
 from grader.engine.answer_key import public_key
 from grader.errors import UserError
-from grader.intake import leftovers
+from grader.intake import scratch_code
 from grader.intake.decoding import decode
 from grader.intake.program import Program
-from grader.intake.salvage import Statement, salvage
+from grader.intake.recovery import parse_statements
+from grader.intake.statements import Statement
 from grader.intake.submission import read_files
 from grader.model.observation import (
     Garbled,
@@ -63,9 +64,9 @@ def read_or_refuse(files):
         return
     for module in submission.modules:
         program = Program(module, submission.modules, FILES)
-        ordered = leftovers.in_working_order(program, module.statements)
+        ordered = scratch_code.in_working_order(program, module.statements)
         assert sorted(ordered, key=id) == sorted(module.statements, key=id)
-        assert leftovers.names_taken(program, "bfs") <= {*module.statements}
+        assert scratch_code.names_taken(program, "bfs") <= {*module.statements}
     for exercise in EXERCISES.values():
         why = absence(exercise.id, submission, FILES)
         assert why is None or why.summary
@@ -87,7 +88,9 @@ def test_any_damage_to_source(edits):
 @given(st.sampled_from(WAVES), junk)
 def test_damage_inside_one_function_leaves_the_others_whole(at, added):
     def others(text):
-        pieces = [piece for piece in salvage(text, "maze.py") if isinstance(piece, Statement)]
+        pieces = [
+            piece for piece in parse_statements(text, "maze.py") if isinstance(piece, Statement)
+        ]
         return {getattr(piece.node, "name", "") for piece in pieces} & {*FILES} - {"waves"}
 
     assert others(MAZE[:at] + decode(added.encode(errors="replace")) + MAZE[at:]) == others(MAZE)

@@ -9,8 +9,7 @@ import pytest
 
 from grader.course import FILES
 from grader.engine.absence import absence
-from grader.intake.module import read_module
-from grader.intake.notes import reading_notes
+from grader.intake.module import read_module, reading_notes
 from grader.intake.submission import read_files
 from tests.conftest import require_module
 from tests.grading import edited, graded

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from grader.course import EXERCISES
-from grader.sandbox.job import Call, StandIn
+from grader.sandbox.runner import Call, StandIn
 from tests.grading import appended, graded
 from tests.sandboxed import error_of, observe, run
 from tests.tables import ROOT

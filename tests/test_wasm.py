@@ -15,7 +15,7 @@ from grader.engine.answer_key import public_key
 from grader.errors import UserError
 from grader.feedback.text import message
 from grader.model import limits
-from grader.sandbox.job import Call
+from grader.sandbox.runner import Call
 from tests.class_runs import FIRST_THREE, rows_in
 from tests.commands import called, with_cases
 from tests.conftest import write_files

@@ -16,8 +16,8 @@ from grader.errors import UserError
 from grader.feedback.commands import Commands
 from grader.feedback.status import shown_status
 from grader.feedback.text import as_text, harmless, headline_lines, message
+from grader.intake.collect import read_folder
 from grader.intake.files import Unreadable
-from grader.intake.gathering import read_folder
 from grader.intake.submission import read_files
 from grader.model.result import ExerciseResult, Result
 from grader.sandbox.launch import Sandbox

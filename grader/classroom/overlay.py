@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from grader.intake.files import Files, some
-from grader.intake.parsing import Wanted, stem_of
+from grader.intake.submission import Wanted, stem_of
 
 
 def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:

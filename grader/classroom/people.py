@@ -12,7 +12,7 @@ from grader.classroom.policy import Policy, guess
 from grader.classroom.sources import Sheet, Source, name_key, with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
-from grader.intake.parsing import Wanted
+from grader.intake.submission import Wanted
 from grader.lms import Download, Handin, folders
 from grader.lms.handins import Address
 

@@ -11,9 +11,8 @@ from grader.classroom.record import Entry
 from grader.classroom.sources import name_key
 from grader.classroom.standing import Standing
 from grader.errors import UserError
-from grader.intake.files import Files, Unreadable, some
-from grader.intake.gathering import read_handin
-from grader.intake.tree import disk_folder, readable_name
+from grader.intake.collect import read_handin
+from grader.intake.files import Files, Unreadable, disk_folder, readable_name, some
 from grader.storage import unlimited
 
 

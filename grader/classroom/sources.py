@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.intake.parsing import Wanted
+from grader.intake.submission import Wanted
 from grader.lms import Download, Handin, fill_sheet, folders, open_download, with_sheet
 from grader.lms import sheet as lms_sheet
 from grader.lms.columns import squeeze

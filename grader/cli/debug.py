@@ -16,7 +16,7 @@ from grader.engine.explain import TRACE_SIZE
 from grader.feedback.one_run import call_lines, introduction, outcome
 from grader.feedback.text import Line
 from grader.model.trial import Case
-from grader.sandbox.foreground import Foreground, Ran, Stopped, debugger_attached
+from grader.sandbox.foreground import CallResult, Foreground, Stopped, debugger_attached
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 
@@ -51,7 +51,7 @@ def run(course: Course, id: str, path: Path, seed: int | None) -> int:
     return 0 if trial.passed and not fails else 1
 
 
-def _run(attempt: Attempt, cases: list[Case], path: Path) -> Ran:
+def _run(attempt: Attempt, cases: list[Case], path: Path) -> CallResult:
     program = attempt.program
     job = attempt.job(cases, TRACE_SIZE)
     with closing(Foreground(job, program.texts, real_paths(program, path)).run()) as runs:

@@ -8,7 +8,7 @@ from grader.errors import UserError
 from grader.feedback import proof
 from grader.feedback.next_step import current
 from grader.feedback.text import Line, change_lines, wrapped
-from grader.intake.local import work_folder
+from grader.intake.submission import work_folder
 from grader.model.result import Mend
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course

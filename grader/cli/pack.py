@@ -7,8 +7,8 @@ from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import Line, overview, score_lines, wrapped
 from grader.intake.files import PACK_MARK
-from grader.intake.local import read_path
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
+from grader.intake.submission import read_path
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from grader.engine.background_check import Check, Standing
 from grader.errors import UserError
-from grader.intake.local import read_sources, work_folder
-from grader.sandbox.cancellable import Cancellable
-from grader.sandbox.launch import Sandbox
+from grader.intake.collect import read_sources
+from grader.intake.submission import work_folder
+from grader.sandbox.launch import Cancellable, Sandbox
 from grader.spec.course import Course
 
 _LOOK_SECONDS = 0.03

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names, is_empty, is_filler
-from grader.intake.salvage import Broken, Statement
+from grader.intake.recovery import Broken
+from grader.intake.statements import Statement
 from grader.intake.submission import Submission
 from grader.model.result import Place, Status
 

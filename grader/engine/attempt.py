@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from grader.intake.leftovers import in_working_order
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.scratch_code import in_working_order
+from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
-from grader.sandbox.job import Budget, Call, Job, Source, StandIn
-from grader.sandbox.runner import Runner
+from grader.sandbox.runner import Call, Job, Runner, StandIn, StatementSource, TimeBudget
 from grader.spec.exercise import Exercise
 
 
@@ -19,7 +18,7 @@ class Attempt:
     exercise: Exercise
     program: Program
     runner: Runner
-    budget: Budget
+    budget: TimeBudget
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     unneeded: frozenset[Statement] = frozenset()  # not run, since nothing seems to rely on them
     in_the_way: frozenset[Statement] = frozenset()  # not run, though something does
@@ -39,7 +38,7 @@ class Attempt:
     def job(self, cases: Sequence[Case], trace_size: int = 0) -> Job:
         return Job(
             {
-                name: [Source(s.file, s.line, s.source) for s in statements]
+                name: [StatementSource(s.file, s.line, s.source) for s in statements]
                 for name, statements in self.statements().items()
             },
             self.program.imports.main,

@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.cores import cores
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
-from grader.intake.local import read_path
+from grader.intake.submission import read_path
 from grader.model.result import ExerciseResult, Result
 from grader.sandbox.runner import Runner
 from grader.spec.course import Course

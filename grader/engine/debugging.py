@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.engine.attempt import Attempt
 from grader.engine.explain import earlier_calls
-from grader.intake.local import work_folder
 from grader.intake.program import Program
+from grader.intake.submission import work_folder
 from grader.model.trial import Arguments, Case, Trial
 
 _MOST_STEPS = 200_000

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from grader.engine.faults import skipped_statement, unfinished_loading
 from grader.engine.readings import Tried
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model.answers import listed
 
 _MOST_OF_A_KIND = 3

@@ -11,7 +11,7 @@ from grader.errors import GraderError
 from grader.model import limits
 from grader.model.result import Moment, Search, WrongStep, pack_moments
 from grader.model.trial import Case, Trial
-from grader.sandbox.job import Budget
+from grader.sandbox.runner import TimeBudget
 from grader.spec.exercise import TooCostly
 
 SLOW_TO_REPEAT = ("timeout", "asleep", "memory", "overtime", "died", "garbled")
@@ -25,7 +25,7 @@ def noted_run(attempt: Attempt, case: Case, most_steps: int, around: int = 0) ->
     reach = limits.REPLAY_STEPS_AROUND
     steps = [*range(1, limits.REPLAY_FIRST_STEPS + 1), *range(around - reach, around + reach + 1)]
     job = replace(attempt.job([case], most_steps), noted_steps=steps)
-    with closing(attempt.runner.run(job, Budget(attempt.budget.seconds))) as observations:
+    with closing(attempt.runner.run(job, TimeBudget(attempt.budget.seconds))) as observations:
         return attempt.exercise.judge(case, next(observations))
 
 

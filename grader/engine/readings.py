@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grader.engine.attempt import Attempt
-from grader.intake import leftovers
+from grader.intake import scratch_code
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model.trial import Case, Trial
-from grader.sandbox.job import StandIn
+from grader.sandbox.runner import StandIn
 
 USUAL_TYPES = ("list", "tuple")
 
@@ -75,13 +75,15 @@ def _leaving_out(
 
 def _without_what_hangs(best: Tried, helpers: Helpers) -> Attempt:
     if stuck_at := best.trials[0].seen.stuck_at:
-        return _leaving_out(lambda program, _: leftovers.hanging(program, stuck_at))(best, helpers)
+        return _leaving_out(lambda program, _: scratch_code.hanging(program, stuck_at))(
+            best, helpers
+        )
     return best.attempt
 
 
 def _with_what_touches_data(best: Tried, helpers: Helpers) -> Attempt:
     attempt = best.attempt
-    touching = leftovers.touching_data(attempt.program, attempt.exercise.id)
+    touching = scratch_code.touching_data(attempt.program, attempt.exercise.id)
     return attempt if best.stuck else replace(attempt, unneeded=attempt.unneeded - touching)
 
 
@@ -106,9 +108,9 @@ def _standing_in(
 FIRST = "as-written"
 READINGS = (
     Reading("without-what-hangs", _without_what_hangs),
-    Reading("without-names-taken", _leaving_out(leftovers.names_taken)),
-    Reading("without-cells-below", _leaving_out(leftovers.cells_below)),
-    Reading("without-cells-between", _leaving_out(leftovers.cells_between)),
+    Reading("without-names-taken", _leaving_out(scratch_code.names_taken)),
+    Reading("without-cells-below", _leaving_out(scratch_code.cells_below)),
+    Reading("without-cells-between", _leaving_out(scratch_code.cells_between)),
     Reading("with-what-touches-data", _with_what_touches_data),
     Reading("whole-file", _whole_file),
     Reading("stand-ins-in-own-types", _standing_in(lambda helper: not helper.passed), _points),
@@ -121,7 +123,7 @@ def best_reading(bare: Attempt, helpers: Helpers, cases: Sequence[Case]) -> Trie
     exercise = bare.exercise
     first = replace(
         bare,
-        unneeded=frozenset(leftovers.unneeded(bare.program, [exercise.id, *exercise.needs])),
+        unneeded=frozenset(scratch_code.unneeded(bare.program, [exercise.id, *exercise.needs])),
         # Stand-ins go first, because a helper that hangs would hang again.
         stand_ins={
             name: helper.stand_in._replace(types=USUAL_TYPES)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from grader.engine.progress import FOLDER
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.local import read_path, work_folder
 from grader.intake.module import Module, read_module
-from grader.intake.submission import NoSubmission
+from grader.intake.submission import NoSubmission, read_path, work_folder
 from grader.spec.course import Course
 from grader.storage import write_atomically
 

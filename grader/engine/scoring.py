@@ -14,15 +14,13 @@ from grader.engine.answer_key import Key
 from grader.engine.attempt import Attempt
 from grader.engine.readings import FIRST, USUAL_TYPES, Helper, Tried, best_reading
 from grader.errors import GraderError
-from grader.intake.module import read_module
-from grader.intake.notes import reading_notes
+from grader.intake.module import read_module, reading_notes
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.intake.submission import Submission
 from grader.model import limits
 from grader.model.result import ExerciseResult, Mend, Result
-from grader.sandbox.job import Budget, StandIn
-from grader.sandbox.runner import Runner
+from grader.sandbox.runner import Runner, StandIn, TimeBudget
 from grader.spec.course import Course
 from grader.spec.excerpt import excerpt
 from grader.spec.exercise import Exercise
@@ -48,7 +46,7 @@ class Graded:
         """To run it again as it was graded, with its time afresh."""
         if self.tried is None:
             return None
-        return replace(self.tried.attempt, budget=Budget(self.tried.attempt.budget.seconds))
+        return replace(self.tried.attempt, budget=TimeBudget(self.tried.attempt.budget.seconds))
 
 
 class Grading:
@@ -182,10 +180,10 @@ class Grading:
         solution = self.course.solutions.get(self.course.files[name])
         return self.course.exercises[name].stand_in() or (solution and excerpt(solution, name))
 
-    def _budget(self, id: str) -> Budget:
+    def _budget(self, id: str) -> TimeBudget:
         """Half the time is shared evenly and half by steps, so no exercise can starve another."""
         shares = 1 / len(self._work), self._work[id] / max(sum(self._work.values()), 1)
-        return Budget(limits.SUBMISSION_SECONDS * sum(shares) / 2)
+        return TimeBudget(limits.SUBMISSION_SECONDS * sum(shares) / 2)
 
 
 @lru_cache(4)

@@ -7,7 +7,7 @@ from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.intake.notebooks import code_cells
-from grader.intake.parsing import is_the_kits
+from grader.intake.submission import is_the_kits
 from grader.model.result import Result
 
 # For a whole page, which has to stay small enough to send.

@@ -18,10 +18,9 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from grader.intake import limits
 from grader.intake.decoding import encoding_of
-from grader.intake.files import Unreadable
-from grader.intake.tree import NAME_ENCODINGS, Kind, Node, readable_name
+from grader.intake.files import NAME_ENCODINGS, Kind, Node, Unreadable, readable_name
+from grader.model import limits
 
 # Everything that the libraries raise on a damaged archive.
 _DAMAGE = (

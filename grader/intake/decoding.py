@@ -24,3 +24,8 @@ def decode(data: bytes) -> str:
     text = data.decode(encoding_of(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
     # Joined files keep their inner marks, and old Windows tools end a file with Ctrl-Z.
     return text.replace("\ufeff", "").rstrip("\x1a\0")
+
+
+def ascii_view(data: bytes) -> bytes:
+    """Bytes in which an English word can be looked for, whatever the encoding."""
+    return data.replace(b"\0", b"").replace(b"\r", b"\n")

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.intake.files import WORK_NAME
-from grader.intake.module import Module, bound_names
-from grader.intake.salvage import Statement
-from grader.intake.uses import globals_used
+from grader.intake.module import Module, bound_names, globals_used
+from grader.intake.statements import Statement
 
 # Their files are loaded as one package, so that none can hide a standard module from the others.
 ROOT = "submission"

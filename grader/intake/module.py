@@ -1,16 +1,19 @@
 """One file or notebook of a student's, parsed: its statements and what they define."""
 
 import ast
+import builtins
+import dis
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from types import CodeType
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.ipython import as_python, exported_cell, undo_export
-from grader.intake.notebooks import cell_python, code_cells
-from grader.intake.salvage import Broken, Statement, salvage
+from grader.intake.notebooks import as_python, cell_python, code_cells, exported_cell, undo_export
+from grader.intake.recovery import Broken, parse_statements
+from grader.intake.statements import Statement
 
 MAX_CODE_BYTES = 1 << 20
 MAX_NOTEBOOK_BYTES = 20 << 20
@@ -87,7 +90,7 @@ def _read_script(path: str, text: str) -> Module:
     python, done = undo_export(text)
     lines, texts = python.split("\n"), {path: text}
     pieces: list[Statement | Broken] = []
-    for piece in salvage(python, path):
+    for piece in parse_statements(python, path):
         if isinstance(piece, Statement) and as_python(lines[piece.line - 1]):
             done.setdefault(piece.line, "is an IPython command. Only its Python, if any, was read")
         if isinstance(piece, Broken) or not (packed := exported_cell(piece.node)):
@@ -100,7 +103,7 @@ def _read_script(path: str, text: str) -> Module:
         fate = "Its code was read" if source else "It was skipped"
         done[piece.line] = f"is an exported {magic[:20]} cell. {fate}"
         texts[label] = source
-        inside = salvage(source, label)
+        inside = parse_statements(source, label)
         pieces += (replace(p, cell=piece.cell) if isinstance(p, Statement) else p for p in inside)
     restored = tuple(f"{path}, line {line} {done[line]}." for line in sorted(done))
     return replace(assemble(path, texts, pieces, is_notebook=False), restored=restored)
@@ -120,7 +123,7 @@ def _read_notebook(path: str, text: str) -> Module:
     for place, cell in enumerate(sorted(cells, key=lambda cell: not cell.retyped), 1):
         label = f"{path}, cell {cell.number}"
         texts[label] = cell.source
-        pieces += salvage(cell.source, label, place)
+        pieces += parse_statements(cell.source, label, place)
     return assemble(path, texts, pieces, is_notebook=True)
 
 
@@ -184,3 +187,122 @@ def bound_names(statement: ast.AST) -> Iterator[str]:
             yield node.id
         elif not isinstance(node, _OWN_SCOPE):
             unread.extend(ast.iter_child_nodes(node))
+
+
+def needed_by(names: Iterable[str], statements: Iterable[Statement]) -> set[str]:
+    uses: dict[str, set[str]] = {}
+    for statement in statements:
+        # Through a node of its own, so that a statement with many names is not quadratic.
+        node = f"<{id(statement)}>"
+        uses[node] = {*globals_used(statement.code)}
+        for name in bound_names(statement.node):
+            uses.setdefault(name, set()).add(node)
+    return reach(names, uses)
+
+
+def globals_used(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"):
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from globals_used(constant)
+
+
+def reach(roots: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
+    reached = set(roots)
+    unread = list(reached)
+    while unread:
+        new = edges.get(unread.pop(), set()) - reached
+        reached |= new
+        unread += new
+    return reached
+
+
+_MOST_OF_A_KIND = 3
+
+
+def reading_notes(module: Module, exercises: Collection[str]) -> list[str]:
+    """What was skipped, brought back or chosen, beyond what the verdicts on `exercises` say."""
+    in_verdicts = {name for name in exercises if not module.answers(name)}
+    told = [broken for broken in module.broken if broken.function not in in_verdicts]
+    return [
+        *_first_few([_skipped(b) for b in told if b.kind != "limit"], module),
+        *(_skipped(b) for b in told if b.kind == "limit"),
+        *_first_few([*module.restored], module),
+        *_first_few([*_files_not_run(module)], module),
+        *_first_few([*_slashed_comments(module)], module),
+        *(note for name in exercises for note in _choices(module, name)),
+    ]
+
+
+def _first_few(notes: list[str], module: Module) -> list[str]:
+    if len(notes) <= _MOST_OF_A_KIND + 1:
+        return notes
+    more = len(notes) - _MOST_OF_A_KIND
+    return [*notes[:_MOST_OF_A_KIND], f"{module.path} has {more} more such places."]
+
+
+def _skipped(broken: Broken) -> str:
+    where, problem = f"{broken.file}, line {broken.line}", broken.problem.rstrip(".?")
+    match broken.kind:
+        case "limit":
+            return f"Nothing was read from {where} on: {problem}."
+        case "try-it":
+            return f"{where} and the rest of its paste were skipped: {problem}."
+        case "fence" if broken.function is None:
+            return f"{where} is a Markdown fence (```) and was skipped."
+    lost = f", with that version of `{broken.function}`" if broken.function else ""
+    return f"Syntax error: {where} does not parse and was skipped{lost}: {problem}."
+
+
+def _files_not_run(module: Module) -> Iterator[str]:
+    """Most IPython lines give a notebook no names, and need no note. `%run` does give some."""
+    for cell, text in module.texts.items() if module.is_notebook else ():
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith("%run "):
+                yield f"{cell}, line {number} was skipped: %run is not followed. Use `import`."
+
+
+def _slashed_comments(module: Module) -> Iterator[str]:
+    """`found = [] // result` is Python, and divides by a name that nothing defines."""
+    if "*" in module.imported:
+        return
+    for statement in module.statements:
+        parts = list(ast.walk(statement.node)) if "//" in statement.source else []
+        own = {name for part in parts for name in _given_by(part)}
+        for part in parts:
+            match part:
+                case ast.BinOp(op=ast.FloorDiv(), right=ast.Name(word, lineno=line)):
+                    known = (own, module.written, module.imported, vars(builtins))
+                    if not any(word in names for names in known):
+                        yield (
+                            f"{statement.file}, line {line} divides by `{word}`, which is not "
+                            "defined. If that is a comment, begin it with # and not with //."
+                        )
+
+
+def _given_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name) | ast.alias(name):
+            return [name]
+    return []
+
+
+def _choices(module: Module, name: str) -> Iterator[str]:
+    """Which of several definitions of an exercise counts."""
+    versions = module.versions(name)
+    filled = [statement for statement in versions if not is_stub(statement.node)]
+    if not filled or is_empty(filled[-1].node):
+        return
+    real = [statement for statement in filled if not is_empty(statement.node)]
+    graded = f"the one at {module.place(real[-1])} was graded"
+    if len(real) > 1:
+        times = "twice" if len(real) == 2 else f"{len(real)} times"
+        other = module.place(real[-2])
+        yield f"{module.path}: `{name}` is defined {times}; {graded}, not the one at {other}."
+    if versions[-1] is not real[-1]:
+        yield (
+            f"{module.path}: `{name}` is still a stub at {module.place(versions[-1])}; {graded}. "
+            "Delete the stub: in Python itself the last definition counts."
+        )

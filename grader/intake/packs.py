@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.errors import UserError
+from grader.intake.collect import read_folder
 from grader.intake.files import PACK_MARK, Unreadable
-from grader.intake.gathering import read_folder
 from grader.intake.imports import imports_of
 from grader.intake.submission import Submission, Wanted, read_files
 

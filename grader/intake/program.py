@@ -1,15 +1,131 @@
 """One file of a student's, with those that it imports, as statements that could be run."""
 
 import ast
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from grader.intake.effects import Effects, acts, effects_of
 from grader.intake.imports import imports_of
-from grader.intake.module import Module
-from grader.intake.salvage import Statement
+from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names, globals_used, reach
+from grader.intake.statements import Statement
 from grader.intake.submission import Wanted
-from grader.intake.uses import reach
+
+_CHANGE_THEIR_ARGUMENT = {"shuffle", "heapify", "heappush", "heappop", "insort", "setattr"}
+_MAY_BE_COSTLY = (ast.Call, ast.comprehension, ast.Mult, ast.Pow, ast.LShift)
+
+
+@dataclass(frozen=True)
+class Effects:
+    binds: frozenset[str]
+    changes: frozenset[str]  # bound, or changed in place
+    reads: frozenset[str]  # now, or when a function that it defines is called
+    reads_now: frozenset[str]
+
+
+def effects_of(
+    statements: Sequence[Statement], exercises: Collection[str]
+) -> dict[Statement, Effects]:
+    reads = {statement: {*globals_used(statement.code)} for statement in statements}
+    imported = {name for s in statements if _is_standard_import(s.node) for name in _bound(s)}
+    aliases: dict[str, set[str]] = {}
+    uses: dict[str, set[str]] = {}
+    changed_globals: dict[str, set[str]] = {}
+    changes_an_argument = set(_CHANGE_THEIR_ARGUMENT)
+    for statement, used in reads.items():
+        if isinstance(node := statement.node, DEFINITIONS):
+            uses.setdefault(node.name, set()).update(used)
+            if node.name not in exercises:
+                changed = {*_changed_in_place(node, imported, _CHANGE_THEIR_ARGUMENT)}
+                changed_globals.setdefault(node.name, set()).update(changed & used)
+                if changed & {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}:
+                    changes_an_argument.add(node.name)
+
+    def effects(statement: Statement) -> Effects:
+        binds, now = _bound(statement), {*_read_now(statement.node)} & reads[statement]
+        changes = set(binds)
+        aliases.update(_aliases(statement.node))
+        if acts(statement.node):
+            now = reach(now, uses)
+            in_place = _changed_in_place(statement.node, imported, changes_an_argument)
+            changes.update(reach(in_place, aliases))
+            changes.update(*(changed_globals.get(name, ()) for name in now))
+        return Effects(binds, frozenset(changes), frozenset(reads[statement]), frozenset(now))
+
+    return {statement: effects(statement) for statement in statements}
+
+
+def acts(node: ast.stmt) -> bool:
+    """Whether running it may take time, or do more than give something a name."""
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), orelse=[]):
+            return False
+        case ast.Pass():
+            return False
+        case ast.ClassDef(body=body):
+            return any(map(acts, body))
+        case ast.Assign() | ast.AnnAssign() | ast.Expr():
+            costly = (isinstance(part, _MAY_BE_COSTLY) for part in ast.walk(node))
+            return any(costly) or any(_changed_in_place(node, (), ()))
+    return not isinstance(node, DEFINITIONS + IMPORTS)
+
+
+def _is_standard_import(node: ast.stmt) -> bool:
+    """A call such as `time.sleep(1)` changes nothing, but one on the student's own module may."""
+    match node:
+        case ast.Import([ast.alias(name), *_]) | ast.ImportFrom(str(name), level=0):
+            return name.partition(".")[0] in sys.stdlib_module_names
+    return False
+
+
+def _aliases(statement: ast.stmt) -> Iterator[tuple[str, set[str]]]:
+    """Each name that it sets, with those whose value, or a part of it, that name may now share."""
+    for node in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
+        match node:
+            case ast.Assign([target, *_], value) | ast.For(target, value):
+                yield from ((name, {*_roots([value])}) for name in bound_names(target))
+
+
+def _bound(statement: Statement) -> frozenset[str]:
+    return frozenset(bound_names(statement.node))
+
+
+def _read_now(statement: ast.stmt) -> Iterator[str]:
+    unread: list[ast.AST] = [statement]
+    while unread:
+        match node := unread.pop():
+            case ast.Name(name, ast.Load()):
+                yield name
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                unread += getattr(node, "decorator_list", ())
+                unread += filter(None, [*node.args.defaults, *node.args.kw_defaults])
+            case _:
+                unread += ast.iter_child_nodes(node)
+
+
+def _changed_in_place(
+    statement: ast.stmt, modules: Collection[str], changes_an_argument: Collection[str]
+) -> Iterator[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+                yield from _roots([node.value])
+            case ast.Global(names):
+                yield from names
+            case ast.Call(ast.Name(called) | ast.Attribute(attr=called)):
+                if called in changes_an_argument:
+                    yield from _roots([*node.args, *(keyword.value for keyword in node.keywords)])
+                if isinstance(node.func, ast.Attribute):
+                    yield from (name for name in _roots([node.func]) if name not in modules)
+
+
+def _roots(expressions: Iterable[ast.expr]) -> Iterator[str]:
+    """`table` for `table[0].cells`."""
+    for expression in expressions:
+        while isinstance(expression, ast.Subscript | ast.Attribute):
+            expression = expression.value
+        if isinstance(expression, ast.Name):
+            yield expression.id
 
 
 class Program:

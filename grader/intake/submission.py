@@ -1,17 +1,138 @@
 """Find the work among a student's files by what each defines, not by what it is called."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
-from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, some
-from grader.intake.gathering import ascii_view
-from grader.intake.module import Module
-from grader.intake.parsing import KIT_MARKS, is_the_kits, parse_files, stem_of
-from grader.intake.parsing import Wanted as Wanted
-from grader.intake.uses import needed_by
+from grader.intake.collect import Collector, read_sources
+from grader.intake.decoding import ascii_view, decode
+from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, disk_folder, readable_name, some
+from grader.intake.module import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES, Module, needed_by, read_module
+from grader.intake.notebooks import code_cells
+from grader.model import limits
+
+Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
+
+_REFERENCE_FOLDERS = {"solutions", "_solutions"}
+_KIT_FOLDERS = {"grader": "grader/__init__.py", "tests": "tests/tables.py"}
+KIT_MARKS = tuple(_KIT_FOLDERS.values())  # each marks its folder as the kit's
+_COPY_NUMBER = re.compile(r"(?:[ _-]v?(\d+)| ?\((\d+)\))$")
+_IMPORT = re.compile(r"^.*import[^(\n]*(?:\([^)]*)?", re.MULTILINE)
+_TOKEN = re.compile(r"\w+|\S|\n")
+
+
+def parse_files(
+    files: Mapping[str, bytes], wanted: Wanted, only: str | None
+) -> tuple[list[Module], dict[str, str]]:
+    """What could be the work and what that could import; and why a file was not read, by path."""
+    likely = [only] if only else likely_work(files, wanted)
+    waiting, seen = deque(likely), set(likely)
+    importable = _by_import_name(files)
+    usual = {stem_of(file)[0] for file in wanted.values()}
+    strays = {path for path in likely if path != only and stem_of(path)[0] not in usual}
+    modules: dict[str, Module] = {}
+    problems, room = {}, limits.CODE_TOKENS
+    while waiting:
+        path = waiting.popleft()
+        try:
+            if path not in modules:
+                room -= _tokens(path, files[path], room)
+                modules[path] = read_module(path, files[path])
+        except UserError as error:
+            problems[path] = str(error)
+            continue
+        if path in strays and not (
+            modules[path].is_notebook or modules[path].attempted & {*wanted}
+        ):
+            continue  # it only mentions an exercise, so what it imports is of no concern yet
+        named = {p for word in _imported_words(modules[path]) for p in importable.pop(word, ())}
+        waiting += sorted((named - seen) | (named & strays), key=lambda p: (len(files[p]), p))
+        seen |= named
+        strays -= named
+    return [modules[path] for path in files if path in modules], problems
+
+
+def imported_by(module: Module, files: Mapping[str, bytes]) -> list[Module]:
+    """The files that a module may import, where it is not one of them itself."""
+    imports = f"import {', '.join(sorted(_imported_words(module)))}".encode()
+    modules, _ = parse_files({**files, module.path: imports}, {}, only=module.path)
+    return [found for found in modules if found.path != module.path]
+
+
+def likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
+    """The files that are named like the work or name an exercise, the likeliest first."""
+    usual = {stem_of(file)[0] for file in wanted.values()}
+    names = [name.encode() for name in wanted]
+
+    def is_likely(path: str) -> bool:
+        if is_the_kits(path, files):
+            return False
+        # A notebook that names no exercise may be the work, damaged. Further down it is a stray.
+        if ".ipynb" in path.lower() and ("/" not in path or len(files) == 1):
+            return True
+        text = ascii_view(files[path])
+        present = (re.escape(name) for name in names if name in text)
+        return stem_of(path)[0] in usual or any(re.search(rb"\b%b\b" % n, text) for n in present)
+
+    def doubt(path: str) -> tuple[bool, bool, int, int]:
+        stem, copy_number = stem_of(path)
+        return stem not in usual, copy_number > 0, path.count("/"), len(files[path])
+
+    return sorted(filter(is_likely, files), key=doubt)
+
+
+def is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
+    """Whether the file is part of a copy of the kit or its reference, and so not the work."""
+    folders = path.split("/")[:-1]
+    return any(
+        name.lower() in _REFERENCE_FOLDERS
+        or (name in _KIT_FOLDERS and "/".join([*folders[:depth], _KIT_FOLDERS[name]]) in files)
+        for depth, name in enumerate(folders)
+    )
+
+
+def stem_of(path: str) -> tuple[str, int]:
+    """`Work (2).py` is copy 2 of `work`."""
+    stem = path.rpartition("/")[2].lower().split(".")[0]
+    number = _COPY_NUMBER.search(stem)
+    return (stem[: number.start()], int((number[1] or number[2])[:9])) if number else (stem, 0)
+
+
+def _by_import_name(files: Mapping[str, bytes]) -> dict[str, list[str]]:
+    """A file is reached by its own name, or by that of its package."""
+    index = defaultdict(list)
+    for path in files:
+        if ".ipynb" not in path.lower() and not is_the_kits(path, files):
+            file = PurePosixPath(path.lower())
+            for name in {file.stem, stem_of(path)[0], file.parent.name}:
+                index[name].append(path)
+    return index
+
+
+def _imported_words(module: Module) -> set[str]:
+    """From the text, since an import may stand in lines that do not parse as they are."""
+    text = "\n".join(module.texts.values()).replace("\\\n", " ").lower()
+    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(text))))
+
+
+def _tokens(path: str, data: bytes, room: int) -> int:
+    """The words, signs and lines in the file's code. Raises UserError if they exceed `room`."""
+    code = decode(data) if len(data) <= MAX_NOTEBOOK_BYTES else ""
+    if code.lstrip().startswith("{") and '"cell_type"' in code:
+        code = "\n".join(cell.source for cell in code_cells(code, PurePosixPath(path).name))
+    if len(code) > MAX_CODE_BYTES:
+        return 0  # it is refused for its size, unparsed
+    _, count = _TOKEN.subn("", code, count=room + 1)
+    if count > room:
+        raise UserError(
+            f"{path} was not read: the limit for all of a submission's code is "
+            f"{limits.CODE_TOKENS:,} words, signs and lines."
+        )
+    return count
+
 
 _MOST_NOTES = 10
 # "Copy of ..." is no backup: it is Colab's name for the notebook that a student works in.
@@ -161,3 +282,74 @@ def _nothing_found(files: Mapping[str, bytes], wanted: Wanted) -> str:
     if all(is_the_kits(path, files) for path in files):
         return f"{message} outside solutions/, which is never taken for the work."
     return f"{message}, and no exercise is defined in {some(files)}."
+
+
+_EXERCISES = "exercises"
+
+
+def read_path(path: Path, wanted: Wanted) -> Submission:
+    """The work at `path`: a file, a notebook, an archive, a folder, or a folder's `exercises/`."""
+    if not path.exists():
+        advice = f" For that exercise alone, use --only {path}." if str(path) in wanted else ""
+        raise UserError(f"There is no file or folder {path}.{advice}")
+    if path.is_file() and not ARCHIVE_NAME.search(path.name):
+        return read_files(_with_neighbours(path), wanted, only=path.name)
+    files = _in_archive(path) if path.is_file() else read_sources(path)
+    if {file.partition("/")[0] for file in likely_work(files, wanted)} == {_EXERCISES}:
+        files = _below(_EXERCISES, files)
+    notes = [f"{note}." for note in files.notes]
+    try:
+        work = read_files(files, wanted)
+    except NoSubmission as error:
+        raise NoSubmission(" ".join([str(error), *notes])) from None
+    if path.is_dir():
+        _refuse_several_people(path, work)
+        if far := sorted({home.path for home in work.homes.values() if _is_further_down(home)}):
+            notes.append(f"Work was taken from {some(far)}.")
+    return replace(work, notes=tuple(dict.fromkeys([*notes, *work.notes])))
+
+
+def work_folder(path: Path, wanted: Wanted) -> Path:
+    """`path`, unless the work is not there and it has an `exercises/`."""
+    here = any((path / file).exists() for file in wanted.values())
+    there = any(WORK_NAME.search(file.name) for file in (path / _EXERCISES).glob("[!.]*"))
+    return path / _EXERCISES if there and not here else path
+
+
+def _with_neighbours(path: Path) -> Files:
+    """The file, whatever it is called, and what it may import."""
+    files = read_sources(path.parent)
+    try:
+        with path.open("rb") as file:
+            files[path.name] = file.read(MAX_NOTEBOOK_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    return files
+
+
+def _in_archive(path: Path) -> Files:
+    beside = disk_folder(path.parent, follow_links=True).peek()
+    return Collector().collect([[node for node in beside if node.name == readable_name(path.name)]])
+
+
+def _below(folder: str, files: Files) -> Files:
+    prefix = f"{folder}/"
+    inside = Files({p.removeprefix(prefix): files[p] for p in files if p.startswith(prefix)})
+    inside.notes, inside.others = files.notes, files.others
+    return inside
+
+
+def _is_further_down(module: Module) -> bool:
+    return module.path.rpartition("/")[0] not in ("", _EXERCISES)
+
+
+def _refuse_several_people(path: Path, work: Submission) -> None:
+    """Where the work lies further down, and other such folders hold the same exercise."""
+    far = [m for m in work.modules if _is_further_down(m) and not SET_ASIDE.search(m.path.lower())]
+    for name, home in work.homes.items():
+        folders = {f"{m.path.rpartition('/')[0]}/" for m in far if name in m.attempted | m.stubs}
+        if _is_further_down(home) and len(folders) > 1:
+            raise UserError(
+                f"{path.resolve()} holds work in several folders: {some(sorted(folders))}. "
+                "Name the one to check. For a class, use `gridwalk grade`."
+            )

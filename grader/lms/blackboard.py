@@ -12,7 +12,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from grader.errors import UserError
-from grader.intake.tree import Node
+from grader.intake.files import Node
 from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     Download,

@@ -13,9 +13,9 @@ from statistics import median_low
 from typing import NamedTuple
 
 from grader.intake.files import (
+    Node,
     split_ending,
 )
-from grader.intake.tree import Node
 from grader.lms.columns import Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     PAGE,

@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import IO
 
 from grader.errors import UserError
-from grader.intake import limits
 from grader.intake.archives import open_archive
+from grader.intake.collect import Collector
 from grader.intake.files import (
     ARCHIVE_NAME,
+    Kind,
+    Node,
     Unreadable,
+    disk_folder,
     some,
     split_ending,
 )
-from grader.intake.gathering import Gatherer
-from grader.intake.parsing import Wanted
-from grader.intake.tree import Kind, Node, disk_folder
+from grader.intake.submission import Wanted
 from grader.lms import folders, gradescope, moodle
 from grader.lms.handins import (
     PAGE,
@@ -33,6 +34,7 @@ from grader.lms.handins import (
 )
 from grader.lms.known import BY_CONTENTS, BY_NAMES
 from grader.lms.system import System
+from grader.model import limits
 
 _CLASS_NAMES = ("submitted/", "submissions/", "submissions.zip", "submissions.tar.gz")
 _MAX_SECTIONS = 20
@@ -160,7 +162,7 @@ def _enter(wrapper: Node, trail: Sequence[Node], listing: Listing) -> list[Node]
             return _children(wrapper)
         plain = all(n.is_folder and not folders.names_someone(n, listing) for n in trail[1:])
         if wrapper.kind is Kind.FILE and ARCHIVE_NAME.search(wrapper.name) and plain:
-            return _children(Gatherer().open(wrapper))
+            return _children(Collector().open(wrapper))
     return None
 
 

@@ -5,16 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from grader.intake.decoding import ascii_view
 from grader.intake.files import (
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
     WORK_NAME,
+    Kind,
+    Node,
     Unreadable,
+    are_results,
     split_ending,
 )
-from grader.intake.gathering import ascii_view
 from grader.intake.module import MAX_NOTEBOOK_BYTES
-from grader.intake.tree import Kind, Node, are_results
 from grader.lms.handins import (
     Download,
     Listing,

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from grader.intake import limits
 from grader.intake.files import (
+    Kind,
+    Node,
     Unreadable,
 )
-from grader.intake.tree import Kind, Node
 from grader.lms.handins import (
     Download,
     Handin,
@@ -20,6 +20,7 @@ from grader.lms.handins import (
 )
 from grader.lms.system import System
 from grader.lms.times import parse_timestamp
+from grader.model import limits
 
 _METADATA = "submission_metadata.yml"
 _METADATA_BYTES = 1024 * limits.MEGABYTE

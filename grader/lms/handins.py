@@ -7,16 +7,18 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from grader.intake.collect import Upload, read_handin
 from grader.intake.decoding import decode
 from grader.intake.files import (
     WORK_NAME,
     Files,
+    Kind,
+    Node,
     Unreadable,
+    are_results,
     split_ending,
 )
-from grader.intake.gathering import Upload, read_handin
-from grader.intake.parsing import Wanted
-from grader.intake.tree import Kind, Node, are_results
+from grader.intake.submission import Wanted
 
 Parsed = TypeVar("Parsed")
 PAGE = "feedback.html"

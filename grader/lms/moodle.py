@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import UserError
-from grader.intake.tree import Node
+from grader.intake.files import Node
 from grader.lms import moodle_status
 from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all, squeeze
 from grader.lms.handins import (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC
 
-from grader.intake.tree import Kind, Node, are_results
+from grader.intake.files import Kind, Node, are_results
 from grader.lms.handins import (
     Download,
     Handin,

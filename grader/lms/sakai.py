@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from grader.errors import UserError
-from grader.intake.tree import Node
+from grader.intake.files import Node
 from grader.lms.columns import Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     PAGE,

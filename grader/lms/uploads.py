@@ -7,10 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.errors import UserError
+from grader.intake.collect import Upload, read_handin
 from grader.intake.files import Files, Unreadable
-from grader.intake.gathering import Upload, read_handin
-from grader.intake.parsing import Wanted, imported_by
-from grader.intake.submission import read_files
+from grader.intake.submission import Wanted, imported_by, read_files
 from grader.lms.handins import Handin, handin
 
 

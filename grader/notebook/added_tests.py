@@ -13,18 +13,17 @@ from typing import NamedTuple
 from nbformat import NotebookNode, v4
 
 from grader.feedback.text import harmless
-from grader.intake.local import read_sources
+from grader.intake.collect import read_sources
 from grader.intake.module import assemble
 from grader.intake.notebooks import cell_python
-from grader.intake.parsing import imported_by
 from grader.intake.program import Program
-from grader.intake.salvage import salvage
+from grader.intake.recovery import parse_statements
+from grader.intake.submission import imported_by
 from grader.model import limits
 from grader.model.observation import Observation
 from grader.notebook import cell_driver
 from grader.notebook.cells import grade_id_of
-from grader.sandbox.job import Budget, Call, Job, Source
-from grader.sandbox.runner import Runner
+from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
 from grader.spec.course import Course
 from grader.spec.driver import Driver
 
@@ -61,7 +60,7 @@ def run_tests(
     program = _program(course, cells, folder)
     pieces = list(_pieces(program, cells, tests))
     test_files = {piece.file for piece in pieces if piece.test}
-    job, budget = _job(program, test_files), Budget(limits.SUBMISSION_SECONDS)
+    job, budget = _job(program, test_files), TimeBudget(limits.SUBMISSION_SECONDS)
     waiting = {piece.test: piece for piece in pieces if piece.test}
     outputs: dict[str, Outputs] = {}
     # What ends the process is left out of the next one, as a kernel goes on after an interrupt.
@@ -98,7 +97,7 @@ def overshoots(outputs: Outputs, points: float) -> bool:
 
 def _program(course: Course, cells: dict[str, NotebookNode], folder: Path) -> Program:
     texts = {label: cell_python(cell.source) for label, cell in cells.items()}
-    read = (p for n, label in enumerate(texts, 1) for p in salvage(texts[label], label, n))
+    read = (p for n, label in enumerate(texts, 1) for p in parse_statements(texts[label], label, n))
     module = assemble("The notebook", texts, read, is_notebook=True)
     return Program(module, (module, *imported_by(module, read_sources(folder))), course.files)
 
@@ -121,8 +120,12 @@ def _job(program: Program, test_files: Collection[str]) -> Job:
     main = program.imports.main
     kept = {name: [*each] for name, each in program.statements.items()}
     kept[main] = [s for s in kept[main] if s not in program.acting and s.file not in test_files]
-    modules = {name: [Source(s.file, s.line, s.source) for s in kept[name]] for name in kept}
-    modules[main].append(Source("<gridwalk>", 1, f"from builtins import eval as {_EVALUATE}"))
+    modules = {
+        name: [StatementSource(s.file, s.line, s.source) for s in kept[name]] for name in kept
+    }
+    modules[main].append(
+        StatementSource("<gridwalk>", 1, f"from builtins import eval as {_EVALUATE}")
+    )
     return Job(modules, main, _EVALUATE, _DRIVER.source, (), imports=program.imports.meanings)
 
 

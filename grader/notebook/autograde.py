@@ -33,8 +33,8 @@ from grader.course import two_lessons
 from grader.engine.answer_key import Key, load_key
 from grader.errors import GraderError, UserError
 from grader.feedback.text import harmless
+from grader.intake.collect import read_folder
 from grader.intake.files import Files, Unreadable
-from grader.intake.gathering import read_folder
 from grader.model import limits
 from grader.model.answers import listed
 from grader.notebook import marking

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.intake.local import read_sources
-from grader.intake.module import assemble, bound_names, is_stub
+from grader.intake.collect import read_sources
+from grader.intake.module import assemble, bound_names, is_stub, needed_by
 from grader.intake.notebooks import code_cells
-from grader.intake.parsing import imported_by
-from grader.intake.salvage import Broken, Statement, salvage
-from grader.intake.submission import Submission
-from grader.intake.uses import needed_by
+from grader.intake.recovery import Broken, parse_statements
+from grader.intake.statements import Statement
+from grader.intake.submission import Submission, imported_by
 
 Piece = Statement | Broken
 
@@ -79,7 +78,7 @@ class CellLog:
         while any(run.label == label for run in self._runs):  # a run that Jupyter did not count
             label += "'"
         python = code_cells(json.dumps({"cells": [{"source": source}]}), label)[0].source
-        run = _Run(label, python, cell_id, salvage(python, label, count + 1))
+        run = _Run(label, python, cell_id, parse_statements(python, label, count + 1))
         self._once_defined.update(name for piece in run.pieces for name in _names(piece))
         # nbgrader runs each cell once, so there the notebook counts as it does in a file.
         if not os.environ.get("NBGRADER_EXECUTION"):

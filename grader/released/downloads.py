@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader import lms
 from grader.course import two_lessons
+from grader.intake.collect import read_folder
 from grader.intake.files import Files
-from grader.intake.gathering import read_folder
 from grader.lms import Download, Handin, Unreadable
 
 __all__ = ["Download", "Files", "Handin", "Unreadable", "open_download", "read_folder"]

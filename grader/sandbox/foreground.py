@@ -26,7 +26,7 @@ from grader.model.observation import FaultKind, Observation, read_observation
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
-from grader.sandbox.job import Allowance, Call, Job
+from grader.sandbox.runner import Call, Job, TimeLimits
 
 _TICK_SECONDS = 0.05
 _KINDS: dict[type[BaseException], FaultKind] = {
@@ -45,7 +45,7 @@ class Stopped(BaseException):
         self.kind = kind
 
 
-class Ran(NamedTuple):
+class CallResult(NamedTuple):
     seen: Observation  # a fault of the kind "stopped" means that the student stopped it
     error: BaseException | None = None  # its traceback has the student's frames alone
 
@@ -70,7 +70,7 @@ class Foreground:
             lines = [f"{line}\n" for line in texts[label].split("\n")]
             linecache.cache[label] = len(texts[label]), None, lines, label
 
-    def run(self) -> Generator[Ran, None, None]:
+    def run(self) -> Generator[CallResult, None, None]:
         """The files are loaded once, and each call is made when its result is asked for."""
         with _as_in_the_sandbox(self._loader):
             drive = run_ours(self._job.driver)["drive"]
@@ -79,7 +79,7 @@ class Foreground:
             for call in self._job.calls:
                 yield self._call(drive, namespace, call)
 
-    def _call(self, drive: Any, namespace: dict[str, Any], call: Call) -> Ran:
+    def _call(self, drive: Any, namespace: dict[str, Any], call: Call) -> CallResult:
         job, flattener, error = self._job, Flattener(call.budget), None
         trace: list[Any] = []
         steps = Steps(
@@ -90,7 +90,7 @@ class Foreground:
         random.seed(0)
         if callable(function := namespace.get(job.function)):
             try:
-                with self._guarded(Allowance.for_steps(call.expected_steps).cpu):
+                with self._guarded(TimeLimits.for_steps(call.expected_steps).cpu):
                     answer = drive(function, bench, *call.arguments)
                     flat = flattener.flatten(answer)
                 report = {"answer": flat, "types": [type(answer).__name__, flattener.item_type]}
@@ -99,7 +99,7 @@ class Foreground:
                 report = {"fault": self._fault(error)}
         facts = {name: Flattener().flatten(fact) for name, fact in bench.facts.items()}
         report |= {"steps": min(steps.total, call.budget + 1), "trace": trace, "facts": facts}
-        return Ran(read_observation(json.loads(json.dumps(report))), error)
+        return CallResult(read_observation(json.loads(json.dumps(report))), error)
 
     def _fault(self, error: BaseException) -> list[Any]:
         kind = error.kind if isinstance(error, Stopped) else _KINDS.get(type(error), "crash")

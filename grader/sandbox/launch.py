@@ -2,21 +2,100 @@
 
 import importlib.util
 import json
+import marshal
 import os
+import re
+import signal
 import socket
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from grader.errors import GraderError
-from grader.sandbox.job import Budget
-from grader.sandbox.meter import ProcessMeter
-from grader.sandbox.process import Process, ProcessConversation
-from grader.sandbox.runner import Confinement, Runner
+from grader.model import limits
+from grader.model.observation import Fault, FaultKind, Frame, Observation
+from grader.sandbox.meter import TICK_SECONDS, Meter, MeteredSession
+from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget, TimeLimits
+
+_DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
+_KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)
+_TICKS_TO_REPLY = 5
+_GATHERING_SECONDS = 0.002  # waking for each short report costs more than the call itself
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    orders: IO[bytes]
+    reports: IO[bytes]
+    end: Callable[[], int]  # kills it if need be, and returns its exit code
+
+
+class ProcessSession(MeteredSession):
+    def __init__(self, runner: Runner, process: Process, meter: Meter, job: dict[str, Any]) -> None:
+        super().__init__(runner, meter)
+        self._process, self._files = process, job["files"]
+        self._exit_code: int | None = None
+        # A thread does the reading, because Windows cannot wait on a pipe with a time-out.
+        threading.Thread(target=self._read, daemon=True).start()
+        payload = marshal.dumps(job)
+        self._send(len(payload).to_bytes(8) + payload)
+
+    def close(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = self._process.end()
+            self._process.orders.close()
+        return self._exit_code
+
+    def _send(self, data: bytes) -> None:
+        with suppress(OSError):  # it has died, which the next read finds out
+            while data:
+                data = data[self._process.orders.write(data) :]
+
+    def _read(self) -> None:
+        with self._process.reports as reports, suppress(OSError):
+            while not self._flooded and (chunk := reports.read(1 << 16)):
+                self._hear(chunk)
+                time.sleep(_GATHERING_SECONDS)
+        self._chunks.put(b"")
+
+    def _last_words(self, limit: FaultKind) -> Observation:
+        self._send(b"?")
+        self._wait_for_the_end()
+        if seen := self._where_it_stopped(limit):
+            return seen
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.kill(self._process.pid, signal.SIGUSR1)
+            self._wait_for_the_end(ticks=2)
+        return Observation(fault=Fault(limit, frames=self._dumped_frames()))
+
+    def _wait_for_the_end(self, ticks: int = _TICKS_TO_REPLY) -> None:
+        deadline = time.monotonic() + ticks * TICK_SECONDS
+        while time.monotonic() < deadline and self._receive(deadline - time.monotonic()):
+            pass
+
+    def _death(self, kind: FaultKind) -> SessionEnded:
+        self._wait_for_the_end()
+        silent = not self._lines and not self._flooded
+        fault = Fault("garbled" if self._flooded else kind, frames=self._dumped_frames())
+        return SessionEnded(
+            Observation(fault=fault), silent and self.close() in _KILLED_FROM_OUTSIDE
+        )
+
+    def _dumped_frames(self) -> tuple[Frame, ...]:
+        """The student's frames in what faulthandler wrote, which is innermost first."""
+        lines = (line[:500].decode(errors="replace") for line in list(self._lines)[-200:])
+        frames = [Frame(m[1], int(m[2]), m[3]) for m in map(_DUMPED_FRAME.match, lines) if m]
+        return tuple([frame for frame in frames if frame.file in self._files][:12][::-1])
+
 
 PORTABLE_VARIABLE = "GRIDWALK_PORTABLE"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
@@ -48,10 +127,10 @@ class Sandbox(Runner):
             lacking = "; ".join(f"{name} is missing ({why})" for name, why in missing.items())
             return Confinement(lacking, self._greeting["unprivileged"])
 
-    def converse(self, orders: dict[str, Any], budget: Budget) -> ProcessConversation:
+    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> ProcessSession:
         process = self.start()
         meter = ProcessMeter(process.pid, self.forks, budget)
-        return ProcessConversation(self, process, meter, orders)
+        return ProcessSession(self, process, meter, orders)
 
     def start(self) -> Process:
         if self.closed:
@@ -161,3 +240,51 @@ def _interpreter(call: str, **streams: Any) -> "subprocess.Popen[bytes]":
         bufsize=0,
         **streams,
     )
+
+
+class Cancellable(Runner):
+    """`close`, from any thread, ends its processes at their next tick."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+
+    @property
+    def confinement(self) -> Confinement:
+        return self._sandbox.confinement
+
+    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> ProcessSession:
+        if self.closed:
+            raise GraderError("the check was cancelled")
+        process = self._sandbox.start()
+        meter = ProcessMeter(process.pid, self._sandbox.forks, budget)
+        return ProcessSession(self, process, meter, orders)
+
+
+class ProcessMeter(Meter):
+    def __init__(self, pid: int, sees_states: bool, budget: TimeBudget) -> None:
+        self._pid, self._sees_states = pid, sees_states
+        super().__init__(budget)
+
+    def restart(self, allowance: TimeLimits) -> None:
+        super().restart(allowance)
+        self._seen_asleep: float | None = None
+
+    def exceeded(self, idle: bool) -> FaultKind | None:
+        import psutil  # late: a quick exercise is over before the first tick
+
+        try:
+            process = psutil.Process(self._pid)
+            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            # Only Linux tells a process that sleeps from one that waits for a core.
+            asleep = cpu - self._cpu < TICK_SECONDS * (0.5 if self._sees_states else 0.02)
+            if asleep and self._sees_states:
+                states = {psutil.Process(thread.id).status() for thread in process.threads()}
+                asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
+        except (psutil.Error, OSError):
+            return None  # it, or one of its threads, has just ended
+        now, slept = time.monotonic(), 0.0
+        if asleep and idle:
+            slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
+        self._seen_asleep = now if asleep and idle else None
+        limit = self._charge(cpu, slept)
+        return "memory" if memory > limits.MEMORY_BYTES else limit

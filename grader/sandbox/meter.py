@@ -1,11 +1,17 @@
 """Measure CPU time, sleep and memory, in ways that the machine's load cannot skew."""
 
+import queue
 import time
 from abc import ABC, abstractmethod
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
+from grader.errors import GraderError
 from grader.model import limits
-from grader.model.observation import FaultKind
-from grader.sandbox.job import Allowance, Budget
+from grader.model.observation import FaultKind, Garbled, Observation, read_message, read_observation
+from grader.sandbox.runner import Runner, SessionEnded, TimeBudget, TimeLimits
 
 TICK_SECONDS = 0.1
 
@@ -13,12 +19,12 @@ TICK_SECONDS = 0.1
 class Meter(ABC):
     """Sampled each tick. A call's clocks start at its first sample, in the student's favour."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: TimeBudget) -> None:
         self._budget = budget
         self._cpu = 0.0
-        self.restart(Allowance.for_steps(0))
+        self.restart(TimeLimits.for_steps(0))
 
-    def restart(self, allowance: Allowance) -> None:
+    def restart(self, allowance: TimeLimits) -> None:
         self._allowance = allowance
         self._began: float | None = None
         self._last_heard: float | None = None
@@ -49,31 +55,80 @@ class Meter(ABC):
         return "overtime" if self._budget.is_spent else None
 
 
-class ProcessMeter(Meter):
-    def __init__(self, pid: int, sees_states: bool, budget: Budget) -> None:
-        self._pid, self._sees_states = pid, sees_states
-        super().__init__(budget)
+class MeteredSession(ABC):
+    """Another thread hands over what the interpreter writes, and then an empty chunk."""
 
-    def restart(self, allowance: Allowance) -> None:
-        super().restart(allowance)
-        self._seen_asleep: float | None = None
+    def __init__(self, runner: Runner, meter: Meter) -> None:
+        self._runner, self._meter = runner, meter
+        self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lines: deque[bytes] = deque()
+        self._unfinished = bytearray()
+        self._bytes_heard = self._lines_heard = 0
+        self._next_tick = time.monotonic() + TICK_SECONDS
 
-    def exceeded(self, idle: bool) -> FaultKind | None:
-        import psutil  # late: a quick exercise is over before the first tick
+    def allow(self, allowance: TimeLimits) -> None:
+        self._meter.restart(allowance)
 
+    def next_message(self) -> dict[str, Any]:
+        """Raises SessionEnded when the process dies or passes a limit."""
+        while True:
+            if time.monotonic() >= self._next_tick:
+                if self._runner.closed:
+                    raise GraderError("the sandbox is closed")
+                self._next_tick = time.monotonic() + TICK_SECONDS
+                idle = not self._lines and self._chunks.empty()
+                if limit := self._meter.exceeded(idle):
+                    raise SessionEnded(self._last_words(limit))
+            if not self._lines:
+                if not self._receive(self._next_tick - time.monotonic()):
+                    raise self._death("died")
+                continue
+            try:
+                message = read_message(self._lines[0])
+            except Garbled:
+                crashed = self._lines[0].startswith((b"Fatal Python error", b"Windows fatal"))
+                raise self._death("died" if crashed else "garbled") from None
+            self._lines.popleft()
+            if message:
+                return message
+            self._meter.heartbeat()
+
+    @abstractmethod
+    def _last_words(self, limit: FaultKind) -> Observation:
+        """Ask where the call is stuck. The verdict stands whatever comes back."""
+
+    @abstractmethod
+    def _death(self, kind: FaultKind) -> SessionEnded: ...
+
+    @property
+    def _flooded(self) -> bool:
+        return self._bytes_heard > limits.REPORT_BYTES or self._lines_heard > limits.REPORT_LINES
+
+    def _hear(self, chunk: bytes) -> None:
+        self._bytes_heard += len(chunk)
+        self._lines_heard += chunk.count(b"\n")
+        self._chunks.put(chunk)
+
+    def _receive(self, seconds: float) -> bool:
+        """Wait for more lines. False means that none will ever come."""
         try:
-            process = psutil.Process(self._pid)
-            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-            # Only Linux tells a process that sleeps from one that waits for a core.
-            asleep = cpu - self._cpu < TICK_SECONDS * (0.5 if self._sees_states else 0.02)
-            if asleep and self._sees_states:
-                states = {psutil.Process(thread.id).status() for thread in process.threads()}
-                asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
-        except (psutil.Error, OSError):
-            return None  # it, or one of its threads, has just ended
-        now, slept = time.monotonic(), 0.0
-        if asleep and idle:
-            slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
-        self._seen_asleep = now if asleep and idle else None
-        limit = self._charge(cpu, slept)
-        return "memory" if memory > limits.MEMORY_BYTES else limit
+            chunk = self._chunks.get(timeout=max(seconds, 0))
+        except queue.Empty:
+            return True
+        if not chunk:
+            self._chunks.put(b"")
+            return False
+        self._unfinished += chunk
+        if b"\n" in chunk:
+            *lines, rest = bytes(self._unfinished).split(b"\n")
+            self._lines += lines
+            self._unfinished[:] = rest
+        return True
+
+    def _where_it_stopped(self, limit: FaultKind) -> Observation | None:
+        for line in list(self._lines)[-3:]:
+            with suppress(Garbled):
+                seen = read_observation(read_message(line))
+                if seen.fault and seen.fault.kind == "stopped":
+                    return replace(seen, fault=replace(seen.fault, kind=limit))
+        return None

@@ -1,33 +1,123 @@
 """The one way to run a student's code: a job goes in, and observations come out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol, Self
 
 from grader.errors import GraderError
+from grader.model import limits
 from grader.model.observation import Fault, Garbled, Observation, Skipped, read_observation
-from grader.sandbox.job import Allowance, Budget, Job
+
+
+class StatementSource(NamedTuple):
+    """One top-level statement."""
+
+    file: str
+    line: int
+    text: str
+
+
+class Call(NamedTuple):
+    arguments: tuple[Any, ...]
+    budget: int  # steps after which it is stopped
+    expected_steps: int = 0  # earns CPU time, and is never sent
+    fuel: int = 0  # lines after which a variant's call is stopped
+
+
+class StandIn(NamedTuple):
+    source: str | None  # None only records that the helper was needed
+    types: tuple[str, str]  # that it answers in: the collection's, and an item's
+
+
+Variant = tuple[tuple[str, int, str], ...]  # new texts of statements, by module and place in it
+
+
+@dataclass(frozen=True)
+class Job:
+    modules: Mapping[str, Sequence[StatementSource]]  # by full name
+    main: str
+    function: str
+    driver: str  # defines drive(function, bench, *arguments)
+    calls: Sequence[Call]
+    counts_steps: bool = False
+    imports: Mapping[tuple[str, str], str] = field(default_factory=dict)  # of their own modules
+    exercises: Sequence[str] = ()
+    stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
+    trace_size: int = 0
+    loading_seconds: float = limits.LOADING_SECONDS
+    variants: Sequence[Variant] = ()  # with any, each is loaded afresh and given all the calls
+    survey: bool = False  # a variant's calls note the lines run, and the types of the names
+    noted_steps: Sequence[int] = ()  # of a traced run, at which the variables are noted
+
+    def orders(self) -> dict[str, Any]:
+        """As built-in types, for the other side."""
+        return {
+            "modules": {name: [*map(tuple, each)] for name, each in self.modules.items()},
+            "main": self.main,
+            "files": {source.file for each in self.modules.values() for source in each},
+            "imports": dict(self.imports),
+            "exercises": list(self.exercises),
+            "function": self.function,
+            "driver": self.driver,
+            "counts_steps": self.counts_steps,
+            "stand_ins": {name: tuple(stand_in) for name, stand_in in self.stand_ins.items()},
+            "calls": [(call.arguments, call.budget, call.fuel) for call in self.calls],
+            "trace_size": self.trace_size,
+            "variants": list(self.variants),
+            "survey": self.survey,
+            "noted_steps": list(self.noted_steps),
+        }
+
+
+@dataclass(frozen=True)
+class TimeLimits:
+    """In seconds, for one call or for the loading."""
+
+    cpu: float
+    silent_cpu: float  # with no step counted
+    sleep: float
+
+    @classmethod
+    def for_steps(cls, expected: int) -> "TimeLimits":
+        return cls(
+            limits.CPU_SECONDS + limits.CPU_SECONDS_PER_STEP * expected,
+            limits.CPU_SECONDS + limits.SILENT_CPU_SECONDS_PER_STEP * expected,
+            limits.SLEEP_SECONDS,
+        )
+
+
+@dataclass
+class TimeBudget:
+    """The seconds that all the runs of one exercise share."""
+
+    seconds: float
+    spent: float = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.spent > self.seconds
+
 
 _MOST_RETRIES = 3
 
 
-class Ended(Exception):
+class SessionEnded(Exception):
     """The interpreter has reported its last. `observation` says how it ended."""
 
     def __init__(self, observation: Observation, from_outside: bool = False) -> None:
         self.observation, self.from_outside = observation, from_outside
 
 
-class Conversation(Protocol):
+class Session(Protocol):
     """With one fresh interpreter, which runs `sandbox.inside` on a job's orders."""
 
-    def allow(self, allowance: Allowance) -> None:
+    def allow(self, allowance: TimeLimits) -> None:
         """Start the clocks afresh."""
 
     def next_message(self) -> dict[str, Any]:
-        """Raises Ended when the interpreter dies or passes a limit."""
+        """Raises SessionEnded when the interpreter dies or passes a limit."""
 
     def close(self) -> object: ...
 
@@ -58,14 +148,14 @@ class Runner(ABC):
     def confinement(self) -> Confinement: ...
 
     @abstractmethod
-    def converse(self, orders: dict[str, Any], budget: Budget) -> Conversation: ...
+    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> Session: ...
 
-    def run(self, job: Job, budget: Budget) -> Generator[Observation, None, None]:
+    def run(self, job: Job, budget: TimeBudget) -> Generator[Observation, None, None]:
         """An observation for each call, up to the first fault that ends the interpreter."""
         reported = 0
         for retries_left in range(_MOST_RETRIES, -1, -1):
             try:
-                with closing(self.converse(job.orders(), budget)) as conversation:
+                with closing(self.open_session(job.orders(), budget)) as conversation:
                     for number, seen in enumerate(_observe(conversation, job, retries_left > 0)):
                         if number == reported:
                             reported += 1
@@ -77,11 +167,11 @@ class Runner(ABC):
 
 
 def _observe(
-    conversation: Conversation, job: Job, may_retry: bool
+    conversation: Session, job: Job, may_retry: bool
 ) -> Generator[Observation, None, None]:
     try:
         conversation.next_message()
-    except Ended:
+    except SessionEnded:
         raise GraderError("a sandbox process died before it ran any student code") from None
     loading = _Loading(job)
     try:
@@ -89,7 +179,7 @@ def _observe(
             yield Observation(fault=Fault("undefined"), skipped=loading.skipped)
             return
         for call in [*job.calls] * max(len(job.variants), 1):
-            conversation.allow(Allowance.for_steps(call.expected_steps))
+            conversation.allow(TimeLimits.for_steps(call.expected_steps))
             seen = read_observation(conversation.next_message())
             if not 0 <= seen.steps <= call.budget + 1 or len(seen.trace) > job.trace_size:
                 raise Garbled
@@ -98,7 +188,7 @@ def _observe(
                 return
     except Garbled:
         yield Observation(fault=Fault("garbled"), stuck_at=loading.current)
-    except Ended as ended:
+    except SessionEnded as ended:
         # Killed time after time, it is probably killing itself, or running out of memory.
         if ended.from_outside and may_retry:
             raise GraderError("a sandbox process was killed") from None
@@ -111,13 +201,13 @@ class _Loading:
         self.current: tuple[str, int] | None = None  # the file and line of the running statement
         self.skipped: tuple[Skipped, ...] = ()
 
-    def follow(self, conversation: Conversation) -> bool:
+    def follow(self, conversation: Session) -> bool:
         """Whether the job's function is there in the end."""
         seconds = self._job.loading_seconds
-        conversation.allow(Allowance(seconds, seconds, seconds))
+        conversation.allow(TimeLimits(seconds, seconds, seconds))
         while "loaded" not in (message := conversation.next_message()):
             if "fault" in message:
-                raise Ended(read_observation(message))
+                raise SessionEnded(read_observation(message))
             try:
                 module, number = message["statement"]
                 file, line, _ = self._job.modules[module][number]

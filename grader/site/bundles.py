@@ -18,8 +18,7 @@ _NOT_IN_A_BROWSER = tuple(
     for part in ("_docs", "cli", "config/handout", "lms", "notebook", "sandbox/wasm", "site/web")
 )
 _WITH_THE_STUDENTS_CODE = tuple(
-    f"grader/{part}"
-    for part in ("model/limits.py", "sandbox/browser/", "sandbox/inside/", "sandbox/wasm/guest/")
+    f"grader/{part}" for part in ("model/limits.py", "sandbox/inside/", "sandbox/wasm/guest/")
 )
 
 Files = Mapping[str, bytes]

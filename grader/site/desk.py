@@ -17,7 +17,7 @@ from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
 from grader.intake.submission import Submission, read_files
-from grader.sandbox.browser.runner import BrowserRunner
+from grader.sandbox.browser import BrowserRunner
 from grader.site import opening, running, views
 from grader.site.page import stubs
 from grader.spec.course import Course

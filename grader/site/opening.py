@@ -9,10 +9,9 @@ from typing import NamedTuple
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.files import ARCHIVE_NAME, WORK_NAME, split_ending
-from grader.intake.local import read_path
 from grader.intake.module import Module, read_module
 from grader.intake.packs import files_to_pack
-from grader.intake.parsing import Wanted, stem_of
+from grader.intake.submission import Wanted, read_path, stem_of
 from grader.model.answers import listed
 
 

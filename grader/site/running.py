@@ -11,8 +11,7 @@ from grader.feedback import one_run
 from grader.feedback.text import Line
 from grader.model import limits
 from grader.model.observation import Fault
-from grader.sandbox.job import Budget, Call, Job, Source
-from grader.sandbox.runner import Runner
+from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
 from grader.site import script
 from grader.spec.driver import Driver
 
@@ -49,10 +48,10 @@ def run_case(graded: Graded, echoing: Runner) -> Around:
 
 def run_file(texts: Mapping[str, str], file: str, echoing: Runner) -> Around:
     # The driver does the loading. The job names the files only so that their lines are reported.
-    sources = [Source(name, 1, "def run(): pass") for name in texts]
+    sources = [StatementSource(name, 1, "def run(): pass") for name in texts]
     call = Call((dict(texts), file), 0, _STEPS_FOR_A_FILE)
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
-    (seen,) = echoing.run(job, Budget(limits.SUBMISSION_SECONDS))
+    (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
     return Around([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from grader.cores import cores
 from grader.course import two_lessons
 from grader.engine.answer_key import key_for
-from grader.sandbox.job import Budget
 from grader.sandbox.launch import Sandbox
+from grader.sandbox.runner import TimeBudget
 from tests.grading import grading_of
 
 sandbox = functools.cache(Sandbox)
@@ -33,7 +33,7 @@ def scores(files, id, seeds):
         return [public, *[0] * len(seeds)]  # a fault on a case that every key has loses every point
 
     def run(cases):
-        return replace(attempt, budget=Budget(attempt.budget.seconds)).graded(cases)
+        return replace(attempt, budget=TimeBudget(attempt.budget.seconds)).graded(cases)
 
     lesson = [case for case in key(None)[id] if case.origin == "lesson"]
     shared = run(lesson) if lesson else []

@@ -13,7 +13,7 @@ from grader.classroom.sources import name_key
 from grader.classroom.store import MANIFEST
 from grader.errors import UserError
 from grader.extras import require_extra
-from grader.intake.local import read_sources
+from grader.intake.collect import read_sources
 from grader.lms import Handin, open_download
 from grader.spec.course import Course
 

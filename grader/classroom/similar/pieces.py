@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from grader.classroom.similar.tokens import Token, tokens_of
 from grader.intake.module import IMPORTS, Module, bound_names, is_stub
-from grader.intake.salvage import Statement, salvage
+from grader.intake.recovery import parse_statements
+from grader.intake.statements import Statement
 from grader.intake.submission import read_files
 from grader.spec.course import Course
 
@@ -56,7 +57,11 @@ def given_fingerprints(course: Course) -> set[int]:
     """Of the stubs, and of the code in the lessons."""
     lessons = "\n".join(course.lessons.values())
     blocks = [textwrap.dedent("".join(block)) for block in _CODE_BLOCK.findall(lessons)]
-    read = [piece for text in [*course.stubs.values(), *blocks] for piece in salvage(text, "given")]
+    read = [
+        piece
+        for text in [*course.stubs.values(), *blocks]
+        for piece in parse_statements(text, "given")
+    ]
     statements = [piece for piece in read if isinstance(piece, Statement)]
     outer = _outer_names(statements, course)
     return {found for s in statements for found in _places(tokens_of(s.node, outer))}

@@ -9,7 +9,7 @@ from grader.engine.mending.patch import as_mend, is_as_saved
 from grader.engine.mending.search import Search
 from grader.engine.readings import Tried
 from grader.intake.module import IMPORTS
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.result import Mend
 from grader.model.trial import Case

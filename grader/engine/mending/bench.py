@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice
 
 from grader.engine.attempt import Attempt
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
-from grader.sandbox.job import Budget, Call, Source, Variant
+from grader.sandbox.runner import Call, StatementSource, TimeBudget, Variant
 
 Texts = Mapping[Statement, str]  # of the statements that differ from what the student wrote
 
@@ -23,13 +23,13 @@ class Workbench:
     def __init__(self, attempt: Attempt, loaded: set[Statement]) -> None:
         """Only the `loaded` statements are run for a variant."""
         self.attempt = attempt
-        self._budget = Budget(limits.MEND_SECONDS)
+        self._budget = TimeBudget(limits.MEND_SECONDS)
         self._job = attempt.job([])
         self._statements = attempt.statements()
         kept = {name: [s for s in each if s in loaded] for name, each in self._statements.items()}
         self._places = {s: (name, at) for name in kept for at, s in enumerate(kept[name])}
         self._modules = {
-            name: [Source(s.file, s.line, s.source) for s in kept[name]] for name in kept
+            name: [StatementSource(s.file, s.line, s.source) for s in kept[name]] for name in kept
         }
         self.fuel: dict[Case, int] = {}
         self.work = 0  # in lines run
@@ -65,7 +65,7 @@ class Workbench:
     def confirm(self, texts: Texts, cases: Sequence[Case]) -> list[Trial]:
         """As the exercise is graded, up to the first case that fails."""
         modules = {
-            name: [Source(s.file, s.line, texts.get(s, s.source)) for s in statements]
+            name: [StatementSource(s.file, s.line, texts.get(s, s.source)) for s in statements]
             for name, statements in self._statements.items()
         }
         job = replace(self.attempt.job(cases), modules=modules)

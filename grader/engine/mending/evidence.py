@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.engine.mending.scope import Seen
 from grader.intake.module import bound_names
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model.trial import Case, Trial
 
 

@@ -11,7 +11,7 @@ from grader.intake.decoding import decode, encoding_of
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model.result import Mend, Spot
 
 _BOM = "\ufeff"

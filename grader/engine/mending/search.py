@@ -17,7 +17,7 @@ from grader.engine.mending.evidence import (
     what_was_seen,
 )
 from grader.engine.mending.source import Edit
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
 from grader.sandbox.inside.variants import STOPPED

@@ -14,17 +14,46 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from types import FrameType, TracebackType
-from typing import Any, NoReturn
+from types import FrameType, ModuleType, TracebackType
+from typing import Any, NoReturn, Self
 
 from grader.model import limits
-from grader.sandbox.inside.clues import ComparisonWatch, values_at_crash
-from grader.sandbox.inside.debuggers import switch_off_debuggers
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.moments import Moments
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener
 from grader.sandbox.inside.steps import Bench, Steps
+from grader.sandbox.inside.variables import ComparisonWatch, values_at_crash
 from grader.sandbox.inside.variants import try_variants
+
+_MODULES = ("pdb", "ipdb", "pudb", "pdbp", "web_pdb", "debugpy", "IPython.core.debugger")
+
+
+class _Idle:
+    """Any debugger's function, class or object. `doctest` makes a subclass of `pdb.Pdb`."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Self:
+        return self
+
+
+class _IdleModule(ModuleType):
+    __all__ = ("Pdb", "post_mortem", "set_trace")
+
+    def __getattr__(self, name: str) -> type[_Idle]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _Idle
+
+
+def switch_off_debuggers() -> None:
+    sys.breakpointhook = _Idle()
+    sys.modules.update({name: _IdleModule(name) for name in _MODULES})
+
 
 # Bound now, because student code shares these modules and may replace their functions.
 _encode, _write, _read, _leave = json.JSONEncoder().encode, os.write, os.read, os._exit

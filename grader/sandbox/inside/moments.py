@@ -9,8 +9,8 @@ from types import FrameType
 from typing import Any
 
 from grader.model import limits
-from grader.sandbox.inside.clues import is_data
 from grader.sandbox.inside.outline import CONTAINERS, attributes, is_cell, outline
+from grader.sandbox.inside.variables import is_data
 
 Cell = tuple[int, int]
 

@@ -1,7 +1,7 @@
 // Two Pyodides with no memory in common: the grader's, and the one that runs a student's code.
 //
 // They share the worker's one thread, because two threads can wait for each other only where the
-// server sends special headers. `grader/sandbox/browser/` has the Python side of both.
+// server sends special headers. The Python side is `sandbox.browser` and `sandbox.wasm.guest`.
 
 /** @import { Downloads } from "./download.js" */
 /** @import { Course } from "./types.js" */
@@ -87,7 +87,7 @@ export async function studentsInterpreter(files, course, echo) {
     if (kind === "m" && listen("message", decoder.decode(bytes)) === "end") throw new Ended();
   });
   const [turnAddress, overflowAddress, whereSignal] = pyodide
-    .runPython("from grader.sandbox.browser.guest import prepare; prepare()")
+    .runPython("from grader.sandbox.wasm.guest.browser import prepare; prepare()")
     .toJs();
   for (const folder of ["/", "/tmp", FS.cwd()]) FS.chmod(folder, READ_ONLY);
   capMemory(machine.memory, course.memoryBytes);

@@ -8,7 +8,7 @@ import { gradersInterpreter, studentsInterpreter } from "./interpreters.js";
 const MOST_PRINTS = 5000;
 const MOST_PRINTED_LETTERS = 500_000;
 const OPEN_THE_DESK = `
-from grader.sandbox.browser.runner import BrowserRunner
+from grader.sandbox.browser import BrowserRunner
 from grader.site.desk import Desk, shipped_course
 lambda start, reached: Desk(shipped_course(), BrowserRunner(start, reached))`;
 

@@ -9,19 +9,23 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from grader.intake import limits
+from grader.intake.decoding import ascii_view
 from grader.intake.files import (
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
     PACK_MARK,
     WORK_NAME,
     Files,
+    Kind,
+    Node,
     Unreadable,
+    are_results,
+    disk_folder,
     some,
     split_ending,
 )
 from grader.intake.module import MAX_NOTEBOOK_BYTES
-from grader.intake.tree import Kind, Node, are_results, disk_folder
+from grader.model import limits
 
 # What was handed in at one time. A folder among these nodes stands for its contents.
 Upload = Sequence[Node]
@@ -49,10 +53,10 @@ def read_folder(folder: Path) -> Files:
 
 def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
     """Raises Unreadable where there is nothing to grade, or a part of the work is no real file."""
-    gatherer = Gatherer()
-    files = gatherer.gather(uploads, later_replaces=later_replaces)
-    if gatherer.refusals:
-        raise Unreadable(gatherer.refusals[0])
+    collector = Collector()
+    files = collector.collect(uploads, later_replaces=later_replaces)
+    if collector.refusals:
+        raise Unreadable(collector.refusals[0])
     if files:
         return files
     if files.notes:
@@ -62,7 +66,7 @@ def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> F
     raise Unreadable("no files were handed in")
 
 
-class Gatherer:
+class Collector:
     """Walks one student's files, the nearest first, and keeps account of what they have cost."""
 
     def __init__(self, with_packs: bool = True) -> None:
@@ -75,7 +79,7 @@ class Gatherer:
         self._past_limit: defaultdict[str, list[str]] = defaultdict(list)
         self._entries = self._archive_bytes = self._archive_entries = 0
 
-    def gather(self, uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
+    def collect(self, uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
         """The work in `uploads`, which go from oldest to newest. What is left out gets a note.
 
         With `later_replaces`, a file hides its namesakes in earlier uploads, in whatever folder.
@@ -207,6 +211,10 @@ def _is_code_saved_as_text(node: Node) -> bool:
     return False
 
 
-def ascii_view(data: bytes) -> bytes:
-    """Bytes in which an English word can be looked for, whatever the encoding."""
-    return data.replace(b"\0", b"").replace(b"\r", b"\n")
+def read_sources(folder: Path) -> Files:
+    """What `grade` would read of this folder. On one's own disk, a link to a file is followed.
+
+    A pack is read only where nothing else is, or it would bring back what has been deleted since.
+    """
+    uploads = [[disk_folder(folder, follow_links=True)]]
+    return Collector(with_packs=False).collect(uploads) or Collector().collect(uploads)

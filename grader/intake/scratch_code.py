@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from grader.intake.module import DEFINITIONS, IMPORTS, bound_names
 from grader.intake.program import Program
-from grader.intake.salvage import Statement
+from grader.intake.statements import Statement
 
 
 def unneeded(program: Program, names: Collection[str]) -> set[Statement]:

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-from grader.sandbox.browser import host
+from grader.sandbox.wasm.guest import host
 
 sys.modules["wit_world"] = host  # the name under which wasmtime offers the same
 

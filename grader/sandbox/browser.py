@@ -17,9 +17,8 @@ from grader.model.observation import (
     read_message,
     read_observation,
 )
-from grader.sandbox.job import Allowance, Budget
 from grader.sandbox.meter import Meter
-from grader.sandbox.runner import Confinement, Ended, Runner
+from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget, TimeLimits
 
 Event = Literal["message", "tick", "nap"]
 Reply = Literal["go on", "say where", "end"]
@@ -55,14 +54,14 @@ class BrowserRunner(Runner):
     def confinement(self) -> Confinement:
         return Confinement("")
 
-    def converse(self, orders: dict[str, Any], budget: Budget) -> "_Conversation":
-        return _Conversation(self, {**orders, "echo": self.echo}, budget)
+    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> "_Session":
+        return _Session(self, {**orders, "echo": self.echo}, budget)
 
 
 class _Stopwatch(Meter):
     """A browser tells no CPU time, so this is the time on the wall while the code has its turn."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: TimeBudget) -> None:
         super().__init__(budget)
         self._busy = self._napped = self._last = 0.0
 
@@ -82,8 +81,8 @@ class _Stopwatch(Meter):
         return self._charge(self._busy / limits.WASM_SLOWNESS, napped)
 
 
-class _Conversation:
-    def __init__(self, runner: BrowserRunner, orders: dict[str, Any], budget: Budget) -> None:
+class _Session:
+    def __init__(self, runner: BrowserRunner, orders: dict[str, Any], budget: TimeBudget) -> None:
         self._runner, self._stopwatch = runner, _Stopwatch(budget)
         self._interpreter = runner.start(marshal.dumps(orders))
         self._name = hashlib.sha256(repr({**orders, "files": None}).encode()).hexdigest()[:16]
@@ -93,13 +92,13 @@ class _Conversation:
         self._limit: FaultKind | None = None
         self._ending: Observation | None = None
 
-    def allow(self, allowance: Allowance) -> None:
+    def allow(self, allowance: TimeLimits) -> None:
         self._stopwatch.restart(allowance)
 
     def next_message(self) -> dict[str, Any]:
         while not self._messages:
             if self._ending:
-                raise Ended(self._ending)
+                raise SessionEnded(self._ending)
             self._stopwatch.resume()
             outcome = self._interpreter.turn(self._listen)
             self._stopwatch.lap()
