@@ -32,7 +32,9 @@ def run(*command, cwd, code=0, **options):
 
 def copy_of_the_kit(folder):
     for name in ("grader", "exercises", "solutions", "docs"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "node_modules")
+        )
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, folder)
     return folder

@@ -11,6 +11,7 @@ from grader.feedback.text import message
 from grader.intake.collect import read_folder
 from grader.sandbox.launch import Sandbox
 from tests.grading import appended, edited, graded, statuses
+from tests.releases import copy_of_the_kit
 from tests.tables import ROOT, SOLUTIONS
 
 MAZE = ["neighbours", "waves", "bfs"]
@@ -362,8 +363,7 @@ def test_the_step_budget_does_not_give_the_count_away(sandbox):
 
 
 def test_a_clone_of_the_kit_earns_only_what_was_written_in_it(sandbox, tmp_path):
-    for folder in ("exercises", "solutions", "grader", "tests"):
-        shutil.copytree(ROOT / folder, tmp_path / "kit" / folder)
+    shutil.copytree(ROOT / "tests", copy_of_the_kit(tmp_path / "kit") / "tests")
     (tmp_path / "kit/exercises/maze.py").write_text(RIGHT_MAZE.split("def waves")[0])
     result = graded(sandbox, read_folder(tmp_path))
     assert (result.score, result.notes) == (8, ())

@@ -66,6 +66,11 @@ def release(tmp_path_factory):
     return folder / "handout", install(folder / "env", folder / "handout")
 
 
+def test_release_holds_no_tools_for_linting(release):
+    names = {path.name for path in release[0].rglob("*")}
+    assert names.isdisjoint({"node_modules", "biome.json", "tsconfig.json", ".npmrc"})
+
+
 def test_release_holds_no_solution(release):
     shipped = [
         file.read_text("utf-8")

@@ -212,7 +212,8 @@ def test_starting_again_keeps_what_was_there(student):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1366), ("dark", 1366), ("light", 390)])
 def test_axe_finds_nothing_serious_and_nothing_is_too_wide(student, scheme, width):
-    version = json.loads((ROOT / "package.json").read_bytes())["devDependencies"]["axe-core"]
+    manifest = json.loads((ROOT / "grader/site/package.json").read_bytes())
+    version = manifest["devDependencies"]["axe-core"]
     axe = fetched({"axe-core": version}, user_cache_path("gridwalk") / "axe", print)["axe-core"]
     student.page.evaluate(axe["axe.min.js"].decode())
     student.page.emulate_media(color_scheme=scheme)

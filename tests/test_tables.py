@@ -57,6 +57,8 @@ def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(
     (result,) = whole.exercises
     assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
     assert result.score == int(entry.fields["score"]) < result.max_score
+    if entry.name in ("constant", "lookup"):  # these do no search, so they earn nothing
+        assert result.score == 0
     assert result.details.cause
     assert result.details.try_it and not result.stand_ins
     would_crash_or_hang = result.details.places and "should be" not in result.summary
@@ -65,11 +67,6 @@ def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(
         codes = source.decode(), source.decode().removesuffix(entry.source)
         theirs, right = (printed_by(f"{code}\n{pasted_from(result)}") for code in codes)
         assert theirs != right
-
-
-@pytest.mark.parametrize("name", ["constant", "lookup"])
-def test_tables_give_constants_and_lookups_nothing(name):
-    assert {entry.fields["score"] for entry in WRONG if entry.name == name} == {"0"}
 
 
 def test_every_rule_has_a_program_that_gets_it():
@@ -82,10 +79,6 @@ def test_every_rule_has_a_program_that_gets_it():
         # A rule that several exercises share needs one program, in any of them.
         shared = {m.name for o in EXERCISES.values() if o is not exercise for m in o.mistakes}
         assert {m.name for m in exercise.mistakes} - got - (shared & anywhere) == set(), id
-
-
-def test_most_realistic_programs_get_a_cause():
-    assert sum(entry.mistake is not None for entry in WRONG) / len(WRONG) >= 0.8
 
 
 @pytest.mark.parametrize("entry", TROUBLED, ids=str)

@@ -10,6 +10,7 @@ from grader.intake.module import is_stub
 from grader.spec.course import Course
 
 _NEVER_COPIED = {"__pycache__", "_solutions", "_exercises", config.INSTALLED.parent.name}
+_NEVER_COPIED |= {"node_modules", "biome.json", "tsconfig.json"}  # for linting the site's script
 _QUOTES_THE_SOLUTIONS = "sample-class.toml"
 _FOR_INSTRUCTORS = ("grader/course/making/",)
 
