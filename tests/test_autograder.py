@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from grader.classroom import autograder
+from grader.cli import gradescope
 from grader.course import two_lessons
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
@@ -18,10 +18,10 @@ def run(tmp_path, confined, monkeypatch):
     stack = edited("maze.py", ("queue.popleft()", "queue.pop()"))["maze.py"]
     work = stack.split("def path_oracle")[0]
     write_files(tmp_path, {"submission/maze.py": work, "source/key.json": ""})
-    monkeypatch.setattr(autograder, "load_key", lambda _: key_for(two_lessons(), None))
+    monkeypatch.setattr(gradescope, "load_key", lambda _: key_for(two_lessons(), None))
 
     def results():
-        autograder.run_autograder(two_lessons(), tmp_path)
+        gradescope.run_autograder(two_lessons(), tmp_path)
         return json.loads((tmp_path / "results/results.json").read_text())
 
     return results
@@ -45,7 +45,7 @@ def test_the_scores_are_written_before_any_search_and_outlast_it(run, tmp_path, 
 
 def test_no_more_searches_are_made_than_are_allowed(run, monkeypatch):
     assert "One change there" in str(run())
-    monkeypatch.setattr(autograder, "MOST_SEARCHES", 0)
+    monkeypatch.setattr(gradescope, "MOST_SEARCHES", 0)
     assert "One change there" not in str(run())
 
 

@@ -14,8 +14,8 @@ from grader.intake.downloads import Download, Unreadable, open_download, read_fo
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader import lms
 from grader.errors import UserError
+from grader.lms.download import open_download as open_download_for
 from grader.lms.times import parse_spoken_time, parse_timestamp
 from grader.model import limits
 from tests.lms import Link, Tree, tarred, with_field, write_folder, write_tar, write_zip, zipped
@@ -407,7 +407,7 @@ def test_loose_files_are_told_apart_by_the_courses_own_names(tmp_path: Path) -> 
     folder = write_folder(
         tmp_path, dict.fromkeys(["ann_wire.py", "ann_maze.py", "wire-bo.py"], b"")
     )
-    with lms.open_download(folder, {"route": "wire.py"}) as download:
+    with open_download_for(folder, {"route": "wire.py"}) as download:
         assert [handin.student for handin in download.handins] == ["ann", "ann_maze", "bo"]
 
 

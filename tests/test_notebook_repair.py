@@ -88,7 +88,7 @@ def test_html_in_a_written_answer_is_shown_as_text(released):
 def test_a_test_cell_that_was_not_run_gets_no_marks(released):
     from nbgrader.utils import determine_grade
 
-    from grader.classroom.job import Outcome
+    from grader.classroom.job import JobResult
     from grader.model.result import ExerciseResult, Result
     from grader.notebook import marking
     from grader.notebook.cells import nbgrader_cell, new_notebook
@@ -99,6 +99,6 @@ def test_a_test_cell_that_was_not_run_gets_no_marks(released):
     notebook = new_notebook([halved, added])
     course = as_checked(two_lessons(), marking.checks_in(two_lessons(), notebook))
     result = Result((ExerciseResult("bfs", "failed", 8, 16),))
-    marking.write_outputs(notebook, Outcome(course.weigh(result)), {})
+    marking.write_outputs(notebook, JobResult(course.weigh(result)), {})
     assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
     assert marking.added_tests(two_lessons(), notebook) == {"the-instructors-own": 4}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader.classroom.rows import Mark, Row
+from grader.classroom.grades import ExerciseSummary, StudentGrade
 from grader.classroom.summary import summarise
 from grader.course import two_lessons
 from grader.feedback import listing
@@ -86,12 +86,12 @@ def test_the_table_tells_whose_work_was_replaced(visit, out):
 def made_up_row(number):
     """One in three fails bfs, and one in ten has a part of the bonus."""
     ids = two_lessons().points
-    marks, fails = dict.fromkeys(ids, Mark("passed", None, None)), number % 3 == 0
+    marks, fails = dict.fromkeys(ids, ExerciseSummary("passed", None, None)), number % 3 == 0
     if fails:
-        marks["bfs"] = Mark("failed", "stack-for-queue", None)
-    marks["dead_end"] = Mark("todo" if number % 10 else "failed", None, None)
+        marks["bfs"] = ExerciseSummary("failed", "stack-for-queue", None)
+    marks["dead_end"] = ExerciseSummary("todo" if number % 10 else "failed", None, None)
     scores = {**ids, "dead_end": 0 if number % 10 else 3}
-    row = Row(f"s{number}", f"Made Up{number}", (), f"s{number}.html", (), (), True)
+    row = StudentGrade(f"s{number}", f"Made Up{number}", (), f"s{number}.html", (), (), True)
     section = f"Lab {number % 2}"
     return replace(row, total=84 if fails else 100, marks=marks, scores=scores, section=section)
 

@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.classroom.job import Outcome
-from grader.classroom.people import Roll
-from grader.classroom.rows import make_row
-from grader.classroom.sources import Source
+from grader.classroom.grades import make_grade
+from grader.classroom.job import JobResult
+from grader.classroom.roster import Roster
+from grader.classroom.sources import WorkSource
 from grader.config import load
 from grader.errors import UserError
-from grader.lms import Download, Handin
+from grader.lms.handins import Download, Handin
 from grader.model.result import ExerciseResult, Result
 from tests.commands import loaded
 from tests.tables import ROOT
@@ -28,9 +28,9 @@ LATE = "due = 2026-10-11T23:59:00+02:00\n[late]\npercent_per_day = 25\nmax_perce
 def total(config, submitted=None, late=False):
     handin = Handin("11", "Made Up", submitted, late, ("made.up@example.org",), (), dict)
     course, policy = loaded(config)
-    roll = Roll([Source("class", Download("made up", [handin], ()))])
-    policy, _ = roll.resolve(policy)
-    return make_row(handin, "11.html", Outcome(course.weigh(RESULT)), course, policy).total
+    roster = Roster([WorkSource("class", Download("made up", [handin], ()))])
+    policy, _ = roster.resolve(policy)
+    return make_grade(handin, "11.html", JobResult(course.weigh(RESULT)), course, policy).total
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 
 from grader import storage
 from grader.classroom import sandboxes
-from grader.classroom.names import file_names, student_names
+from grader.classroom.outputs import file_names, student_names
 from grader.classroom.release import ONLY_FOR_A_CLASS
 from grader.cli import grade
 from grader.errors import UserError

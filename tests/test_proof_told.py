@@ -11,8 +11,8 @@ import pytest
 
 import grader
 from grader import config
-from grader.classroom.job import Outcome, grade_files
-from grader.classroom.rows import make_row
+from grader.classroom.grades import make_grade
+from grader.classroom.job import JobResult, grade_files
 from grader.classroom.summary import summarise
 from grader.cli.pytest_front import require_pass
 from grader.course import two_lessons
@@ -21,7 +21,7 @@ from grader.engine.scoring import Grading
 from grader.feedback.pages import render
 from grader.feedback.text import message
 from grader.intake.files import Files
-from grader.lms import Handin
+from grader.lms.handins import Handin
 from grader.model.result import Details, ExerciseResult, Mend, Place, Result, Spot
 from grader.notebook import views
 from tests.commands import called, checked, with_cases
@@ -219,7 +219,7 @@ def test_the_report_groups_every_failure_and_finds_who_is_one_edit_away():
         passed = {id: ExerciseResult(id, "passed", 1, 1) for id in course.points}
         result = Result((*(passed | {each.id: each for each in failures}).values(),))
         handin = Handin(name, name, None, False, (), (), Files)
-        return make_row(handin, f"{name}.html", Outcome(result), course, policy)
+        return make_grade(handin, f"{name}.html", JobResult(result), course, policy)
 
     rows = [
         row("near", failure(spot(5))),

@@ -19,12 +19,12 @@ SAMPLES = ROOT / "tests/samples"
 
 def test_script_of_an_instructor(tmp_path, confined):
     from grader.classroom.run import Request, grade_class
-    from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
     from grader.engine.grading import Grading, grade
     from grader.engine.key import public_key
     from grader.engine.selfcheck import check
     from grader.intake.downloads import Download, Handin, Unreadable, open_download, read_folder
 
+    from grader.classroom.sheets import FilledSheet, Grade, fill_sheet
     from grader.cli.main import main
     from grader.cli.pytest_front import require_pass
     from grader.course import FILES

@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 from grader.intake.downloads import open_download
 
-from grader.lms import Grade, Unreadable, fill_sheet, return_zip, with_sheet
+from grader.classroom.sheets import fill_sheet, with_sheet
+from grader.intake.files import Unreadable
+from grader.lms.returns import return_zip
+from grader.lms.sheet import Grade
 from tests.lms import write_zip
 
 ENGLISH = (

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from grader.classroom.sheets import Grade, fill_sheet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.classroom.sheets import Grade, fill_sheet
 from grader.errors import UserError
-from grader.lms.table import Table
+from grader.lms.table import CsvFile
 
 SAMPLES = {
     path.stem: path.read_text("utf-8")
@@ -229,7 +229,7 @@ def test_moodle_gets_text_and_no_more_than_its_maximum() -> None:
 @quick
 @given(st.text(',;"a \r\n'))
 def test_parsing_loses_nothing(text: str) -> None:
-    table = Table(f"a{text}".encode())
+    table = CsvFile(f"a{text}".encode())
     assert table.encode(table.records(",", strict=False)) == f"a{text}".encode()
 
 

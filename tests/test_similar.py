@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.classroom.similar import prints, search
-from grader.classroom.similar.authors import Earlier, authors_of, open_earlier
+from grader.classroom.similar import search
+from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
 from grader.classroom.store import open_store
 from grader.cli.main import main
 from grader.errors import UserError
@@ -64,8 +64,10 @@ def test_a_team_is_no_pair_but_each_member_is_with_an_outsider(tmp_path):
 
 def test_earlier_work_is_paired_unless_it_is_ones_own(tmp_path):
     now = [replace(handin("7", COPY), name="Ann Ash")]
-    own = Earlier("2025", [replace(handin("7", ONE), name="Ash, Ann"), handin("x", OTHER)])
-    namesake = Earlier("2024", [replace(handin("7", ONE), name="Bo Birch"), handin("y", OTHER)])
+    own = EarlierClass("2025", [replace(handin("7", ONE), name="Ash, Ann"), handin("x", OTHER)])
+    namesake = EarlierClass(
+        "2024", [replace(handin("7", ONE), name="Bo Birch"), handin("y", OTHER)]
+    )
     assert paired(tmp_path, now, [own]) == set()
     assert paired(tmp_path, now, [own, namesake]) == {("7", "7")}
 
@@ -84,7 +86,7 @@ def test_a_rerun_parses_nothing_and_a_damaged_cache_is_made_again(tmp_path, monk
     findings(works, tmp_path)
     (tmp_path / "private/similar.msgpack").write_bytes(b"\x83")
     assert named(findings(works, tmp_path)) == {("ann", "bob")}
-    monkeypatch.delattr(prints, "pieces_of")
+    monkeypatch.delattr(search, "definitions_of")
     monkeypatch.delattr(search, "view")
     assert named(findings(works, tmp_path)) == {("ann", "bob")}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.classroom.rows import Row
+from grader.classroom.grades import StudentGrade
 from grader.course import EXERCISES
 from grader.engine import answer_key, checking
 from grader.engine.progress import next_hint_number
@@ -114,7 +114,7 @@ def test_what_was_left_out_is_told_under_a_failure_only():
     assert "line <4>" in data["message"] and "line <4>" not in message(
         replace(failed, status="passed")
     )
-    row = Row("1", "Made Up", (), "1.html", (), (), total=0)
+    row = StudentGrade("1", "Made Up", (), "1.html", (), (), total=0)
     assert "line &lt;4&gt;" in render("feedback.html", row=row, result=Result((failed,)), files={})
 
 

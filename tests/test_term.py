@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from grader.classroom.names import file_names
+from grader.classroom.outputs import file_names
 from tests.class_runs import FIRST_THREE, FIRST_TWO, rows_in, stored
 from tests.commands import called, with_cases
 from tests.conftest import ROOT, write_files

@@ -1,32 +1,160 @@
 """Grade a download into a results folder, doing only what has not been done."""
 
-from collections.abc import Iterator, Sequence
+import importlib.util
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.classroom import exports, sandboxes
-from grader.classroom.job import Terms
-from grader.classroom.marking import Marking
-from grader.classroom.marking import Progress as Progress
-from grader.classroom.people import Person, Roll
+from grader.classroom.grades import Account, StudentGrade, account_of, make_grade
+from grader.classroom.job import JobResult, JobSettings
+from grader.classroom.outputs import digest, student_names
 from grader.classroom.policy import Policy
-from grader.classroom.record import write_record
-from grader.classroom.rows import Row
-from grader.classroom.sandboxes import Building, Kind
-from grader.classroom.similar.authors import open_earlier
-from grader.classroom.similar.run import with_alike
-from grader.classroom.sources import Sheet, Source, open_sources, read_sheets
-from grader.classroom.store import Store, open_store
+from grader.classroom.roster import Person, Roster, Work
+from grader.classroom.sandboxes import Building, SandboxKind
+from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
+from grader.classroom.sources import Sheet, WorkSource, open_sources, read_sheets
+from grader.classroom.store import Entry, KeptFile, Store, open_store, write_last_run
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
 from grader.errors import UserError
 from grader.extras import require_extra
-from grader.intake.files import some
-from grader.lms import Returned
+from grader.intake.files import Files, some
+from grader.lms.handins import Handin
+from grader.lms.returns import ReturnZip
 from grader.model.answers import counted
 from grader.spec.course import Course
+
+Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
+
+_UNTIMED = "Work from a plain folder has no time, so it added no lateness. `days_late` sets it."
+
+
+class Ticket(NamedTuple):
+    person: Person
+    work: Work
+    fingerprint: str
+
+
+class Gradebook:
+    def __init__(
+        self,
+        store: Store,
+        course: Course,
+        policy: Policy,
+        people: Sequence[Person],
+        progress: Progress,
+    ) -> None:
+        self._store, self._course, self._policy = store, course, policy
+        self._people, self._progress = people, progress
+        self._names = student_names(person.handin.student for person in people)
+        # A team's work is run once. By fingerprint: who waits for it, and who has its result.
+        self._waiting: dict[str, list[Ticket]] = {}
+        self._holder: dict[str, str] = {}
+        self._team_pages: dict[object, Path] = {}
+        self._team_standings: defaultdict[object, set[Account]] = defaultdict(set)
+        for member in (person.handin for person in people if person.handin.team):
+            self._team_standings[member.address].add(account_of(member, policy))
+        self.rows: dict[str, StudentGrade] = {}
+        self.entries: list[Entry] = []
+        self.replacements: list[str] = []
+        self.newly_graded = self.reused = 0
+
+    def jobs(self, sandbox: SandboxKind | None) -> Iterator[tuple[Ticket, Files]]:
+        self._progress(0, len(self._people))
+        for person in self._people:
+            work = person.work(self._course.files)
+            if work.problem:
+                self._add(Ticket(person, work, ""), JobResult(problem=work.problem))
+                continue
+            mark = self._store.fingerprint(work.files, sandbox)
+            ticket = Ticket(person, work, mark)
+            stored = self._store.load(person.handin.student, mark)
+            if stored and (stored.confined or sandbox == "none"):
+                self.reused += 1
+                self._add(ticket, stored)
+            elif not person.handin.team:
+                yield ticket, work.files
+            elif mark in self._waiting:
+                self._waiting[mark].append(ticket)
+            elif mark in self._holder and (shared := self._store.load(self._holder[mark], mark)):
+                self._keep(ticket, shared)
+            else:
+                self._waiting[mark] = []
+                yield ticket, work.files
+
+    def finish(self, ticket: Ticket, outcome: JobResult) -> None:
+        self._keep(ticket, outcome)
+        if ticket.person.handin.team:
+            self._holder[ticket.fingerprint] = ticket.person.handin.student
+            for mate in self._waiting.pop(ticket.fingerprint):
+                self._keep(mate, outcome)
+
+    def page_to_return(self, handin: Handin) -> Path:
+        own = self._store.outputs.folder / "feedback" / self.rows[handin.student].page
+        return self._team_pages.get(handin.address, own) if handin.team else own
+
+    def _keep(self, ticket: Ticket, outcome: JobResult) -> None:
+        if outcome.final:
+            self._store.save(ticket.person.handin.student, ticket.fingerprint, outcome)
+        self.newly_graded += 1
+        self._add(ticket, outcome)
+
+    def _add(self, ticket: Ticket, outcome: JobResult) -> None:
+        person, work, fingerprint = ticket
+        student, files = person.handin.student, work.files
+        result = outcome.result and self._course.weigh(outcome.result)
+        outcome = replace(outcome, result=result, notes=tuple(files.notes))
+        standing = account_of(person.handin, self._policy)
+        by_hand = standing.adjustment
+        settled = by_hand.days_late is not None or by_hand.grade is not None
+        untimed = person.untimed and self._policy.percent_per_day and not settled
+        name = self._names[student]
+        kept = exports.write_work(self._store, name, files)
+        row = make_grade(person.handin, f"{name}.html", outcome, self._course, self._policy)
+        row = replace(
+            row,
+            notes=(*work.notes, *row.notes),
+            concerns=(*work.doubts, *row.concerns, *([_UNTIMED] if untimed else [])),
+            replaced=tuple(work.notes),
+            work=name if kept else "",
+            files=tuple(kept.values()),
+        )
+        exports.write_feedback(self._store, row, result, files)
+        if person.handin.team:
+            self._write_team_page(person, outcome, files)
+        saved = tuple(
+            KeptFile(path, f"work/{name}/{kept[path]}", digest(data), files.uploads.get(path, 0))
+            for path, data in files.items()
+        )
+        notes = tuple(dict.fromkeys((*row.notes, *row.concerns)))
+        mark = fingerprint if result else ""
+        self.entries.append(
+            Entry(student, row.name, row.aliases, row.total, notes, standing, mark, saved, row.team)
+        )
+        self.replacements += (f"{row.label}: {note}" for note in work.notes)
+        self.rows[student] = row
+        self._progress(len(self.rows), len(self._people))
+
+    def _write_team_page(self, person: Person, outcome: JobResult, files: Files) -> None:
+        """The LMS shows one page to the whole team, so it holds only what all members share."""
+        one = person.handin
+        if one.address in self._team_pages and person.corrections:
+            return
+        alike = len(self._team_standings[one.address]) == 1
+        team = replace(one, student=one.student if alike else one.team)
+        row = make_grade(team, "", outcome, self._course, self._policy)
+        caveat = () if alike else ("A member's own extension or adjustment is not here.",)
+        row = replace(row, student=one.team, name=one.team, notes=(*row.notes, *caveat))
+        name = f"private/teams/{digest(ascii(one.address).encode())[:16]}.html"
+        page = exports.feedback_page(row, outcome.result, files)
+        self._team_pages[one.address] = self._store.publish(name, page)
+
 
 _MOST_REPLACEMENTS = 20
 
@@ -44,7 +172,7 @@ class Request:
     no_sandbox: bool = False
     notes: tuple[str, ...] = ()  # for the top of the report
     compare: Sequence[Path] = ()  # earlier classes, to look for copying from
-    sandbox: Kind | None = None  # by default, the best that the machine has
+    sandbox: SandboxKind | None = None  # by default, the best that the machine has
 
 
 @dataclass(frozen=True)
@@ -52,12 +180,12 @@ class Finished:
     summary: Summary
     newly_graded: int
     reused: int
-    uploads: Sequence[exports.Upload]
-    returns: Sequence[Returned]
-    sandbox: Kind | None  # None where each of a cluster's workers chose its own
+    uploads: Sequence[exports.SheetUpload]
+    returns: Sequence[ReturnZip]
+    sandbox: SandboxKind | None  # None where each of a cluster's workers chose its own
 
     @property
-    def upload(self) -> exports.Upload | None:
+    def upload(self) -> exports.SheetUpload | None:
         return self.uploads[0] if self.uploads else None
 
 
@@ -80,20 +208,20 @@ def grade_class(
     with ExitStack() as stack:
         sources = open_sources(_paths(request.source), sheets, course.files, policy.due, stack)
         earlier = open_earlier(request.compare, request.out, course, stack)
-        roll = Roll(sources)
-        roll.add_graded_by_hand(policy, sheets)
-        policy, unused = roll.resolve(policy)
-        people = sorted(roll.people, key=lambda person: person.handin.student)
+        roster = Roster(sources)
+        roster.add_graded_by_hand(policy, sheets)
+        policy, unused = roster.resolve(policy)
+        people = sorted(roster.people, key=lambda person: person.handin.student)
         pool = stack.enter_context(closing(_pool(request, course)))
         store = stack.enter_context(open_store(request.out, course))
-        terms = Terms.of(course, store.key_text(request.seed), sandbox)
+        settings = JobSettings.of(course, store.key_text(request.seed), sandbox)
         if not request.scheduler:
             sandboxes.prepare(sandbox, building)
-        run = Marking(store, course, policy, people, progress)
-        for ticket, outcome in outcomes(pool, run.jobs(sandbox), terms):
+        run = Gradebook(store, course, policy, people, progress)
+        for ticket, outcome in outcomes(pool, run.jobs(sandbox), settings):
             run.finish(ticket, outcome)
         rows = [run.rows[person.handin.student] for person in people]
-        write_record(store.folder, store.manifest["seed"], course.recipe, run.entries)
+        write_last_run(store.folder, store.manifest["seed"], course.recipe, run.entries)
         exports.write_grades(store, rows, course)
         uploads = [
             exports.write_upload(store, sheet, _rows_for(sheet, people, rows), course)
@@ -108,7 +236,7 @@ def grade_class(
             *_notes_on_times(people, policy),
             *_notes_on_results(request, store, uploads, run),
         ]
-        summary = with_alike(summarise(rows, course, notes), store, course, people, earlier)
+        summary = _with_similarities(summarise(rows, course, notes), store, course, people, earlier)
         exports.write_report(store, summary)
         store.remember(
             sandboxed=all(row.confined for row in rows),
@@ -131,7 +259,9 @@ def _refuse_overlap(request: Request) -> None:
             raise UserError(f"This run would rewrite {source}. Copy it out of {request.out} first.")
 
 
-def _rows_for(sheet: Sheet, people: Sequence[Person], rows: Sequence[Row]) -> list[Row]:
+def _rows_for(
+    sheet: Sheet, people: Sequence[Person], rows: Sequence[StudentGrade]
+) -> list[StudentGrade]:
     """Of the sources that the sheet belongs to, under the ids that those gave."""
 
     def belongs(person: Person) -> bool:
@@ -146,7 +276,7 @@ def _rows_for(sheet: Sheet, people: Sequence[Person], rows: Sequence[Row]) -> li
     ]
 
 
-def _sandbox_for(request: Request) -> Kind | None:
+def _sandbox_for(request: Request) -> SandboxKind | None:
     """None leaves the choice to each of a cluster's workers."""
     if not request.scheduler:
         return sandboxes.choose(request.sandbox, request.no_sandbox)
@@ -164,7 +294,9 @@ def _pool(request: Request, course: Course) -> Pool:
     return ClusterPool(request.scheduler, request.jobs, course, request.sandbox)
 
 
-def _notes_on_sources(sources: Sequence[Source], has_sheets: bool, run: Marking) -> Iterator[str]:
+def _notes_on_sources(
+    sources: Sequence[WorkSource], has_sheets: bool, run: Gradebook
+) -> Iterator[str]:
     for source in sources:
         where = f"{source.label}: " if len(sources) > 1 else ""
         yield from (where + note for note in dict.fromkeys(source.download.notes))
@@ -193,7 +325,7 @@ def _notes_on_times(people: Sequence[Person], policy: Policy) -> Iterator[str]:
 
 
 def _notes_on_results(
-    request: Request, store: Store, uploads: Sequence[exports.Upload], run: Marking
+    request: Request, store: Store, uploads: Sequence[exports.SheetUpload], run: Gradebook
 ) -> Iterator[str]:
     yield from store.notes
     if not all(row.confined for row in run.rows.values()):
@@ -209,3 +341,23 @@ def _notes_on_results(
     if absent := store.count_others(run.rows):
         who = counted(absent, "student")
         yield f"Not in grades.csv: {who} graded earlier, but in none of these sources."
+
+
+def _with_similarities(
+    summary: Summary,
+    store: Store,
+    course: Course,
+    people: Sequence[Person],
+    earlier: Sequence[EarlierClass],
+) -> Summary:
+    """Compares the work and adds what was found, if the extra `similar` is installed."""
+    if importlib.util.find_spec("copydetect") is None:
+        return summary
+    from grader.classroom.similar.search import search
+
+    def as_graded(person: Person) -> Files:
+        return person.work(course.files).files
+
+    handins = [replace(person.handin, read=partial(as_graded, person)) for person in people]
+    found = search(store, course, authors_of(handins, earlier))
+    return replace(summary, alike=found, notes=[*summary.notes, *found.headline])

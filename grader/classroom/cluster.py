@@ -11,8 +11,8 @@ from typing import Any
 import distributed
 from distributed.comm.addressing import get_address_host_port
 
-from grader.classroom.job import Outcome, Terms, run_job
-from grader.classroom.sandboxes import Kind
+from grader.classroom.job import JobResult, JobSettings, run_job
+from grader.classroom.sandboxes import SandboxKind
 from grader.classroom.workers import Pool
 from grader.engine.answer_key import fingerprint
 from grader.errors import UserError
@@ -27,7 +27,7 @@ class ClusterPool(Pool):
     lost_worker = (distributed.KilledWorker, CancelledError)
 
     def __init__(
-        self, address: str, jobs: int | None, course: Course, sandbox: Kind | None
+        self, address: str, jobs: int | None, course: Course, sandbox: SandboxKind | None
     ) -> None:
         self._vet = _vetting(pickle.dumps(course), fingerprint(course), sandbox)
         self._address, self._jobs = address, jobs
@@ -72,11 +72,11 @@ class ClusterPool(Pool):
             self._vetted.add(worker)
         return sum(threads.values())
 
-    def submit(self, files: Files, terms: Terms) -> Future[Outcome]:
+    def submit(self, files: Files, settings: JobSettings) -> Future[JobResult]:
         if self._client.status != "running":
             raise self._scheduler_lost()
         # Bound in, because Dask rebuilds a dict that is passed as an argument.
-        future: Future[Outcome] = self._executor.submit(partial(run_job, files, terms))
+        future: Future[JobResult] = self._executor.submit(partial(run_job, files, settings))
         return future
 
     def close(self) -> None:
@@ -90,7 +90,7 @@ class ClusterPool(Pool):
         )
 
 
-def _vetting(packed_course: bytes, kit: str, sandbox: Kind | None) -> Any:
+def _vetting(packed_course: bytes, kit: str, sandbox: SandboxKind | None) -> Any:
     """A nested function is sent as code, so it runs on a worker that lacks the kit too."""
 
     def objection() -> str:

@@ -7,25 +7,28 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from grader.classroom.names import file_names
-from grader.classroom.rows import Row
+from grader.classroom.grades import StudentGrade
+from grader.classroom.outputs import file_names
+from grader.classroom.sheets import FilledSheet, fill_sheet
 from grader.classroom.sources import Sheet
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
 from grader.feedback.pages import points, render
 from grader.feedback.text import harmless
 from grader.intake.files import Files
-from grader.lms import FilledSheet, Grade, Handin, Returned, by_zip, fill_sheet, return_zip
+from grader.lms.handins import Handin
+from grader.lms.returns import ReturnZip, by_zip, return_zip
+from grader.lms.sheet import Grade
 from grader.model.result import Result
 from grader.spec.course import Course
 
 
-class Upload(NamedTuple):
+class SheetUpload(NamedTuple):
     path: Path
     sheet: FilledSheet
 
 
-def write_grades(store: Store, rows: Sequence[Row], course: Course) -> None:
+def write_grades(store: Store, rows: Sequence[StudentGrade], course: Course) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     extras = ["bonus", "late_penalty", "adjustment", "sandboxed", "page", "section", "look"]
@@ -53,12 +56,12 @@ def write_work(store: Store, folder: str, files: Files) -> dict[str, str]:
     return names
 
 
-def feedback_page(row: Row, result: Result | None, files: Files) -> bytes:
+def feedback_page(row: StudentGrade, result: Result | None, files: Files) -> bytes:
     page = render("feedback.html", row=row.for_the_student(), result=result, files=files)
     return page.encode(errors="replace")
 
 
-def write_feedback(store: Store, row: Row, result: Result | None, files: Files) -> None:
+def write_feedback(store: Store, row: StudentGrade, result: Result | None, files: Files) -> None:
     store.publish(f"feedback/{row.page}", feedback_page(row, result, files))
 
 
@@ -66,8 +69,10 @@ def write_report(store: Store, summary: Summary) -> None:
     store.publish("report.html", render("report.html", summary=summary).encode(errors="replace"))
 
 
-def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course) -> Upload:
-    def comment(row: Row) -> str:
+def write_upload(
+    store: Store, sheet: Sheet, rows: Sequence[StudentGrade], course: Course
+) -> SheetUpload:
+    def comment(row: StudentGrade) -> str:
         scores = [f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items()]
         return " ".join([f"{', '.join(scores)}." if scores else "", *row.notes]).strip()
 
@@ -78,10 +83,10 @@ def write_upload(store: Store, sheet: Sheet, rows: Sequence[Row], course: Course
     filled = fill_sheet(sheet.data, grades, sheet.column, signed=True)
     name = f"upload-{sheet.name}"
     store.publish(name, filled.data)
-    return Upload(store.folder / name, filled)
+    return SheetUpload(store.folder / name, filled)
 
 
-def write_returns(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Iterator[Returned]:
+def write_returns(store: Store, pages: Sequence[tuple[Handin, Path]]) -> Iterator[ReturnZip]:
     for name, theirs in by_zip(pages).items():
         # Beside the results, since the system's temporary folder may be in memory.
         with TemporaryFile(dir=store.folder) as packed:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from grader.classroom import sandboxes
-from grader.classroom.sandboxes import Kind
+from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import Key, fingerprint, load_key
 from grader.engine.checking import searched
 from grader.engine.scoring import Grading
@@ -21,22 +21,22 @@ from grader.spec.course import Course
 
 
 @dataclass(frozen=True)
-class Terms:
+class JobSettings:
     """What all the jobs of a run share. It travels with each, so workers need no shared disk."""
 
     packed_course: bytes  # made into a course only by a worker, not by a cluster's scheduler
     packed_key: bytes
     kit: str
-    sandbox: Kind | None  # None leaves the choice to the worker
+    sandbox: SandboxKind | None  # None leaves the choice to the worker
 
     @classmethod
-    def of(cls, course: Course, key_text: str, sandbox: Kind | None) -> "Terms":
+    def of(cls, course: Course, key_text: str, sandbox: SandboxKind | None) -> "JobSettings":
         packed_key = zlib.compress(key_text.encode())
         return cls(pickle.dumps(course), packed_key, fingerprint(course), sandbox)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     result: Result | None = None
     problem: str = ""  # why there is no result
     confined: bool = True
@@ -44,44 +44,44 @@ class Outcome:
     final: bool = True  # False when the grader failed, so that the next run tries again
 
 
-def grader_failed(cause: object) -> Outcome:
+def grader_failed(cause: object) -> JobResult:
     problem = f"The grader failed on this work ({cause}). Run the same command again."
-    return Outcome(problem=problem, final=False)
+    return JobResult(problem=problem, final=False)
 
 
-def run_job(files: Files, terms: Terms) -> Outcome:
+def run_job(files: Files, settings: JobSettings) -> JobResult:
     """Raises UserError if this worker must not grade at all."""
-    if objection := worker_objection(terms.packed_course, terms.kit, terms.sandbox):
+    if objection := worker_objection(settings.packed_course, settings.kit, settings.sandbox):
         raise UserError(f"A worker is refused: {objection}.")
-    runner = _runner(terms.sandbox)
-    outcome = grade_files(_course(terms.packed_course), files, _key(terms.packed_key), runner)
-    if terms.sandbox is None and outcome.result is None:
+    runner = _runner(settings.sandbox)
+    outcome = grade_files(_course(settings.packed_course), files, _key(settings.packed_key), runner)
+    if settings.sandbox is None and outcome.result is None:
         # It may be a limit of this worker's sandbox. Stored, it would stand for a run on Linux.
         return replace(outcome, final=False)
     return outcome
 
 
-def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> Outcome:
+def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> JobResult:
     """The result is unweighed: `course.weigh` puts it in the config's points."""
     confined = not sandbox.confinement.lacking
     try:
         grading = Grading(course, read_files(files, course.files), key, sandbox)
         result = with_passing_replays(grading, grading.unweighed())
     except UserError as error:
-        return Outcome(problem=str(error), confined=confined)
+        return JobResult(problem=str(error), confined=confined)
     except Exception as error:  # one student's work must never stop the class's
         return grader_failed(f"{type(error).__name__}: {error}")
     if failed := [exercise for exercise in result.exercises if exercise.status == "error"]:
         if limited := [f"{e.id}: {e.summary}" for e in failed if e.suspect]:  # a rerun is no help
-            return Outcome(problem=limited[0], confined=confined)
+            return JobResult(problem=limited[0], confined=confined)
         return grader_failed(f"{failed[0].id}: {failed[0].summary}")
     failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
     if failing:
         result = searched(grading, result, failing)
-    return Outcome(result, confined=confined)
+    return JobResult(result, confined=confined)
 
 
-def worker_objection(packed_course: bytes, kit: str, sandbox: Kind | None) -> str:
+def worker_objection(packed_course: bytes, kit: str, sandbox: SandboxKind | None) -> str:
     try:
         own = fingerprint(_course(packed_course))
     except UserError as error:
@@ -111,8 +111,8 @@ def _key(packed_key: bytes) -> Key:
 _own = threading.local()
 
 
-def _runner(asked: Kind | None) -> Runner:
-    """Kept while runs ask for the same. It ends with its process, or with its thread."""
+def _runner(asked: SandboxKind | None) -> Runner:
+    """KeptFile while runs ask for the same. It ends with its process, or with its thread."""
     if hasattr(_own, "runner") and _own.asked != asked:
         _own.runner.close()
     if not hasattr(_own, "runner") or _own.runner.closed:

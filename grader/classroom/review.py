@@ -4,12 +4,11 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.classroom.names import folded
-from grader.classroom.outputs import digest
+from grader.classroom.grades import Account
+from grader.classroom.outputs import digest, folded
 from grader.classroom.policy import Adjustment, guess
-from grader.classroom.record import Entry
 from grader.classroom.sources import name_key
-from grader.classroom.standing import Standing
+from grader.classroom.store import Entry
 from grader.errors import UserError
 from grader.intake.collect import read_handin
 from grader.intake.files import Files, Unreadable, disk_folder, readable_name, some
@@ -36,7 +35,7 @@ def _entry(row: dict[str, str]) -> Entry:
         row["name"].removeprefix("'"),
         total=total if row["total"] else None,
         notes=(row["note"],) if row["note"] else (),
-        standing=Standing(100 * penalty / earned if earned > 0 else 0, Adjustment(change)),
+        standing=Account(100 * penalty / earned if earned > 0 else 0, Adjustment(change)),
         fingerprint=None if row["total"] else "",
     )
 

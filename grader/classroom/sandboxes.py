@@ -8,7 +8,7 @@ from grader.errors import UserError
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.runner import Runner
 
-Kind = Literal["linux", "wasm", "none"]
+SandboxKind = Literal["linux", "wasm", "none"]
 Building = Callable[[str], None]  # told each stage of the one-time build
 
 _INSTALL = 'Install gridwalk again with the extra `wasm` (from its folder, pip install ".[wasm]")'
@@ -18,7 +18,9 @@ def has_wasm() -> bool:
     return all(map(find_spec, ("wasmtime", "componentize_py")))
 
 
-def choose(asked: Kind | None, may_go_without: bool = False, flag: str = "--no-sandbox") -> Kind:
+def choose(
+    asked: SandboxKind | None, may_go_without: bool = False, flag: str = "--no-sandbox"
+) -> SandboxKind:
     """What was asked for. By default Linux's own, and WebAssembly where that is not to be had."""
     if asked == "wasm":
         if not has_wasm():
@@ -39,7 +41,7 @@ def choose(asked: Kind | None, may_go_without: bool = False, flag: str = "--no-s
     )
 
 
-def prepare(kind: Kind | None, building: Building) -> None:
+def prepare(kind: SandboxKind | None, building: Building) -> None:
     """Do once what each runner of this kind would otherwise wait for."""
     if kind == "wasm":
         from grader.sandbox.wasm import build
@@ -47,7 +49,7 @@ def prepare(kind: Kind | None, building: Building) -> None:
         build.prepare(lambda stage: building(f"Building the WebAssembly sandbox, once: {stage}."))
 
 
-def start(kind: Kind) -> Runner:
+def start(kind: SandboxKind) -> Runner:
     if kind == "wasm":
         from grader.sandbox.wasm import WasmRunner
 

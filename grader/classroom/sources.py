@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from grader.classroom.sheets import fill_sheet, with_sheet
 from grader.errors import UserError
 from grader.intake.submission import Wanted
-from grader.lms import Download, Handin, fill_sheet, folders, open_download, with_sheet
+from grader.lms import folders
 from grader.lms import sheet as lms_sheet
-from grader.lms.columns import squeeze
-from grader.lms.table import Table
+from grader.lms.download import open_download
+from grader.lms.handins import Download, Handin
+from grader.lms.table import CsvFile, squeeze
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class WorkSource:
     label: str
     download: Download
     sheets: tuple[Sheet, ...] = ()
@@ -62,7 +64,7 @@ def read_sheets(paths: Sequence[Path], column: str | None) -> list[Sheet]:
             fill_sheet(data, [], column)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
-        students = lms_sheet.Sheet(Table(data), column).layout.students
+        students = lms_sheet.GradeSheet(CsvFile(data), column).layout.students
         cells = frozenset(cell.casefold().lstrip("#") for one in students for cell in one.row)
         names = frozenset(name_key(one.name) for one in students)
         name = path.name if uses[path.name.casefold()] == 1 else f"{number}-{path.name}"
@@ -76,18 +78,18 @@ def open_sources(
     wanted: Wanted,
     due: datetime | None,
     stack: ExitStack,
-) -> list[Source]:
+) -> list[WorkSource]:
     uses = Counter(path.resolve().name for path in paths)
     bare = []
     for path in paths:
         place = path.resolve()
         label = place.name if uses[place.name] == 1 else f"{place.parent.name}/{place.name}"
-        bare.append(Source(label, stack.enter_context(open_download(path, wanted))))
+        bare.append(WorkSource(label, stack.enter_context(open_download(path, wanted))))
     fits = {(one, sheet): _fit(one, sheet) for one in bare if not one.is_plain for sheet in sheets}
     return [with_sheets(source, _sheets_of(source, sheets, fits), due) for source in bare]
 
 
-def with_sheets(source: Source, sheets: Sequence[Sheet], due: datetime | None) -> Source:
+def with_sheets(source: WorkSource, sheets: Sequence[Sheet], due: datetime | None) -> WorkSource:
     """Each hand-in is looked up in the sheets that have it, so that the others do not miss it."""
     if not sheets:
         return source
@@ -106,11 +108,11 @@ def with_sheets(source: Source, sheets: Sequence[Sheet], due: datetime | None) -
             known = {(one.student, one.name): one for one in part.handins} | known
             notes += part.notes
     download = replace(source.download, handins=[*known.values()], notes=tuple(notes))
-    return Source(source.label, download, tuple(sheets))
+    return WorkSource(source.label, download, tuple(sheets))
 
 
 def _sheets_of(
-    source: Source, sheets: Sequence[Sheet], fits: Mapping[tuple[Source, Sheet], int]
+    source: WorkSource, sheets: Sequence[Sheet], fits: Mapping[tuple[WorkSource, Sheet], int]
 ) -> list[Sheet]:
     """A number proves nothing, since another class's sheet may have it too. Names do."""
     if source.is_plain:
@@ -127,5 +129,5 @@ def _sheets_of(
     return [*filter(lists_them, sheets)]
 
 
-def _fit(source: Source, sheet: Sheet) -> int:
+def _fit(source: WorkSource, sheet: Sheet) -> int:
     return sum(map(sheet.names_them, source.download.handins))

@@ -4,8 +4,9 @@ import csv
 import json
 import math
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,64 @@ import filelock
 import msgspec
 
 from grader import __version__
-from grader.classroom.job import Outcome
-from grader.classroom.names import student_names
-from grader.classroom.outputs import Outputs, digest
-from grader.classroom.record import read_record
-from grader.classroom.sandboxes import Kind
+from grader.classroom.grades import Account
+from grader.classroom.job import JobResult
+from grader.classroom.outputs import Outputs, digest, student_names
+from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
 from grader.storage import remove_leftovers, unlimited, write_atomically
+
+_LAST_RUN = "private/run.json"
+
+
+class KeptFile(msgspec.Struct, array_like=True):
+    path: str  # as it was handed in
+    saved: str  # relative to the results folder
+    digest: str
+    upload: int
+
+
+class Entry(msgspec.Struct):
+    student: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    total: float | None = None
+    notes: tuple[str, ...] = ()
+    standing: Account = msgspec.field(default_factory=Account)
+    fingerprint: str | None = None  # of the stored result; empty if there is none, None if unknown
+    files: tuple[KeptFile, ...] = ()
+    team: str = ""
+
+
+class LastRun(msgspec.Struct):
+    format: int
+    seed: int
+    recipe: dict[str, Any]  # of the course: its points and own exercises
+    entries: list[Entry]
+
+
+def write_last_run(folder: Path, seed: int, recipe: object, entries: Sequence[Entry]) -> None:
+    plain = msgspec.to_builtins(recipe) if is_dataclass(recipe) else {}  # or the kit's own course
+    record = msgspec.to_builtins(LastRun(FORMAT, seed, plain, [*entries]))
+    write_atomically(folder / _LAST_RUN, json.dumps(record).encode(), private=True)
+
+
+def read_last_run(folder: Path) -> LastRun | None:
+    """None for results of version 0.1.0, and before a run has finished."""
+    try:
+        stored = json.loads((folder / _LAST_RUN).read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError(f"{folder} was written by a newer gridwalk. Upgrade this one.")
+        return msgspec.convert(stored, LastRun)
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
+        raise UserError(f"{folder / _LAST_RUN} is damaged. Run `gridwalk grade` again.") from None
+
 
 FORMAT = 1
 MANIFEST = "gridwalk-results.json"
@@ -40,7 +88,7 @@ class _Manifest(msgspec.Struct):
     config: str | None = None
 
 
-class _Record(msgspec.Struct):
+class _StoredResult(msgspec.Struct):
     format: int
     student: str
     fingerprint: str
@@ -78,7 +126,7 @@ def open_store(folder: Path, course: Course) -> Iterator["Store"]:
         lock.release()
 
 
-class Results:
+class ResultsReader:
     """Reads a results folder, and changes nothing in it."""
 
     def __init__(self, folder: Path, course: Course) -> None:
@@ -121,12 +169,12 @@ class Results:
             return text
         return draw_key(self._course, seed, earlier=text)
 
-    def load(self, student: str, fingerprint: str | None) -> Outcome | None:
+    def load(self, student: str, fingerprint: str | None) -> JobResult | None:
         """The stored outcome, unless it is damaged, or of other work than the fingerprint's."""
         try:
             # Python's own JSON, because what a student printed may not be valid Unicode.
             stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_tuples)
-            record = msgspec.convert(stored, _Record)
+            record = msgspec.convert(stored, _StoredResult)
         except FileNotFoundError:
             return None
         except (OSError, ValueError, RecursionError, msgspec.ValidationError):
@@ -137,9 +185,9 @@ class Results:
         if not self._is_whole(record):
             self.damaged.add(student)
             return None
-        return Outcome(record.result, record.problem, record.sandboxed)
+        return JobResult(record.result, record.problem, record.sandboxed)
 
-    def _is_whole(self, record: _Record) -> bool:
+    def _is_whole(self, record: _StoredResult) -> bool:
         if record.result is None:
             return bool(record.problem)
         exercises = record.result.exercises
@@ -157,7 +205,7 @@ class Results:
         return self._private / "results" / f"{digest(student.encode(errors='replace'))[:32]}.json"
 
 
-class Store(Results):
+class Store(ResultsReader):
     def __init__(self, folder: Path, course: Course) -> None:
         super().__init__(folder, course)
         self.notes: list[str] = []
@@ -192,7 +240,7 @@ class Store(Results):
     def _first_seed(self) -> int:
         """A new one only where nothing was graded yet: other cases may give other grades."""
         with suppress(UserError):
-            if record := read_record(self.folder):
+            if record := read_last_run(self.folder):
                 self.notes.append(f"{MANIFEST} had lost the seed. The last run's was restored.")
                 return record.seed
         if any(self._private.glob("key-*.json")) or (self.folder / "grades.csv").exists():
@@ -202,7 +250,7 @@ class Store(Results):
             )
         return secrets.randbits(63)
 
-    def fingerprint(self, files: Files, sandbox: Kind | None = None) -> str:
+    def fingerprint(self, files: Files, sandbox: SandboxKind | None = None) -> str:
         """Of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
         facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
@@ -210,8 +258,8 @@ class Store(Results):
             facts.append(sandbox)
         return digest(json.dumps(facts).encode())
 
-    def save(self, student: str, fingerprint: str, outcome: Outcome) -> None:
-        record = _Record(
+    def save(self, student: str, fingerprint: str, outcome: JobResult) -> None:
+        record = _StoredResult(
             FORMAT, student, fingerprint, outcome.confined, outcome.problem, outcome.result
         )
         text = json.dumps(msgspec.to_builtins(record), separators=(",", ":"))

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.classroom.rows import Row
-from grader.classroom.similar.findings import Findings
+from grader.classroom.grades import StudentGrade
+from grader.classroom.similar.authors import Similarities
 from grader.feedback.pages import points
 from grader.feedback.status import status_word
 from grader.model.answers import counted
@@ -25,37 +25,37 @@ class CommonMistake(NamedTuple):
     exercise: str
     name: str  # empty for the failures with no known cause
     explanation: str
-    rows: list[Row]
+    rows: list[StudentGrade]
 
 
 class Ranking(NamedTuple):
     exercise: str
     measure: str
-    places: list[tuple[int, int, Row]]
+    places: list[tuple[int, int, StudentGrade]]
 
 
 @dataclass(frozen=True)
 class Summary:
-    rows: Sequence[Row]
+    rows: Sequence[StudentGrade]
     overview: str
     notes: Sequence[str]
     distribution: list[tuple[str, int]]
     statuses: dict[str, Counter[str]]
     mistakes: list[CommonMistake]
     unexplained: list[CommonMistake]
-    one_edit_away: list[Row]
+    one_edit_away: list[StudentGrade]
     rankings: list[Ranking]
-    to_look_at: list[Row]
+    to_look_at: list[StudentGrade]
     filters: dict[str, Groups]
     required: Sequence[str]
-    alike: Findings | None = None  # None if nothing was compared
+    alike: Similarities | None = None  # None if nothing was compared
 
-    def unpassed(self, row: Row) -> str:
+    def unpassed(self, row: StudentGrade) -> str:
         ids = [id for id in self.required if row.marks and row.marks[id].status != "passed"]
         return ", ".join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), "exercise")
 
 
-def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summary:
+def summarise(rows: Sequence[StudentGrade], course: Course, notes: Sequence[str]) -> Summary:
     graded = [row for row in rows if row.total is not None]
     totals = [row.total or 0 for row in graded]
     unreadable = len(rows) - len(graded)
@@ -81,22 +81,22 @@ def summarise(rows: Sequence[Row], course: Course, notes: Sequence[str]) -> Summ
     )
 
 
-def _status(row: Row, id: str, course: Course) -> str:
+def _status(row: StudentGrade, id: str, course: Course) -> str:
     mark, earns_bonus = row.marks[id], course.exercises[id].bonus and row.scores.get(id, 0) > 0
     word = status_word(mark.status, mark.mistake, earns_bonus)
     return _IN_THE_REPORT.get(word, word)
 
 
 def _filters(
-    rows: Sequence[Row], course: Course, causes: Sequence[CommonMistake]
+    rows: Sequence[StudentGrade], course: Course, causes: Sequence[CommonMistake]
 ) -> dict[str, Groups]:
     numbers = {row.student: number for number, row in enumerate(rows)}
 
-    def numbered(groups: Iterable[tuple[str, Iterable[Row]]]) -> Groups:
+    def numbered(groups: Iterable[tuple[str, Iterable[StudentGrade]]]) -> Groups:
         found = {label: [numbers[row.student] for row in group] for label, group in groups}
         return {label: group for label, group in found.items() if group}
 
-    sections: dict[str, list[Row]] = {}
+    sections: dict[str, list[StudentGrade]] = {}
     for row in sorted(rows, key=lambda row: row.section):
         sections.setdefault(row.section or "No section", []).append(row)
     return {
@@ -107,7 +107,7 @@ def _filters(
     }
 
 
-def _by_status(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
+def _by_status(rows: Sequence[StudentGrade]) -> Iterator[tuple[str, list[StudentGrade]]]:
     yield "Needs a look", [row for row in rows if row.concerns]
     yield "Graded", [row for row in rows if row.total is not None]
     yield "Unreadable", [row for row in rows if row.total is None]
@@ -118,7 +118,9 @@ def _by_status(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row]]]:
     yield "One edit from full marks", [row for row in rows if row.last_edit]
 
 
-def _by_exercise(rows: Sequence[Row], course: Course) -> Iterator[tuple[str, list[Row]]]:
+def _by_exercise(
+    rows: Sequence[StudentGrade], course: Course
+) -> Iterator[tuple[str, list[StudentGrade]]]:
     for id in course.points:
         yield f"{id}: not passed", [row for row in rows if row.marks[id].status != "passed"]
         yield f"{id}: passed", [row for row in rows if row.marks[id].status == "passed"]
@@ -131,9 +133,9 @@ def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, in
     return [(label, counts[band]) for band, label in enumerate([*labels, "full marks"])][::-1]
 
 
-def _causes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
+def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]:
     """Grouped by the mistake's name, or else by the kind of edit that mends them."""
-    made: dict[tuple[str, str], list[Row]] = {}
+    made: dict[tuple[str, str], list[StudentGrade]] = {}
     for row in rows:
         for id, mark in row.marks.items():
             if mark.mistake or _status(row, id, course) == "failed":
@@ -146,7 +148,7 @@ def _causes(rows: Sequence[Row], course: Course) -> list[CommonMistake]:
     return sorted(found, key=lambda m: (-len(m.rows), course.exercises[m.exercise].number, m.name))
 
 
-def _rankings(rows: Sequence[Row], course: Course) -> Iterator[Ranking]:
+def _rankings(rows: Sequence[StudentGrade], course: Course) -> Iterator[Ranking]:
     for id in course.points:
         entries = [(rank, row) for row in rows if (rank := row.marks[id].rank) is not None]
         entries.sort(key=lambda entry: entry[0])

@@ -13,7 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import TypeVar
 
-from grader.classroom.job import Outcome, Terms, grader_failed, run_job
+from grader.classroom.job import JobResult, JobSettings, grader_failed, run_job
 from grader.intake.files import Files
 from grader.model import limits
 
@@ -31,7 +31,7 @@ class Pool(ABC):
         """How many jobs to have under way."""
 
     @abstractmethod
-    def submit(self, files: Files, terms: Terms) -> Future[Outcome]: ...
+    def submit(self, files: Files, settings: JobSettings) -> Future[JobResult]: ...
 
     @abstractmethod
     def close(self) -> None:
@@ -48,13 +48,13 @@ class LocalPool(Pool):
     def room(self) -> int:
         return 2 * self._jobs
 
-    def submit(self, files: Files, terms: Terms) -> Future[Outcome]:
+    def submit(self, files: Files, settings: JobSettings) -> Future[JobResult]:
         while True:
             if self._executor is None:
                 spawn = multiprocessing.get_context("spawn")
                 self._executor = ProcessPoolExecutor(self._jobs, spawn, _start_worker)
             try:
-                return self._executor.submit(run_job, files, terms)
+                return self._executor.submit(run_job, files, settings)
             except BrokenProcessPool:
                 self.close()
 
@@ -78,20 +78,20 @@ def _start_worker() -> None:
 
 
 def outcomes(
-    pool: Pool, jobs: Iterable[tuple[Ticket, Files]], terms: Terms
-) -> Iterator[tuple[Ticket, Outcome]]:
+    pool: Pool, jobs: Iterable[tuple[Ticket, Files]], settings: JobSettings
+) -> Iterator[tuple[Ticket, JobResult]]:
     """In the order in which they finish. `jobs` is read only as there is room."""
     waiting = iter(jobs)
-    running: dict[Future[Outcome], tuple[Ticket, Files]] = {}
+    running: dict[Future[JobResult], tuple[Ticket, Files]] = {}
     lost: list[tuple[Ticket, Files]] = []
     while True:
         # Work that was under way when a worker died is done one by one, in case it was the cause.
         while lost and not running:
             ticket, files = lost.pop()
-            yield ticket, _alone(pool, files, terms)
+            yield ticket, _alone(pool, files, settings)
         room = pool.room()
         while not lost and len(running) < room and (job := next(waiting, None)):
-            running[pool.submit(job[1], terms)] = job
+            running[pool.submit(job[1], settings)] = job
         if not running:
             return
         for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -104,9 +104,9 @@ def outcomes(
                 yield job[0], outcome
 
 
-def _alone(pool: Pool, files: Files, terms: Terms) -> Outcome:
+def _alone(pool: Pool, files: Files, settings: JobSettings) -> JobResult:
     for _ in range(_TRIES_ALONE):
-        future = pool.submit(files, terms)
+        future = pool.submit(files, settings)
         while not wait([future], timeout=1).done:
             pool.room()  # a cluster with no worker left says so here
         with suppress(*pool.lost_worker):

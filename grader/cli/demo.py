@@ -1,19 +1,44 @@
+"""Write out the made-up class that `gridwalk demo` grades."""
+
 import tempfile
+import tomllib
 from pathlib import Path
 
 from grader.classroom.class_run import Request
-from grader.classroom.sandboxes import Kind, has_wasm
+from grader.classroom.handout import lay_out
+from grader.classroom.sandboxes import SandboxKind, has_wasm
 from grader.cli.console import show
 from grader.cli.grade import outcome_lines, with_progress
-from grader.cli.sample_class import MADE_UP, write_sample_class
+from grader.cli.shipping import work_files
 from grader.config import load
 from grader.course import materials
 from grader.engine.checking import check
+from grader.errors import GraderError
 from grader.feedback.text import Line, headline_lines
 from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
+
+MADE_UP = "This is a sample class: every student and every submission in it is made up."
 
 
-def run(out: Path, sandbox: Kind | None) -> int:
+def write_sample_class(folder: Path, course: Course) -> None:
+    sample = tomllib.loads(Path(__file__).with_name("sample-class.toml").read_text("utf-8"))
+    for student, edits in sample["students"].items():
+        texts = {file: course.solutions[file] for file in course.stubs}
+        for edit in edits:
+            file, old, new = sample["edits"][edit]
+            if old not in texts[file]:
+                raise GraderError(f"the sample's edit {edit} no longer fits {file}")
+            texts[file] = texts[file].replace(old, new)
+        (folder / student).mkdir()
+        for file, text in texts.items():
+            (folder / student / file).write_text(text, "utf-8")
+    lay_out(folder / "made-up-11", work_files(course))
+    (folder / "made-up-12").mkdir()
+    (folder / "made-up-12" / "maze.pdf").write_bytes(b"%PDF-1.4\n")
+
+
+def run(out: Path, sandbox: SandboxKind | None) -> int:
     config = load(None)
     config.course.require_reference("The demo")
     with tempfile.TemporaryDirectory() as folder:

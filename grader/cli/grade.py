@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from grader.classroom.class_run import Finished, Progress, Request, grade_class
-from grader.classroom.exports import Upload
+from grader.classroom.exports import SheetUpload
 from grader.cli.console import building, show, warn
 from grader.config import Config, load
 from grader.errors import UserError
@@ -119,7 +119,7 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     yield Line(f"Report:    {request.out / 'report.html'}")
 
 
-def _upload_lines(upload: Upload) -> Iterator[Line]:
+def _upload_lines(upload: SheetUpload) -> Iterator[Line]:
     sheet = upload.sheet
     yield from wrapped(
         f'{sheet.system} sheet: {counted(sheet.filled, "grade")} put in "{sheet.column}".'
@@ -132,7 +132,7 @@ def _upload_lines(upload: Upload) -> Iterator[Line]:
     for note in (*lists, *sheet.notes):
         yield from wrapped(note, "      ", "yellow", first="  ")
     if sheet.filled:
-        yield Line(f"Upload:    {upload.path}")
+        yield Line(f"SheetUpload:    {upload.path}")
     else:
         yield Line("There is nothing to upload. Is this the sheet of this class?", "red")
     yield Line()

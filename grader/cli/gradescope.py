@@ -1,10 +1,150 @@
 """What Gradescope's `run_autograder` starts, given the folder that it runs in."""
 
+import json
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from grader.classroom.autograder import run_autograder
+from grader.classroom.job import JobResult
 from grader.config import load
+from grader.engine.answer_key import load_key
+from grader.engine.checking import searched
+from grader.engine.scoring import Grading
+from grader.errors import UserError
+from grader.feedback.commands import Commands
+from grader.feedback.status import shown_status
+from grader.feedback.text import as_text, harmless, headline_lines, message
+from grader.intake.collect import read_folder
+from grader.intake.files import Unreadable
+from grader.intake.submission import read_files
+from grader.model.result import ExerciseResult, Result
+from grader.sandbox.launch import Sandbox
+from grader.spec.course import Course
+from grader.storage import write_atomically
+
+# Gradescope ends a run after 600 s, with no score. On its half a CPU the student's code may take
+# 480 s. The grader's own work and the searches come on top, so the run keeps a deadline of its own.
+DEADLINE_SECONDS = 560.0
+MOST_SEARCHES = 3
+_NOT_REACHED = (
+    "Not graded: Gradescope's time ran out first. Make your slowest function faster and submit "
+    "again, or ask your instructor to grade this with `gridwalk grade`."
+)
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that nothing takes it for a fault of one exercise."""
+
+
+def run_autograder(course: Course, root: Path) -> None:
+    source, results = root / "source", root / "results"
+    results.mkdir(exist_ok=True)
+    for secret in (source, results):
+        secret.chmod(0o700)  # without Landlock, these modes are what keeps student code out
+    run = _Run(course, results / "results.json")
+    with Sandbox(may_drop_user=True) as sandbox:
+        confinement = sandbox.confinement
+        if confinement.lacking and not confinement.unprivileged:
+            sys.exit(f"gridwalk: student code cannot be confined here: {confinement.lacking}.")
+        print(f"gridwalk: {confinement.lacking or 'Landlock and seccomp are in force'}.")
+        with _at_most(DEADLINE_SECONDS):
+            run.grade(root / "submission", source / "key.json", sandbox)
+        run.write()
+
+
+@contextmanager
+def _at_most(seconds: float) -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise _OutOfTime
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    with suppress(_OutOfTime):
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, before)
+
+
+class _Run:
+    """Wherever it is cut short, it holds what is known by then."""
+
+    def __init__(self, course: Course, path: Path) -> None:
+        self._course, self._path = course, path
+        self._problem = ""
+        self._notes: tuple[str, ...] = ()
+        self._exercises = {
+            id: ExerciseResult(id, "failed", 0, exercise.points, _NOT_REACHED, exercise.bonus)
+            for id, exercise in course.exercises.items()
+            if id in course.points
+        }
+
+    def grade(self, folder: Path, key: Path, sandbox: Sandbox) -> None:
+        try:
+            files = read_folder(folder)
+            submission = read_files(files, self._course.files)
+        except (Unreadable, UserError) as error:
+            self._problem = str(error)
+            return
+        grading = Grading(self._course, submission, load_key(key.read_text("utf-8")), sandbox)
+        for id in self._exercises:
+            self._exercises[id] = scored = grading.outcome(id).result
+            if scored.status == "error":  # Gradescope then shows a failure, not a 0
+                sys.exit(f"gridwalk: the grader failed on {id}: {scored.summary}")
+        result = grading.unweighed(self._exercises)
+        self._notes = (*files.notes, *result.notes)
+        self.write()
+        failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
+        for id in failing[:MOST_SEARCHES]:
+            result = searched(grading, result, [id])
+            self._exercises[id], self._notes = result[id], (*files.notes, *result.notes)
+
+    def write(self) -> None:
+        result = Result(tuple(self._exercises.values()), self._notes)
+        outcome = JobResult(problem=self._problem) if self._problem else JobResult(result)
+        write_atomically(self._path, json.dumps(_report(outcome, self._course), indent=2).encode())
+
+
+def _report(outcome: JobResult, course: Course) -> dict[str, Any]:
+    if outcome.result is None:
+        output = harmless(f"Your work could not be read, so nothing was graded. {outcome.problem}")
+        return {"score": 0, "output": output, "output_format": "text", "tests": []}
+    result = course.weigh(outcome.result)
+    notes = [harmless(note) for note in result.notes]
+    return {
+        "score": result.total,
+        "output": "\n".join([as_text(headline_lines(result)), *notes]).strip(),
+        "output_format": "text",
+        "tests": [_test(exercise, course) for exercise in result.exercises],
+        "leaderboard": [
+            {"name": f"{e.id} {measure}", "value": e.measures[measure], "order": "asc"}
+            for e in result.exercises
+            if e.score and (measure := course.exercises[e.id].ranked_by) in e.measures
+        ],
+    }
+
+
+def _test(exercise: ExerciseResult, course: Course) -> dict[str, Any]:
+    test = {
+        "name": exercise.id,
+        "number": str(course.exercises[exercise.id].number),
+        "score": exercise.score,
+        "max_score": exercise.max_score,
+        "status": "passed" if shown_status(exercise) in ("passed", "partial") else "failed",
+        "output": message(exercise, Commands()),
+        "output_format": "text",
+        "visibility": "visible",
+    }
+    if exercise.bonus:
+        test["name"] = f"{exercise.id} (bonus: {exercise.score:g} of {exercise.max_score:g})"
+        test["score"] = exercise.score if course.add_bonus else 0
+        test["max_score"] = 0
+    return test
+
 
 if __name__ == "__main__":
     root = Path(sys.argv[1])

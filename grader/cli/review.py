@@ -7,10 +7,9 @@ import msgspec
 
 from grader.classroom import review, sandboxes
 from grader.classroom.job import grade_files
-from grader.classroom.overlay import overlay
-from grader.classroom.record import Entry, Record, read_record
-from grader.classroom.sandboxes import Kind
-from grader.classroom.store import Results
+from grader.classroom.roster import overlay
+from grader.classroom.sandboxes import SandboxKind
+from grader.classroom.store import Entry, LastRun, ResultsReader, read_last_run
 from grader.cli.console import building, show, warn
 from grader.config import load
 from grader.config.recipe import Recipe
@@ -29,12 +28,12 @@ def run(
     student: str,
     path: Path | None,
     config: Path | None,
-    sandbox: Kind | None,
+    sandbox: SandboxKind | None,
     no_sandbox: bool,
 ) -> int:
-    record = read_record(folder)
+    record = read_last_run(folder)
     course = _course(record, config, folder)
-    results = Results(folder, course)
+    results = ResultsReader(folder, course)
     entry = review.find(
         record.entries if record else review.entries_of_the_release(folder), student
     )
@@ -62,7 +61,7 @@ def run(
     return 0
 
 
-def _course(record: Record | None, config: Path | None, folder: Path) -> Course:
+def _course(record: LastRun | None, config: Path | None, folder: Path) -> Course:
     if record is None:
         return load(config).course
     if config:
@@ -73,7 +72,7 @@ def _course(record: Record | None, config: Path | None, folder: Path) -> Course:
         raise UserError(f"The config in {folder} is damaged. Run `gridwalk grade` again.") from None
 
 
-def _limits_of_the_release(results: Results, config: Path | None) -> Iterator[str]:
+def _limits_of_the_release(results: ResultsReader, config: Path | None) -> Iterator[str]:
     yield (
         "These results are of version 0.1.0, which kept no files: to try a correction, give all "
         "of the student's files. Run `gridwalk grade` again to keep them."
@@ -82,7 +81,7 @@ def _limits_of_the_release(results: Results, config: Path | None) -> Iterator[st
         yield f"That run had --config {name}. Pass it here too, or the points below may differ."
 
 
-def _stored(results: Results, entry: Entry, course: Course) -> Result | None:
+def _stored(results: ResultsReader, entry: Entry, course: Course) -> Result | None:
     if entry.fingerprint == "":
         return None
     outcome = results.load(entry.student, entry.fingerprint)
@@ -94,7 +93,7 @@ def _stored(results: Results, entry: Entry, course: Course) -> Result | None:
     return course.weigh(outcome.result)
 
 
-def _tried(files: Files, course: Course, cases: str, kind: Kind) -> Result:
+def _tried(files: Files, course: Course, cases: str, kind: SandboxKind) -> Result:
     course.require_reference("A review")
     sandboxes.prepare(kind, building)
     with sandboxes.start(kind) as sandbox:

@@ -13,18 +13,18 @@ from itertools import takewhile
 
 from grader.errors import UserError
 from grader.intake.files import Node
-from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     Download,
+    FolderListing,
     Handin,
-    Listing,
+    TimedUpload,
     first_line,
+    merged,
     parse_names,
     without_prefix,
 )
-from grader.lms.system import Layout, SheetFormat, Student, System
-from grader.lms.table import Record
-from grader.lms.uploads import Timed, merged
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
+from grader.lms.table import EMAIL, USERNAME, Column, SheetRow, choose, find, find_all, squeeze
 
 # The word "attempt" may be translated.
 _NAME = re.compile(
@@ -46,7 +46,7 @@ class _Attempt:
     receipt: Node | None = None
 
 
-def _download(listing: Listing) -> Download:
+def _download(listing: FolderListing) -> Download:
     known, ignored = parse_names(listing.nodes, _NAME.fullmatch)
     attempts: defaultdict[str, dict[str, _Attempt]] = defaultdict(dict)
     for found, node in known:
@@ -82,7 +82,9 @@ def _from_receipt(owner: str, attempts: dict[str, _Attempt]) -> tuple[str, str] 
     return None
 
 
-def _handin(username: str, name: str, attempts: dict[str, _Attempt], listing: Listing) -> Handin:
+def _handin(
+    username: str, name: str, attempts: dict[str, _Attempt], listing: FolderListing
+) -> Handin:
     uploads, doubts = [], []
     for text, attempt in sorted(attempts.items()):
         try:
@@ -93,7 +95,7 @@ def _handin(username: str, name: str, attempts: dict[str, _Attempt], listing: Li
         receipt = (
             [attempt.receipt.renamed("Blackboard's receipt (.txt)")] if attempt.receipt else []
         )
-        uploads.append(Timed(time, attempt.files or receipt))
+        uploads.append(TimedUpload(time, attempt.files or receipt))
     return replace(merged(username, name, uploads, listing.wanted), doubts=tuple(doubts))
 
 
@@ -109,13 +111,13 @@ def _takes_points(title: str, points: re.Match[str] | None) -> bool:
     return not _NOT_A_SCORE.match(display)
 
 
-def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
     if len(find_all(header, USERNAME, "lastaccess|availability")) == 2:
         return True
     return any(_POINTS.search(cell) or _COLUMN_ID.search(cell) for cell in list(header)[1:])
 
 
-def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> SheetLayout:
     columns, maxima, first = [], {}, len(header)
     for index, cell in enumerate(header):
         points = _POINTS.search(cell)
@@ -134,8 +136,8 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     names = [1, 0] if in_order else find_all(header, "firstname", "lastname")
     others = [3] if in_order and first > 3 else find_all(header, "studentid", EMAIL)
     sections = find_all(header, "childcourseid|section")
-    students = [Student.of(row, [key, *others], names, sections) for row in body if row[key]]
-    return Layout(column, students, maxima[column.index])
+    students = [SheetStudent.of(row, [key, *others], names, sections) for row in body if row[key]]
+    return SheetLayout(column, students, maxima[column.index])
 
 
 SYSTEM = System("Blackboard", _download, SheetFormat(_is_sheet, _layout))

@@ -13,21 +13,20 @@ from typing import NamedTuple
 
 from grader.errors import UserError
 from grader.intake.files import Node
-from grader.lms.columns import EMAIL, USERNAME, Column, choose, find, find_all
 from grader.lms.handins import (
     PAGE,
     Download,
+    FolderListing,
     Handin,
-    Listing,
+    TimedUpload,
     addressed,
+    merged,
     parse_names,
     without_prefix,
 )
-from grader.lms.names import natural
-from grader.lms.system import Layout, SheetFormat, Student, System
-from grader.lms.table import Record
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System, natural
+from grader.lms.table import EMAIL, USERNAME, Column, SheetRow, choose, find, find_all
 from grader.lms.times import parse_spoken_time
-from grader.lms.uploads import Timed, merged
 
 _NAME = re.compile(
     r"(?P<numbers>[0-9]+-[0-9]+) - (?P<student>.+?) ?- "
@@ -56,7 +55,7 @@ class _Name(NamedTuple):
     org_id: str = ""
 
 
-def _download(listing: Listing) -> Download:
+def _download(listing: FolderListing) -> Download:
     known, ignored = parse_names(listing.nodes, _parse)
     # The first number is the student's, unless different students share it.
     first_numbers = {name.numbers.split("-")[0] for name, _ in known}
@@ -76,11 +75,11 @@ def _parse(text: str) -> _Name | None:
     return _Name(joined["numbers"], " ".join(words), joined["time"], joined["file"], org_id)
 
 
-def _handin(files: list[tuple[_Name, Node]], listing: Listing) -> Handin:
+def _handin(files: list[tuple[_Name, Node]], listing: FolderListing) -> Handin:
     nodes: defaultdict[str, list[Node]] = defaultdict(list)
     for name, node in files:
         nodes[name.time].append(without_prefix(node, name.file))
-    uploads = {text: Timed(parse_spoken_time(text), own) for text, own in nodes.items()}
+    uploads = {text: TimedUpload(parse_spoken_time(text), own) for text, own in nodes.items()}
     in_order = sorted(uploads.values(), key=lambda upload: upload.time or datetime.min)
     first = min(files, key=lambda file: uploads[file[0].time].time or datetime.min)[0]
     one = merged(first.numbers, natural(first.student), in_order, listing.wanted)
@@ -89,14 +88,14 @@ def _handin(files: list[tuple[_Name, Node]], listing: Listing) -> Handin:
     return addressed(one, SYSTEM.name, f"{first.numbers} - {first.student}", PAGE)
 
 
-def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
     if find(header, "endoflineindicator|orgdefinedid") is not None:
         return True
     last = len(header) - 1
     return header[last] not in ("", "#") and bool(body) and all(row[last] == "#" for row in body)
 
 
-def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> SheetLayout:
     columns = []
     for index, cell in enumerate(header):
         other = _NOT_POINTS.search(cell)
@@ -117,8 +116,10 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     unmarked = [index for index in roster if index not in ids]
     names = find_all(header, "firstname", "lastname") or unmarked[:2][::-1]
     sections = find_all(header, "sections?")
-    students = [Student.of(row, ids, names, sections) for row in body if any(row[i] for i in ids)]
-    return Layout(column, students, details["points"] if details else "")
+    students = [
+        SheetStudent.of(row, ids, names, sections) for row in body if any(row[i] for i in ids)
+    ]
+    return SheetLayout(column, students, details["points"] if details else "")
 
 
 SYSTEM = System(

@@ -16,21 +16,19 @@ from grader.intake.files import (
     Node,
     split_ending,
 )
-from grader.lms.columns import Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     PAGE,
     Download,
+    FolderListing,
     Handin,
-    Listing,
     addressed,
+    graded_uploads,
     handin,
     parse_names,
     without_prefix,
 )
-from grader.lms.numbers import parse_number
-from grader.lms.system import Layout, SheetFormat, Student, System
-from grader.lms.table import Record
-from grader.lms.uploads import graded_uploads
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
+from grader.lms.table import Column, SheetRow, choose, find, find_all, parse_number, squeeze
 
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_|(?=\w+\.html\Z))(.+)")
 _ENTRY = re.compile(r"(.*?)_(LATE_|late_)?([0-9]{1,20})_((?:text|link)\.html)")
@@ -52,7 +50,7 @@ class _Name(NamedTuple):
     quiz: bool = False
 
 
-def _download(listing: Listing) -> Download | None:
+def _download(listing: FolderListing) -> Download | None:
     known, ignored = parse_names(listing.nodes, _readings)
     if all(node.is_folder for _, node in known):
         return None
@@ -93,7 +91,7 @@ def _readings(text: str) -> list[_Name]:
     return readings
 
 
-def _handin(files: list[tuple[_Name, Node]], listing: Listing, user_digits: int) -> Handin:
+def _handin(files: list[tuple[_Name, Node]], listing: FolderListing, user_digits: int) -> Handin:
     files.sort(key=lambda file: int(file[0].attachment or 0))
     present = {name.file.casefold() for name, _ in files}
     versions: dict[str, list[tuple[_Name, Node]]] = {}
@@ -136,7 +134,7 @@ def _quiz_name(text: str) -> str:
     return " ".join(reversed(words) if len(words) == 2 else words).title()
 
 
-def _original_name(file: str, present: set[str], listing: Listing) -> str:
+def _original_name(file: str, present: set[str], listing: FolderListing) -> str:
     """Without the `-1` that Canvas adds to a repeat. `part-1.py` and `part-2.py` are no repeats."""
     stem, ending = split_ending(file)
     stem = _REPEAT.sub("", stem)
@@ -144,7 +142,7 @@ def _original_name(file: str, present: set[str], listing: Listing) -> str:
     return stem + ending if is_repeat else file
 
 
-def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
     if len(find_all(header, "student|lastname", "id")) == 2:
         return True
     has_assignment = any(_ASSIGNMENT.fullmatch(cell) for cell in list(header)[2:])
@@ -152,7 +150,7 @@ def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
     return has_assignment and bool(ids) and all(map(str.isdigit, ids))
 
 
-def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> SheetLayout:
     key = find(header, "id")
     key = 1 if key is None else key
     columns = [
@@ -181,20 +179,21 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     sections = find_all(header, "section") or ([section] if section not in (key, *others) else [])
     students = [
         replace(
-            Student.of(row, [key, *others], [], sections), name=", ".join(row[i] for i in names)
+            SheetStudent.of(row, [key, *others], [], sections),
+            name=", ".join(row[i] for i in names),
         )
         for row in body
         if row[key] or (any(row[i] for i in others) and not _is_points_row(row, body, key))
     ]
     roster = {*names, key, *others, *sections, *find_all(header, "firstname", "rootaccount")}
-    return Layout(column, students, maximum, only_columns=sorted({*roster, column.index}))
+    return SheetLayout(column, students, maximum, only_columns=sorted({*roster, column.index}))
 
 
-def _is_read_only(index: int, body: Sequence[Record], key: int) -> bool:
+def _is_read_only(index: int, body: Sequence[SheetRow], key: int) -> bool:
     return any(row[index].startswith("(") for row in body[:3] if not row[key])
 
 
-def _is_points_row(row: Record, body: Sequence[Record], key: int) -> bool:
+def _is_points_row(row: SheetRow, body: Sequence[SheetRow], key: int) -> bool:
     if any(squeeze(cell) == "pointspossible" for cell in row):
         return True
     has_points = any(parse_number(cell) is not None for cell in row)

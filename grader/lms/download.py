@@ -22,19 +22,31 @@ from grader.intake.files import (
     split_ending,
 )
 from grader.intake.submission import Wanted
-from grader.lms import folders, gradescope, moodle
+from grader.lms import blackboard, brightspace, canvas, folders, gradescope, moodle, nbgrader, sakai
 from grader.lms.handins import (
     PAGE,
     Download,
+    FolderListing,
     Handin,
-    Listing,
     addressed,
     kit_words,
     labels,
 )
-from grader.lms.known import BY_CONTENTS, BY_NAMES
 from grader.lms.system import System
 from grader.model import limits
+
+# Told by the names in one folder.
+BY_NAMES = (
+    gradescope.SYSTEM,
+    moodle.SYSTEM,
+    blackboard.SYSTEM,
+    brightspace.SYSTEM,
+    sakai.SYSTEM,
+    canvas.SYSTEM,
+)
+# Told by what the students' folders hold.
+BY_CONTENTS = (nbgrader.SYSTEM,)
+
 
 _CLASS_NAMES = ("submitted/", "submissions/", "submissions.zip", "submissions.tar.gz")
 _MAX_SECTIONS = 20
@@ -46,7 +58,7 @@ def open_download(source: Path, wanted: Wanted) -> Iterator[Download]:
     with tempfile.TemporaryFile() as scratch, ExitStack() as stack:
         root = _open_root(source, scratch, stack)
         try:
-            download = _recognise(Listing(root, _children(root), wanted, kit_words(wanted)))
+            download = _recognise(FolderListing(root, _children(root), wanted, kit_words(wanted)))
         except Unreadable as problem:
             raise UserError(f"{source}: {problem}") from problem
         if not download.handins:
@@ -84,7 +96,7 @@ def _children(folder: Node) -> list[Node]:
     return sorted([*folder.children(), *enrolled], key=lambda node: node.name)
 
 
-def _recognise(listing: Listing) -> Download:
+def _recognise(listing: FolderListing) -> Download:
     """Finds the class inside any wrapper folders, and tells which system laid it out."""
     trail = [listing.folder]
     beside: list[list[str]] = []  # what was passed on each step into a wrapper
@@ -114,7 +126,7 @@ def _path(trail: Sequence[Node]) -> str:
     return "".join(f"{node.name}/" for node in trail[1:])
 
 
-def _laid_out(listing: Listing, systems: Sequence[System]) -> Download | None:
+def _laid_out(listing: FolderListing, systems: Sequence[System]) -> Download | None:
     """By the first system that accounts for most of the work."""
     for system in systems:
         download = system.download(listing)
@@ -128,7 +140,7 @@ def _laid_out(listing: Listing, systems: Sequence[System]) -> Download | None:
     return None
 
 
-def _sections(candidates: Sequence[Node], listing: Listing) -> Download | None:
+def _sections(candidates: Sequence[Node], listing: FolderListing) -> Download | None:
     """Several unpacked downloads side by side, such as one for each section of a course."""
     if not 1 < len(candidates) <= _MAX_SECTIONS:
         return None
@@ -155,7 +167,7 @@ def _class_folder(candidates: Sequence[Node]) -> Node | None:
     return None
 
 
-def _enter(wrapper: Node, trail: Sequence[Node], listing: Listing) -> list[Node] | None:
+def _enter(wrapper: Node, trail: Sequence[Node], listing: FolderListing) -> list[Node] | None:
     """What is in a wrapper, or None where it is better taken as one student's."""
     with suppress(Unreadable):  # reading the hand-in gives the reason
         if wrapper.is_folder and len(trail) < limits.FOLDER_DEPTH:

@@ -19,7 +19,7 @@ from grader.intake.files import (
 from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.lms.handins import (
     Download,
-    Listing,
+    FolderListing,
     handin,
     is_source,
     labels,
@@ -42,22 +42,22 @@ _WRAPPER = re.compile(
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|pages|png|jpe?g)\Z", re.I)
 
 
-def may_be_handin(node: Node, listing: Listing) -> bool:
+def may_be_handin(node: Node, listing: FolderListing) -> bool:
     if node.kind is not Kind.FILE:
         return node.kind is Kind.LINK or (node.is_folder and not are_results(node.peek()))
     endings = (WORK_NAME, ARCHIVE_NAME, OTHER_ARCHIVE_NAME)
     return any(ending.search(node.name) for ending in endings) or _names_the_kit(node, listing)
 
 
-def candidates_in(listing: Listing) -> list[Node]:
+def candidates_in(listing: FolderListing) -> list[Node]:
     return [node for node in listing.nodes if may_be_handin(node, listing)]
 
 
-def names_someone(node: Node, listing: Listing) -> bool:
+def names_someone(node: Node, listing: FolderListing) -> bool:
     return _owner(node, listing) is not None and not _WRAPPER.search(_stem(node))
 
 
-def sole_student(trail: Sequence[Node], listing: Listing) -> Node | None:
+def sole_student(trail: Sequence[Node], listing: FolderListing) -> Node | None:
     """The folder or archive on `trail` that is one person's, if `listing` has only parts of it."""
     root, *below = trail
     candidates = candidates_in(listing)
@@ -78,7 +78,7 @@ def class_of_one(student: Node) -> Download:
     return Download(SYSTEM.name, [handin(_stem(student) or "student", "", [[student]])], ())
 
 
-def many_students(listing: Listing) -> Download:
+def many_students(listing: FolderListing) -> Download:
     candidates = candidates_in(listing)
     # Where students hand in single files, a lone PDF is somebody's hand-in too.
     if candidates and not any(node.is_folder for node in candidates):
@@ -98,7 +98,7 @@ def many_students(listing: Listing) -> Download:
     return Download(SYSTEM.name, handins, labels(n for n in listing.nodes if id(n) not in claimed))
 
 
-def _parts_of_one_work(nodes: Sequence[Node], listing: Listing) -> set[str]:
+def _parts_of_one_work(nodes: Sequence[Node], listing: FolderListing) -> set[str]:
     """The loose files that are no rival hand-ins: helpers, or a share each of the exercises."""
     loose = (node for node in nodes if node.kind is Kind.FILE and is_source(node.name))
     defined = {node.name: _exercises_in(node, listing) for node in loose}
@@ -109,7 +109,7 @@ def _parts_of_one_work(nodes: Sequence[Node], listing: Listing) -> set[str]:
     return {file for file, names in defined.items() if not (names and rivalry)}
 
 
-def _exercises_in(node: Node, listing: Listing) -> set[str]:
+def _exercises_in(node: Node, listing: FolderListing) -> set[str]:
     with suppress(Unreadable):  # reading the hand-in gives the reason
         text = ascii_view(node.read(MAX_NOTEBOOK_BYTES))
         return {name.decode() for name in re.findall(rb"def +(\w+)", text)} & listing.wanted.keys()
@@ -121,7 +121,7 @@ def _stem(node: Node) -> str:
     return split_ending(node.name)[0] if is_loose and not node.is_folder else node.name
 
 
-def _owner(node: Node, listing: Listing) -> str | None:
+def _owner(node: Node, listing: FolderListing) -> str | None:
     """Whose this is, if its name can be a person's: `ann/`, `ann.zip`, `ann_gridwalk.py`."""
     stem = _stem(node)
     rest = listing.without_kit_words(stem)
@@ -130,11 +130,11 @@ def _owner(node: Node, listing: Listing) -> str | None:
     return stem if node.is_folder else rest
 
 
-def _names_the_kit(node: Node, listing: Listing) -> bool:
+def _names_the_kit(node: Node, listing: FolderListing) -> bool:
     return is_source(node.name) and listing.kit_words.search(node.name) is not None
 
 
-def _is_complete_work(node: Node, listing: Listing, depth: int = 3) -> bool:
+def _is_complete_work(node: Node, listing: FolderListing, depth: int = 3) -> bool:
     """Whether this could be a classmate's hand-in, rather than a helper or a folder of pictures."""
     if node.is_folder:
         return depth > 0 and any(_is_complete_work(n, listing, depth - 1) for n in node.peek())

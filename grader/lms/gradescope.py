@@ -13,8 +13,8 @@ from grader.intake.files import (
 )
 from grader.lms.handins import (
     Download,
+    FolderListing,
     Handin,
-    Listing,
     handin,
     labels,
 )
@@ -26,7 +26,7 @@ _METADATA = "submission_metadata.yml"
 _METADATA_BYTES = 1024 * limits.MEGABYTE
 
 
-def _download(listing: Listing) -> Download | None:
+def _download(listing: FolderListing) -> Download | None:
     unclaimed = {node.name: node for node in listing.nodes}
     metadata = unclaimed.pop(_METADATA, None)
     if metadata is None or metadata.kind is not Kind.FILE:

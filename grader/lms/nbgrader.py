@@ -6,8 +6,8 @@ from datetime import UTC
 from grader.intake.files import Kind, Node, are_results
 from grader.lms.handins import (
     Download,
+    FolderListing,
     Handin,
-    Listing,
     first_line,
     handin,
     refused,
@@ -18,7 +18,7 @@ from grader.lms.times import parse_timestamp
 _TIMESTAMP = "timestamp.txt"
 
 
-def _download(listing: Listing) -> Download | None:
+def _download(listing: FolderListing) -> Download | None:
     students = [n for n in listing.nodes if n.kind in (Kind.FOLDER, Kind.LINK)]
     stamped = (_timestamp(assignment) for one in students[:20] for assignment in one.peek())
     if not students or not (listing.folder.name == "submitted" or any(stamped)):
@@ -33,7 +33,7 @@ def _timestamp(assignment: Node) -> Node | None:
     return next((node for node in assignment.peek() if node.name == _TIMESTAMP), None)
 
 
-def _choose_assignment(students: Sequence[Node], listing: Listing) -> str | None:
+def _choose_assignment(students: Sequence[Node], listing: FolderListing) -> str | None:
     """`gridwalk`, else the only assignment with the kit's files in it."""
     with_kit_files = set()
     for student in students:

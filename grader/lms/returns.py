@@ -9,8 +9,8 @@ from typing import IO
 
 from grader.intake.files import some
 from grader.lms import folders
+from grader.lms.download import BY_CONTENTS, BY_NAMES
 from grader.lms.handins import Handin
-from grader.lms.known import BY_CONTENTS, BY_NAMES
 from grader.lms.system import System, label
 
 _NAMES_PER_NOTE = 20
@@ -20,7 +20,7 @@ Pages = Sequence[tuple[Handin, Path]]
 
 
 @dataclass(frozen=True)
-class Returned:
+class ReturnZip:
     name: str  # of the zip
     pages: int  # with none, nothing was written and the target is not to be kept
     notes: tuple[str, ...]  # sentences: why there is no zip, who was left out, how to upload it
@@ -37,12 +37,12 @@ def by_zip(pages: Pages) -> dict[str, Pages]:
     return {**zips}
 
 
-def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Returned:
+def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> ReturnZip:
     """Writes each hand-in's page to its `address`, one at a time. `target` is an open file."""
     system = _systems([one for one, _ in pages])[0]
     if not system.returning:
         none = f"There is no {name}: {system.name} takes no zip of feedback."
-        return Returned(name, 0, (f"{none} The pages are in feedback/.",))
+        return ReturnZip(name, 0, (f"{none} The pages are in feedback/.",))
     readers: defaultdict[str, list[tuple[Handin, Path]]] = defaultdict(list)
     left_out = []
     for one, page in pages:
@@ -57,7 +57,7 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
             f"{some(left_out, _NAMES_PER_NOTE, '; ')}. Send their pages from feedback/."
         )
     if not readers:
-        return Returned(name, 0, tuple(notes))
+        return ReturnZip(name, 0, tuple(notes))
     shared = []
     with zipfile.ZipFile(target, "w") as archive:
         for path, group in readers.items():
@@ -73,7 +73,7 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
             "A team gets one member's page, with any note or adjustment that is theirs alone: "
             f"{some(shared, _NAMES_PER_NOTE, '; ')}."
         )
-    return Returned(name, len(readers), tuple(notes))
+    return ReturnZip(name, len(readers), tuple(notes))
 
 
 def _systems(handins: Sequence[Handin]) -> list[System]:

@@ -13,21 +13,19 @@ from datetime import UTC, datetime
 
 from grader.errors import UserError
 from grader.intake.files import Node
-from grader.lms.columns import Column, choose, find, find_all, squeeze
 from grader.lms.handins import (
     PAGE,
     Download,
+    FolderListing,
     Handin,
-    Listing,
     addressed,
     first_line,
     handin,
     labels,
     without_prefix,
 )
-from grader.lms.names import natural
-from grader.lms.system import Layout, SheetFormat, Student, System
-from grader.lms.table import Record
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System, natural
+from grader.lms.table import Column, SheetRow, choose, find, find_all, squeeze
 from grader.lms.times import parse_timestamp
 
 _OWNER = re.compile(r"(?P<name>.+)\((?P<eid>[^()]+)\)")
@@ -46,7 +44,7 @@ _MAX_TITLES = 20
 _NOT_POINTS = r"letter.*|pass.*|check.*|ungraded.*|nograde|gradetypenone"
 
 
-def _download(listing: Listing) -> Download | None:
+def _download(listing: FolderListing) -> Download | None:
     if download := _assignment(listing.folder, listing.nodes):
         return download
     # The title's folder is entered here, since from above it looks like nbgrader's student.
@@ -109,7 +107,7 @@ def _time(text: str) -> datetime | None:
     return parse_timestamp(text, UTC)
 
 
-def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
+def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
     if find(header, "displayid") is not None:
         return True
     times = [row[5] for row in body if row[5]]
@@ -117,7 +115,7 @@ def _is_sheet(header: Record, body: Sequence[Record]) -> bool:
     return stamped and len(header) in (7, 8) and all(header[i] for i in range(7))
 
 
-def _check_title(above: Sequence[Record]) -> None:
+def _check_title(above: Sequence[SheetRow]) -> None:
     for row in above:
         if re.fullmatch(_NOT_POINTS, squeeze(row[1])):
             raise UserError(
@@ -126,7 +124,7 @@ def _check_title(above: Sequence[Record]) -> None:
             )
 
 
-def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layout:
+def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> SheetLayout:
     # In any language: display id, eid, last name, first name, grade, time.
     named = find(header, "displayid") is not None
     ids = find_all(header, "id", "displayid") if named else [1, 0]
@@ -135,14 +133,14 @@ def _layout(header: Record, body: Sequence[Record], wanted: str | None) -> Layou
     time = find(header, "submissiondate") if named else 5
     column = choose([Column(index, header[index], header[index]) for index in grades], wanted)
     students = [
-        replace(Student.of(row, ids, names), time="" if time is None else row[time])
+        replace(SheetStudent.of(row, ids, names), time="" if time is None else row[time])
         for row in body
         if row[ids[0]]
     ]
-    return Layout(column, students, "")
+    return SheetLayout(column, students, "")
 
 
-def _standing(listed: Sequence[tuple[Handin, Student]], due: datetime | None) -> list[Handin]:
+def _standing(listed: Sequence[tuple[Handin, SheetStudent]], due: datetime | None) -> list[Handin]:
     """A download without folders has its times only in the sheet."""
     return [replace(one, submitted=one.submitted or _time(row.time)) for one, row in listed]
 
@@ -150,6 +148,6 @@ def _standing(listed: Sequence[tuple[Handin, Student]], due: datetime | None) ->
 SYSTEM = System(
     "Sakai",
     _download,
-    SheetFormat(_is_sheet, _layout, standing=_standing, check_title=_check_title),
+    SheetFormat(_is_sheet, _layout, add_lateness=_standing, check_title=_check_title),
     returning='in Sakai, choose "Upload All" and tick only the feedback attachments.',
 )

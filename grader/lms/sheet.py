@@ -1,104 +1,88 @@
 """Fills in the instructor's own grade sheet, and changes no other cell of it."""
 
+import html
 import re
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import chain
+from typing import NamedTuple
 
 from grader.errors import UserError
-from grader.intake.files import (
-    some,
+from grader.lms import blackboard, brightspace, canvas, moodle, sakai
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
+from grader.lms.table import (
+    CsvFile,
+    SheetRow,
+    decimal_mark,
+    may_be_thousands,
+    parse_number,
+    takes_no_points,
 )
-from grader.lms import comments, numbers
-from grader.lms.columns import takes_no_points
-from grader.lms.known import WITH_SHEETS
-from grader.lms.matching import Grade, match
-from grader.lms.system import Layout, SheetFormat, Student, System, label
-from grader.lms.table import Record, Table
 
+_MARK = "[gridwalk]"
+_SCORE = r"\w+ [\d.]+/\d+(?:\.\d+)?"
+# Ours begin with the scores or the mark, and end with the mark or, from version 1, with their line.
+_MARKED = re.compile(rf"(?:\b{_SCORE}(?:,\s{_SCORE})*\.|\[gridwalk\]).*?\[gridwalk\]", re.S)
+_UNMARKED = re.compile(rf"\b{_SCORE}(?:,\s{_SCORE}){{2,}}\.(?P<rest>[^<\n]*)")
+
+
+class Renewed(NamedTuple):
+    cell: str
+    withheld: bool = False  # the cell is a teacher's alone
+    dropped: str = ""  # what went with an unmarked comment, and may have been a teacher's
+
+
+def as_markup(comment: str, encoding: str, signed: bool) -> str:
+    """A comment is shown as HTML, and a spreadsheet runs one that begins like a formula."""
+    lines = "<br>".join(html.escape(line, quote=False) for line in comment.strip().splitlines())
+    text = re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", " ", lines).strip()
+    text = re.sub(r"\A[-=+@]", lambda sign: f"&#{ord(sign[0])};", text)
+    text = text.replace(_MARK, "(gridwalk)")
+    if _MARKED.match(text + _MARK):
+        text = f"{text} {_MARK}"
+    elif text and signed:
+        text = f"{_MARK} {text} {_MARK}"
+    return text.encode(encoding, "xmlcharrefreplace").decode(encoding)
+
+
+def renew(cell: str, markup: str) -> Renewed:
+    """The cell with our earlier comment replaced, and a teacher's words around it kept."""
+    unmarked = _UNMARKED.search(cell)
+    marked = _MARKED.search(cell, unmarked.start() if unmarked else 0)
+    if earlier := marked or unmarked:
+        rest = "" if marked else earlier["rest"].strip()
+        renewed = cell[: earlier.start()] + markup + cell[earlier.end() :]
+        return Renewed(renewed, dropped="" if rest in markup else rest)
+    if not cell or cell == markup:
+        return Renewed(markup)
+    return Renewed(cell, withheld=bool(markup))
+
+
+# In the order in which they are tried.
+WITH_SHEETS = (sakai.SYSTEM, brightspace.SYSTEM, blackboard.SYSTEM, canvas.SYSTEM, moodle.SYSTEM)
 _EXCUSED = frozenset({"ex", "excused", "exempt"})
 _NOT_POINTS = re.compile(
     r"[A-F][-+\u2212]?|[PSU]|HD|(?:in)?complete|pass(?:ed)?|fail(?:ed)?"
     r"|(?:un)?satisfactory|[\d.,]+ ?%",
     re.I,
 )
-_NAMES_PER_NOTE = 20
 _TITLE_ROWS = 10  # such as Excel's `sep=;`
 
 
 @dataclass(frozen=True)
-class FilledSheet:
-    system: str
-    column: str
-    data: bytes
-    filled: int
-    only_in_sheet: tuple[str, ...]
-    only_in_grades: tuple[str, ...]
-    notes: tuple[str, ...]
+class Grade:
+    student: str
+    name: str
+    aliases: tuple[str, ...]
+    total: float | None  # None for unreadable work, which is never written as 0
+    maximum: float
+    comment: str
 
 
-def fill_sheet(
-    data: bytes, grades: Sequence[Grade], column: str | None = None, *, signed: bool = False
-) -> FilledSheet:
-    """The sheet with the grades in it. With no grades, this only checks that it can be filled.
-
-    A later run replaces the comments that list the scores, and all that are `signed`.
-    """
-    sheet = Sheet(Table(data), column)
-    students = sheet.layout.students
-    matches = match(grades, students, sheet.system)
-    names = [label(grade.name, grade.student) for grade in grades]
-    sheet.remarks["Matched by name, for want of an id"] = [names[i] for i in matches.by_name]
-    sheet.remarks["Not filled in, because the name or id is not unique"] = [
-        names[i] for i in sorted(matches.ambiguous)
-    ]
-    sheet.remarks["Not filled in, because they are in several teams"] = [
-        students[row].label for row in matches.torn
-    ]
-    sheet.remarks["Taken for a team, of which the sheet has no member"] = [
-        names[i] for i in sorted(matches.teams - matches.matched - matches.ambiguous)
-    ]
-    filled = set()
-    for position, grade in sorted(matches.grade_of_row.items()):
-        if sheet.write_points(students[position], grades[grade]):
-            sheet.write_comment(students[position], grades[grade].comment, signed)
-            filled.add(students[position].row)
-
-    notes = [
-        f"{remark}: {some(about, _NAMES_PER_NOTE, '; ')}."
-        for remark, about in sheet.remarks.items()
-        if about
-    ]
-    if len(matches.matched) < len(grades) and not any(student.name for student in students):
-        notes.append("The sheet has no names to match by. Export it with first and last names.")
-    if len(matches.matched) < len(grades) and not sheet.table.encoding.startswith("utf"):
-        notes.append(
-            f"The sheet was read as {sheet.table.encoding}, which is a guess. "
-            "If names look wrong, save it as CSV in UTF-8."
-        )
-    if sheet.maximum is None:
-        notes.append("The sheet gives no maximum, so the points were not scaled.")
-    left_out = (
-        {student.row for student in students} - filled if sheet.format.blank_erases else set()
-    )
-    if left_out:
-        notes.append(f"Rows without a new grade ({len(left_out)}) were left out of the sheet.")
-    only_in_sheet = [s.label for i, s in enumerate(students) if i not in matches.grade_of_row]
-    return FilledSheet(
-        system=sheet.system.name,
-        column=sheet.layout.column.header,
-        data=sheet.upload(left_out),
-        filled=len(filled),
-        only_in_sheet=tuple(only_in_sheet),
-        only_in_grades=tuple(name for i, name in enumerate(names) if i not in matches.matched),
-        notes=tuple(notes),
-    )
-
-
-class Sheet:
-    def __init__(self, table: Table, column: str | None) -> None:
+class GradeSheet:
+    def __init__(self, table: CsvFile, column: str | None) -> None:
         self.table = table
         self.system, self.format, header = _find_header(table)
         self.rows = list(table.records(header.separator))
@@ -125,7 +109,7 @@ class Sheet:
         self.remarks: defaultdict[str, list[str]] = defaultdict(list)  # and whom each is about
         self._decimal_mark = _decimal_mark(self.layout)
 
-    def write_points(self, student: Student, grade: Grade) -> bool:
+    def write_points(self, student: SheetStudent, grade: Grade) -> bool:
         column, maximum, remarks = self.layout.column.index, self.maximum, self.remarks
         before = student.row[column]
         if grade.total is None:
@@ -136,24 +120,22 @@ class Sheet:
             return False
         if grade.maximum <= 0:
             raise UserError("The exercises are worth no points, so there is nothing to scale.")
-        points = numbers.scale(grade.total, grade.maximum, maximum or Decimal(str(grade.maximum)))
+        points = _scale(grade.total, grade.maximum, maximum or Decimal(str(grade.maximum)))
         if self.format.only_within_maximum and maximum and not 0 <= points <= maximum:
             points = min(max(points, Decimal(0)), maximum)
             remarks[f"Cut to the range that {self.system.name} accepts"].append(student.label)
-        if numbers.parse_number(before) not in (None, points):
+        if parse_number(before) not in (None, points):
             remarks["An earlier grade was replaced"].append(student.label)
         if student.locked:
             remarks["Locked, so the upload will not change their grade"].append(student.label)
-        student.row[column] = numbers.spell(points, self._decimal_mark)
+        student.row[column] = _spell(points, self._decimal_mark)
         return True
 
-    def write_comment(self, student: Student, comment: str, signed: bool) -> None:
+    def write_comment(self, student: SheetStudent, comment: str, signed: bool) -> None:
         column = self.layout.comment
         if column is None:
             return
-        renewed = comments.renew(
-            student.row[column], comments.as_markup(comment, self.table.encoding, signed)
-        )
+        renewed = renew(student.row[column], as_markup(comment, self.table.encoding, signed))
         if renewed.cell != student.row[column]:
             student.row[column] = renewed.cell
         if renewed.withheld:
@@ -163,7 +145,7 @@ class Sheet:
                 f"'{renewed.dropped}' of {student.label}"
             )
 
-    def upload(self, left_out: Container[Record]) -> bytes:
+    def upload(self, left_out: Container[SheetRow]) -> bytes:
         rows = [row for row in self.rows if row not in left_out]
         if self.layout.only_columns is not None:
             for row in rows:
@@ -172,7 +154,7 @@ class Sheet:
         return self.table.encode(rows)
 
 
-def _find_header(table: Table) -> tuple[System, SheetFormat, Record]:
+def _find_header(table: CsvFile) -> tuple[System, SheetFormat, SheetRow]:
     beginnings = table.beginnings(_TITLE_ROWS + 20)
     for start in range(_TITLE_ROWS):
         readings = (rows[start:] for rows in beginnings if len(rows) > start)
@@ -188,22 +170,33 @@ def _find_header(table: Table) -> tuple[System, SheetFormat, Record]:
     )
 
 
-def _maximum(layout: Layout) -> Decimal | None:
+def _maximum(layout: SheetLayout) -> Decimal | None:
     text = layout.maximum
     if not text:
         return None
-    maximum = numbers.parse_number(text)
+    maximum = parse_number(text)
     where = f"The grade sheet gives '{text}' as the maximum of '{layout.column.header}'"
     if not maximum:
         raise UserError(f"{where}. Set its points in the LMS, then download the sheet again.")
-    if numbers.may_be_thousands(text):
+    if may_be_thousands(text):
         raise UserError(f"{where}, which can be read in two ways. Write it without the separator.")
     return maximum
 
 
-def _decimal_mark(layout: Layout) -> str:
+def _decimal_mark(layout: SheetLayout) -> str:
     students, column = layout.students, layout.column.index
     own_column = (student.row[column] for student in students)
     others = (cell for s in students for cell in s.row if cell not in s.ids)
-    found = numbers.decimal_mark(chain(own_column, [layout.maximum], others))
+    found = decimal_mark(chain(own_column, [layout.maximum], others))
     return found or ("," if students[0].row.separator == ";" else ".")
+
+
+def _scale(total: float, out_of: float, maximum: Decimal) -> Decimal:
+    """To two decimals, which every system keeps; rounding never passes the maximum."""
+    exact = Decimal(str(total)) * maximum / Decimal(str(out_of))
+    rounded = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return min(rounded, maximum) if total <= out_of else rounded
+
+
+def _spell(number: Decimal, mark: str) -> str:
+    return f"{number.normalize() + 0:f}".replace(".", mark)

@@ -1,23 +1,23 @@
 """What is to be known about a learning system."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from grader.lms.columns import Column
 from grader.lms.handins import (
     Address,
     Download,
+    FolderListing,
     Handin,
-    Listing,
 )
-from grader.lms.table import Record
+from grader.lms.table import Column, SheetRow, squeeze
 
 
 @dataclass(frozen=True)
-class Student:
-    row: Record
+class SheetStudent:
+    row: SheetRow
     ids: tuple[str, ...]  # the system's own key first
     name: str
     section: str = ""
@@ -29,8 +29,8 @@ class Student:
 
     @classmethod
     def of(
-        cls, row: Record, ids: Sequence[int], names: Sequence[int], sections: Sequence[int] = ()
-    ) -> "Student":
+        cls, row: SheetRow, ids: Sequence[int], names: Sequence[int], sections: Sequence[int] = ()
+    ) -> "SheetStudent":
         """From the columns that hold the ids, the parts of the name and the section."""
         keys = tuple(row[i].removeprefix("#") for i in ids)
         name, section = (" ".join(row[i] for i in part).strip() for part in (names, sections))
@@ -42,34 +42,38 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     column: Column
-    students: list[Student]
+    students: list[SheetStudent]
     maximum: str  # as spelled in the sheet; empty if it gives none
     comment: int | None = None
     only_columns: Sequence[int] | None = None  # where an upload applies every column in it
 
 
 # Gives hand-ins what their rows say of them, such as lateness. It is told the config's `due`.
-Standing = Callable[[Sequence[tuple[Handin, Student]], datetime | None], list[Handin]]
+LatenessReader = Callable[[Sequence[tuple[Handin, SheetStudent]], datetime | None], list[Handin]]
 
 
 @dataclass(frozen=True)
 class SheetFormat:
     """Both functions are given the header and the rows below it."""
 
-    recognises: Callable[[Record, Sequence[Record]], bool]
-    layout: Callable[[Record, Sequence[Record], str | None], Layout]  # and the column asked for
+    recognises: Callable[[SheetRow, Sequence[SheetRow]], bool]
+    layout: Callable[
+        [SheetRow, Sequence[SheetRow], str | None], SheetLayout
+    ]  # and the column asked for
     blank_erases: bool = False  # so a row without a new grade must be left out
     only_within_maximum: bool = False
-    standing: Standing | None = None
-    check_title: Callable[[Sequence[Record]], None] | None = None  # the rows above the header
+    add_lateness: LatenessReader | None = None
+    check_title: Callable[[Sequence[SheetRow]], None] | None = None  # the rows above the header
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    download: Callable[[Listing], Download | None]  # None if the folder is not laid out its way
+    download: Callable[
+        [FolderListing], Download | None
+    ]  # None if the folder is not laid out its way
     sheet: SheetFormat | None = None
     # The form of the ids in its downloads, where they are not those of its gradebook.
     unlisted_id: re.Pattern[str] | None = None
@@ -79,3 +83,35 @@ class System:
 
 def label(name: str, student: str) -> str:
     return f"{name} ({student})" if name and student and name != student else name or student
+
+
+_TEAM_WORD = re.compile(
+    r"(?<![^\W\d_])(?:team|group|groupe|gruppe|groep|grupo|gruppo|grupp|[eé]quipe|equipo|группа)"
+    r"(?![^\W\d_])|グループ|小组",
+    re.I,
+)
+
+
+def natural(name: str) -> str:
+    """`Ash, Ann` is `Ann Ash`. With more commas, or a suffix after one, the order is not known."""
+    parts = [part.strip() for part in name.split(",")]
+    if len(parts) != 2 or squeeze(parts[1]) in ("jr", "sr", "ii", "iii"):
+        return name
+    return " ".join(filter(None, reversed(parts)))
+
+
+def bare(name: str) -> str:
+    """What a file's name keeps of it on any site: no accents, case, spaces or punctuation."""
+    return squeeze(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)))
+
+
+def same_person(one: str, other: str) -> bool:
+    """Whether one name holds all the words of the other. A missing name contradicts nothing."""
+    first, second = ({*map(bare, re.split(r"[\W_]+", name))} - {""} for name in (one, other))
+    if first <= second or second <= first:
+        return True
+    return sorted(bare(one)) == sorted(bare(other))  # as Canvas's `ashann`
+
+
+def is_like_a_team(name: str) -> bool:
+    return _TEAM_WORD.search(name) is not None

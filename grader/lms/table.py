@@ -2,8 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 
 from grader.errors import UserError
@@ -17,7 +20,7 @@ _LONGEST_CELL = 2**30  # a worksheet holds the students' online texts, pictures 
 
 
 @dataclass(eq=False, slots=True)
-class Record:
+class SheetRow:
     """One row of a sheet."""
 
     cells: list[str]
@@ -62,7 +65,7 @@ class Record:
         self.text = self.separator.join(cells) + self.text[len(self.text.rstrip("\r\n")) :]
 
 
-class Table:
+class CsvFile:
     def __init__(self, data: bytes) -> None:
         if data.startswith(_WORKBOOKS):
             raise UserError(
@@ -77,24 +80,126 @@ class Table:
         if not self.text.strip():
             raise UserError("The grade sheet is empty.")
 
-    def beginnings(self, rows: int) -> list[list[Record]]:
+    def beginnings(self, rows: int) -> list[list[SheetRow]]:
         """The first rows, as each separator would split them."""
         return [list(islice(self.records(mark, strict=False), rows)) for mark in _SEPARATORS]
 
-    def records(self, separator: str, *, strict: bool = True) -> Iterator[Record]:
+    def records(self, separator: str, *, strict: bool = True) -> Iterator[SheetRow]:
         csv.field_size_limit(_LONGEST_CELL)
         lines = io.StringIO(self.text, newline="").readlines()
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
         done = 0
         try:
             for cells in reader:
-                yield Record(cells, "".join(lines[done : reader.line_num]), separator, done + 1)
+                yield SheetRow(cells, "".join(lines[done : reader.line_num]), separator, done + 1)
                 done = reader.line_num
         except csv.Error:
             raise UserError(
                 f"Line {done + 1} of the grade sheet has a stray quote. Download the sheet again."
             ) from None
 
-    def encode(self, records: Iterable[Record]) -> bytes:
+    def encode(self, records: Iterable[SheetRow]) -> bytes:
         text = self._mark + "".join(record.text for record in records)
         return text.encode(self.encoding, "surrogateescape")
+
+
+EMAIL = r"e?mail(?:address|adresse)?|courriel|adressedecourriel|(?:direcciónde)?correo.*"
+USERNAME = (
+    r"username|benutzername|anmeldename|gebruikersnaam|nomdutilisateur|nombredeusuario"
+    r"|nomed[eo]usuário|nomeutente|användarnamn|用户名|ユーザー?名"
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of grades."""
+
+    index: int
+    header: str
+    title: str  # the header without the id and points that the system adds
+    takes_points: bool = True  # unlike a letter grade, a scheme or a calculated column
+
+
+def squeeze(text: str) -> str:
+    """Text without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def find(header: SheetRow, pattern: str) -> int | None:
+    """The first column whose squeezed header matches."""
+    return next((i for i, cell in enumerate(header) if re.fullmatch(pattern, squeeze(cell))), None)
+
+
+def find_all(header: SheetRow, *patterns: str) -> list[int]:
+    return [index for pattern in patterns if (index := find(header, pattern)) is not None]
+
+
+def choose(graded: Sequence[Column], wanted: str | None) -> Column:
+    """The column that was asked for; else the only one, or the only one called gridwalk."""
+    columns = [column for column in graded if column.takes_points]
+    named = _called(graded, wanted)
+    matches = [column for column in named if column.takes_points]
+    if named and not matches:
+        raise takes_no_points(named[0])
+    if not columns:
+        raise UserError(
+            "The grade sheet has no column that takes points. "
+            "Create the assignment in the LMS, then download the sheet again."
+        )
+    if wanted is None and len(columns) == 1:
+        return columns[0]
+    if len(matches) == 1:
+        return matches[0]
+    if wanted is None:
+        cause = "has several columns that could take the grades"
+    else:
+        cause = f"has {'several columns' if matches else 'no grade column'} called '{wanted}'"
+    listed = "".join(f"\n  {column.header}" for column in matches or columns)
+    raise UserError(f"The grade sheet {cause}. Pass --column NAME with one of:{listed}")
+
+
+def takes_no_points(column: Column) -> UserError:
+    return UserError(
+        f"The grade sheet's column '{column.header}' takes no points: it holds letters, a scale "
+        "or a calculated grade. Have the LMS show it as points, then download the sheet again."
+    )
+
+
+def _called(columns: Sequence[Column], wanted: str | None) -> list[Column]:
+    if wanted is None:
+        return [c for c in columns if "gridwalk" in squeeze(c.title)]
+    key = squeeze(wanted)
+    return (
+        [c for c in columns if wanted.strip() in (c.header, c.title)]
+        or [c for c in columns if key in (squeeze(c.header), squeeze(c.title))]
+        or [c for c in columns if _has_words(c.header, wanted)]
+    )
+
+
+def _has_words(header: str, words: str) -> bool:
+    """`Quiz 1` is in `Quiz 1: mazes`, but not in `Quiz 10`."""
+    return re.search(rf"(?<!\w){re.escape(words.strip())}(?!\w)", header, re.I) is not None
+
+
+_NUMBER = re.compile(
+    r"(?P<whole>[0-9]{1,9}|[0-9]{1,3}(?:[., '\xa0\u202f][0-9]{3}){1,2})"
+    r"(?:(?P<mark>[.,])(?P<fraction>[0-9]{1,20}))?"
+)
+
+
+def parse_number(text: str) -> Decimal | None:
+    """`10`, `10.5`, `10,50` or `1,000.00`. A single comma or point is the decimal mark."""
+    found = _NUMBER.fullmatch(text)
+    if found is None:
+        return None
+    return Decimal(f"{re.sub(r'[^0-9]', '', found['whole'])}.{found['fraction'] or 0}")
+
+
+def may_be_thousands(text: str) -> bool:
+    return re.fullmatch(r"[1-9][.,][0-9]00", text) is not None
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of the first cell that has one."""
+    marks = (found["mark"] for found in map(_NUMBER.fullmatch, cells) if found)
+    return next(filter(None, marks), None)

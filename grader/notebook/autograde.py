@@ -25,7 +25,7 @@ from nbgrader.preprocessors import Execute
 from traitlets import Bool, Enum, Integer
 
 from grader.classroom import sandboxes
-from grader.classroom.job import Outcome, grade_files
+from grader.classroom.job import JobResult, grade_files
 from grader.classroom.store import open_store
 from grader.config import NAME as CONFIG_NAME
 from grader.config import load
@@ -253,12 +253,12 @@ class Gridwalk(NotebookExporter):
         text, resources = self.from_notebook_node(notebook, resources)  # type: ignore[no-untyped-call]
         return text, resources
 
-    def _outcome(self, work: _Work) -> Outcome:
+    def _outcome(self, work: _Work) -> JobResult:
         """Of the bytes that were handed in, exactly as `gridwalk grade` reads them."""
         try:
             files = read_folder(self._folders[work])
         except Unreadable as error:
-            return Outcome(problem=str(error))
+            return JobResult(problem=str(error))
         outcome = grade_files(self._course, files, self._key, self._runner)
         if not outcome.final:
             raise NbGraderException(outcome.problem)  # nbgrader names the student, and goes on

@@ -6,7 +6,7 @@ from nbformat import NotebookNode, v4
 from nbgrader.api import SubmittedNotebook
 from nbgrader.utils import is_grade, is_solution
 
-from grader.classroom.job import Outcome
+from grader.classroom.job import JobResult
 from grader.model.result import Result
 from grader.notebook import views
 from grader.notebook.cells import CHECK, exercise_of, grade_id_of, new_cell
@@ -21,7 +21,7 @@ def checks_in(course: Course, notebook: NotebookNode) -> dict[str, float]:
 
 
 def write_outputs(
-    notebook: NotebookNode, outcome: Outcome, tested: Mapping[str, list[NotebookNode]]
+    notebook: NotebookNode, outcome: JobResult, tested: Mapping[str, list[NotebookNode]]
 ) -> None:
     """Every test cell gets a score: nbgrader gives full marks to one with no output.
 

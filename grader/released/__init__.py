@@ -9,7 +9,6 @@ from types import CodeType, ModuleType
 MOVED = {
     "grader.classroom.gradescope": "grader.cli.gradescope",
     "grader.classroom.run": "grader.released.calls",
-    "grader.classroom.sheets": "grader.lms",
     "grader.course.answers": "grader.model.answers",
     "grader.course.diagnosis": "grader.spec.diagnosis",
     "grader.course.exercise": "grader.spec.exercise",

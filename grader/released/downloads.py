@@ -3,14 +3,14 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from grader import lms
 from grader.course import two_lessons
 from grader.intake.collect import read_folder
-from grader.intake.files import Files
-from grader.lms import Download, Handin, Unreadable
+from grader.intake.files import Files, Unreadable
+from grader.lms import download
+from grader.lms.handins import Download, Handin
 
 __all__ = ["Download", "Files", "Handin", "Unreadable", "open_download", "read_folder"]
 
 
 def open_download(source: Path) -> AbstractContextManager[Download]:
-    return lms.open_download(source, two_lessons().files)
+    return download.open_download(source, two_lessons().files)

@@ -24,7 +24,7 @@ from grader.classroom.similar.authors import authors_of
 from grader.classroom.similar.search import search
 from grader.classroom.store import open_store
 from grader.intake.files import Files
-from grader.lms import Handin
+from grader.lms.handins import Handin
 from tests.evidence.disguises import COURSE, disguised, independent_work, one_authors_work
 
 _COMPARE50 = """

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.cli.sample_class import write_sample_class
+from grader.cli.demo import write_sample_class
 from grader.course import two_lessons
 from grader.feedback.text import message
 from grader.sandbox.launch import Sandbox

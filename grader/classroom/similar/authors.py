@@ -4,30 +4,73 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from grader.classroom.similar.findings import Author
 from grader.classroom.sources import name_key
 from grader.classroom.store import MANIFEST
 from grader.errors import UserError
 from grader.extras import require_extra
 from grader.intake.collect import read_sources
-from grader.lms import Handin, open_download
+from grader.lms.download import open_download
+from grader.lms.handins import Handin
+from grader.model.answers import counted
 from grader.spec.course import Course
+
+MOST_PARTNERS = 50  # that a student is paired with, among those listed earlier
+MOST_VIEWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Author:
+    handin: Handin
+    source: str  # the name of its --compare source; empty in this class
+    people: frozenset[tuple[int, str]]  # whose own work this is: the student's, and their team's
+
+    @property
+    def label(self) -> str:
+        name, student = self.handin.name, self.handin.student
+        label = name if name == student else f"{name} ({student})"
+        return f"{label} [{self.source}]" if self.source else label
+
+
+@dataclass(slots=True, eq=False)
+class Pair:
+    a: Author  # always of this class
+    b: Author
+    shares: Mapping[str, float]  # by file, for those that are alike
+    group: int = 0
+    view: str = ""  # the path of its page in the results folder, if it has one
+
+    @property
+    def share(self) -> float:
+        return max(self.shares.values())
+
+
+@dataclass(frozen=True)
+class Similarities:
+    pairs: Sequence[Pair]
+    notes: Sequence[str]
+
+    @property
+    def headline(self) -> list[str]:
+        found = f"Alike code: {counted(len(self.pairs), 'pair')}, for a person to read."
+        return [f"{found} See similar.csv and the report."] if self.pairs else []
+
 
 _THIS_CLASS = 0
 
 
-class Earlier(NamedTuple):
+class EarlierClass(NamedTuple):
     name: str
     handins: Sequence[Handin]
 
 
 def open_earlier(
     sources: Sequence[Path], out: Path, course: Course, stack: ExitStack
-) -> list[Earlier]:
+) -> list[EarlierClass]:
     """Each is a download, a folder per student, or a results folder."""
     if sources:
         require_extra("similar", "copydetect", "--compare")
@@ -40,7 +83,7 @@ def open_earlier(
         else:
             handins = stack.enter_context(open_download(source, course.files)).handins
         unique = sum(other.resolve().name == path.name for other in sources) == 1
-        found.append(Earlier(path.name if unique else str(source), handins))
+        found.append(EarlierClass(path.name if unique else str(source), handins))
     return found
 
 
@@ -66,7 +109,7 @@ def _kept_in(results: Path) -> list[Handin]:
     return [handin(folder) for folder in sorted((results / "work").iterdir()) if folder.is_dir()]
 
 
-def authors_of(handins: Sequence[Handin], earlier: Sequence[Earlier]) -> list[Author]:
+def authors_of(handins: Sequence[Handin], earlier: Sequence[EarlierClass]) -> list[Author]:
     """Those of the earlier classes, and then this one's."""
     current = {id: h for h in handins for id in h.aliases} | {h.student: h for h in handins}
     authors: list[Author] = []
@@ -74,7 +117,7 @@ def authors_of(handins: Sequence[Handin], earlier: Sequence[Earlier]) -> list[Au
         people = [_person(handin, number, current) for handin in source.handins]
         authors += _with_teams(source, people)
     people = [(_THIS_CLASS, handin.student) for handin in handins]
-    return [*authors, *_with_teams(Earlier("", handins), people)]
+    return [*authors, *_with_teams(EarlierClass("", handins), people)]
 
 
 def returning(authors: Sequence[Author]) -> list[Author]:
@@ -92,7 +135,7 @@ def _person(handin: Handin, source: int, current: Mapping[str, Handin]) -> tuple
     return source, handin.student
 
 
-def _with_teams(source: Earlier, people: Sequence[tuple[int, str]]) -> Iterator[Author]:
+def _with_teams(source: EarlierClass, people: Sequence[tuple[int, str]]) -> Iterator[Author]:
     members = defaultdict(set)
     for handin, person in zip(source.handins, people, strict=True):
         members[handin.section, handin.team].add(person)

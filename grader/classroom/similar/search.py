@@ -1,44 +1,172 @@
 """Compare everyone's work, and write `similar.csv` and the side-by-side pages."""
 
+import ast
 import csv
 import io
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from grader.classroom.exports import inert
 from grader.classroom.outputs import digest
-from grader.classroom.similar.authors import returning
-from grader.classroom.similar.findings import MOST_PARTNERS, MOST_VIEWS, Author, Findings, Pair
-from grader.classroom.similar.pairs import Fingerprints, matches
-from grader.classroom.similar.prints import Prints
-from grader.classroom.similar.views import view
+from grader.classroom.similar.authors import (
+    MOST_PARTNERS,
+    MOST_VIEWS,
+    Author,
+    Pair,
+    Similarities,
+    returning,
+)
+from grader.classroom.similar.fingerprints import (
+    RUN,
+    Definition,
+    Fingerprints,
+    comparable,
+    definitions_of,
+    fingerprints,
+    given_fingerprints,
+    matches,
+)
 from grader.classroom.store import Store
 from grader.errors import UserError
-from grader.intake.files import Unreadable, some
+from grader.feedback.pages import render
+from grader.intake.files import Files, Unreadable, some
 from grader.model.answers import counted
 from grader.spec.course import Course
+from grader.storage import write_atomically
+
+_MOST_LINES = 200  # of one exercise
+_LONGEST_LINE = 300
+
+
+class ViewLine(NamedTuple):
+    number: int | None  # None for the heading that says where the lines stand
+    text: str
+    shared: bool = False
+
+
+def view(pair: Pair, course: Course, given: set[int]) -> str:
+    sides = [definitions_of(author.handin.read(), course) for author in (pair.a, pair.b)]
+    handed_out = {line.strip() for text in course.stubs.values() for line in text.split("\n")}
+    files: dict[str, dict[str, list[list[ViewLine]]]] = {}
+    for file in sorted(sides[0], key=lambda file: file not in pair.shares):
+        one, other = (fingerprints(side[file], given) for side in sides)
+        files[file] = {}
+        for id in course.exercises:
+            both = [
+                [definition for definition in side[file] if definition.exercise == id]
+                for side in sides
+            ]
+            if any(both):
+                files[file][id] = [
+                    _listing(definitions, one & other, handed_out) for definitions in both
+                ]
+    return render("alike-pair.html", pair=pair, files=files)
+
+
+def _listing(
+    definitions: Sequence[Definition], shared: set[int], handed_out: set[str]
+) -> list[ViewLine]:
+    every = chain.from_iterable(
+        _lines(definition, shared, handed_out) for definition in definitions
+    )
+    lines = list(islice(every, _MOST_LINES))
+    if next(every, None):
+        lines.append(ViewLine(None, f"Only the first {_MOST_LINES} lines are shown."))
+    return lines
+
+
+def _lines(definition: Definition, shared: set[int], handed_out: set[str]) -> Iterator[ViewLine]:
+    node = definition.statement.node
+    starts = (
+        start for found in definition.places.keys() & shared for start in definition.places[found]
+    )
+    covered = {place for start in starts for place in range(start, start + RUN)}
+    differing = {
+        token.line for place, token in enumerate(definition.tokens) if place not in covered
+    }
+    marked = {definition.tokens[place].line for place in covered} - differing
+    docstring = range(0)
+    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
+        docstring = range(node.body[0].lineno, (node.body[0].end_lineno or 0) + 1)
+    yield ViewLine(None, definition.statement.file)
+    texts = definition.text.split("\n")[node.lineno - 1 : node.end_lineno]
+    for number, text in enumerate(texts, node.lineno):
+        if number not in docstring or text.strip() not in handed_out:
+            cut = "…" if len(text) > _LONGEST_LINE else ""
+            yield ViewLine(number, text[:_LONGEST_LINE].expandtabs(4) + cut, number in marked)
+
+
+class _StoredFingerprints(msgspec.Struct):
+    format: int
+    method: str
+    prints: dict[str, dict[str, bytes]]  # by the submission's key, then by file
+
+
+class FingerprintCache:
+    def __init__(self, store: Store, course: Course) -> None:
+        self._store, self._course = store, course
+        self._path = store.folder / "private" / "similar.msgpack"
+        code = [digest(path.read_bytes()) for path in sorted(Path(__file__).parent.glob("*.py"))]
+        facts = [code, sys.version, version("copydetect"), course.stubs, course.lessons]
+        self.method = digest(repr(facts).encode())
+        self._earlier: dict[str, dict[str, bytes]] = {}
+        self._used: dict[str, dict[str, bytes]] = {}
+        with suppress(OSError, msgspec.MsgspecError):
+            kept = msgspec.msgpack.decode(self._path.read_bytes(), type=_StoredFingerprints)
+            if (kept.format, kept.method) == (1, self.method):
+                self._earlier = kept.prints
+
+    @cached_property
+    def given(self) -> set[int]:
+        return given_fingerprints(self._course)
+
+    def of(self, files: Files) -> dict[str, Fingerprints]:
+        """By the file that the exercises belong in. Raises UserError."""
+        key = self._store.fingerprint(files)
+        if key not in self._used:
+            self._used[key] = self._earlier.get(key) or self._take(files)
+        return {file: np.frombuffer(data, np.int64) for file, data in self._used[key].items()}
+
+    def _take(self, files: Files) -> dict[str, bytes]:
+        found = comparable(definitions_of(files, self._course), self.given, self._course)
+        return {file: np.array(sorted(each), np.int64).tobytes() for file, each in found.items()}
+
+    def save(self) -> None:
+        if self._used != self._earlier:
+            write_atomically(
+                self._path, msgspec.msgpack.encode(_StoredFingerprints(1, self.method, self._used))
+            )
+
 
 _COLUMNS = "student_a student_b name_a name_b source_b files shared_percent group view"
 Work = Mapping[Author, Mapping[str, Fingerprints]]
 
 
-def search(store: Store, course: Course, authors: Sequence[Author]) -> Findings:
-    prints = Prints(store, course)
+def search(store: Store, course: Course, authors: Sequence[Author]) -> Similarities:
+    cache = FingerprintCache(store, course)
     work, unread = {}, []
     for author in authors:
         try:
-            work[author] = prints.of(author.handin.read())
+            work[author] = cache.of(author.handin.read())
         except (Unreadable, UserError, RecursionError):
             unread.append(author)
-    prints.save()
+    cache.save()
     pairs, crowded = _pairs(work, course)
     pairs = _grouped(pairs)
     for pair in _to_view(pairs):
-        pair.view = _write_view(pair, store, course, prints)
+        pair.view = _write_view(pair, store, course, cache)
     store.publish("similar.csv", _table(pairs).encode(errors="replace"))
-    return Findings(pairs, list(_notes(work, unread, crowded)))
+    return Similarities(pairs, list(_notes(work, unread, crowded)))
 
 
 def _pairs(work: Work, course: Course) -> tuple[list[Pair], bool]:
@@ -97,14 +225,14 @@ def _to_view(pairs: Sequence[Pair]) -> list[Pair]:
     return sorted(pairs, key=order.__getitem__)[:MOST_VIEWS]
 
 
-def _write_view(pair: Pair, store: Store, course: Course, prints: Prints) -> str:
+def _write_view(pair: Pair, store: Store, course: Course, cache: FingerprintCache) -> str:
     """A page is named by all that it shows, so one that is there need not be made again."""
     sides = [(x.label, store.fingerprint(x.handin.read())) for x in (pair.a, pair.b)]
-    name = f"similar/{digest(ascii([prints.method, sides, pair.shares]).encode())[:16]}.html"
+    name = f"similar/{digest(ascii([cache.method, sides, pair.shares]).encode())[:16]}.html"
     if (store.folder / name).is_file():
         store.publish(name, (store.folder / name).read_bytes())
     else:
-        store.publish(name, view(pair, course, prints.given).encode(errors="replace"))
+        store.publish(name, view(pair, course, cache.given).encode(errors="replace"))
     return name
 
 

@@ -1,21 +1,96 @@
 """A student's result under the instructor's policy: one row of the grades."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from grader.classroom.job import Outcome
-from grader.classroom.policy import Policy
-from grader.classroom.standing import standing_of
+from grader.classroom.job import JobResult
+from grader.classroom.policy import Adjustment, Policy
 from grader.feedback import proof
-from grader.lms import Handin
+from grader.feedback.pages import points
+from grader.lms.handins import Handin
+from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
+
+
+@dataclass(frozen=True)
+class Account:
+    percent_off: float = 0
+    adjustment: Adjustment = Adjustment()  # noqa: RUF009 (it is frozen)
+    notes: tuple[str, ...] = ()  # the student sees these
+    doubts: tuple[str, ...] = ()
+
+    def penalty(self, earned: float) -> float:
+        return round(earned * self.percent_off / 100, 2)
+
+    def total(self, earned: float) -> float:
+        if self.adjustment.grade is not None:
+            return self.adjustment.grade
+        return round(max(earned - self.penalty(earned) + self.adjustment.points, 0), 2)
+
+
+def account_of(handin: Handin, policy: Policy) -> Account:
+    """The policy's entries are under the students' own ids."""
+    by_hand = policy.adjustments.get(handin.student, Adjustment())
+    reason = f": {by_hand.reason}" if by_hand.reason else ""
+    if by_hand.grade is not None:
+        return Account(0, by_hand, (f"The grade was set to {points(by_hand.grade)}{reason}",))
+    days, doubts = by_hand.days_late, list[str]()
+    if days is None:
+        days, doubts = _days_late(handin, policy)
+    percent = min(days * policy.percent_per_day, policy.max_percent)
+    cost = f": {points(percent)}% off" if percent else ""
+    notes = [f"{counted(days, 'day')} late{cost}."] if days else []
+    if by_hand.days_late is not None:
+        notes.append(f"The days late were set to {days}{'' if by_hand.points else reason}")
+    if by_hand.points:
+        notes.append(f"Adjusted by {by_hand.points:+g}{reason}")
+    elif by_hand.days_late is None and by_hand.reason:
+        notes.append(by_hand.reason)
+    return Account(percent, by_hand, tuple(notes), tuple(doubts))
+
+
+def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
+    """And what a person should confirm."""
+    if policy.due is None:
+        return 0, []
+    extension = policy.extensions.get(handin.student)
+    due = extension or policy.due
+    if handin.late_by is not None:
+        days = _days_begun(handin.late_by - _after(due, policy.due), policy.grace)
+        doubt = (
+            "Late in the LMS, and extended here: if the LMS has the extension too, it counts twice."
+        )
+        return days, [doubt] if extension and handin.late_by else []
+    if handin.submitted:
+        days = _days_begun(_after(handin.submitted, due), policy.grace)
+        several = days and policy.percent_per_day and handin.notes
+        return days, ["Lateness is counted from the last upload that is graded."] if several else []
+    if not handin.late:
+        return 0, []
+    if extension:
+        return 0, ["Marked late with no time, and has an extension: no penalty was taken."]
+    return 1, ["Marked late with no time, so taken as 1 day late. `days_late` sets the number."]
+
+
+def _after(moment: datetime, due: datetime) -> timedelta:
+    """A time with no zone is in the due date's, and that in the local."""
+    if moment.tzinfo is None:
+        return moment.replace(tzinfo=due.tzinfo) - due
+    return moment - (due if due.tzinfo else due.astimezone())
+
+
+def _days_begun(late_by: timedelta, grace: timedelta) -> int:
+    return math.ceil(late_by / timedelta(days=1)) if late_by > grace else 0
+
 
 _LONGEST_GLIMPSE = 160
 
 
-class Mark(NamedTuple):
+class ExerciseSummary(NamedTuple):
     """As much of an exercise's result as the class report needs. Thousands are held at once."""
 
     status: str
@@ -34,7 +109,7 @@ class LastEdit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentGrade:
     student: str
     name: str
     aliases: tuple[str, ...]
@@ -48,7 +123,7 @@ class Row:
     adjustment: float = 0
     set_by_hand: bool = False  # the total
     scores: Mapping[str, float] = field(default_factory=dict)
-    marks: Mapping[str, Mark] = field(default_factory=dict)  # empty if no code was run
+    marks: Mapping[str, ExerciseSummary] = field(default_factory=dict)  # empty if no code was run
     last_edit: LastEdit | None = None
     section: str = ""
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
@@ -61,7 +136,7 @@ class Row:
         for name in ("notes", "concerns", "private"):
             object.__setattr__(self, name, tuple(map(_sentence, getattr(self, name))))
 
-    def for_the_student(self) -> "Row":
+    def for_the_student(self) -> "StudentGrade":
         notes = tuple(note for note in self.notes if note not in self.private)
         return replace(self, notes=notes, concerns=(), private=())
 
@@ -81,16 +156,18 @@ def _sentence(note: str) -> str:
     return (note[0].upper() + note[1:] if starts_with_a_word else note).rstrip(".") + "."
 
 
-def make_row(handin: Handin, page: str, outcome: Outcome, course: Course, policy: Policy) -> Row:
+def make_grade(
+    handin: Handin, page: str, outcome: JobResult, course: Course, policy: Policy
+) -> StudentGrade:
     """The outcome's result is in the course's points, and the policy under the students' ids."""
-    result, standing = outcome.result, standing_of(handin, policy)
+    result, standing = outcome.result, account_of(handin, policy)
     by_hand = standing.adjustment
     unread = (*filter(None, [outcome.problem]), *outcome.notes)
     private = (f"Private: {by_hand.private_reason}",) if by_hand.private_reason else ()
     concerns = [*handin.doubts]
     if by_hand.grade is not None and by_hand.grade > course.maximum:
         concerns.append(f"The grade that was set is above the maximum of {course.maximum:g}.")
-    row = Row(
+    row = StudentGrade(
         handin.student,
         handin.name,
         handin.aliases,
@@ -138,16 +215,16 @@ def _doubts(result: Result) -> Iterator[str]:
     yield from dict.fromkeys(e.summary for e in result.required if e.absence == "no-file")
 
 
-def _mark(exercise: ExerciseResult, ranked_by: str) -> Mark:
+def _mark(exercise: ExerciseResult, ranked_by: str) -> ExerciseSummary:
     rank = exercise.measures.get(ranked_by) if exercise.score else None
     if exercise.status != "failed" or exercise.mistake:
-        return Mark(exercise.status, exercise.mistake, rank)
+        return ExerciseSummary(exercise.status, exercise.mistake, rank)
     edit, glimpse = "", exercise.summary
     if mend := exercise.mend:
         edit = " and ".join(sorted({*mend.kinds}))
         rows = (row for excerpt in proof.excerpts(mend) for row in excerpt.rows if row.marked)
         glimpse = " ... ".join(row.source.strip() for row in rows)
-    return Mark(exercise.status, None, rank, edit, glimpse[:_LONGEST_GLIMPSE])
+    return ExerciseSummary(exercise.status, None, rank, edit, glimpse[:_LONGEST_GLIMPSE])
 
 
 def _last_edit(result: Result) -> LastEdit | None:

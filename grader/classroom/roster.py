@@ -4,17 +4,41 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
-from grader.classroom.names import folded
-from grader.classroom.overlay import overlay
+from grader.classroom.outputs import folded
 from grader.classroom.policy import Policy, guess
-from grader.classroom.sources import Sheet, Source, name_key, with_sheets
+from grader.classroom.sources import Sheet, WorkSource, name_key, with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
-from grader.intake.submission import Wanted
-from grader.lms import Download, Handin, folders
-from grader.lms.handins import Address
+from grader.intake.submission import Wanted, stem_of
+from grader.lms import folders
+from grader.lms.handins import Address, Download, Handin
+
+
+def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
+    """The files to grade, and in words which of the earlier ones are among them."""
+    usual = {stem_of(file)[0] for file in wanted.values()}
+
+    def identity(path: str) -> tuple[str, bool]:
+        """`hw/Maze (1).py` is `maze.py`, but `part_1.py` is not `part_2.py`."""
+        stem, place = stem_of(path)[0], PurePosixPath(path.casefold())
+        is_usual = stem in usual and ".ipynb" not in place.suffixes
+        return stem if is_usual else place.name, "solutions" in place.parts
+
+    replaced = set(map(identity, later))
+    kept = {path: data for path, data in earlier.items() if identity(path) not in replaced}
+    if not kept:
+        return later, ""
+    files = Files(kept | later)
+    first = max(earlier.uploads.values(), default=0) + 1
+    files.uploads = {path: earlier.uploads.get(path, 0) for path in kept} | {
+        path: first + later.uploads.get(path, 0) for path in later
+    }
+    files.notes, files.others = (*earlier.notes, *later.notes), (*earlier.others, *later.others)
+    return files, some(kept)
+
 
 Entry = TypeVar("Entry")
 _ADDRESS_NUMBER = re.compile(r"(?<![^_])\d[\d-]*(?=[_ ])")  # a student's, or a team's
@@ -31,9 +55,9 @@ class Work(NamedTuple):
 @dataclass(eq=False)
 class Person:
     handin: Handin  # who they are, when they handed in, and their first files
-    source: Source
+    source: WorkSource
     given_id: str  # as their source has it: `handin.student` is unique in the class
-    corrections: list[tuple[Source, Handin]] = field(default_factory=list)
+    corrections: list[tuple[WorkSource, Handin]] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)  # what replaced what, in words
     doubts: list[str] = field(default_factory=list)
     untimed: bool = False  # some of the work came beside the LMS, which alone knows times
@@ -62,10 +86,10 @@ class Person:
         return Work(files, problem, notes, doubts)
 
 
-class Roll:
+class Roster:
     """The class. Sources are added in order, and a later one replaces an earlier one's work."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[WorkSource]) -> None:
         self.people: list[Person] = []
         self._ids: set[str] = set()
         self._by_id: defaultdict[str, list[Person]] = defaultdict(list)
@@ -88,7 +112,7 @@ class Roll:
     def _fits_nobody(self, id: str) -> bool:
         return not self.called(id) and folded(id) not in self._by_team
 
-    def _add(self, source: Source) -> None:
+    def _add(self, source: WorkSource) -> None:
         place = self._place_folder if source.is_plain else self._place_download
         changed, new = [], []
         for handin in source.download.handins:
@@ -107,7 +131,7 @@ class Roll:
             self._index(person)
         self._has_lms |= not source.is_plain
 
-    def _place_folder(self, handin: Handin, source: Source, doubts: list[str]) -> list[Person]:
+    def _place_folder(self, handin: Handin, source: WorkSource, doubts: list[str]) -> list[Person]:
         """Those whose work it corrects."""
         team = self._by_team.get(folded(handin.student), [])
         found = self._by_id.get(folded(handin.student)) or team
@@ -139,7 +163,9 @@ class Roll:
             doubts.append(f"Only in {source.label}, so it replaced nothing. {advice}")
         return found
 
-    def _place_download(self, handin: Handin, source: Source, doubts: list[str]) -> list[Person]:
+    def _place_download(
+        self, handin: Handin, source: WorkSource, doubts: list[str]
+    ) -> list[Person]:
         """The one whose hand-in it replaces whole, time and all."""
         ids = map(folded, (handin.student, *handin.aliases))
         near = [*dict.fromkeys(person for id in ids for person in self._by_id.get(id, []))]
@@ -167,7 +193,7 @@ class Roll:
         person.corrections, person.untimed = [], False
         return same
 
-    def _enrol(self, handin: Handin, source: Source, doubts: list[str]) -> Person:
+    def _enrol(self, handin: Handin, source: WorkSource, doubts: list[str]) -> Person:
         id = handin.student
         while id in self._ids:
             id = f"{id} ({source.label})"
@@ -222,7 +248,7 @@ class Roll:
         ]
         if absent:
             download = Download(folders.SYSTEM.name, absent, ())
-            source = with_sheets(Source("the config", download), sheets, None)
+            source = with_sheets(WorkSource("the config", download), sheets, None)
             for number, handin in enumerate(source.download.handins):
                 doubt = f"Only the config has this id.{self._guess(handin.student, number)}"
                 in_a_sheet = any(sheet.has(handin) for sheet in sheets)
@@ -275,7 +301,7 @@ class Roll:
         return guess(id, self._ids - {id}) if number < _MOST_GUESSES else ""
 
 
-def _is_same(person: Person, handin: Handin, source: Source) -> bool:
+def _is_same(person: Person, handin: Handin, source: WorkSource) -> bool:
     """They share an id. A number may be a coincidence, so a name must bear it out."""
     earlier = person.handin
     same_id = folded(person.given_id) == folded(handin.student)

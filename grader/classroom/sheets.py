@@ -2,19 +2,88 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from grader.classroom.identity import Matches, match
 from grader.intake.files import some
 from grader.lms import moodle
 from grader.lms.download import sorted_and_distinct
 from grader.lms.handins import Download, Handin, refused
-from grader.lms.known import WITH_SHEETS
-from grader.lms.matching import Grade, Matches, match
-from grader.lms.names import natural, same_person
-from grader.lms.sheet import Sheet
-from grader.lms.system import Student, label
-from grader.lms.table import Table
+from grader.lms.sheet import WITH_SHEETS, Grade, GradeSheet
+from grader.lms.system import SheetStudent, label, natural, same_person
+from grader.lms.table import CsvFile
+
+_NAMES_PER_NOTE = 20
+
+
+@dataclass(frozen=True)
+class FilledSheet:
+    system: str
+    column: str
+    data: bytes
+    filled: int
+    only_in_sheet: tuple[str, ...]
+    only_in_grades: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def fill_sheet(
+    data: bytes, grades: Sequence[Grade], column: str | None = None, *, signed: bool = False
+) -> FilledSheet:
+    """The sheet with the grades in it. With no grades, this only checks that it can be filled.
+
+    A later run replaces the comments that list the scores, and all that are `signed`.
+    """
+    sheet = GradeSheet(CsvFile(data), column)
+    students = sheet.layout.students
+    matches = match(grades, students, sheet.system)
+    names = [label(grade.name, grade.student) for grade in grades]
+    sheet.remarks["Matched by name, for want of an id"] = [names[i] for i in matches.by_name]
+    sheet.remarks["Not filled in, because the name or id is not unique"] = [
+        names[i] for i in sorted(matches.ambiguous)
+    ]
+    sheet.remarks["Not filled in, because they are in several teams"] = [
+        students[row].label for row in matches.torn
+    ]
+    sheet.remarks["Taken for a team, of which the sheet has no member"] = [
+        names[i] for i in sorted(matches.teams - matches.matched - matches.ambiguous)
+    ]
+    filled = set()
+    for position, grade in sorted(matches.grade_of_row.items()):
+        if sheet.write_points(students[position], grades[grade]):
+            sheet.write_comment(students[position], grades[grade].comment, signed)
+            filled.add(students[position].row)
+
+    notes = [
+        f"{remark}: {some(about, _NAMES_PER_NOTE, '; ')}."
+        for remark, about in sheet.remarks.items()
+        if about
+    ]
+    if len(matches.matched) < len(grades) and not any(student.name for student in students):
+        notes.append("The sheet has no names to match by. Export it with first and last names.")
+    if len(matches.matched) < len(grades) and not sheet.table.encoding.startswith("utf"):
+        notes.append(
+            f"The sheet was read as {sheet.table.encoding}, which is a guess. "
+            "If names look wrong, save it as CSV in UTF-8."
+        )
+    if sheet.maximum is None:
+        notes.append("The sheet gives no maximum, so the points were not scaled.")
+    left_out = (
+        {student.row for student in students} - filled if sheet.format.blank_erases else set()
+    )
+    if left_out:
+        notes.append(f"Rows without a new grade ({len(left_out)}) were left out of the sheet.")
+    only_in_sheet = [s.label for i, s in enumerate(students) if i not in matches.grade_of_row]
+    return FilledSheet(
+        system=sheet.system.name,
+        column=sheet.layout.column.header,
+        data=sheet.upload(left_out),
+        filled=len(filled),
+        only_in_sheet=tuple(only_in_sheet),
+        only_in_grades=tuple(name for i, name in enumerate(names) if i not in matches.matched),
+        notes=tuple(notes),
+    )
 
 
 def with_sheet(
@@ -26,7 +95,7 @@ def with_sheet(
     `column` is as for `fill_sheet`. `due` is the config's: `late_by` is left out, or comes with a
     doubt, where the system counted it from another deadline.
     """
-    sheet = Sheet(Table(data), column)
+    sheet = GradeSheet(CsvFile(data), column)
     students, system = sheet.layout.students, sheet.system
     is_own = download.system == system.name
     notes = list(download.notes)
@@ -46,8 +115,8 @@ def with_sheet(
         notes.append(f"Matched to the sheet by name, for want of an id: {named}.")
 
     listed = _listed(handins, students, matches, is_own)
-    if is_own and sheet.format.standing:
-        known = sheet.format.standing(listed, due)
+    if is_own and sheet.format.add_lateness:
+        known = sheet.format.add_lateness(listed, due)
     else:
         known = [one for one, _ in listed]
     unlisted = [
@@ -62,9 +131,9 @@ def with_sheet(
 
 
 def _listed(
-    handins: Sequence[Handin], students: Sequence[Student], matches: Matches, is_own: bool
-) -> list[tuple[Handin, Student]]:
-    rows: defaultdict[tuple[int, tuple[str, ...]], list[Student]] = defaultdict(list)
+    handins: Sequence[Handin], students: Sequence[SheetStudent], matches: Matches, is_own: bool
+) -> list[tuple[Handin, SheetStudent]]:
+    rows: defaultdict[tuple[int, tuple[str, ...]], list[SheetStudent]] = defaultdict(list)
     for row, position in sorted(matches.grade_of_row.items()):
         rows[position, students[row].ids].append(students[row])
     by_name, listed = set(matches.by_name), []
@@ -109,7 +178,7 @@ def _unlisted(one: Handin, position: int, matches: Matches, is_own: bool) -> Han
 
 
 def _in_several_teams(
-    handins: Sequence[Handin], students: Sequence[Student], matches: Matches
+    handins: Sequence[Handin], students: Sequence[SheetStudent], matches: Matches
 ) -> list[Handin]:
     torn = {}
     for row, positions in matches.torn.items():

@@ -1,27 +1,16 @@
 """Pairs grades with rows: by id, then by alias, and by name only where there is no id to go by."""
 
+import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from grader.lms import teams
-from grader.lms.columns import squeeze
-from grader.lms.known import WITH_SHEETS
-from grader.lms.names import is_like_a_team, same_person
-from grader.lms.system import Student, System
-
-
-@dataclass(frozen=True)
-class Grade:
-    student: str
-    name: str
-    aliases: tuple[str, ...]
-    total: float | None  # None for unreadable work, which is never written as 0
-    maximum: float
-    comment: str
+from grader.lms.sheet import WITH_SHEETS, Grade
+from grader.lms.system import SheetStudent, System, bare, is_like_a_team, same_person
+from grader.lms.table import squeeze
 
 
 @dataclass
@@ -35,7 +24,7 @@ class Matches:
     teams: set[int] = field(default_factory=set)  # the grades that are no one person's
     torn: dict[int, list[int]] = field(default_factory=dict)  # rows, and their several teams
 
-    def settle(self, claims: dict[int, set[int]], students: Sequence[Student]) -> list[int]:
+    def settle(self, claims: dict[int, set[int]], students: Sequence[SheetStudent]) -> list[int]:
         """Accept each claim that points at one student whom no other grade points at."""
         claimants = Counter(chain.from_iterable(claims.values()))
         accepted = []
@@ -56,7 +45,7 @@ class Matches:
 
 def match(
     grades: Sequence[Grade],
-    students: Sequence[Student],
+    students: Sequence[SheetStudent],
     system: System,
     *,
     teams_first: bool = False,
@@ -91,7 +80,7 @@ def match(
 
 
 def _teams(
-    grades: Sequence[Grade], students: Sequence[Student], teams_first: bool
+    grades: Sequence[Grade], students: Sequence[SheetStudent], teams_first: bool
 ) -> dict[int, list[int]]:
     """The grades that are teams', each with its members' rows if the sheet has any."""
     rows = _index(students, 0)
@@ -107,13 +96,13 @@ def _teams(
         numbered = grade.student.isdigit() and grade.name not in ("", grade.student)
         if numbered and not is_holder and (has_teams or is_like_a_team(grade.name)):
             strangers.append(position)
-    return {position: [] for position in strangers} | teams.members(names, students)
+    return {position: [] for position in strangers} | members_of(names, students)
 
 
 def _match_teams(
     grades: Sequence[Grade],
     members: dict[int, list[int]],
-    students: Sequence[Student],
+    students: Sequence[SheetStudent],
     matches: Matches,
 ) -> None:
     """A grade of a member's own goes before the team's."""
@@ -136,7 +125,7 @@ def _match_teams(
 
 
 def _match_names(
-    grades: Sequence[Grade], students: Sequence[Student], matches: Matches, everyone: bool
+    grades: Sequence[Grade], students: Sequence[SheetStudent], matches: Matches, everyone: bool
 ) -> None:
     rows_called: defaultdict[str, set[int]] = defaultdict(set)
     for row, student in enumerate(students):
@@ -157,7 +146,7 @@ def _has_no_id(grade: Grade) -> bool:
     return grade.student == grade.name or any(form.fullmatch(grade.student) for form in forms)
 
 
-def _index(students: Sequence[Student], column: int) -> dict[str, list[int]]:
+def _index(students: Sequence[SheetStudent], column: int) -> dict[str, list[int]]:
     index: defaultdict[str, list[int]] = defaultdict(list)
     for row, student in enumerate(students):
         if key := _id_key(student.ids[column]):
@@ -176,3 +165,36 @@ def _name_keys(name: str) -> set[str]:
     """`Doe, Jane Ann` is also `Jane Ann Doe`."""
     words = [word for word in map(squeeze, re.split(r"[\s,]+", name, maxsplit=10)) if word]
     return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+
+
+def members_of(names: Mapping[int, str], students: Sequence[SheetStudent]) -> dict[int, list[int]]:
+    """The rows of each name that is a team's. None, where it cannot be told from another team."""
+    rows: defaultdict[str, list[int]] = defaultdict(list)
+    for row, student in enumerate(students):
+        if student.team:
+            rows[student.team].append(row)
+    folders = set(map(bare, names.values()))
+    for listed in [team for team in rows if bare(team) not in folders]:
+        parts = [part.strip() for part in re.split("[,;]", listed)]
+        if len(parts) > 1 and folders.intersection(map(bare, parts)):
+            for row in rows.pop(listed):
+                for part in parts:
+                    rows[part].append(row)
+
+    exact: defaultdict[str, set[str]] = defaultdict(set)
+    loose: defaultdict[str, set[str]] = defaultdict(set)
+    for team in rows:
+        exact[team.replace("_", " ")].add(team)
+        # Moodle escapes a name before it cleans it, so `R&D` may come as `Ramp;D`.
+        for key in {bare(team), bare(html.escape(team, quote=False))} - {""}:
+            loose[key].add(team)
+    found = {
+        position: teams
+        for position, name in names.items()
+        if (teams := exact.get(name.replace("_", " ")) or loose.get(bare(name)))
+    }
+    claims = Counter(team for teams in found.values() for team in teams)
+    return {
+        position: rows[team] if not rivals and claims[team] == 1 else []
+        for position, (team, *rivals) in found.items()
+    }
