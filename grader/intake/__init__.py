@@ -1,1 +1,1 @@
-"""From bytes to a Submission: decoding, notebooks, LMS downloads."""
+"""Turn a student's files, as bytes, into a Submission of parsed statements. No code is run."""

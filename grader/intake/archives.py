@@ -1,4 +1,4 @@
-"""A zip or tar as a tree of nodes. Neither its names nor its sizes are trusted."""
+"""Read a zip or tar as a tree of nodes, trusting neither its file names nor its stated sizes."""
 
 import bz2
 import calendar
@@ -22,12 +22,12 @@ from grader.intake.decoding import encoding_of
 from grader.intake.files import NAME_ENCODINGS, Kind, Node, Unreadable, readable_name
 from grader.model import limits
 
-# Everything that the libraries raise on a damaged archive.
-_DAMAGE = (
+# These are all the errors that the libraries raise on a damaged archive.
+_DAMAGE_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, struct.error),
     *(EOFError, OSError, OverflowError, RuntimeError, ValueError),
 )
-_PACKERS: dict[bytes, Callable[..., Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,
     b"\xfd7": lzma.open,
@@ -75,36 +75,39 @@ class _ArchiveNode(Node):
     def read(self, limit: int) -> bytes:
         try:
             return self.members[0].read(limit)
-        except _DAMAGE as error:
+        except _DAMAGE_ERRORS as error:
             raise Unreadable(f"{self.name} is damaged, or not the size that it claims") from error
 
 
 def open_archive(
     name: str, file: IO[bytes], scratch: IO[bytes], room: int, most: int | None = None
 ) -> Node:
-    """The top folder. A compressed tar is unpacked into `scratch`, up to `room` bytes."""
+    """Return the archive's top folder, or raise Unreadable if it has more than `most` entries.
+
+    A compressed tar is unpacked into `scratch`, up to `room` bytes.
+    """
     try:
         start = file.read(262)
         file.seek(0)
-        if packer := _PACKERS.get(start[:2]):
-            members = _tar_members(_unpack(packer(file), scratch, room))
+        if decompressor := _DECOMPRESSORS.get(start[:2]):
+            members = _tar_members(_unpack(decompressor(file), scratch, room))
         else:
             members = _tar_members(file) if start[257:] == b"ustar" else _zip_members(file)
         listed = list(islice(members, most))
         if next(members, None):
             raise Unreadable(f"it is past the limit of {limits.ARCHIVE_ENTRIES:,} entries")
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise Unreadable("it is damaged or not a zip or tar") from error
     return _ArchiveNode(name, Kind.FOLDER, [member for member in listed if member.path != "/"])
 
 
-def _tidy(path: str) -> str:
+def _normalised(path: str) -> str:
     path = path.partition("\0")[0].replace("\\", "/")
     return re.sub(r"/(?:\.?/)+", "/", path).removeprefix("./")
 
 
 def _unpack(packed: IO[bytes], scratch: IO[bytes], room: int) -> IO[bytes]:
-    """Once, because each step back in a compressed stream would unpack it from its start."""
+    """Unpack the whole stream once, because each seek backwards would unpack it from the start."""
     while chunk := packed.read(limits.MEGABYTE):
         scratch.write(chunk)
         if scratch.tell() > room:
@@ -121,7 +124,7 @@ def _tar_members(file: IO[bytes]) -> Iterator[_Member]:
         return contents.read(limit) if contents else b""
 
     for info in archive:
-        path = _tidy(readable_name(f"{info.name}/" if info.isdir() else info.name))
+        path = _normalised(readable_name(f"{info.name}/" if info.isdir() else info.name))
         other = Kind.LINK if info.issym() or info.islnk() else Kind.SPECIAL
         kind = Kind.FILE if info.isfile() else other
         yield _Member(path, kind, max(info.size, 0), info.mtime, partial(read, info))
@@ -139,7 +142,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[_Member]:
         # Members can overlap, so packed bytes that unpack to nothing must count as well.
         size = max(info.file_size, info.compress_size)
         modified = calendar.timegm(info.date_time) if 1 <= info.date_time[1] <= 12 else 0
-        path = _tidy(readable_name(name, encoding))
+        path = _normalised(readable_name(name, encoding))
         yield _Member(path, kind, size, modified, partial(_read_zipped, archive, info))
 
 
@@ -169,7 +172,7 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) ->
 
 
 def _read_bounded(archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: int) -> bytes:
-    """zipfile unpacks bzip2 and LZMA without a bound, and a kilobyte can hold gigabytes."""
+    """Read a bzip2 or LZMA member. zipfile sets no bound there, and 1 kB can hold gigabytes."""
     packed = copy.copy(info)
     packed.compress_type, packed.file_size = zipfile.ZIP_STORED, info.compress_size
     del packed.CRC

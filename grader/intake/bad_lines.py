@@ -1,4 +1,4 @@
-"""Read lines that are not Python: what was pasted or typed, and what they were meant to be."""
+"""Recognise lines that do not belong in Python, such as prose, prompts and pasted feedback."""
 
 import ast
 import builtins
@@ -31,9 +31,13 @@ _MISTYPED_DEFINITION = re.compile(
 )
 _ASSIGNED = re.compile(r"\s*(?:for ([\w, ()]+) in |([\w, ]+)(?::[^=]*)?=(?!=)|class (\w+))")
 
+_OPENS_STATEMENT = re.compile(r"\s+(?:print\(|\w+ = |from unittest\.mock |def \w+\()")
+_FEEDBACK_TEXT = re.compile(r"\s*(?:#|$|Try it, at the end|(?:Stuck|Watch): +gridwalk |Score: \d)")
+_LONGEST_STATEMENT = 60  # lines
+
 
 def cause(line: str, around: Sequence[str]) -> str | None:
-    """Why `line` is not Python, where we can say it more plainly than Python does."""
+    """Say why `line` is not Python, or return None if Python's own message is as plain."""
     code = _STRING_OR_COMMENT.sub(lambda m: '""' if m[1] else m[2] or "", line[:_WIDEST])
     if is_fence(line):
         return "this is a Markdown fence (```), not Python. Delete it"
@@ -63,11 +67,12 @@ def is_fence(line: str) -> bool:
 
 
 def needs_a_function(line: str) -> bool:
+    """Whether the line has `return`, `yield` or `nonlocal`, which only a function may hold."""
     return bool(_NEEDS_A_FUNCTION.match(line[:_WIDEST]))
 
 
 def is_prose(line: str) -> bool:
-    """Python never has three plain words in a row, unless one is a keyword."""
+    """Whether the line opens with three plain words in a row, none of them a keyword."""
     opening = _PLAIN_WORDS.match(line[:_WIDEST])
     words = re.findall(r"[A-Za-z']+", opening[1]) if opening else []
     if not words or keyword.iskeyword(words[0]) or " = " in line:
@@ -77,7 +82,7 @@ def is_prose(line: str) -> bool:
 
 
 def function_name(lines: Sequence[str]) -> str | None:
-    """The function that these lines set out to define."""
+    """Return the name of the function that these lines were meant to define, if any."""
     header = next((line for line in lines if not line.startswith("@")), "")[:_WIDEST]
     if "#" not in header.partition("def")[0] and (named := _DEFINITION.match(header)):
         return named[1]
@@ -88,15 +93,15 @@ def function_name(lines: Sequence[str]) -> str | None:
 
 
 def assigned_names(line: str) -> set[str]:
-    """What one line would assign or import."""
+    """Return the names that one line would assign or import."""
     line = line[:_WIDEST].partition("#")[0]
     if assigned := _ASSIGNED.match(line):
         return set(re.findall(r"\w+", assigned[1] or assigned[2] or assigned[3]))
     return set(re.findall(r"\w+", line.partition("import ")[2])) - {"as"}
 
 
-def meant_names(lines: Sequence[str]) -> frozenset[str]:
-    """The top-level names that a broken statement was meant to bind."""
+def intended_names(lines: Sequence[str]) -> frozenset[str]:
+    """Return the top-level names that a broken statement was meant to bind."""
     if function := function_name(lines):
         return frozenset({function})
     first = lines[0][:_WIDEST]
@@ -105,26 +110,23 @@ def meant_names(lines: Sequence[str]) -> frozenset[str]:
     if (re.match(r"\w+ [\w.]+ \w+ ", first) and not is_prose(first)) or first.startswith("from "):
         listed = " ".join(line.partition("#")[0] for line in lines).split()[3:]
         return frozenset(re.findall(r"\w+", " ".join(listed))) - {"as"}
-    # With no `=` to go by, the first word is the best guess: `MOVES ((1, 2), ...`.
+    # With no `=` to go by, the first word is the best guess: `LIMITS (1, 2)`.
     return frozenset(assigned_names(first) or re.findall(r"^\s*(\w+)(?: *[-:=]| +[(\[{])", first))
 
 
-_OPENS_STATEMENT = re.compile(r"\s+(?:print\(|\w+ = |from unittest\.mock |def \w+\()")
-_WORDS_AROUND = re.compile(r"\s*(?:#|$|Try it, at the end|(?:Stuck|Watch): +gridwalk |Score: \d)")
-_LONGEST_STATEMENT = 60  # lines
-
-
 def try_it_start(block: Sequence[str], functions: Collection[str]) -> int | None:
-    """The row from which the end of `block` only prints calls, on data of its own.
+    """Return the row at which our "Try it" lines were pasted into a function, or None.
 
-    Such lines take nothing from the function above them, so they are no part of its work.
+    Pasted with the terminal's indent, they are a syntax error, or make the function call itself.
+    They are known by printing calls on data of their own, and using nothing from the function.
     `functions` are those that the file defines at its top level.
     """
     ending = _last_statements(block)
     if not ending:
         return None
     above = set(re.findall(r"\w+", "\n".join(block[: ending[-1][0]]))).difference(functions)
-    above -= vars(builtins).keys() | {"Steps", "Mock"}
+    classes = re.findall(r"\b([A-Z]\w*)\(\)", "\n".join(block[ending[-1][0] :]))
+    above -= {*vars(builtins), *classes}  # a paste may create the step counter that it passes
     above.update(*(_bound(node) for _, node in ending))
     start, unbound, tries_a_call = None, set[str](), False
     for row, node in ending:
@@ -132,7 +134,7 @@ def try_it_start(block: Sequence[str], functions: Collection[str]) -> int | None
         if not isinstance(node, ast.Expr | ast.ImportFrom) and not unbound & _bound(node):
             break
         tries_a_call |= is_a_try
-        unbound = (unbound - _bound(node)) | (_free(node) & above)
+        unbound = (unbound - _bound(node)) | (_free_names(node) & above)
         if tries_a_call and not unbound and (is_a_try or not isinstance(node, ast.Expr)):
             start = row
     if start is not None and block[start - 1].lstrip().startswith("Try it"):
@@ -141,12 +143,12 @@ def try_it_start(block: Sequence[str], functions: Collection[str]) -> int | None
 
 
 def _last_statements(block: Sequence[str]) -> list[tuple[int, ast.stmt]]:
-    """From the end upwards, for as long as they have the forms that we print, at any indent."""
+    """Return the closing statements that look like "Try it" lines, last first, with their rows."""
     found: list[tuple[int, ast.stmt]] = []
     pending: list[str] = []
     for row in range(len(block) - 1, 0, -1):
         line = block[row]
-        if _WORDS_AROUND.match(line):
+        if _FEEDBACK_TEXT.match(line):
             continue
         pending.insert(0, line)
         if len(pending) > _LONGEST_STATEMENT:
@@ -168,7 +170,7 @@ def _one_statement(lines: list[str]) -> ast.stmt | None:
 
 
 def _prints_a_call(node: ast.stmt) -> bool:
-    """Whether this prints what a function, not one of Python's, gives for written-out data."""
+    """Whether the statement calls a function that is not built in, with literal data."""
     return isinstance(node, ast.Expr) and any(
         isinstance(call, ast.Call)
         and isinstance(call.func, ast.Name)
@@ -185,7 +187,7 @@ def _bound(node: ast.stmt) -> set[str]:
     return set()
 
 
-def _free(node: ast.stmt) -> set[str]:
+def _free_names(node: ast.stmt) -> set[str]:
     parts = list(ast.walk(node.value if isinstance(node, ast.Assign) else node))
     names = [part for part in parts if isinstance(part, ast.Name)]
     own = {name.id for name in names if isinstance(name.ctx, ast.Store)}

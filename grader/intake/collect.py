@@ -1,4 +1,4 @@
-"""Gathers one student's scripts and notebooks, within the limits. Every front reads through it."""
+"""Collect one student's scripts and notebooks from folders and archives, within the limits."""
 
 import io
 import re
@@ -27,7 +27,7 @@ from grader.intake.files import (
 from grader.intake.module import MAX_NOTEBOOK_BYTES
 from grader.model import limits
 
-# What was handed in at one time. A folder among these nodes stands for its contents.
+# An upload is what was handed in at one time. A folder in it stands for its contents.
 Upload = Sequence[Node]
 
 _DEFINES_FUNCTION = re.compile(rb"^[^ -~\t]*def \w+\(", re.MULTILINE)
@@ -39,20 +39,32 @@ _NOT_A_FILE = {
 
 
 class _Place(NamedTuple):
+    """A node, and where it was found among the student's uploads."""
+
     node: Node
     path: str
     upload: int
-    archives: int = 0  # how many it lies in
-    packed: bool = False  # whether `gridwalk pack` made one of them
+    archives: int = 0  # how many archives it is nested in
+    packed: bool = False  # whether `gridwalk pack` made the innermost one
 
 
 def read_folder(folder: Path) -> Files:
-    """One person's folder, as a hand-in."""
+    """Read one person's folder as their hand-in."""
     return read_handin([[disk_folder(folder)]])
 
 
+def read_sources(folder: Path) -> Files:
+    """Return what `grade` would read of one's own folder, following links to files.
+
+    A zip made by `gridwalk pack` is read only if there is nothing else, or it would bring back code
+    that has since been deleted.
+    """
+    uploads = [[disk_folder(folder, follow_links=True)]]
+    return Collector(with_packs=False).collect(uploads) or Collector().collect(uploads)
+
+
 def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
-    """Raises Unreadable where there is nothing to grade, or a part of the work is no real file."""
+    """Return the work. Raise Unreadable if there is none, or a part of it is not a real file."""
     collector = Collector()
     files = collector.collect(uploads, later_replaces=later_replaces)
     if collector.refusals:
@@ -67,7 +79,7 @@ def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> F
 
 
 class Collector:
-    """Walks one student's files, the nearest first, and keeps account of what they have cost."""
+    """Walks one student's files, shallowest first, and counts them against the limits."""
 
     def __init__(self, with_packs: bool = True) -> None:
         self._with_packs = with_packs
@@ -80,13 +92,14 @@ class Collector:
         self._entries = self._archive_bytes = self._archive_entries = 0
 
     def collect(self, uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
-        """The work in `uploads`, which go from oldest to newest. What is left out gets a note.
+        """Return the work in `uploads`, which go from oldest to newest. Anything skipped is noted.
 
-        With `later_replaces`, a file hides its namesakes in earlier uploads, in whatever folder.
+        With `later_replaces`, a file hides those of the same name in earlier uploads, in any
+        folder.
         """
         for number, upload in enumerate(uploads):
             for node in upload:
-                if node.name == "..":  # what is left of a name without its system's prefix
+                if node.name == "..":  # an LMS's prefix was removed, and this remains
                     node = replace(node, kind=Kind.ESCAPE)
                 if node.is_folder or not node.is_litter:
                     self._waiting.append(_Place(node, "" if node.is_folder else node.name, number))
@@ -97,12 +110,14 @@ class Collector:
             except Unreadable as problem:
                 self._problems.append(f"{place.path or place.node.name} was left out: {problem}")
         contents = self._read_found()
-        # By stem, so that `a.py` comes before `a (1).py` when their times are the same.
+        # Ties go by stem, so that `a.py` comes before `a (1).py` when their times are the same.
         self._found.sort(key=lambda found: (found[2].upload, found[1], split_ending(found[2].path)))
-        places = _without_old_copies([p for _, _, p in self._found if id(p) in contents])
+        places = _without_stale_packed_files([p for _, _, p in self._found if id(p) in contents])
         if later_replaces:
-            latest = {_identity(place.path): place.upload for place in places}
-            places = [place for place in places if place.upload == latest[_identity(place.path)]]
+            latest = {_namesake_key(place.path): place.upload for place in places}
+            places = [
+                place for place in places if place.upload == latest[_namesake_key(place.path)]
+            ]
         files = Files()
         for place in places:
             files.pop(place.path, None)
@@ -112,14 +127,14 @@ class Collector:
         return files
 
     def open(self, node: Node) -> Node:
-        """The top folder of a zip or tar, which is held in memory."""
+        """Read a zip or tar into memory, and return its top folder."""
         from grader.intake.archives import open_archive  # most checks meet no archive
 
         if self._archive_bytes + node.size() > limits.ARCHIVE_BYTES:
             raise Unreadable(f"it is past the limit of {limits.ARCHIVE_BYTES >> 20} MB of archives")
         self._archive_bytes += node.size()
         data, scratch = node.read(node.size() + 1), io.BytesIO()
-        # Counted before zipfile builds its index; the count in the header could be a lie.
+        # Count the entries before zipfile indexes them, as the header's count could be false.
         self._archive_entries += data.count(b"PK\x01\x02")
         if self._archive_entries > limits.ARCHIVE_ENTRIES:
             raise Unreadable(f"it is past the limit of {limits.ARCHIVE_ENTRIES:,} entries")
@@ -167,7 +182,7 @@ class Collector:
             self._waiting += (place._replace(node=n, path=prefix + n.name) for n in children)
 
     def _read_found(self) -> dict[int, bytes]:
-        """By the identity of the place. Small files go first, so that data leaves room for work."""
+        """Return the contents by `id(place)`. Small files go first, so data cannot hide work."""
         contents, room = {}, limits.WORK_BYTES
         for size, _, place in sorted(self._found, key=lambda found: found[0]):
             # One byte too many is enough for the file to be refused as too large.
@@ -193,13 +208,13 @@ class Collector:
         return (*notes, some(self._problems, 3, "; ")) if self._problems else tuple(notes)
 
 
-def _without_old_copies(places: list[_Place]) -> list[_Place]:
-    """A pack is made from the files beside it, so those are as new as its own, or newer."""
-    loose = {_identity(place.path): place.upload for place in places if not place.packed}
-    return [p for p in places if not p.packed or loose.get(_identity(p.path), -1) < p.upload]
+def _without_stale_packed_files(places: list[_Place]) -> list[_Place]:
+    """Drop a packed file if a loose one of that name is as new: the pack was made from it."""
+    loose = {_namesake_key(place.path): place.upload for place in places if not place.packed}
+    return [p for p in places if not p.packed or loose.get(_namesake_key(p.path), -1) < p.upload]
 
 
-def _identity(path: str) -> tuple[str, bool]:
+def _namesake_key(path: str) -> tuple[str, bool]:
     *folders, name = PurePosixPath(path.casefold()).parts
     return name, "solutions" in folders
 
@@ -209,12 +224,3 @@ def _is_code_saved_as_text(node: Node) -> bool:
         if node.name.lower().endswith(".txt") and node.size() <= limits.TEXT_BYTES:
             return _DEFINES_FUNCTION.search(ascii_view(node.read(limits.TEXT_BYTES))) is not None
     return False
-
-
-def read_sources(folder: Path) -> Files:
-    """What `grade` would read of this folder. On one's own disk, a link to a file is followed.
-
-    A pack is read only where nothing else is, or it would bring back what has been deleted since.
-    """
-    uploads = [[disk_folder(folder, follow_links=True)]]
-    return Collector(with_packs=False).collect(uploads) or Collector().collect(uploads)

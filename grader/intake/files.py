@@ -1,4 +1,4 @@
-"""One student's files, as they were handed in, and what a file's name says about it."""
+"""Handed-in files: what their names say, and one lazy view of them on disk or in an archive."""
 
 import os
 import re
@@ -16,41 +16,12 @@ from typing import Self
 from grader.intake.decoding import encoding_of
 from grader.storage import unlimited
 
-# Some systems refuse scripts, so people add `.txt`.
+# Some systems refuse to upload scripts, so people add `.txt`.
 WORK_NAME = re.compile(r"\.(?:py(?:\.txt)?|ipynb(?:\.txt|\.json)?)\Z", re.I)
 ARCHIVE_NAME = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?)\Z", re.I)
 OTHER_ARCHIVE_NAME = re.compile(r"\.(?:rar|7z|gz|bz2|xz|(?:tar\.)?zst)\Z", re.I)
-# The comment of a zip that `gridwalk pack` made, and so its last bytes.
+# `gridwalk pack` writes this as its zip's comment, so the file ends with these bytes.
 PACK_MARK = b"gridwalk pack, format 1"
-
-
-class Unreadable(Exception):
-    """One student's work cannot be read. The message says why."""
-
-
-class Files(dict[str, bytes]):
-    """Scripts and notebooks by relative path, oldest first."""
-
-    # What only reading reveals, such as a damaged zip beside readable work.
-    notes: tuple[str, ...] = ()
-    # The paths of the files that are neither scripts nor notebooks.
-    others: tuple[str, ...] = ()
-    # Where the LMS tells: the number of the upload that each file came in, counted from the first.
-    uploads: Mapping[str, int] = MappingProxyType({})
-
-
-def split_ending(name: str) -> tuple[str, str]:
-    """The stem and the ending, where `.py.txt` and `.tar.gz` are one ending."""
-    ending = WORK_NAME.search(name) or ARCHIVE_NAME.search(name) or re.search(r"\.\w+\Z", name)
-    return (name[: ending.start()], ending[0]) if ending else (name, "")
-
-
-def some(names: Iterable[str], most: int = 5, joint: str = ", ") -> str:
-    """The first few, and how many more there are."""
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return joint.join(names[:most]) + more
-
 
 NAME_ENCODINGS = ("utf_8", "cp437", "cp1252", "cp850", "cp866", "gb18030", "cp932", "cp949")
 
@@ -60,7 +31,35 @@ _PACKAGES = {"dist-packages", "node_modules", "site-packages"}
 _ENVIRONMENT_NAMES = {"venv", "env", "virtualenv"}
 _ENVIRONMENT_PARTS = {"bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 # Should a file be swapped after it was listed, neither follow a link nor wait on a pipe.
-_CAUTIOUS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_SAFE_OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+class Unreadable(Exception):
+    """One student's work cannot be read. The message says why."""
+
+
+class Files(dict[str, bytes]):
+    """One student's scripts and notebooks by relative path, oldest first."""
+
+    # These report problems met while reading, such as a damaged zip beside readable work.
+    notes: tuple[str, ...] = ()
+    # These are the paths of the files that are neither scripts nor notebooks.
+    others: tuple[str, ...] = ()
+    # If the LMS keeps uploads apart, this numbers the upload that each file came in.
+    uploads: Mapping[str, int] = MappingProxyType({})
+
+
+def split_ending(name: str) -> tuple[str, str]:
+    """Return a name's stem and its ending. `.py.txt` and `.tar.gz` each count as one ending."""
+    ending = WORK_NAME.search(name) or ARCHIVE_NAME.search(name) or re.search(r"\.\w+\Z", name)
+    return (name[: ending.start()], ending[0]) if ending else (name, "")
+
+
+def some(names: Iterable[str], most: int = 5, joint: str = ", ") -> str:
+    """List the first few names for a message, and say how many more there are."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return joint.join(names[:most]) + more
 
 
 class Kind(Enum):
@@ -73,24 +72,26 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Node(ABC):
+    """A file or folder, which is read only when its contents are asked for."""
+
     name: str
     kind: Kind
 
     @abstractmethod
     def entries(self) -> list["Node"]:
-        """Everything directly in this folder."""
+        """Return everything that is directly in this folder."""
 
     @abstractmethod
     def size(self) -> int:
-        """The size that the file claims to have."""
+        """Return the size that the file claims to have."""
 
     @abstractmethod
     def modified(self) -> float:
-        """Seconds since the epoch, good for ordering only."""
+        """Return the time of the last change in seconds, which is reliable only for ordering."""
 
     @abstractmethod
     def read(self, limit: int) -> bytes:
-        """At most the first `limit` bytes."""
+        """Return at most the first `limit` bytes."""
 
     @property
     def is_folder(self) -> bool:
@@ -102,7 +103,7 @@ class Node(ABC):
 
     @property
     def is_litter(self) -> bool:
-        """Hidden names cover `.git`, `.venv`, `.ipynb_checkpoints` and macOS's `._` files."""
+        """Whether a tool left this behind, as with `.git`, `__pycache__` and macOS's `._` files."""
         hidden = self.name.startswith(".") and not self.name.startswith("..")
         unwanted = hidden or self.name.lower() in _LITTER or self.name.lower() in _PACKAGES
         return unwanted and self.kind is not Kind.ESCAPE
@@ -111,7 +112,7 @@ class Node(ABC):
         return replace(self, name=name)
 
     def children(self) -> list["Node"]:
-        """The entries by name, without litter and installed packages."""
+        """Return the entries sorted by name, without tools' leftovers and installed packages."""
         entries = self.entries()
         names = {entry.name for entry in entries}
         if "conda-meta" in names:
@@ -122,7 +123,7 @@ class Node(ABC):
         return sorted((e for e in entries if not e.is_litter), key=lambda entry: entry.name)
 
     def peek(self) -> list["Node"]:
-        """The children, if any can be listed. Trouble is reported when the hand-in is read."""
+        """Return the children, or none if they cannot be listed. A later read reports why."""
         try:
             return self.children() if self.is_folder else []
         except Unreadable:
@@ -136,7 +137,7 @@ def are_results(children: list[Node]) -> bool:
 
 
 def disk_folder(folder: Path, *, follow_links: bool = False) -> Node:
-    """The folder itself may be a link. With `follow_links`, so may the files in it."""
+    """Return a folder as a node. Links to files in it are followed only with `follow_links`."""
     path = folder.resolve()
     return _DiskNode(path.name, Kind.FOLDER, str(unlimited(path)), follow_links)
 
@@ -147,20 +148,20 @@ class _DiskNode(Node):
     follow_links: bool
 
     def entries(self) -> list[Node]:
-        with self._explained(), os.scandir(self.path) as found:
+        with self._as_unreadable(), os.scandir(self.path) as found:
             return [self._child(entry) for entry in found]
 
     def size(self) -> int:
-        with self._explained():
+        with self._as_unreadable():
             return os.lstat(self.path).st_size
 
     def modified(self) -> float:
-        # Whole seconds: the order in which one copy or checkout wrote its files means nothing.
-        with self._explained():
+        # Fractions are dropped: the order in which one copy wrote its files means nothing.
+        with self._as_unreadable():
             return os.lstat(self.path).st_mtime // 1
 
     def read(self, limit: int) -> bytes:
-        with self._explained(), open(self.path, "rb", opener=_open_cautiously) as file:
+        with self._as_unreadable(), open(self.path, "rb", opener=_open_safely) as file:
             return file.read(limit) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b""
 
     def _child(self, entry: os.DirEntry[str]) -> Node:
@@ -176,19 +177,19 @@ class _DiskNode(Node):
         return _DiskNode(readable_name(entry.name), kind, path, self.follow_links)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_unreadable(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             raise Unreadable(f"{self.name} cannot be read ({error.strerror})") from error
 
 
-def _open_cautiously(path: str, flags: int) -> int:
-    return os.open(path, flags | _CAUTIOUS)
+def _open_safely(path: str, flags: int) -> int:
+    return os.open(path, flags | _SAFE_OPEN_FLAGS)
 
 
 def readable_name(name: str, encoding: str | None = None) -> str:
-    """Archives, and the tools that unpack them, leave the bytes of old code pages in names."""
+    """Return a file name as Unicode. Archives leave the bytes of old code pages in names."""
     raw = name.encode("utf-8", "surrogateescape")
     if raw.decode("utf-8", "replace") != name:
         name = raw.decode(encoding or encoding_of(raw, NAME_ENCODINGS), "replace")

@@ -1,4 +1,4 @@
-"""Which of a student's own files their `import` lines mean."""
+"""Work out which of a student's own files each of their `import` lines means."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ from grader.intake.files import WORK_NAME
 from grader.intake.module import Module, bound_names, globals_used
 from grader.intake.statements import Statement
 
-# Their files are loaded as one package, so that none can hide a standard module from the others.
+# A student's files are loaded as this package, so that none can hide a standard module.
 ROOT = "submission"
 STANDARD_ONLY = "The exercises use the standard library only, and your own files."
 
@@ -25,9 +25,9 @@ Parts = tuple[str, ...]
 class Imports:
     main: str
     modules: dict[str, Module]  # by full name: the main one, and all that it reaches
-    meanings: dict[tuple[str, str], str]  # a full name, by the importer's and the name as written
+    meanings: dict[tuple[str, str], str]  # (importer, name as written) -> full name
     notes: tuple[str, ...]
-    guarded: dict[Statement, str]  # each `try` that hides a failing import, and the words for that
+    guarded: dict[Statement, str]  # each `try` that hides a failing import, with its note
 
 
 def imports_of(main: Module, others: Sequence[Module]) -> Imports:
@@ -39,7 +39,7 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
     main_name = next(name for name, module in own.items() if module is main)
     reached, meanings, notes = [main_name], {}, []
     for importer in reached:
-        # The code of a `%%writefile` cell is read where it stands.
+        # A `%%writefile` cell is read as a part of the notebook, so its file means the notebook.
         saved = {
             (name,) for t in own[importer].texts.values() for name in _WRITES_A_FILE.findall(t)
         }
@@ -66,13 +66,13 @@ def imports_of(main: Module, others: Sequence[Module]) -> Imports:
         notes.append(f"{main.path} imports {max(apart)}, from another folder. Hand that in too.")
     modules = {".".join(name): own[name] for name in reached}
     known = sys.stdlib_module_names | {written.partition(".")[0] for _, written in meanings}
-    guarded = dict(pair for module in modules.values() for pair in _guarded(module, known))
+    guarded = dict(pair for module in modules.values() for pair in _hidden_failures(module, known))
     notes += [*guarded.values()][:_MOST_GUARDED]
     return Imports(".".join(main_name), modules, meanings, tuple(dict.fromkeys(notes)), guarded)
 
 
-def _guarded(module: Module, known: Collection[str]) -> Iterator[tuple[Statement, str]]:
-    """An import that fails in a `try` raises nothing that the loader could report."""
+def _hidden_failures(module: Module, known: Collection[str]) -> Iterator[tuple[Statement, str]]:
+    """Yield each import that will fail inside a `try`, where the loader cannot see it fail."""
     for statement in _with_imports(module):
         tries = (node for node in ast.walk(statement.node) if isinstance(node, ast.Try))
         for node in (node for attempt in tries for node in attempt.body):
@@ -106,7 +106,7 @@ def _with_imports(module: Module) -> list[Statement]:
 
 
 def _imported_names(module: Module, own: Collection[str]) -> Iterator[tuple[str, Parts, set[str]]]:
-    """For each import: its leading dots, the module's name, and the names taken from that."""
+    """Yield each import's leading dots, its module's name, and the names taken from that module."""
     words = {word for s in _with_imports(module) for word in re.findall(r"\w+", s.source)}
     if words.isdisjoint(own):
         return
@@ -132,10 +132,10 @@ def _imported_names(module: Module, own: Collection[str]) -> Iterator[tuple[str,
                 yield "." * level, tuple(name.split(".")), {alias.name for alias in aliases}
 
 
-def _find(importer: Parts, written: Parts, namesakes: list[Parts], standard: bool) -> Parts | None:
-    """The nearest that fits. An upload may have lost its folders, so the last part can do."""
+def _find(importer: Parts, written: Parts, candidates: list[Parts], standard: bool) -> Parts | None:
+    """Return the nearest module that fits. An upload may lose folders, so the last part will do."""
     beside = (*importer[:-1], *written)
-    found = [name for name in namesakes if name != importer and (name == beside or not standard)]
+    found = [name for name in candidates if name != importer and (name == beside or not standard)]
 
     def fit(name: Parts) -> tuple[bool, bool, bool, int]:
         whole = name[-len(written) :] == written
@@ -145,7 +145,7 @@ def _find(importer: Parts, written: Parts, namesakes: list[Parts], standard: boo
 
 
 def _provides(module: Module | None, wanted: set[str], importer: Module) -> bool:
-    """A `random.py` is often a scratch file. It is meant if it has what is taken from it."""
+    """Whether a file named like a standard module, such as `random.py`, has what is imported."""
     if module is None or not wanted:
         return False
     defined = {name for statement in module.statements for name in bound_names(statement.node)}

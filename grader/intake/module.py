@@ -1,4 +1,4 @@
-"""One file or notebook of a student's, parsed: its statements and what they define."""
+"""One script or notebook of a student's: its statements, their names, and notes on reading it."""
 
 import ast
 import builtins
@@ -11,7 +11,14 @@ from types import CodeType
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
-from grader.intake.notebooks import as_python, cell_python, code_cells, exported_cell, undo_export
+from grader.intake.notebooks import (
+    as_python,
+    cell_python,
+    code_cells,
+    exported_cell,
+    looks_like_notebook,
+    undo_export,
+)
 from grader.intake.recovery import Broken, parse_statements
 from grader.intake.statements import Statement
 
@@ -25,6 +32,8 @@ _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.Generator
 _CALLS_THE_GRADER = re.compile(r"(?:import |from )?grader\.notebook\b|sys\.path\.sort\(")
 _NOT_TEXT = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"{\\rtf": "rich text (RTF)"}
 
+_MOST_OF_A_KIND = 3
+
 
 @dataclass(frozen=True)
 class Module:
@@ -37,8 +46,8 @@ class Module:
     stubs: frozenset[str]
     imported: frozenset[str]
     definitions: tuple[Statement, ...] = ()  # of functions, with the stubs that were passed over
-    restored: tuple[str, ...] = ()  # sentences on what an export to `.py` had hidden
-    saved: bytes = b""  # the file itself, which a diff has to fit
+    restored: tuple[str, ...] = ()  # notes on code that an export to `.py` had hidden
+    saved: bytes = b""  # the file's bytes, which a patch must apply to
 
     @property
     def name(self) -> str:
@@ -46,39 +55,39 @@ class Module:
 
     @property
     def original_name(self) -> str:
-        """Before a browser or an LMS made `maze` into `maze (1)` or `maze-1`."""
+        """The name before a browser or an LMS turned `work` into `work (1)` or `work-1`."""
         return re.sub(r"(?: ?\(\d+\)|-\d+)$", "", self.name)
 
     @property
     def attempted(self) -> frozenset[str]:
+        """The names that the student wrote code for, whether or not it parses."""
         return self.written | {piece.function for piece in self.broken if piece.function}
 
     def place(self, statement: Statement) -> str:
-        """Its line, and its cell if it has one."""
+        """Describe where a statement is, as "line 3" or "cell 2, line 3"."""
         cell = statement.file.removeprefix(self.path)
         return f"{cell}, line {statement.node.lineno}".removeprefix(", ")
 
     def versions(self, function: str) -> list[Statement]:
-        """Each top-level definition of it, stubs included, in order."""
+        """Return each top-level definition of the function in order, stubs included."""
         return [s for s in self.definitions if getattr(s.node, "name", None) == function]
 
     def answers(self, function: str) -> bool:
-        """Whether it gives the name to anything more than a stub or an empty function."""
+        """Whether the module binds this name to more than a stub or an empty function."""
         mentions = (s.node for s in self.statements if function in s.source)
         givers = (node for node in mentions if function in bound_names(node))
         return function in self.written and not all(map(is_empty, givers))
 
 
 def read_module(path: str, data: bytes) -> Module:
-    """Raises UserError for a file that holds no source at all."""
+    """Parse a script or notebook. Raise UserError if the file holds no source at all."""
     name = PurePosixPath(path).name
     for mark, kind in _NOT_TEXT.items():
         if data.startswith(mark):
             raise UserError(f"{name} is {kind}, not plain text.")
     _check_size(name, len(data), MAX_NOTEBOOK_BYTES)
     text = decode(data)
-    looks_like_notebook = text.lstrip().startswith("{") and '"cell_type"' in text
-    if looks_like_notebook or ".ipynb" in name.lower():
+    if looks_like_notebook(text) or ".ipynb" in name.lower():
         return replace(_read_notebook(path, text), saved=data)
     _check_size(name, len(text), MAX_CODE_BYTES)
     if text.count("\0") > 1:
@@ -96,7 +105,7 @@ def _read_script(path: str, text: str) -> Module:
         if isinstance(piece, Broken) or not (packed := exported_cell(piece.node)):
             pieces.append(piece)
             continue
-        # All its lines are on one line of the file, so it is counted as a text of its own.
+        # The whole cell is on one line of the file, so it gets line numbers of its own.
         magic, body = packed
         label = f"{path}, cell at line {piece.line}"
         source = cell_python(f"{magic}\n{body}") and cell_python(body)
@@ -119,7 +128,7 @@ def _read_notebook(path: str, text: str) -> Module:
     _check_size(f"The code in {path}", sum(len(cell.source) for cell in cells), MAX_CODE_BYTES)
     texts: dict[str, str] = {}
     pieces: list[Statement | Broken] = []
-    # Retyped cells come first, so that a code cell's definition replaces theirs.
+    # Text cells that hold code come first, so that a code cell's definition replaces theirs.
     for place, cell in enumerate(sorted(cells, key=lambda cell: not cell.retyped), 1):
         label = f"{path}, cell {cell.number}"
         texts[label] = cell.source
@@ -130,6 +139,7 @@ def _read_notebook(path: str, text: str) -> Module:
 def assemble(
     path: str, texts: Mapping[str, str], pieces: Iterable[Statement | Broken], is_notebook: bool
 ) -> Module:
+    """Make a Module of statements that are already parsed."""
     pieces = list(pieces)
     statements = [
         piece
@@ -175,7 +185,7 @@ def is_stub(node: ast.stmt) -> bool:
 
 
 def bound_names(statement: ast.AST) -> Iterator[str]:
-    """The module-level names that a statement assigns."""
+    """Yield the module-level names that a statement assigns."""
     unread = [statement]
     while unread:
         node = unread.pop()
@@ -190,14 +200,21 @@ def bound_names(statement: ast.AST) -> Iterator[str]:
 
 
 def needed_by(names: Iterable[str], statements: Iterable[Statement]) -> set[str]:
-    uses: dict[str, set[str]] = {}
-    for statement in statements:
-        # Through a node of its own, so that a statement with many names is not quadratic.
-        node = f"<{id(statement)}>"
-        uses[node] = {*globals_used(statement.code)}
-        for name in bound_names(statement.node):
-            uses.setdefault(name, set()).add(node)
-    return reach(names, uses)
+    """Return `names` and all the module-level names that they use, directly or through others."""
+    return dependencies(names, ((bound_names(s.node), globals_used(s.code)) for s in statements))
+
+
+def dependencies(
+    names: Iterable[str], statements: Iterable[tuple[Iterable[str], Iterable[str]]]
+) -> set[str]:
+    """Return all that `names` depend on, given the names that each statement sets and reads."""
+    edges: dict[str, set[str]] = {}
+    for number, (sets, reads) in enumerate(statements):
+        # Each statement is a node of the graph, so that one with many names is not quadratic.
+        edges[f"<{number}>"] = {*reads}
+        for name in sets:
+            edges.setdefault(name, set()).add(f"<{number}>")
+    return reach(names, edges)
 
 
 def globals_used(code: CodeType) -> Iterator[str]:
@@ -210,6 +227,7 @@ def globals_used(code: CodeType) -> Iterator[str]:
 
 
 def reach(roots: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
+    """Return all that can be reached from `roots` along `edges`, including the roots."""
     reached = set(roots)
     unread = list(reached)
     while unread:
@@ -219,20 +237,17 @@ def reach(roots: Iterable[str], edges: dict[str, set[str]]) -> set[str]:
     return reached
 
 
-_MOST_OF_A_KIND = 3
-
-
 def reading_notes(module: Module, exercises: Collection[str]) -> list[str]:
-    """What was skipped, brought back or chosen, beyond what the verdicts on `exercises` say."""
+    """Return notes on what was skipped, restored or chosen, beyond what the verdicts say."""
     in_verdicts = {name for name in exercises if not module.answers(name)}
     told = [broken for broken in module.broken if broken.function not in in_verdicts]
     return [
-        *_first_few([_skipped(b) for b in told if b.kind != "limit"], module),
-        *(_skipped(b) for b in told if b.kind == "limit"),
+        *_first_few([_skipped_note(b) for b in told if b.kind != "limit"], module),
+        *(_skipped_note(b) for b in told if b.kind == "limit"),
         *_first_few([*module.restored], module),
         *_first_few([*_files_not_run(module)], module),
         *_first_few([*_slashed_comments(module)], module),
-        *(note for name in exercises for note in _choices(module, name)),
+        *(note for name in exercises for note in _duplicate_definitions(module, name)),
     ]
 
 
@@ -243,7 +258,7 @@ def _first_few(notes: list[str], module: Module) -> list[str]:
     return [*notes[:_MOST_OF_A_KIND], f"{module.path} has {more} more such places."]
 
 
-def _skipped(broken: Broken) -> str:
+def _skipped_note(broken: Broken) -> str:
     where, problem = f"{broken.file}, line {broken.line}", broken.problem.rstrip(".?")
     match broken.kind:
         case "limit":
@@ -257,7 +272,7 @@ def _skipped(broken: Broken) -> str:
 
 
 def _files_not_run(module: Module) -> Iterator[str]:
-    """Most IPython lines give a notebook no names, and need no note. `%run` does give some."""
+    """Yield a note for each `%run`, the one skipped IPython line that would define names."""
     for cell, text in module.texts.items() if module.is_notebook else ():
         for number, line in enumerate(text.split("\n"), 1):
             if line.startswith("%run "):
@@ -265,12 +280,12 @@ def _files_not_run(module: Module) -> Iterator[str]:
 
 
 def _slashed_comments(module: Module) -> Iterator[str]:
-    """`found = [] // result` is Python, and divides by a name that nothing defines."""
+    """Yield a note for a line like `found = [] // result`, which Python reads as a division."""
     if "*" in module.imported:
         return
     for statement in module.statements:
         parts = list(ast.walk(statement.node)) if "//" in statement.source else []
-        own = {name for part in parts for name in _given_by(part)}
+        own = {name for part in parts for name in _names_bound_by(part)}
         for part in parts:
             match part:
                 case ast.BinOp(op=ast.FloorDiv(), right=ast.Name(word, lineno=line)):
@@ -282,15 +297,15 @@ def _slashed_comments(module: Module) -> Iterator[str]:
                         )
 
 
-def _given_by(node: ast.AST) -> list[str]:
+def _names_bound_by(node: ast.AST) -> list[str]:
     match node:
         case ast.Name(name, ast.Store()) | ast.arg(name) | ast.alias(name):
             return [name]
     return []
 
 
-def _choices(module: Module, name: str) -> Iterator[str]:
-    """Which of several definitions of an exercise counts."""
+def _duplicate_definitions(module: Module, name: str) -> Iterator[str]:
+    """Yield notes that say which of several definitions of an exercise was graded."""
     versions = module.versions(name)
     filled = [statement for statement in versions if not is_stub(statement.node)]
     if not filled or is_empty(filled[-1].node):

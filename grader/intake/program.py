@@ -1,4 +1,4 @@
-"""One file of a student's, with those that it imports, as statements that could be run."""
+"""A student's file with the files that it imports, and what each statement does to their names."""
 
 import ast
 import sys
@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.intake.imports import imports_of
-from grader.intake.module import DEFINITIONS, IMPORTS, Module, bound_names, globals_used, reach
+from grader.intake.module import (
+    DEFINITIONS,
+    IMPORTS,
+    Module,
+    bound_names,
+    dependencies,
+    globals_used,
+    reach,
+)
 from grader.intake.statements import Statement
 from grader.intake.submission import Wanted
 
@@ -17,13 +25,56 @@ _MAY_BE_COSTLY = (ast.Call, ast.comprehension, ast.Mult, ast.Pow, ast.LShift)
 
 @dataclass(frozen=True)
 class Effects:
+    """What a top-level statement seems to do. The engine tests this guess by running the code."""
+
     binds: frozenset[str]
     changes: frozenset[str]  # bound, or changed in place
     reads: frozenset[str]  # now, or when a function that it defines is called
     reads_now: frozenset[str]
 
 
-def effects_of(
+class Program:
+    def __init__(
+        self,
+        main: Module,
+        others: Sequence[Module],
+        exercises: Wanted,
+        given: Sequence[Statement] = (),
+    ) -> None:
+        """`given` runs first. It replaces the given code if a notebook has lost that cell."""
+        self.module, self.exercises = main, exercises
+        self.imports = imports_of(main, others)
+        modules = self.imports.modules
+        self.statements = {name: module.statements for name, module in modules.items()}
+        self.statements[self.imports.main] = (*given, *main.statements)
+        self.texts = {file: text for m in modules.values() for file, text in m.texts.items()}
+        # These are the statements that do something when they run, such as calls and loops.
+        self.acting = {s for each in self.statements.values() for s in each if _may_act(s.node)}
+
+    @cached_property
+    def effects(self) -> dict[Statement, Effects]:
+        each = (_effects_of(statements, self.exercises) for statements in self.statements.values())
+        return {statement: effects for found in each for statement, effects in found.items()}
+
+    def needed_by(self, names: Iterable[str], without: Iterable[Statement] = ()) -> set[str]:
+        """Return the top-level names that `names` rely on, treating all files as one namespace."""
+        skipped = set(without)
+        sets_and_reads = (
+            (effects.changes, [*effects.reads, *self._names_from_other_files(statement)])
+            for statement, effects in self.effects.items()
+            if statement not in skipped
+        )
+        return dependencies(names, sets_and_reads)
+
+    def _names_from_other_files(self, statement: Statement) -> Iterable[str]:
+        for node in ast.walk(statement.node) if len(self.statements) > 1 else ():
+            if isinstance(node, ast.Attribute):
+                yield node.attr
+            elif isinstance(node, ast.alias):
+                yield node.name
+
+
+def _effects_of(
     statements: Sequence[Statement], exercises: Collection[str]
 ) -> dict[Statement, Effects]:
     reads = {statement: {*globals_used(statement.code)} for statement in statements}
@@ -45,7 +96,7 @@ def effects_of(
         binds, now = _bound(statement), {*_read_now(statement.node)} & reads[statement]
         changes = set(binds)
         aliases.update(_aliases(statement.node))
-        if acts(statement.node):
+        if _may_act(statement.node):
             now = reach(now, uses)
             in_place = _changed_in_place(statement.node, imported, changes_an_argument)
             changes.update(reach(in_place, aliases))
@@ -55,15 +106,15 @@ def effects_of(
     return {statement: effects(statement) for statement in statements}
 
 
-def acts(node: ast.stmt) -> bool:
-    """Whether running it may take time, or do more than give something a name."""
+def _may_act(node: ast.stmt) -> bool:
+    """Whether running the statement may take time, or do more than give something a name."""
     match node:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), orelse=[]):
             return False
         case ast.Pass():
             return False
         case ast.ClassDef(body=body):
-            return any(map(acts, body))
+            return any(map(_may_act, body))
         case ast.Assign() | ast.AnnAssign() | ast.Expr():
             costly = (isinstance(part, _MAY_BE_COSTLY) for part in ast.walk(node))
             return any(costly) or any(_changed_in_place(node, (), ()))
@@ -71,7 +122,7 @@ def acts(node: ast.stmt) -> bool:
 
 
 def _is_standard_import(node: ast.stmt) -> bool:
-    """A call such as `time.sleep(1)` changes nothing, but one on the student's own module may."""
+    """Whether it imports a standard module. A call such as `time.sleep(1)` changes no name."""
     match node:
         case ast.Import([ast.alias(name), *_]) | ast.ImportFrom(str(name), level=0):
             return name.partition(".")[0] in sys.stdlib_module_names
@@ -79,7 +130,7 @@ def _is_standard_import(node: ast.stmt) -> bool:
 
 
 def _aliases(statement: ast.stmt) -> Iterator[tuple[str, set[str]]]:
-    """Each name that it sets, with those whose value, or a part of it, that name may now share."""
+    """Yield each name that the statement sets, with the names whose value it may now share."""
     for node in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
         match node:
             case ast.Assign([target, *_], value) | ast.For(target, value):
@@ -91,6 +142,7 @@ def _bound(statement: Statement) -> frozenset[str]:
 
 
 def _read_now(statement: ast.stmt) -> Iterator[str]:
+    """Yield the names that are read as the statement runs, and not later in a function's body."""
     unread: list[ast.AST] = [statement]
     while unread:
         match node := unread.pop():
@@ -120,51 +172,9 @@ def _changed_in_place(
 
 
 def _roots(expressions: Iterable[ast.expr]) -> Iterator[str]:
-    """`table` for `table[0].cells`."""
+    """Yield the variable that each expression starts from, such as `table` in `table[0].size`."""
     for expression in expressions:
         while isinstance(expression, ast.Subscript | ast.Attribute):
             expression = expression.value
         if isinstance(expression, ast.Name):
             yield expression.id
-
-
-class Program:
-    def __init__(
-        self,
-        main: Module,
-        others: Sequence[Module],
-        exercises: Wanted,
-        given: Sequence[Statement] = (),
-    ) -> None:
-        """`given` runs first, for a notebook that has lost the cell with the given names."""
-        self.module, self.exercises = main, exercises
-        self.imports = imports_of(main, others)
-        modules = self.imports.modules
-        self.statements = {name: module.statements for name, module in modules.items()}
-        self.statements[self.imports.main] = (*given, *main.statements)
-        self.texts = {file: text for m in modules.values() for file, text in m.texts.items()}
-        self.acting = {s for each in self.statements.values() for s in each if acts(s.node)}
-
-    @cached_property
-    def effects(self) -> dict[Statement, Effects]:
-        each = (effects_of(statements, self.exercises) for statements in self.statements.values())
-        return {statement: effects for found in each for statement, effects in found.items()}
-
-    def needed_by(self, names: Iterable[str], without: Iterable[Statement] = ()) -> set[str]:
-        """The top-level names that these rely on. The names of all the files count as one lot."""
-        skipped = set(without)
-        uses: dict[str, set[str]] = {}
-        for number, (statement, effects) in enumerate(self.effects.items()):
-            if statement not in skipped:
-                # Through a node of its own, so that a statement with many names is not quadratic.
-                uses[f"<{number}>"] = {*effects.reads, *self._taken_from_others(statement)}
-                for name in effects.changes:
-                    uses.setdefault(name, set()).add(f"<{number}>")
-        return reach(names, uses)
-
-    def _taken_from_others(self, statement: Statement) -> Iterable[str]:
-        for node in ast.walk(statement.node) if len(self.statements) > 1 else ():
-            if isinstance(node, ast.Attribute):
-                yield node.attr
-            elif isinstance(node, ast.alias):
-                yield node.name

@@ -1,4 +1,7 @@
-"""Top-level statements that may not belong to an exercise. Each function is one guess at them."""
+"""Find top-level code that may be no part of an exercise, such as a demo or an experiment.
+
+Each public function is one guess. The engine tests it by grading without those statements.
+"""
 
 import ast
 import builtins
@@ -10,7 +13,7 @@ from grader.intake.statements import Statement
 
 
 def unneeded(program: Program, names: Collection[str]) -> set[Statement]:
-    """Calls and loops that change nothing that `names` rely on, such as demos."""
+    """Return the calls and loops that change nothing that `names` rely on."""
     if not program.acting:
         return set()
     needed = program.needed_by([*names, "*"])  # a star import may bring any name
@@ -18,7 +21,7 @@ def unneeded(program: Program, names: Collection[str]) -> set[Statement]:
 
 
 def touching_data(program: Program, exercise: str) -> set[Statement]:
-    """Calls and loops that are handed what the exercise relies on, and so may fill it unseen."""
+    """Return the calls and loops that are passed data that the exercise uses, and may fill it."""
     effects = program.effects
     code = (s for s in effects if isinstance(s.node, DEFINITIONS + IMPORTS))
     data = program.needed_by([exercise]) & {name for s in effects for name in effects[s].binds}
@@ -32,9 +35,9 @@ def touching_data(program: Program, exercise: str) -> set[Statement]:
 
 
 def hanging(program: Program, stuck_at: tuple[str, int]) -> Iterator[Statement]:
-    """What did not finish, and its likes: calls and loops that only change names already set.
+    """Yield the statement that hung, and the calls and loops that only change names already set.
 
-    One that did finish, above every function that uses those names, is part of setting them up.
+    One that did finish, above every function that uses those names, is setting them up and is kept.
     """
     for statements in program.statements.values():
         known, in_use, is_past = set[str](), set[str](), False
@@ -51,33 +54,37 @@ def hanging(program: Program, stuck_at: tuple[str, int]) -> Iterator[Statement]:
 
 
 def names_taken(program: Program, exercise: str) -> set[Statement]:
-    """What puts a name to another use, as a demo's `min = bfs(...)` does."""
-    return _relevant(program, exercise, {*_namesakes(program, exercise), *_demos(program)})
+    """Return the statements that put a name to another use, as `min = search(...)` does."""
+    return _relevant(
+        program, exercise, {*_same_named_helpers(program, exercise), *_reused_names(program)}
+    )
 
 
 def cells_below(program: Program, exercise: str) -> set[Statement]:
-    """What changes a name in a cell below the exercise's own, where the student saw it work."""
+    """Return the statements that change a name in a cell below the exercise's own."""
     home = max(_cells_with(program, exercise, {exercise}), default=0)
-    found = {statement for statement, _ in _changes(program, exercise) if statement.cell > home}
+    found = {
+        statement for statement, _ in _later_changes(program, exercise) if statement.cell > home
+    }
     return _relevant(program, exercise, found)
 
 
 def cells_between(program: Program, exercise: str) -> set[Statement]:
-    """What changes a name in a cell below any function that uses it."""
+    """Return the statements that change a name in a cell below a function that uses it."""
     first_used: dict[str, int] = {}
     for statement in reversed(program.module.statements):
         if isinstance(statement.node, DEFINITIONS):
             first_used |= dict.fromkeys(program.effects[statement].reads, statement.cell)
     found = {
         statement
-        for statement, names in _changes(program, exercise)
+        for statement, names in _later_changes(program, exercise)
         if any(first_used.get(name, statement.cell) < statement.cell for name in names)
     }
     return _relevant(program, exercise, found)
 
 
 def in_working_order(program: Program, statements: Sequence[Statement]) -> list[Statement]:
-    """Cells may be out of order: a statement waits for a name that only a later one sets."""
+    """Reorder statements from cells that are out of order, so each follows the names it reads."""
     effects = program.effects
     unset = {name for s in statements for name in effects[s].binds} - vars(builtins).keys()
     last_binder = {name: s for s in statements for name in effects[s].binds}
@@ -101,16 +108,17 @@ def in_working_order(program: Program, statements: Sequence[Statement]) -> list[
 
 
 def _relevant(program: Program, exercise: str, found: set[Statement]) -> set[Statement]:
+    """Keep those of `found` that change a name on which the exercise depends."""
     needed = program.needed_by([exercise], without=found) if found else set()
     return {statement for statement in found if needed & program.effects[statement].changes}
 
 
-def _changes(program: Program, exercise: str) -> Iterator[tuple[Statement, frozenset[str]]]:
-    """Each statement that changes names set above it, with those names.
+def _later_changes(program: Program, exercise: str) -> Iterator[tuple[Statement, frozenset[str]]]:
+    """Yield each statement that changes names that were set above it, with those names.
 
-    A cell with this exercise in it, or one that it calls, is an answer, and is taken as it is.
+    Cells that define this exercise, or one that it calls, are answers and are left as they are.
     """
-    called = program.needed_by([exercise], without=_namesakes(program, exercise))
+    called = program.needed_by([exercise], without=_same_named_helpers(program, exercise))
     answers = _cells_with(program, exercise, called & program.exercises.keys())
     known: set[str] = set()
     for statement in program.statements[program.imports.main]:
@@ -121,12 +129,12 @@ def _changes(program: Program, exercise: str) -> Iterator[tuple[Statement, froze
 
 
 def _cells_with(program: Program, exercise: str, functions: set[str]) -> set[int]:
-    statements = {*program.module.statements}.difference(_namesakes(program, exercise))
+    statements = {*program.module.statements}.difference(_same_named_helpers(program, exercise))
     return {s.cell for s in statements if functions & program.effects[s].binds}
 
 
-def _namesakes(program: Program, exercise: str) -> Iterator[Statement]:
-    """Helpers for another file's exercises that are named like one of this file's."""
+def _same_named_helpers(program: Program, exercise: str) -> Iterator[Statement]:
+    """Yield the helpers for another file's exercises that are named like one of this file's."""
     files, statements = program.exercises, program.module.statements
     others = [name for name in files if files[name] != files[exercise]]
     in_force = {getattr(s.node, "name", s): s for s in statements}.values()
@@ -135,8 +143,8 @@ def _namesakes(program: Program, exercise: str) -> Iterator[Statement]:
         yield from program.module.versions(name)[1:][-1:]
 
 
-def _demos(program: Program) -> Iterator[Statement]:
-    """Lines that assign to a function's or a module's name, or put a result in a global."""
+def _reused_names(program: Program) -> Iterator[Statement]:
+    """Yield the statements that overwrite a function or module, or store a result over a global."""
     code, data = _called_builtins(program), set[str]()
     for statement in program.module.statements:
         names = {*bound_names(statement.node)}.difference(program.exercises)
@@ -159,7 +167,7 @@ def _defines_code(node: ast.stmt, names: set[str]) -> bool:
 
 
 def _called_builtins(program: Program) -> set[str]:
-    """Any other is free for data, as in `dir = [(0, 1), ...]`."""
+    """Return the built-ins that are called. The other names are free for data, as in `dir = 1`."""
     return vars(builtins).keys() & {
         call.func.id
         for statement in program.module.statements

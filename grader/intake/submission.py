@@ -11,134 +11,25 @@ from grader.intake.collect import Collector, read_sources
 from grader.intake.decoding import ascii_view, decode
 from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, disk_folder, readable_name, some
 from grader.intake.module import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES, Module, needed_by, read_module
-from grader.intake.notebooks import code_cells
+from grader.intake.notebooks import code_cells, looks_like_notebook
 from grader.model import limits
 
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
 
 _REFERENCE_FOLDERS = {"solutions", "_solutions"}
 _KIT_FOLDERS = {"grader": "grader/__init__.py", "tests": "tests/tables.py"}
-KIT_MARKS = tuple(_KIT_FOLDERS.values())  # each marks its folder as the kit's
+_KIT_MARKS = tuple(_KIT_FOLDERS.values())  # each marks its folder as the kit's
 _COPY_NUMBER = re.compile(r"(?:[ _-]v?(\d+)| ?\((\d+)\))$")
 _IMPORT = re.compile(r"^.*import[^(\n]*(?:\([^)]*)?", re.MULTILINE)
 _TOKEN = re.compile(r"\w+|\S|\n")
 
-
-def parse_files(
-    files: Mapping[str, bytes], wanted: Wanted, only: str | None
-) -> tuple[list[Module], dict[str, str]]:
-    """What could be the work and what that could import; and why a file was not read, by path."""
-    likely = [only] if only else likely_work(files, wanted)
-    waiting, seen = deque(likely), set(likely)
-    importable = _by_import_name(files)
-    usual = {stem_of(file)[0] for file in wanted.values()}
-    strays = {path for path in likely if path != only and stem_of(path)[0] not in usual}
-    modules: dict[str, Module] = {}
-    problems, room = {}, limits.CODE_TOKENS
-    while waiting:
-        path = waiting.popleft()
-        try:
-            if path not in modules:
-                room -= _tokens(path, files[path], room)
-                modules[path] = read_module(path, files[path])
-        except UserError as error:
-            problems[path] = str(error)
-            continue
-        if path in strays and not (
-            modules[path].is_notebook or modules[path].attempted & {*wanted}
-        ):
-            continue  # it only mentions an exercise, so what it imports is of no concern yet
-        named = {p for word in _imported_words(modules[path]) for p in importable.pop(word, ())}
-        waiting += sorted((named - seen) | (named & strays), key=lambda p: (len(files[p]), p))
-        seen |= named
-        strays -= named
-    return [modules[path] for path in files if path in modules], problems
-
-
-def imported_by(module: Module, files: Mapping[str, bytes]) -> list[Module]:
-    """The files that a module may import, where it is not one of them itself."""
-    imports = f"import {', '.join(sorted(_imported_words(module)))}".encode()
-    modules, _ = parse_files({**files, module.path: imports}, {}, only=module.path)
-    return [found for found in modules if found.path != module.path]
-
-
-def likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
-    """The files that are named like the work or name an exercise, the likeliest first."""
-    usual = {stem_of(file)[0] for file in wanted.values()}
-    names = [name.encode() for name in wanted]
-
-    def is_likely(path: str) -> bool:
-        if is_the_kits(path, files):
-            return False
-        # A notebook that names no exercise may be the work, damaged. Further down it is a stray.
-        if ".ipynb" in path.lower() and ("/" not in path or len(files) == 1):
-            return True
-        text = ascii_view(files[path])
-        present = (re.escape(name) for name in names if name in text)
-        return stem_of(path)[0] in usual or any(re.search(rb"\b%b\b" % n, text) for n in present)
-
-    def doubt(path: str) -> tuple[bool, bool, int, int]:
-        stem, copy_number = stem_of(path)
-        return stem not in usual, copy_number > 0, path.count("/"), len(files[path])
-
-    return sorted(filter(is_likely, files), key=doubt)
-
-
-def is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
-    """Whether the file is part of a copy of the kit or its reference, and so not the work."""
-    folders = path.split("/")[:-1]
-    return any(
-        name.lower() in _REFERENCE_FOLDERS
-        or (name in _KIT_FOLDERS and "/".join([*folders[:depth], _KIT_FOLDERS[name]]) in files)
-        for depth, name in enumerate(folders)
-    )
-
-
-def stem_of(path: str) -> tuple[str, int]:
-    """`Work (2).py` is copy 2 of `work`."""
-    stem = path.rpartition("/")[2].lower().split(".")[0]
-    number = _COPY_NUMBER.search(stem)
-    return (stem[: number.start()], int((number[1] or number[2])[:9])) if number else (stem, 0)
-
-
-def _by_import_name(files: Mapping[str, bytes]) -> dict[str, list[str]]:
-    """A file is reached by its own name, or by that of its package."""
-    index = defaultdict(list)
-    for path in files:
-        if ".ipynb" not in path.lower() and not is_the_kits(path, files):
-            file = PurePosixPath(path.lower())
-            for name in {file.stem, stem_of(path)[0], file.parent.name}:
-                index[name].append(path)
-    return index
-
-
-def _imported_words(module: Module) -> set[str]:
-    """From the text, since an import may stand in lines that do not parse as they are."""
-    text = "\n".join(module.texts.values()).replace("\\\n", " ").lower()
-    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(text))))
-
-
-def _tokens(path: str, data: bytes, room: int) -> int:
-    """The words, signs and lines in the file's code. Raises UserError if they exceed `room`."""
-    code = decode(data) if len(data) <= MAX_NOTEBOOK_BYTES else ""
-    if code.lstrip().startswith("{") and '"cell_type"' in code:
-        code = "\n".join(cell.source for cell in code_cells(code, PurePosixPath(path).name))
-    if len(code) > MAX_CODE_BYTES:
-        return 0  # it is refused for its size, unparsed
-    _, count = _TOKEN.subn("", code, count=room + 1)
-    if count > room:
-        raise UserError(
-            f"{path} was not read: the limit for all of a submission's code is "
-            f"{limits.CODE_TOKENS:,} words, signs and lines."
-        )
-    return count
-
-
 _MOST_NOTES = 10
 # "Copy of ..." is no backup: it is Colab's name for the notebook that a student works in.
-SET_ASIDE = re.compile(
+_SET_ASIDE = re.compile(
     r"(?:^|[\W_])(?:tests?|old|backup|bak|copy(?![ _+]of)|draft|scratch)(?:[\W_\d]|$)"
 )
+
+_EXERCISES = "exercises"
 
 
 class NoSubmission(UserError):
@@ -148,14 +39,17 @@ class NoSubmission(UserError):
 @dataclass(frozen=True)
 class Submission:
     homes: Mapping[str, Module]  # the module that each exercise is taken from, or looked for in
-    modules: tuple[Module, ...]  # all that were read: the work may import its neighbours
+    modules: tuple[Module, ...]  # all that were read: the work may import other files
     unreadable: Mapping[str, str]  # by exercise: why the file that it belongs in was not read
     notes: tuple[str, ...]
 
 
 def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = None) -> Submission:
-    """Raises UserError when no file can be the work. With `only`, the rest are just importable."""
-    modules, problems = parse_files(files, wanted, only)
+    """Find each exercise in `files`, or raise UserError if no file can be the work.
+
+    With `only`, that file is the work, and the others can only be imported.
+    """
+    modules, problems = _parse_files(files, wanted, only)
     candidates = [module for module in modules if only in (None, module.path)]
     homes: dict[str, Module] = {}
     unreadable: dict[str, str] = {}
@@ -163,7 +57,7 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
     uploads = files.uploads if isinstance(files, Files) else {}
     for file in dict.fromkeys(wanted.values()):
         functions = [name for name in wanted if wanted[name] == file]
-        homes |= _choose(candidates, wanted, file, uploads, notes)
+        homes |= _choose_modules(candidates, wanted, file, uploads, notes)
         for path, problem in problems.items():
             if stem_of(path)[0] == stem_of(file)[0]:
                 unreadable |= {name: problem for name in functions if name not in homes}
@@ -171,34 +65,36 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         homes = {name: homes.get(name, candidates[0]) for name in wanted}
     if not homes or (problems and not any(m.attempted & wanted.keys() for m in homes.values())):
         if problems:
-            raise UserError(" ".join(_first([*problems.values()])))
+            raise UserError(" ".join(_first_notes([*problems.values()])))
         raise NoSubmission(_nothing_found(files, wanted))
-    notes = _first(notes)
-    strays = (home.path for home in homes.values() if not WORK_NAME.search(home.path))
-    notes += (f"Work was taken from {path}." for path in strays)
+    notes = _first_notes(notes)
+    oddly_named = (home.path for home in homes.values() if not WORK_NAME.search(home.path))
+    notes += (f"Work was taken from {path}." for path in oddly_named)
     unanswered = [name for name in wanted if name not in homes or name not in homes[name].attempted]
-    notes += _passed_over(files, unanswered)
+    notes += _notes_on_solutions_folder(files, unanswered)
     if isinstance(files, Files) and only is None:
-        notes += _not_source(files.others, {wanted[name] for name in wanted if name not in homes})
+        notes += _notes_on_other_formats(
+            files.others, {wanted[name] for name in wanted if name not in homes}
+        )
     return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
 
 
-def _first(notes: list[str]) -> list[str]:
+def _first_notes(notes: list[str]) -> list[str]:
     notes = list(dict.fromkeys(notes))
     more = [f"{len(notes) - _MOST_NOTES:,} more notes on files are not shown."]
     return notes[:_MOST_NOTES] + more if len(notes) > _MOST_NOTES else notes
 
 
-def _not_source(others: tuple[str, ...], missing: set[str]) -> list[str]:
-    """A note where a missing file may have come in another form, such as a PDF."""
+def _notes_on_other_formats(others: tuple[str, ...], missing: set[str]) -> list[str]:
+    """Return notes on missing files that may have come in another form, such as a PDF."""
     stems = [stem_of(file)[0] for file in missing]
     named = [path for path in others if any(stem in stem_of(path)[0] for stem in stems)]
     return [f"{path} was not read: only scripts and notebooks are." for path in named[:2]]
 
 
-def _passed_over(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]:
-    """A note where a folder that is called solutions may hold the student's own."""
-    if any(path.endswith(KIT_MARKS) for path in files):
+def _notes_on_solutions_folder(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]:
+    """Return a note if a folder called `solutions` may hold the student's own work."""
+    if any(path.endswith(_KIT_MARKS) for path in files):
         return []
     return [
         f"{path} defines {name}, but nothing under solutions/ is taken for the work."
@@ -209,33 +105,34 @@ def _passed_over(files: Mapping[str, bytes], unanswered: list[str]) -> list[str]
     ][:1]
 
 
-def _choose(
+def _choose_modules(
     modules: list[Module],
     wanted: Wanted,
     file: str,
     uploads: Mapping[str, int],
     notes: list[str],
 ) -> dict[str, Module]:
+    """Choose the module to grade for each exercise of `file`, and add a note for any rival."""
     functions = [name for name in wanted if wanted[name] == file]
 
     def work(module: Module) -> frozenset[str]:
         return module.attempted.intersection(functions)
 
-    def is_for_another_lesson(module: Module) -> bool:
-        """As a file is that has a helper with the name of another file's exercise."""
+    def is_for_another_file(module: Module) -> bool:
+        """Whether it only has helpers that happen to be named like this file's exercises."""
         if not 0 < 2 * len(work(module)) < len(functions):
             return False
         others = wanted.keys() - functions
         by_name = stem_of(module.path)[0] in {stem_of(wanted[name])[0] for name in others}
         return by_name or work(module) <= needed_by(others, module.statements)
 
-    def merit(module: Module) -> tuple[int, ...]:
+    def rank(module: Module) -> tuple[int, ...]:
         stem, copy_number = stem_of(module.path)
         return (
             bool(work(module)),
             bool(WORK_NAME.search(module.path)) or stem == stem_of(file)[0],
-            not SET_ASIDE.search(module.path.lower()),
-            not is_for_another_lesson(module),
+            not _SET_ASIDE.search(module.path.lower()),
+            not is_for_another_file(module),
             uploads.get(module.path, 0),
             stem == stem_of(file)[0],
             len(work(module)),
@@ -249,7 +146,7 @@ def _choose(
         return named or module.is_notebook or bool(work(module) or module.stubs & {*functions})
 
     # Among equals the later file wins, because files come oldest first.
-    ranked = sorted(filter(belongs, modules), key=merit)[::-1]
+    ranked = sorted(filter(belongs, modules), key=rank)[::-1]
     homes: dict[str, Module] = {}
     for module in ranked:
         rivals = sorted(work(module) & homes.keys())
@@ -257,7 +154,7 @@ def _choose(
         homes |= dict.fromkeys(only_here, module)
         if (
             rivals
-            and not is_for_another_lesson(module)
+            and not is_for_another_file(module)
             and [*module.texts.values()] != [*homes[rivals[0]].texts.values()]
         ):
             taken = homes[rivals[0]].path
@@ -284,18 +181,15 @@ def _nothing_found(files: Mapping[str, bytes], wanted: Wanted) -> str:
     return f"{message}, and no exercise is defined in {some(files)}."
 
 
-_EXERCISES = "exercises"
-
-
 def read_path(path: Path, wanted: Wanted) -> Submission:
-    """The work at `path`: a file, a notebook, an archive, a folder, or a folder's `exercises/`."""
+    """Read the work in a script, a notebook, an archive, a folder or a folder's `exercises/`."""
     if not path.exists():
         advice = f" For that exercise alone, use --only {path}." if str(path) in wanted else ""
         raise UserError(f"There is no file or folder {path}.{advice}")
     if path.is_file() and not ARCHIVE_NAME.search(path.name):
-        return read_files(_with_neighbours(path), wanted, only=path.name)
+        return read_files(_with_siblings(path), wanted, only=path.name)
     files = _in_archive(path) if path.is_file() else read_sources(path)
-    if {file.partition("/")[0] for file in likely_work(files, wanted)} == {_EXERCISES}:
+    if {file.partition("/")[0] for file in _likely_work(files, wanted)} == {_EXERCISES}:
         files = _below(_EXERCISES, files)
     notes = [f"{note}." for note in files.notes]
     try:
@@ -310,14 +204,14 @@ def read_path(path: Path, wanted: Wanted) -> Submission:
 
 
 def work_folder(path: Path, wanted: Wanted) -> Path:
-    """`path`, unless the work is not there and it has an `exercises/`."""
+    """Return `path`, or its `exercises/` folder if the work is there instead."""
     here = any((path / file).exists() for file in wanted.values())
     there = any(WORK_NAME.search(file.name) for file in (path / _EXERCISES).glob("[!.]*"))
     return path / _EXERCISES if there and not here else path
 
 
-def _with_neighbours(path: Path) -> Files:
-    """The file, whatever it is called, and what it may import."""
+def _with_siblings(path: Path) -> Files:
+    """Read a file, whatever it is called, and the files beside it that it may import."""
     files = read_sources(path.parent)
     try:
         with path.open("rb") as file:
@@ -344,8 +238,8 @@ def _is_further_down(module: Module) -> bool:
 
 
 def _refuse_several_people(path: Path, work: Submission) -> None:
-    """Where the work lies further down, and other such folders hold the same exercise."""
-    far = [m for m in work.modules if _is_further_down(m) and not SET_ASIDE.search(m.path.lower())]
+    """Raise UserError if the work is in a subfolder, and another one holds the same exercise."""
+    far = [m for m in work.modules if _is_further_down(m) and not _SET_ASIDE.search(m.path.lower())]
     for name, home in work.homes.items():
         folders = {f"{m.path.rpartition('/')[0]}/" for m in far if name in m.attempted | m.stubs}
         if _is_further_down(home) and len(folders) > 1:
@@ -353,3 +247,116 @@ def _refuse_several_people(path: Path, work: Submission) -> None:
                 f"{path.resolve()} holds work in several folders: {some(sorted(folders))}. "
                 "Name the one to check. For a class, use `gridwalk grade`."
             )
+
+
+def _parse_files(
+    files: Mapping[str, bytes], wanted: Wanted, only: str | None
+) -> tuple[list[Module], dict[str, str]]:
+    """Parse the files that could be the work, likeliest first, and those that they may import.
+
+    Return the modules, and by path the reason why any file was not read. All share one size limit.
+    """
+    likely = [only] if only else _likely_work(files, wanted)
+    waiting, seen = deque(likely), set(likely)
+    importable = _by_import_name(files)
+    usual = {stem_of(file)[0] for file in wanted.values()}
+    oddly_named = {path for path in likely if path != only and stem_of(path)[0] not in usual}
+    modules: dict[str, Module] = {}
+    problems, room = {}, limits.CODE_TOKENS
+    while waiting:
+        path = waiting.popleft()
+        try:
+            if path not in modules:
+                room -= _count_tokens(path, files[path], room)
+                modules[path] = read_module(path, files[path])
+        except UserError as error:
+            problems[path] = str(error)
+            continue
+        if path in oddly_named and not (
+            modules[path].is_notebook or modules[path].attempted & {*wanted}
+        ):
+            continue  # it only mentions an exercise, so its imports need not be parsed yet
+        named = {p for word in _imported_words(modules[path]) for p in importable.pop(word, ())}
+        waiting += sorted((named - seen) | (named & oddly_named), key=lambda p: (len(files[p]), p))
+        seen |= named
+        oddly_named -= named
+    return [modules[path] for path in files if path in modules], problems
+
+
+def imported_by(module: Module, files: Mapping[str, bytes]) -> list[Module]:
+    """Return those of `files` that a module from elsewhere may import."""
+    imports = f"import {', '.join(sorted(_imported_words(module)))}".encode()
+    modules, _ = _parse_files({**files, module.path: imports}, {}, only=module.path)
+    return [found for found in modules if found.path != module.path]
+
+
+def _likely_work(files: Mapping[str, bytes], wanted: Wanted) -> list[str]:
+    """Return the files that are named like the work or mention an exercise, likeliest first."""
+    usual = {stem_of(file)[0] for file in wanted.values()}
+    names = [name.encode() for name in wanted]
+
+    def is_likely(path: str) -> bool:
+        if is_the_kits(path, files):
+            return False
+        # A notebook that names no exercise may be damaged work, unless it is in a subfolder.
+        if ".ipynb" in path.lower() and ("/" not in path or len(files) == 1):
+            return True
+        text = ascii_view(files[path])
+        present = (re.escape(name) for name in names if name in text)
+        return stem_of(path)[0] in usual or any(re.search(rb"\b%b\b" % n, text) for n in present)
+
+    def unlikeliness(path: str) -> tuple[bool, bool, int, int]:
+        stem, copy_number = stem_of(path)
+        return stem not in usual, copy_number > 0, path.count("/"), len(files[path])
+
+    return sorted(filter(is_likely, files), key=unlikeliness)
+
+
+def is_the_kits(path: str, files: Mapping[str, bytes]) -> bool:
+    """Whether the file is part of a copy of the kit or its reference, and so not the work."""
+    folders = path.split("/")[:-1]
+    return any(
+        name.lower() in _REFERENCE_FOLDERS
+        or (name in _KIT_FOLDERS and "/".join([*folders[:depth], _KIT_FOLDERS[name]]) in files)
+        for depth, name in enumerate(folders)
+    )
+
+
+def stem_of(path: str) -> tuple[str, int]:
+    """Return a file's lower-case stem and its copy number: `Work (2).py` gives ("work", 2)."""
+    stem = path.rpartition("/")[2].lower().split(".")[0]
+    number = _COPY_NUMBER.search(stem)
+    return (stem[: number.start()], int((number[1] or number[2])[:9])) if number else (stem, 0)
+
+
+def _by_import_name(files: Mapping[str, bytes]) -> dict[str, list[str]]:
+    """Index the scripts by each name that an import could reach them by, or their package by."""
+    index = defaultdict(list)
+    for path in files:
+        if ".ipynb" not in path.lower() and not is_the_kits(path, files):
+            file = PurePosixPath(path.lower())
+            for name in {file.stem, stem_of(path)[0], file.parent.name}:
+                index[name].append(path)
+    return index
+
+
+def _imported_words(module: Module) -> set[str]:
+    """Return the words on import lines. It reads the text, as those lines may not parse."""
+    text = "\n".join(module.texts.values()).replace("\\\n", " ").lower()
+    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(text))))
+
+
+def _count_tokens(path: str, data: bytes, room: int) -> int:
+    """Count the words, signs and lines of a file's code. Raise UserError if they exceed `room`."""
+    code = decode(data) if len(data) <= MAX_NOTEBOOK_BYTES else ""
+    if looks_like_notebook(code):
+        code = "\n".join(cell.source for cell in code_cells(code, PurePosixPath(path).name))
+    if len(code) > MAX_CODE_BYTES:
+        return 0  # it is refused for its size, unparsed
+    _, count = _TOKEN.subn("", code, count=room + 1)
+    if count > room:
+        raise UserError(
+            f"{path} was not read: the limit for all of a submission's code is "
+            f"{limits.CODE_TOKENS:,} words, signs and lines."
+        )
+    return count
