@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from grader.model.result import Result
     from grader.model.trial import Trial
     from grader.sandbox.inside.steps import Bench
-    from grader.spec.diagnosis import Evidence, Mistakes
     from grader.spec.exercise import Exercise
+    from grader.spec.mistakes import Evidence, Mistakes
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "Bench",
     "Evidence",
@@ -39,10 +39,10 @@ __all__ = [
 
 _HOMES = {
     "Bench": "sandbox.inside.steps",
-    "Evidence": "spec.diagnosis",
+    "Evidence": "spec.mistakes",
     "Exercise": "spec.exercise",
     "MazeExercise": "course.mazes",
-    "Mistakes": "spec.diagnosis",
+    "Mistakes": "spec.mistakes",
     "Result": "model.result",
     "Trial": "model.trial",
     "UserError": "errors",

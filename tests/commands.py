@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from grader.classroom.store import open_store
 from grader.cli.main import main
 from grader.config import load
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from tests.tables import ROOT
 
 
@@ -41,7 +41,7 @@ def with_cases(out):
 @cache
 def _drawn():
     folder = TemporaryDirectory()
-    with open_store(Path(folder.name), two_lessons()) as store:
+    with open_store(Path(folder.name), default_course()) as store:
         store.key_text(None)
     return folder
 

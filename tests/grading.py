@@ -1,7 +1,8 @@
 import json
 from copy import copy
 
-from grader.course import EXERCISES, FILES, two_lessons
+from grader.config.courses import default_course
+from grader.course import EXERCISES, FILES
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
 from grader.feedback.text import message
@@ -12,7 +13,7 @@ from tests.tables import SOLUTIONS
 def grading_of(sandbox, files, key=None):
     files = copy(files)
     files.update({name: data.encode() for name, data in files.items() if isinstance(data, str)})
-    course = two_lessons()
+    course = default_course()
     return Grading(course, read_files(files, FILES), key or public_key(course), sandbox)
 
 

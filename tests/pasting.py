@@ -22,7 +22,8 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from itertools import islice, permutations
 from pathlib import Path
 
-from grader.course import materials, two_lessons
+from grader.config import builtin
+from grader.config.courses import default_course
 from grader.course.movement import KNIGHT, MOVES, WALK
 from grader.engine.answer_key import public_key
 from grader.model.observation import Observation, read_value
@@ -31,7 +32,7 @@ from grader.sandbox.inside.loader import run_ours
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
-COURSE = two_lessons()
+COURSE = default_course()
 # No knight reaches the middle of 3x3: this quickly rules out a `dead_end` that cuts nothing.
 HOPELESS = Case(((3, 3), ((0, 0),), MOVES), None, (15, 15), 1000)
 MOST_SECONDS = 3
@@ -197,7 +198,7 @@ def refuse(event, _):
 
 
 def main():
-    assert Path.cwd() == materials.PACKAGE.parent and not COURSE.solutions
+    assert Path.cwd() == builtin.PACKAGE.parent and not COURSE.solutions
     helpers, key, found = {}, public_key(COURSE), set()
     for exercise in COURSE.exercises.values():
         helpers[exercise.id] = run_ours(exercise.stand_in() or "").get(exercise.id)

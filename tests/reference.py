@@ -4,12 +4,13 @@ import runpy
 from functools import cache
 from types import SimpleNamespace
 
-from grader.course import EXERCISES, materials
+from grader.config import builtin
+from grader.course import EXERCISES
 
 reference = SimpleNamespace(
     **vars(EXERCISES["bfs"].reference) | vars(EXERCISES["dead_end"].reference)
 )
-Steps = runpy.run_path(str(materials.STUBS / "maze.py"))["Steps"]
+Steps = runpy.run_path(str(builtin.STUBS / "maze.py"))["Steps"]
 
 
 @cache

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from grader.cli import gradescope
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from tests.conftest import write_files
@@ -18,10 +18,10 @@ def run(tmp_path, confined, monkeypatch):
     stack = edited("maze.py", ("queue.popleft()", "queue.pop()"))["maze.py"]
     work = stack.split("def path_oracle")[0]
     write_files(tmp_path, {"submission/maze.py": work, "source/key.json": ""})
-    monkeypatch.setattr(gradescope, "load_key", lambda _: key_for(two_lessons(), None))
+    monkeypatch.setattr(gradescope, "load_key", lambda _: key_for(default_course(), None))
 
     def results():
-        gradescope.run_autograder(two_lessons(), tmp_path)
+        gradescope.run_autograder(default_course(), tmp_path)
         return json.loads((tmp_path / "results/results.json").read_text())
 
     return results

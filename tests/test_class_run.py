@@ -17,7 +17,7 @@ from grader.classroom.run import Request, grade_class
 
 from grader.classroom import store as store_module
 from grader.classroom.store import open_store
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from tests.class_runs import FIRST_THREE, make_class, rows_in, start, stored, student
 from tests.commands import called, with_cases
 from tests.conftest import gridwalk, wait_until, write_files
@@ -136,7 +136,7 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
     out = shutil.copytree(ROOT / "tests/samples/results-1", tmp_path / "out")
     (path,) = stored(out)
     record = json.loads(path.read_text())
-    with open_store(out, two_lessons()) as store:
+    with open_store(out, default_course()) as store:
         outcome = store.load(record["student"], record["fingerprint"])
         key = json.loads(store.key_text(None))
     assert holds(json.loads(json.dumps(asdict(outcome.result))), record["result"])
@@ -186,7 +186,7 @@ def test_no_sandbox_has_to_be_asked_for_and_is_recorded(tmp_path, out):
 
 
 def test_second_run_into_the_same_folder_is_refused(tmp_path):
-    with open_store(tmp_path / "out", two_lessons()):
+    with open_store(tmp_path / "out", default_course()):
         done = called("grade", make_class(tmp_path / "class", 1), "--out", tmp_path / "out", code=2)
     assert "Another run" in done.stderr
 

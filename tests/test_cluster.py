@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from grader.course import materials
+from grader.config import builtin
 from tests.class_runs import make_class, rows_in, start, stored
 from tests.commands import called, with_cases
 from tests.conftest import require_module, wait_until, write_files
@@ -40,7 +40,7 @@ def test_same_grades_as_a_local_run_though_a_worker_is_killed(tmp_path, cluster)
 def test_unfit_worker_is_refused(tmp_path, cluster, flaw):
     address, start_worker = cluster
     if flaw == "another version":
-        for folder in (materials.PACKAGE, materials.SOLUTIONS, materials.STUBS):
+        for folder in (builtin.PACKAGE, builtin.SOLUTIONS, builtin.STUBS):
             shutil.copytree(folder, tmp_path / "other" / folder.name)
         with open(tmp_path / "other/grader/model/limits.py", "a") as file:
             file.write("CPU_SECONDS = 1.0\n")

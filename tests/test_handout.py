@@ -9,7 +9,8 @@ from itertools import product
 
 import pytest
 
-from grader.course import EXERCISES, two_lessons
+from grader.config.courses import default_course
+from grader.course import EXERCISES
 from grader.engine.answer_key import public_key
 from grader.engine.recording import right_search
 from grader.sandbox.inside.loader import run_ours
@@ -78,6 +79,6 @@ def test_recorded_searches_are_the_references(id):
     """If not, run `python -m grader.cli.draw`."""
     exercise, in_a_handout = EXERCISES[id], copy(EXERCISES[id])
     in_a_handout.solutions = {}
-    inputs = [case.arguments for case in public_key(two_lessons())[id] if case.origin != "spare"]
+    inputs = [case.arguments for case in public_key(default_course())[id] if case.origin != "spare"]
     for arguments in (*inputs, *map(exercise.input_to_show, exercise.examples)):
         assert right_search(in_a_handout, arguments, 500) == right_search(exercise, arguments, 500)

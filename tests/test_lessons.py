@@ -6,7 +6,8 @@ from collections import deque
 
 import pytest
 
-from grader.course import EXERCISES, materials, published
+from grader.config import builtin
+from grader.course import EXERCISES, published
 from grader.course.boards import squares
 from grader.course.drivers.pruned_search import search
 from grader.course.mazes import FIRST_LESSON, open_maze
@@ -17,7 +18,7 @@ from tests.conftest import write_files
 from tests.reference import reference, run
 from tests.tables import SOLUTIONS
 
-FIRST, SECOND = ((materials.STUBS / f"lesson-{n}.md").read_text() for n in (1, 2))
+FIRST, SECOND = ((builtin.STUBS / f"lesson-{n}.md").read_text() for n in (1, 2))
 GRID, START, TARGET = FIRST_LESSON
 
 
@@ -241,7 +242,7 @@ def test_a_students_file_has_its_answers_at_the_end(tmp_path):
 
 
 def test_work_in_a_folder_named_as_a_lesson_keeps_its_tables(tmp_path):
-    write_files(tmp_path, {"1/maze.py": (materials.STUBS / "maze.py").read_text()})
+    write_files(tmp_path, {"1/maze.py": (builtin.STUBS / "maze.py").read_text()})
     assert "moves from S" in called("lesson", "1", cwd=tmp_path, code=0).stdout
 
 

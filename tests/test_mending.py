@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import public_key
 from grader.engine.mending.catalogue import edits_of
 from grader.engine.mending.questions import question
@@ -14,7 +14,7 @@ from grader.model import limits
 from tests.grading import appended, edited, grading_of
 from tests.tables import SOLUTIONS, WRONG
 
-FILE_OF = two_lessons().files
+FILE_OF = default_course().files
 INSIDE = "if 0 <= r < len(grid) and 0 <= c < len(grid[0])"
 
 
@@ -88,7 +88,7 @@ def test_versions_that_wait_or_sleep_do_not_stall_the_search(sandbox, monkeypatc
 
 
 def test_an_edit_that_passes_only_the_scored_cases_is_no_mend(sandbox, brief):
-    key = dict(public_key(two_lessons()))
+    key = dict(public_key(default_course()))
     *cases, last = key["neighbours"]
     assert last.origin == "spare"
     key["neighbours"] = [*cases, replace(last, answer=((9, 9),))]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.model import limits
 from tests.conftest import require_module, write_files
 
@@ -22,7 +22,7 @@ def run(confined, tmp_path):
             for n, c in enumerate(cells)
         ]
         tests = {cell.metadata.nbgrader.grade_id: cell for cell in made if cell.metadata}
-        outputs = run_tests(two_lessons(), new_notebook(made), tmp_path, tests, confined, 0)
+        outputs = run_tests(default_course(), new_notebook(made), tmp_path, tests, confined, 0)
         for id, cell in tests.items():
             cell.outputs = outputs[id]
         return [determine_grade(cell)[0] for cell in tests.values()]

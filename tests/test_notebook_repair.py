@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from tests.conftest import require_module
 
 ANSWER = "def bfs(grid, start, target, steps):\n    return 1"
@@ -33,7 +33,7 @@ def mended(released, damage):
     cells = json.loads(json.dumps(released))
     cells[0]["source"], cells[3]["source"] = ANSWER, "Because."
     files = {"Copy of work.ipynb": json.dumps({"cells": damage(cells)}).encode()}
-    notebook = repaired(two_lessons(), files, "gridwalk.ipynb", released)
+    notebook = repaired(default_course(), files, "gridwalk.ipynb", released)
     nbformat.validate(notebook)
     known = [cell for cell in notebook.cells if grade_id_of(cell)]
     assert sorted((grade_id_of(c), c.cell_type) for c in known) == sorted(
@@ -97,8 +97,8 @@ def test_a_test_cell_that_was_not_run_gets_no_marks(released):
     halved = nbgrader_cell("code", "", "check-bfs", points=8)
     added = nbgrader_cell("code", "assert bfs", "the-instructors-own", points=4)
     notebook = new_notebook([halved, added])
-    course = as_checked(two_lessons(), marking.checks_in(two_lessons(), notebook))
+    course = as_checked(default_course(), marking.checks_in(default_course(), notebook))
     result = Result((ExerciseResult("bfs", "failed", 8, 16),))
     marking.write_outputs(notebook, JobResult(course.weigh(result)), {})
     assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
-    assert marking.added_tests(two_lessons(), notebook) == {"the-instructors-own": 4}
+    assert marking.added_tests(default_course(), notebook) == {"the-instructors-own": 4}

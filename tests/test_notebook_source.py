@@ -9,8 +9,9 @@ from dataclasses import replace
 import pytest
 
 from grader.cli.main import main
-from grader.config import load
-from grader.course import EXERCISES, materials, two_lessons
+from grader.config import builtin, load
+from grader.config.courses import default_course
+from grader.course import EXERCISES
 from tests.conftest import require_module, write_files
 
 NOTEBOOK = "source/gridwalk/gridwalk.ipynb"
@@ -25,7 +26,8 @@ def source_cells(course=None):
     from grader.notebook.source import source_notebook
 
     return {
-        cell["id"]: cell for cell in json.loads(source_notebook(course or two_lessons()))["cells"]
+        cell["id"]: cell
+        for cell in json.loads(source_notebook(course or default_course()))["cells"]
     }
 
 
@@ -39,7 +41,7 @@ def test_the_points_are_the_exercises_and_the_bonus_is_outside_the_maximum():
 
 def test_every_paragraph_of_the_lessons_is_there():
     text = "\n".join("".join(cell["source"]) for cell in source_cells().values())
-    for lesson in materials.STUBS.glob("lesson-*.md"):
+    for lesson in builtin.STUBS.glob("lesson-*.md"):
         for paragraph in lesson.read_text("utf-8").split("\n\n"):
             assert paragraph.strip() in text
 
@@ -55,9 +57,9 @@ def test_an_answer_cell_is_one_function_that_has_its_imports_inside_the_solution
 def test_an_exercise_that_no_lesson_mentions_still_gets_its_cells():
     lessons = {
         name: text.replace("## Exercise 2: `waves`", "## More")
-        for name, text in two_lessons().lessons.items()
+        for name, text in default_course().lessons.items()
     }
-    cells = source_cells(replace(two_lessons(), lessons=lessons))
+    cells = source_cells(replace(default_course(), lessons=lessons))
     assert {"about-waves", "answer-waves", "check-waves", "replay-waves"} <= cells.keys()
 
 
@@ -129,14 +131,14 @@ def test_a_course_that_lost_its_config_says_so(tmp_path, capsys, stored, words):
 def test_a_name_that_two_stubs_define_differently_is_reported():
     from grader.notebook.excerpts import clashes
 
-    assert [*clashes(two_lessons())] == []
+    assert [*clashes(default_course())] == []
     assert "class Steps" not in "".join(source_cells()["given-knight"]["source"])
-    stubs = {**two_lessons().stubs, "maze.py": "MOVES = ((0, 1), (1, 0))"}
-    assert [*clashes(replace(two_lessons(), stubs=stubs))] == ["MOVES in maze.py and knight.py"]
+    stubs = {**default_course().stubs, "maze.py": "MOVES = ((0, 1), (1, 0))"}
+    assert [*clashes(replace(default_course(), stubs=stubs))] == ["MOVES in maze.py and knight.py"]
 
 
 def test_a_helper_that_is_left_out_can_still_be_written():
-    cells = source_cells(replace(two_lessons(), points={"bfs": 16}))
+    cells = source_cells(replace(default_course(), points={"bfs": 16}))
     ours = {id for id in cells if id.startswith(("answer-", "check-", "given-"))}
     assert ours == {"given-maze", "answer-neighbours", "answer-bfs", "check-bfs"}
 
@@ -153,7 +155,7 @@ def test_an_answer_cell_runs_however_its_files_are_laid_out(stub, solution):
     from grader.notebook.excerpts import answer_code
 
     names = {}
-    exec(answer_code(replace(two_lessons(), **files), EXERCISES["bfs"], ["bfs"]), names)
+    exec(answer_code(replace(default_course(), **files), EXERCISES["bfs"], ["bfs"]), names)
     assert names["bfs"](1) == 2
 
 

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from grader.cli.main import main
-from grader.course import FILES, two_lessons
+from grader.config.courses import default_course
+from grader.course import FILES
 from grader.engine.answer_key import key_for
 from grader.engine.scoring import Grading
 from grader.intake.submission import read_path
@@ -165,10 +166,10 @@ def feedback(course, student):
 
 def test_nbgrader_check_and_grade_agree(course, sandbox):
     assert scores(course.root / "grades.csv") == {**EXPECTED, "cut-short": ""}
-    public = key_for(two_lessons(), None)
+    public = key_for(default_course(), None)
     for student, score in EXPECTED.items():
         work = read_path(course.root / "submitted" / student / "gridwalk", FILES)
-        assert Grading(two_lessons(), work, public, sandbox).result().score == score
+        assert Grading(default_course(), work, public, sandbox).result().score == score
     work, results = str(course.root / "submitted"), str(course.root / "gridwalk-results")
     assert main(["grade", work, "--out", results, "--jobs", "1"]) == 0
     with (course.root / "gridwalk-results/grades.csv").open(encoding="utf-8-sig") as file:

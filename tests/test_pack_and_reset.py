@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.intake.collect import read_folder
 from grader.intake.packs import pack
 from grader.intake.submission import read_files, read_path
@@ -12,7 +12,7 @@ from tests.commands import called, checked
 from tests.conftest import write_files
 from tests.tables import SOLUTIONS
 
-COURSE = two_lessons()
+COURSE = default_course()
 NEIGHBOURS = SOLUTIONS["maze.py"].split("def waves")[0]
 WORK = {
     "maze.py": "from mine.grids import *\n",

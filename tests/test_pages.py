@@ -8,7 +8,7 @@ import pytest
 
 from grader.classroom.grades import ExerciseSummary, StudentGrade
 from grader.classroom.summary import summarise
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.feedback import listing
 from grader.feedback.pages import render
 from grader.feedback.text import as_text, overview
@@ -85,7 +85,7 @@ def test_the_table_tells_whose_work_was_replaced(visit, out):
 
 def made_up_row(number):
     """One in three fails bfs, and one in ten has a part of the bonus."""
-    ids = two_lessons().points
+    ids = default_course().points
     marks, fails = dict.fromkeys(ids, ExerciseSummary("passed", None, None)), number % 3 == 0
     if fails:
         marks["bfs"] = ExerciseSummary("failed", "stack-for-queue", None)
@@ -101,7 +101,7 @@ def large_report(tmp_path_factory):
     rows = [made_up_row(number) for number in range(3000)]
     rows[7] = replace(rows[7], name="Zo\u00eb Ash", total=9, concerns=("A guess.",))
     path = tmp_path_factory.mktemp("large") / "report.html"
-    path.write_text(render("report.html", summary=summarise(rows, two_lessons(), [])), "utf-8")
+    path.write_text(render("report.html", summary=summarise(rows, default_course(), [])), "utf-8")
     return path
 
 

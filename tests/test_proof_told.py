@@ -15,7 +15,7 @@ from grader.classroom.grades import make_grade
 from grader.classroom.job import JobResult, grade_files
 from grader.classroom.summary import summarise
 from grader.cli.pytest_front import require_pass
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
 from grader.feedback.pages import render
@@ -196,14 +196,14 @@ def test_a_job_searches_for_each_failure(sandbox):
     files = Files()
     maze = edited("maze.py", ("queue.popleft()", "queue.pop()"))["maze.py"]
     files["maze.py"] = f"{maze}\n{WRONG}".encode()
-    course = two_lessons()
+    course = default_course()
     result = grade_files(course, files, public_key(course), sandbox).result
     assert [bool(result[id].mend) for id in ("neighbours", "bfs")] == [True, True]
 
 
 def test_mends_are_stored_and_only_the_report_has_the_edit(tmp_path):
     write_files(tmp_path, {"class/made-up/maze.py": WRONG})
-    write_files(tmp_path, {"c.toml": f"leave_out = {[*two_lessons().points][1:]}"})
+    write_files(tmp_path, {"c.toml": f"leave_out = {[*default_course().points][1:]}"})
     command = ("grade", "class", "--out", with_cases(tmp_path / "out"), "--config", "c.toml")
     called(*command, cwd=tmp_path, code=0)
     assert "1 unchanged" in called(*command, cwd=tmp_path, code=0).stdout

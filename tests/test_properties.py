@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.course import EXERCISES, FILES, two_lessons
+from grader.config.courses import default_course
+from grader.course import EXERCISES, FILES
 from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
 from grader.engine.answer_key import public_key
@@ -24,7 +25,8 @@ from grader.model.observation import (
     read_observation,
     read_value,
 )
-from grader.spec.diagnosis import Evidence
+from grader.spec.general_mistakes import with_general
+from grader.spec.mistakes import Evidence
 from tests.commands import loaded
 from tests.tables import SOLUTIONS
 
@@ -162,13 +164,13 @@ def test_any_answer_can_be_judged_diagnosed_and_drawn(id, reports):
     exercise = EXERCISES[id]
     trials = [
         exercise.judge(
-            public_key(two_lessons())[id][n],
+            public_key(default_course())[id][n],
             Observation(read_value(raw), steps, trace=read_value(trace)),
         )
         for n, raw, steps, trace in reports
     ]
     failing = [trial for trial in trials if not trial.passed]
-    for mistake in exercise.all_mistakes if failing else ():
+    for mistake in with_general(exercise.mistakes) if failing else ():
         mistake.applies(Evidence(trials, failing))
     for trial in failing:
         assert exercise.pictures(trial) and exercise.call(trial)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from grader.course import FILES, two_lessons
+from grader.config.courses import default_course
+from grader.course import FILES
 from grader.engine import lab
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
@@ -96,7 +97,7 @@ def test_set_up_that_cannot_be_seen_is_found_by_running_more(sandbox, table, rea
 def test_the_lessons_tables_use_the_reading_that_was_graded(sandbox):
     files = notebook_of(MAZE.split("def path_oracle")[0], OWN_MOVES, "MOVES.clear()")
     submission = read_files({name: text.encode() for name, text in files.items()}, FILES)
-    course = two_lessons()
+    course = default_course()
     distances, *_ = lab.tables(Grading(course, submission, public_key(course), sandbox))
     assert [figure.value for figure in distances.rows["3x4"]] == ["01#5", "1234", "#3#5", "6"]
 

@@ -6,7 +6,9 @@ from functools import cache
 
 import pytest
 
-from grader.course import EXERCISES, materials, published, two_lessons
+from grader.config import builtin
+from grader.config.courses import default_course
+from grader.course import EXERCISES, published
 from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
 from grader.course.movement import MOVES
@@ -92,7 +94,7 @@ def test_dead_end_is_sound_on_every_tour(board):
 
 @pytest.mark.parametrize("id", EXERCISES)
 def test_stub_example_is_true_and_stub_raises(id):
-    stubs = runpy.run_path(str(materials.STUBS / EXERCISES[id].file))
+    stubs = runpy.run_path(str(builtin.STUBS / EXERCISES[id].file))
     names = {**stubs, **{name: getattr(reference, name) for name in EXERCISES}}
     example = doctest.DocTestParser().get_doctest(stubs[id].__doc__, names, id, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
@@ -103,7 +105,7 @@ def test_stub_example_is_true_and_stub_raises(id):
 
 
 def test_public_key_has_the_solutions_answers():
-    for id, cases in public_key(two_lessons()).items():
+    for id, cases in public_key(default_course()).items():
         for case in cases:
             fresh = EXERCISES[id].case(case.arguments, most_steps=200_000)
             assert (fresh.answer, fresh.steps, fresh.budget) == (
@@ -116,35 +118,35 @@ def test_public_key_has_the_solutions_answers():
 def test_public_key_is_up_to_date_with_the_course():
     """Drawn cases aside: they vary with Hypothesis's version."""
 
-    for id, cases in public_key(two_lessons()).items():
+    for id, cases in public_key(default_course()).items():
         stored = {case.arguments for case in cases if case.origin == "lesson"}
         assert stored == {*EXERCISES[id].lesson_inputs()}
 
 
 @pytest.fixture(scope="module")
 def private_key_text():
-    return draw_key(two_lessons(), 7)
+    return draw_key(default_course(), 7)
 
 
 def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox, private_key_text):
     text = private_key_text
-    assert text == draw_key(two_lessons(), 7)
+    assert text == draw_key(default_course(), 7)
     key = load_key(text)
     for id, exercise in EXERCISES.items():
         drawn = {case.arguments for case in key[id] if case.origin == "drawn"}
         assert len(drawn) == sum(count for _, count in exercise.draws)
-        scored = (case for case in public_key(two_lessons())[id] if case.origin != "spare")
+        scored = (case for case in public_key(default_course())[id] if case.origin != "spare")
         assert drawn.isdisjoint(case.arguments for case in scored)
-    files = {file.name: file.read_bytes() for file in materials.SOLUTIONS.glob("*.py")}
+    files = {file.name: file.read_bytes() for file in builtin.SOLUTIONS.glob("*.py")}
     assert {exercise.status for exercise in graded(sandbox, files, key=key).exercises} == {"passed"}
-    assert draw_key(two_lessons(), 8, earlier=text) == text
+    assert draw_key(default_course(), 8, earlier=text) == text
 
 
 def test_looking_up_the_whole_public_key_earns_nothing_under_a_private_seed(
     sandbox, private_key_text
 ):
     table = {
-        case.arguments: (case.answer, case.steps[0]) for case in public_key(two_lessons())["bfs"]
+        case.arguments: (case.answer, case.steps[0]) for case in public_key(default_course())["bfs"]
     }
     source = f"""
 def bfs(grid, start, target, steps):

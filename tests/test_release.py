@@ -102,12 +102,13 @@ def test_release_holds_no_solution(release):
 GRADE_TABLES = """
 import json, sys
 from concurrent.futures import ThreadPoolExecutor
-from grader.course import FILES, materials
+from grader.config import builtin
+from grader.course import FILES
 from grader.engine.grading import grade
 from grader.engine.key import public_key
 from grader.intake.submission import read_files
 from grader.sandbox.launch import Sandbox
-assert not materials.SOLUTIONS.exists()
+assert not builtin.SOLUTIONS.exists()
 def verdicts(asked):
     files, ids = asked
     submission = read_files({name: text.encode() for name, text in files.items()}, FILES)

@@ -16,7 +16,7 @@ from tests.grading import check_troubled, graded, grading_of
 from tests.tables import CORRECT, TROUBLED, WRONG
 
 # These choose and draw the input that is shown, after the score and the cause are settled.
-MAY_ASK_THE_REFERENCE = {"grader.engine.shrink", "grader.engine.recording"}
+MAY_ASK_THE_REFERENCE = {"grader.engine.case_generation", "grader.engine.recording"}
 
 A_FIFTH_QUICK = [
     pytest.param(entry, marks=[pytest.mark.slow] if number % 5 else [])

@@ -10,7 +10,7 @@ import pytest
 
 from grader.classroom import sandboxes
 from grader.classroom.job import grade_files
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import public_key
 from grader.errors import UserError
 from grader.feedback.text import message
@@ -174,7 +174,7 @@ def test_what_it_lacks_is_the_graders_limit(wasm, source):
 
 
 def test_a_class_run_gives_no_total_for_what_it_lacks(wasm):
-    course = two_lessons()
+    course = default_course()
     source = b"import ctypes\ndef waves(grid, start):\n    return ctypes.c_int(1)"
     outcome = grade_files(course, {"maze.py": source}, public_key(course), wasm)
     assert outcome.result is None

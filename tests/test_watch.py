@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from grader.cli.watched_work import Watched
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from tests.conftest import write_files
 from tests.grading import edited
 from tests.tables import SOLUTIONS
@@ -20,7 +20,7 @@ def test_a_save_cancels_the_running_check_and_the_edited_exercise_is_followed(tm
         return watched.standing.current.id, watched.standing.current.status
 
     write_files(tmp_path, {"maze.py": "def neighbours(cell, grid):\n    while True: pass"})
-    watched = Watched(two_lessons(), tmp_path, ["neighbours", "waves", "bfs"], sandbox)
+    watched = Watched(default_course(), tmp_path, ["neighbours", "waves", "bfs"], sandbox)
     assert watched.advanced() and watched.standing.current is None
     hanging = watched._check
     write_files(tmp_path, SOLUTIONS)

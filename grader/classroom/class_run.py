@@ -13,7 +13,6 @@ from grader.classroom import exports, sandboxes
 from grader.classroom.grades import Account, StudentGrade, account_of, make_grade
 from grader.classroom.job import JobResult, JobSettings
 from grader.classroom.outputs import digest, student_names
-from grader.classroom.policy import Policy
 from grader.classroom.roster import Person, Roster, Work
 from grader.classroom.sandboxes import Building, SandboxKind
 from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
@@ -22,13 +21,13 @@ from grader.classroom.store import Entry, KeptFile, Store, open_store, write_las
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
-from grader.errors import UserError
-from grader.extras import require_extra
+from grader.errors import UserError, require_extra
 from grader.intake.files import Files, some
 from grader.lms.handins import Handin
 from grader.lms.returns import ReturnZip
 from grader.model.answers import counted
 from grader.spec.course import Course
+from grader.spec.settings import Policy
 
 Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
 
@@ -221,7 +220,7 @@ def grade_class(
         for ticket, outcome in outcomes(pool, run.jobs(sandbox), settings):
             run.finish(ticket, outcome)
         rows = [run.rows[person.handin.student] for person in people]
-        write_last_run(store.folder, store.manifest["seed"], course.recipe, run.entries)
+        write_last_run(store.folder, store.manifest["seed"], course.settings, run.entries)
         exports.write_grades(store, rows, course)
         uploads = [
             exports.write_upload(store, sheet, _rows_for(sheet, people, rows), course)

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.classroom.job import JobResult
-from grader.classroom.policy import Adjustment, Policy
 from grader.feedback import proof
 from grader.feedback.pages import points
 from grader.lms.handins import Handin
 from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
+from grader.spec.settings import Adjustment, Policy
 
 
 @dataclass(frozen=True)

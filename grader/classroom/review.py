@@ -6,12 +6,12 @@ from pathlib import Path
 
 from grader.classroom.grades import Account
 from grader.classroom.outputs import digest, folded
-from grader.classroom.policy import Adjustment, guess
 from grader.classroom.sources import name_key
 from grader.classroom.store import Entry
 from grader.errors import UserError
 from grader.intake.collect import read_handin
 from grader.intake.files import Files, Unreadable, disk_folder, readable_name, some
+from grader.spec.settings import Adjustment, guess
 from grader.storage import unlimited
 
 

@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from grader.classroom.outputs import folded
-from grader.classroom.policy import Policy, guess
 from grader.classroom.sources import Sheet, WorkSource, name_key, with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
 from grader.intake.submission import Wanted, stem_of
 from grader.lms import folders
 from grader.lms.handins import Address, Download, Handin
+from grader.spec.settings import Policy, guess
 
 
 def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:

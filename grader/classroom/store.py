@@ -6,7 +6,6 @@ import math
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
+from grader.spec.settings import Settings
 from grader.storage import remove_leftovers, unlimited, write_atomically
 
 _LAST_RUN = "private/run.json"
@@ -50,12 +50,12 @@ class Entry(msgspec.Struct):
 class LastRun(msgspec.Struct):
     format: int
     seed: int
-    recipe: dict[str, Any]  # of the course: its points and own exercises
+    recipe: dict[str, Any]  # the course's `Settings`
     entries: list[Entry]
 
 
-def write_last_run(folder: Path, seed: int, recipe: object, entries: Sequence[Entry]) -> None:
-    plain = msgspec.to_builtins(recipe) if is_dataclass(recipe) else {}  # or the kit's own course
+def write_last_run(folder: Path, seed: int, settings: Settings, entries: Sequence[Entry]) -> None:
+    plain = msgspec.to_builtins(settings)
     record = msgspec.to_builtins(LastRun(FORMAT, seed, plain, [*entries]))
     write_atomically(folder / _LAST_RUN, json.dumps(record).encode(), private=True)
 
@@ -173,7 +173,7 @@ class ResultsReader:
         """The stored outcome, unless it is damaged, or of other work than the fingerprint's."""
         try:
             # Python's own JSON, because what a student printed may not be valid Unicode.
-            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_tuples)
+            stored = json.loads(self._path_for(student).read_bytes())
             record = msgspec.convert(stored, _StoredResult)
         except FileNotFoundError:
             return None
@@ -293,12 +293,3 @@ class Store(ResultsReader):
             ours += [self.folder / "grades.csv", self.folder / "report.html"]
             ours += self.folder.glob("upload-*")
         return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    """A case's arguments have no declared types to be converted to."""
-
-    def frozen(value: Any) -> Any:
-        return tuple(map(frozen, value)) if isinstance(value, list) else value
-
-    return fields | {"arguments": frozen(fields["arguments"])} if "arguments" in fields else fields

@@ -13,6 +13,7 @@ from grader.feedback.pages import points
 from grader.feedback.status import status_word
 from grader.model.answers import counted
 from grader.spec.course import Course
+from grader.spec.general_mistakes import with_general
 
 _BANDS = 10
 _MOST_NAMED = 4  # exercises in a student's row
@@ -142,7 +143,9 @@ def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]
                 name = mark.mistake or (f"mended by an edit ({mark.edit})" if mark.edit else "")
                 made.setdefault((id, name), []).append(row)
     explanations = {
-        (id, m.name): m.explanation for id, e in course.exercises.items() for m in e.all_mistakes
+        (id, m.name): m.explanation
+        for id, e in course.exercises.items()
+        for m in with_general(e.mistakes)
     }
     found = [CommonMistake(*key, explanations.get(key, ""), who) for key, who in made.items()]
     return sorted(found, key=lambda m: (-len(m.rows), course.exercises[m.exercise].number, m.name))

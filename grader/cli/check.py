@@ -6,7 +6,7 @@ from grader.cli.console import warn
 from grader.cli.naming import work_and_exercises
 from grader.cli.telling import tell
 from grader.config import lying_in
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.checking import graded, proven
 from grader.feedback.commands import Commands
 from grader.feedback.data import as_data
@@ -27,9 +27,9 @@ def run(
     path, only = work_and_exercises(course, path, only)
     commands = Commands(path, seed, config)
     theirs = lying_in(path)
-    if theirs and course is two_lessons():
+    if theirs and course is default_course():
         warn(f"gridwalk: {theirs} is not obeyed from here. Add --config, or go to its folder.")
-    if reveal and not course.reveal_edits:
+    if reveal and not course.settings.reveal_edits:
         warn("gridwalk: --reveal is turned off in this course (`reveal_edits` in its config).")
         reveal = False
     grading, result = graded(course, path, sandbox, only, seed)

@@ -9,10 +9,10 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from grader.cli.console import say, show
-from grader.engine.attempt import Attempt
 from grader.engine.checking import grading_of
 from grader.engine.debugging import cases_to_debug, real_paths
 from grader.engine.explain import TRACE_SIZE
+from grader.engine.harness import Harness
 from grader.feedback.one_run import call_lines, introduction, outcome
 from grader.feedback.text import Line
 from grader.model.trial import Case
@@ -29,20 +29,20 @@ def run(course: Course, id: str, path: Path, seed: int | None) -> int:
     # An editor's debugger would follow into the sandbox's processes, which cannot answer it.
     unfollowed = getattr(sys.modules.get("pydevd"), "skip_subprocess_arg_patch", nullcontext)
     with unfollowed(), Sandbox() as sandbox:
-        graded = grading_of(course, path, sandbox, seed).outcome(exercise.id)
-        result, tried = graded.result, graded.tried or graded.unfinished
-        if tried is None:
+        grading = grading_of(course, path, sandbox, seed)
+        result, run = grading.verdict(exercise.id), grading.test_run(exercise.id)
+        if run is None:
             say(f"There is nothing to run yet. {result.summary}")
             return 1
-        attempt = graded.attempt or tried.attempt
-        cases = cases_to_debug(attempt, tried.trials, result.details.arguments)
-    fails = not all(trial.passed for trial in tried.trials)
+        harness = run.harness.afresh()
+        cases = cases_to_debug(harness, run.trials, result.details.arguments)
+    fails = not all(trial.passed for trial in run.trials)
     show(introduction(result, fails, len(cases)))
-    ran = _run(attempt, cases, path)
+    ran = _run(harness, cases, path)
     trial = exercise.judge(cases[-1], ran.seen)
     if ran.error:
         show(_traceback(ran.error))
-    show(outcome(attempt, trial, fails))
+    show(outcome(harness, trial, fails))
     at_a_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not by_an_editor
     crashed = trial.ended_by("crash", "recursion")
     if crashed and at_a_terminal and ran.error and ran.error.__traceback__:
@@ -51,12 +51,12 @@ def run(course: Course, id: str, path: Path, seed: int | None) -> int:
     return 0 if trial.passed and not fails else 1
 
 
-def _run(attempt: Attempt, cases: list[Case], path: Path) -> CallResult:
-    program = attempt.program
-    job = attempt.job(cases, TRACE_SIZE)
+def _run(harness: Harness, cases: list[Case], path: Path) -> CallResult:
+    program = harness.program
+    job = harness.job(cases, TRACE_SIZE)
     with closing(Foreground(job, program.texts, real_paths(program, path)).run()) as runs:
         for case in cases:
-            show([Line(), *call_lines(attempt.exercise, case), Line()])
+            show([Line(), *call_lines(harness.exercise, case), Line()])
             ran = next(runs)
             if isinstance(ran.error, Stopped | BdbQuit):
                 break

@@ -10,8 +10,7 @@ from grader.classroom.sandboxes import SandboxKind, has_wasm
 from grader.cli.console import show
 from grader.cli.grade import outcome_lines, with_progress
 from grader.cli.shipping import work_files
-from grader.config import load
-from grader.course import materials
+from grader.config import builtin, load
 from grader.engine.checking import check
 from grader.errors import GraderError
 from grader.feedback.text import Line, headline_lines
@@ -49,7 +48,7 @@ def run(out: Path, sandbox: SandboxKind | None) -> int:
         )
         finished = with_progress(config, request)
     with Sandbox() as native:
-        solved = check(config.course, materials.SOLUTIONS, native)
+        solved = check(config.course, builtin.SOLUTIONS, native)
     show([*headline_lines(solved, "the solutions"), Line()])
     show(outcome_lines(request, finished))
     return 0

@@ -92,7 +92,7 @@ class _Run:
             return
         grading = Grading(self._course, submission, load_key(key.read_text("utf-8")), sandbox)
         for id in self._exercises:
-            self._exercises[id] = scored = grading.outcome(id).result
+            self._exercises[id] = scored = grading.verdict(id)
             if scored.status == "error":  # Gradescope then shows a failure, not a 0
                 sys.exit(f"gridwalk: the grader failed on {id}: {scored.summary}")
         result = grading.unweighed(self._exercises)
@@ -141,7 +141,7 @@ def _test(exercise: ExerciseResult, course: Course) -> dict[str, Any]:
     }
     if exercise.bonus:
         test["name"] = f"{exercise.id} (bonus: {exercise.score:g} of {exercise.max_score:g})"
-        test["score"] = exercise.score if course.add_bonus else 0
+        test["score"] = exercise.score if course.settings.add_bonus else 0
         test["max_score"] = 0
     return test
 

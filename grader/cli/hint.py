@@ -26,7 +26,7 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
             return 0
         id = unfinished.id
     id = course.exercise_named(id).id
-    mend = _mend(course, id, path, seed, sandbox) if course.reveal_edits else None
+    mend = _mend(course, id, path, seed, sandbox) if course.settings.reveal_edits else None
     folder = path.parent if path.is_file() else work_folder(path, course.files)
     show(next_hint(course, id, folder, mend))
     return 0
@@ -34,7 +34,7 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
 
 def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Iterator[Line]:
     """Those seen so far, and one more."""
-    hints, mend = course.exercises[id].hints, mend if course.reveal_edits else None
+    hints, mend = course.exercises[id].hints, mend if course.settings.reveal_edits else None
     count = len(hints) + (1 if mend else 0)
     if not count:
         yield Line(f"{id} has no hints.")

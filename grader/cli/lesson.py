@@ -8,8 +8,7 @@ from pathlib import Path
 from grader.cli.console import say, show
 from grader.engine.checking import grading_of
 from grader.engine.lab import tables
-from grader.errors import UserError
-from grader.extras import require_extra
+from grader.errors import UserError, require_extra
 from grader.feedback.tables import table_lines
 from grader.feedback.text import note_lines
 from grader.sandbox.launch import Sandbox
@@ -34,9 +33,9 @@ def run(
         return _print_tables(course, Path(what), plot, sandbox)
     if plot:
         raise UserError("--plot draws the tables, so name no lesson: gridwalk lesson --plot FILE")
-    text = course.lessons.get(f"lesson-{number}.md")
+    text = course.lesson_texts.get(f"lesson-{number}.md")
     if text is None:
-        known = ", ".join(str(n) for n in range(1, len(course.lessons) + 1))
+        known = ", ".join(str(n) for n in range(1, len(course.lesson_texts) + 1))
         raise UserError(
             f"There is no lesson {number}. The lessons are {known}. "
             "For the lesson of an exercise, give the exercise's name."
@@ -53,8 +52,8 @@ def _lesson_number(course: Course, what: str) -> int | None:
     if numbered := re.fullmatch(r"(?:lesson[- _]?)?(\d{1,6})", what, re.I):
         return int(numbered[1])
     path = Path(what)
-    if path.name in course.lessons:
-        return [*course.lessons].index(path.name) + 1
+    if path.name in course.lesson_texts:
+        return [*course.lesson_texts].index(path.name) + 1
     if what in course.exercises:
         return course.exercises[what].lesson
     if what.isidentifier() and not path.exists():
@@ -102,6 +101,9 @@ def _print_tables(course: Course, path: Path, plot: Path | None, sandbox: Sandbo
     show(line for table in computed for line in table_lines(table))
     show(note_lines(grading.result()))
     if plot:
-        write_atomically(plot, course.plot(computed, plot.suffix.lower()[1:]))
+        draw = next((lesson.plot for lesson in course.lessons if lesson.plot), None)
+        if draw is None:
+            raise UserError("No lesson of this course has a plot.")
+        write_atomically(plot, draw(computed, plot.suffix.lower()[1:]))
         say(f"Wrote {plot}.")
     return 0

@@ -1,15 +1,15 @@
 from pathlib import Path
 
-from grader.classroom.policy import Policy
 from grader.cli.console import say, show
 from grader.config import load
-from grader.course import two_lessons
-from grader.extras import require_extra
+from grader.config.courses import default_course
+from grader.errors import require_extra
 from grader.feedback.text import Line
+from grader.spec.settings import Policy
 
 
 def run(course: Path, config: Path | None) -> int:
-    two_lessons().require_reference("The instructor's notebook")
+    default_course().require_reference("The instructor's notebook")
     require_extra("nbgrader", "nbgrader", "gridwalk notebook")
     from grader.notebook.cells import ASSIGNMENT
     from grader.notebook.course import install

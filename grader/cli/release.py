@@ -4,8 +4,7 @@ from grader.classroom.gradescope_zip import build_autograder
 from grader.classroom.release import build_release
 from grader.cli import shipping
 from grader.cli.console import say
-from grader.config import Config, load
-from grader.course import materials
+from grader.config import Config, builtin, load
 from grader.errors import UserError
 
 
@@ -23,7 +22,7 @@ def run(folder: Path | None, gradescope: bool, config: Path | None) -> int:
 def _handout(folder: Path, config: Config, configured: bool) -> None:
     course = config.course
     shipping.refuse_filled_stubs()
-    kit = shipping.handout_kit(course) | {"docs/students.md": materials.GUIDE.read_bytes()}
+    kit = shipping.handout_kit(course) | {"docs/students.md": builtin.GUIDE.read_bytes()}
     build_release(folder, course, shipping.work_files(course), kit)
     say(f"Wrote {folder}: stubs, lessons, the student guide and a self-check, and no solution.")
     if configured:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import msgspec
-
 from grader.classroom import review, sandboxes
 from grader.classroom.job import grade_files
 from grader.classroom.roster import overlay
@@ -12,7 +10,7 @@ from grader.classroom.sandboxes import SandboxKind
 from grader.classroom.store import Entry, LastRun, ResultsReader, read_last_run
 from grader.cli.console import building, show, warn
 from grader.config import load
-from grader.config.recipe import Recipe
+from grader.config.courses import build
 from grader.engine.answer_key import load_key
 from grader.errors import UserError
 from grader.feedback import text
@@ -21,6 +19,7 @@ from grader.feedback.text import Line, wrapped
 from grader.intake.files import Files, some
 from grader.model.result import Result
 from grader.spec.course import Course
+from grader.spec.settings import Settings
 
 
 def run(
@@ -67,8 +66,8 @@ def _course(record: LastRun | None, config: Path | None, folder: Path) -> Course
     if config:
         warn(f"gridwalk: {config} is not read: {folder} holds the config of its last run.")
     try:
-        return msgspec.convert(record.recipe, Recipe)()
-    except msgspec.ValidationError:
+        return build(Settings.from_data(record.recipe))
+    except (TypeError, ValueError):
         raise UserError(f"The config in {folder} is damaged. Run `gridwalk grade` again.") from None
 
 

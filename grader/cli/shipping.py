@@ -3,7 +3,8 @@
 import ast
 
 from grader import config
-from grader.course import materials, two_lessons
+from grader.config import builtin
+from grader.config.courses import default_course
 from grader.errors import UserError
 from grader.feedback.lesson import answers_last
 from grader.intake.module import is_stub
@@ -17,34 +18,34 @@ _FOR_INSTRUCTORS = ("grader/course/making/",)
 
 def work_files(course: Course) -> dict[str, bytes]:
     """What a student starts from."""
-    lessons = {name: answers_last(text) for name, text in course.lessons.items()}
+    lessons = {name: answers_last(text) for name, text in course.lesson_texts.items()}
     texts = {**lessons, **course.stubs}
     files = {name: text.encode() for name, text in texts.items()}
-    files["test_exercises.py"] = (materials.STUBS / "test_exercises.py").read_bytes()
+    files["test_exercises.py"] = (builtin.STUBS / "test_exercises.py").read_bytes()
     return files | _public_config(course)
 
 
 def handout_kit(course: Course) -> dict[str, bytes]:
     """The package without solutions. It obeys the config wherever it is installed."""
-    home = config.INSTALLED.parent.relative_to(materials.PACKAGE.parent).as_posix()
+    home = config.INSTALLED.parent.relative_to(builtin.PACKAGE.parent).as_posix()
     files = {
         name: data for name, data in _package().items() if not name.startswith(_FOR_INSTRUCTORS)
     }
-    files["grader/_docs/students.md"] = materials.GUIDE.read_bytes()
+    files["grader/_docs/students.md"] = builtin.GUIDE.read_bytes()
     return files | {f"{home}/{name}": data for name, data in _public_config(course).items()}
 
 
 def gradescope_kit(course: Course) -> dict[str, bytes]:
-    ours = two_lessons().solutions
+    ours = default_course().solutions
     solutions = {f"grader/_solutions/{name}": text.encode() for name, text in ours.items()}
     return _package() | solutions | config.private_files(course, "config.toml")
 
 
 def refuse_filled_stubs() -> None:
     """In a checkout, it is easy to try an exercise in the very file that is handed out."""
-    course = two_lessons()
+    course = default_course()
     for file, text in course.stubs.items():
-        path = materials.STUBS / file
+        path = builtin.STUBS / file
         try:
             functions = [n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef)]
         except SyntaxError as error:
@@ -61,13 +62,15 @@ def refuse_filled_stubs() -> None:
 
 
 def _public_config(course: Course) -> dict[str, bytes]:
-    return {} if course is two_lessons() else config.public_files(course)
+    return {} if course is default_course() else config.public_files(course)
 
 
 def _package() -> dict[str, bytes]:
-    files = {f"grader/_exercises/{path.name}": path.read_bytes() for path in materials.handouts()}
-    for path in sorted(materials.PACKAGE.rglob("*")):
-        parts = path.relative_to(materials.PACKAGE).parts
+    files = {
+        f"grader/_exercises/{path.name}": path.read_bytes() for path in builtin.STUBS.glob("*.*")
+    }
+    for path in sorted(builtin.PACKAGE.rglob("*")):
+        parts = path.relative_to(builtin.PACKAGE).parts
         skipped = any(part in _NEVER_COPIED or part.startswith(".") for part in parts)
         if path.is_file() and not skipped and path.name != _QUOTES_THE_SOLUTIONS:
             files["/".join(("grader", *parts))] = path.read_bytes()

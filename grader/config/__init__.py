@@ -6,9 +6,9 @@ The modules that read and write it are imported late, so that a check with no co
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.policy import Policy
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.spec.course import Course
+from grader.spec.settings import Policy
 
 NAME = "gridwalk.toml"
 INSTALLED = Path(__file__).with_name("handout") / NAME  # only a handout's package has one
@@ -25,13 +25,13 @@ def load(path: Path | None) -> Config:
     This runs the code of the exercises that the config names.
     """
     if path is None and not INSTALLED.is_file():
-        return Config(two_lessons(), Policy())
+        return Config(default_course(), Policy())
     from grader.config import reading, trust
 
-    recipe, policy = reading.read(path or INSTALLED)
-    config = Config(reading.course_of(recipe, path or INSTALLED), policy)
+    settings, policy = reading.read(path or INSTALLED)
+    config = Config(reading.course_of(settings, path or INSTALLED), policy)
     if path:
-        trust.remember(recipe)
+        trust.remember(settings)
     return config
 
 
@@ -44,10 +44,10 @@ def load_found(path: Path) -> Config:
     """A config that nobody named. It may be a student's, so only code that is known may run."""
     from grader.config import reading, trust
 
-    recipe, policy = reading.read(path)
-    installed = reading.read(INSTALLED)[0].own if INSTALLED.is_file() else ()
-    trust.require_known(recipe, installed, path)
-    return Config(reading.course_of(recipe, path), policy)
+    settings, policy = reading.read(path)
+    installed = reading.read(INSTALLED)[0].folders if INSTALLED.is_file() else ()
+    trust.require_known(settings, installed, path)
+    return Config(reading.course_of(settings, path), policy)
 
 
 def public_files(course: Course) -> dict[str, bytes]:

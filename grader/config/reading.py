@@ -4,24 +4,65 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
-from datetime import datetime, timedelta
+from dataclasses import fields
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 
-from grader.classroom.policy import Adjustment, Policy, guess
-from grader.config.dates import deadline
-from grader.config.own import Own, read_folder
-from grader.config.recipe import Recipe
-from grader.config.writing import FORMAT
+from grader.config.courses import build
+from grader.config.folders import read_folder, unpack
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.spec.course import Course
+from grader.spec.settings import Adjustment, LessonFolder, Policy, Settings, guess
 
-_COURSE_KEYS = ("format", "points", "leave_out", "add_bonus", "reveal_edits", "exercises")
-_KEYS = (*_COURSE_KEYS, "due", "late", "extensions", "adjustments")
+_END_OF_DAY = time(23, 59, 59)
+# The parts are cut here because `fromisoformat` takes the sign of a zone for the start of a time.
+_MOMENT = re.compile(
+    r"(?P<date>\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d))(?:(?:[Tt_]|,? +)(?P<time>\d[\d:.]*))? *(?P<zone>.*)"
+)
+
+
+def deadline(value: object) -> datetime | None:
+    """A date alone is the end of that day, in its zone if it has one."""
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, _END_OF_DAY)
+    found = _MOMENT.fullmatch(value.strip()) if isinstance(value, str) else None
+    if found is None:
+        return None
+    try:
+        clock = re.sub(r"\A(?=\d:)", "0", found["time"] or _END_OF_DAY.isoformat())
+        day = date.fromisoformat(found["date"])
+        return datetime.combine(day, time.fromisoformat(clock), _zone(found["zone"]))
+    except (ValueError, KeyError, OSError):
+        return None
+
+
+def _zone(name: str) -> tzinfo | None:
+    if not name:
+        return None
+    if name.upper() in ("Z", "UTC", "GMT"):
+        return UTC
+    if offset := re.fullmatch(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?", name):
+        return time.fromisoformat(f"00:00{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}").tzinfo
+    if "/" not in name:  # CST, IST and their like each mean several zones
+        raise ValueError(name)
+    return ZoneInfo(name)
+
+
+FORMAT = 1
+_SETTINGS = {field.name: field.type for field in fields(Settings)}
+_KEYS = ("format", *_SETTINGS, "late", "extensions", "adjustments")
+_WANTED: dict[object, str] = {
+    bool: "true or false",
+    str: "text in quotes",
+    list[str]: 'a list of texts in quotes, such as ["this", "that"]',
+}
 _LATE_KEYS = ("percent_per_day", "max_percent", "grace_minutes")
 _BY_HAND_KEYS = ("points", "grade", "days_late", "reason", "private_reason")
 _QUOTES = "Text needs quotes, as does an id with @ or a space, and a date with a zone but no time."
@@ -29,8 +70,8 @@ _QUOTES = "Text needs quotes, as does an id with @ or a space, and a date with a
 Table = Mapping[str, Any]
 
 
-def read(path: Path) -> tuple[Recipe, Policy]:
-    """Runs nothing: own exercises are only read."""
+def read(path: Path) -> tuple[Settings, Policy]:
+    """Read a config. This runs nothing: own lessons are only read."""
     with _naming(path):
         try:
             text = decode(path.read_bytes())
@@ -39,17 +80,22 @@ def read(path: Path) -> tuple[Recipe, Policy]:
             raise UserError(f"this is not TOML: {error}. {_QUOTES}") from None
         if config.get("format", FORMAT) != FORMAT:
             raise _bad("format", config["format"], f"{FORMAT} for this version of gridwalk")
-        return _recipe(config, path.parent), _policy(config, text)
+        return _settings(config, path.parent), _policy(config, text)
 
 
-def course_of(recipe: Recipe, path: Path) -> Course:
-    """Runs the own exercises' modules, since only they tell which ids there are."""
-    course = recipe()
+def course_of(settings: Settings, path: Path) -> Course:
+    """Build the course, and check the keys that name its exercises. This runs own lessons' code."""
     with _naming(path):
-        _table("points", dict(recipe.points), course.exercises)
-        _table("leave_out", dict.fromkeys(recipe.leave_out), course.exercises)
+        if not settings.lessons and not settings.exercises:
+            raise UserError("`lessons` is empty and there are no `exercises`, so nothing is left.")
+    course = build(settings)
+    with _naming(path):
+        _table("points", settings.points, course.exercises)
+        _table("leave_out", dict.fromkeys(settings.leave_out), course.exercises)
         if not course.maximum:
             raise UserError("`points` and `leave_out` leave no points to earn.")
+        if not course.solutions and any(not own.cases for own in settings.folders):
+            course.require_reference("An own lesson")
     return course
 
 
@@ -61,36 +107,39 @@ def _naming(path: Path) -> Iterator[None]:
         raise UserError(f"{path}: {error}") from None
 
 
-def _recipe(config: Table, folder: Path) -> Recipe:
-    def names(key: str, example: str) -> tuple[str, ...]:
-        wanted = f'a list such as ["{example}"]'
-        return tuple(_as(list[str], key, config.get(key, []), wanted))
+def _settings(config: Table, folder: Path) -> Settings:
+    def setting(key: str, value: Any) -> Any:
+        kind = _SETTINGS[key]
+        if key == "due":
+            return _moment(key, value).isoformat()
+        if key == "lessons":
+            wanted = 'a list of numbers and folders, such as [1, "sorting"]'
+            return [_lesson(folder, each) for each in _as(list[int | str], key, value, wanted)]
+        if key == "exercises":
+            names = _as(list[str], key, value, _WANTED[list[str]])
+            return [_lesson_folder(key, folder / name) for name in names]
+        if kind == dict[str, float]:
+            return {id: _number(f"{key}.{id}", n) for id, n in _table(key, value).items()}
+        return _as(kind, key, value, _WANTED[kind])
 
-    points = _table("points", config.get("points", {}))
-    return Recipe(
-        tuple((id, _number(f"points.{id}", worth)) for id, worth in points.items()),
-        names("leave_out", "waves"),
-        _as(bool, "add_bonus", config.get("add_bonus", False), "true or false"),
-        tuple(_own(folder / name) for name in names("exercises", "wire")),
-        _as(bool, "reveal_edits", config.get("reveal_edits", True), "true or false"),
-    )
+    return Settings(**{key: setting(key, config[key]) for key in _SETTINGS if key in config})
 
 
-def _own(path: Path) -> Own:
-    """From its folder, or from the file that a handout packs it in."""
+def _lesson(folder: Path, name: int | str) -> int | LessonFolder:
+    if isinstance(name, int) or (name.isdecimal() and not (folder / name).is_dir()):
+        return int(name)
+    return _lesson_folder("lessons", folder / name)
+
+
+def _lesson_folder(key: str, path: Path) -> LessonFolder:
+    """Read a lesson from its folder, or from the file that a handout packs it in."""
     if path.is_dir():
         return read_folder(path)
     if path.suffix != ".json" or not path.is_file():
         raise UserError(
-            f"`exercises` names {path}, which is not a folder. Paths start from the config's own."
+            f"`{key}` names {path}, which is not a folder. Paths start from the config's own."
         )
-    try:
-        packed = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-        if packed.get("format") != FORMAT:
-            raise UserError(f"{path} is not an exercise that this version of gridwalk packed.")
-        return replace(msgspec.convert(packed, Own), folder=str(path))
-    except (msgspec.MsgspecError, UnicodeError) as error:
-        raise UserError(f"{path} is damaged ({error}). Get the handout again.") from None
+    return unpack(path)
 
 
 def _policy(config: Table, text: str) -> Policy:

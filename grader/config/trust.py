@@ -8,21 +8,20 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from grader.config.own import Own
-from grader.config.recipe import Recipe
 from grader.errors import UserError
+from grader.spec.settings import LessonFolder, Settings
 from grader.storage import write_atomically
 
 
-def remember(recipe: Recipe) -> None:
-    for own in recipe.own:
+def remember(settings: Settings) -> None:
+    for own in settings.folders:
         for form in (own, replace(own, solution="")):  # as it is, and as it is handed out
             with suppress(OSError):
                 write_atomically(_marker(form), b"")
 
 
-def require_known(recipe: Recipe, installed: Collection[Own], path: Path) -> None:
-    for own in recipe.own:
+def require_known(settings: Settings, installed: Collection[LessonFolder], path: Path) -> None:
+    for own in settings.folders:
         if own not in installed and not _marker(own).exists():
             raise UserError(
                 f"{path} names an exercise of its own ({own.folder}), whose code would run outside "
@@ -32,7 +31,7 @@ def require_known(recipe: Recipe, installed: Collection[Own], path: Path) -> Non
             )
 
 
-def _marker(own: Own) -> Path:
+def _marker(own: LessonFolder) -> Path:
     from platformdirs import user_cache_path
 
     code = json.dumps([own.module, own.driver, own.solution]).encode()

@@ -1,57 +1,56 @@
-"""A course's config, written afresh from the course, so that nothing else in the file can ship."""
+"""Write a course's config afresh from its settings, so that nothing else in the file can ship."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from grader.config.recipe import Recipe
+from grader.config.folders import pack
+from grader.config.reading import FORMAT
 from grader.engine.answer_key import dump_key, public_key
 from grader.engine.recording import record
 from grader.spec.course import Course
+from grader.spec.lesson import Lesson
+from grader.spec.settings import LessonFolder, Settings
 
-FORMAT = 1  # of the config, and of a packed exercise
 
+def shipped_settings(course: Course, with_solutions: bool) -> Settings:
+    """Return settings whose own lessons bring their public cases, and name no real folder."""
+    lessons = iter(lesson for lesson in course.lessons if lesson.source)
 
-def shipped_recipe(course: Course, with_solutions: bool) -> Recipe:
-    """Its own exercises bring their public cases, and name no folder of the instructor's."""
-    recipe = course.recipe if isinstance(course.recipe, Recipe) else Recipe()
-    shipped = (
-        replace(
-            own,
-            cases=_cases(course, id),
-            solution=own.solution if with_solutions else "",
-            folder=id,
-        )
-        # Own exercises come last in a course.
-        for own, id in zip(recipe.own[::-1], [*course.exercises][::-1], strict=False)
+    def shipped(own: LessonFolder) -> LessonFolder:
+        lesson = next(lessons)
+        own = replace(own, cases=_cases(course, lesson), folder=lesson.exercises[0].id)
+        questions = "".join(question.without_answer() for question in lesson.questions)
+        return own if with_solutions else replace(own, solution="", questions=questions)
+
+    return replace(
+        course.settings,
+        lessons=[n if isinstance(n, int) else shipped(n) for n in course.settings.lessons],
+        exercises=[shipped(own) for own in course.settings.exercises],
     )
-    return replace(recipe, own=tuple(shipped)[::-1])
 
 
 def files(course: Course, name: str, with_solutions: bool) -> dict[str, bytes]:
-    recipe = shipped_recipe(course, with_solutions)
-    # As JSON, own exercises are never taken for a student's work.
-    packed = {
-        f"gridwalk-{own.folder}.json": json.dumps({"format": FORMAT, **own.texts()}, indent=1)
-        for own in recipe.own
-    }
-    lines = [
-        f"format = {FORMAT}",
-        f"leave_out = {_toml(recipe.leave_out)}",
-        f"add_bonus = {_toml(recipe.add_bonus)}",
-        f"reveal_edits = {_toml(recipe.reveal_edits)}",
-    ]
-    if packed:
-        lines.append(f"exercises = {_toml([*packed])}")
-    lines += ["", "[points]", *(f"{_toml(id)} = {worth}" for id, worth in recipe.points), ""]
-    return {file: text.encode() for file, text in {name: "\n".join(lines), **packed}.items()}
+    """Return the config under this name, and a file for each own lesson that it names."""
+    settings = shipped_settings(course, with_solutions)
+    keys = {"format": FORMAT, **asdict(settings)}
+    keys["lessons"] = [n if isinstance(n, int) else _packed_name(n) for n in settings.lessons]
+    keys["exercises"] = list(map(_packed_name, settings.exercises))
+    lines = (f"{key} = {_toml(value)}\n" for key, value in keys.items() if value != "")
+    return {name: "".join(lines).encode()} | {_packed_name(o): pack(o) for o in settings.folders}
 
 
-def _cases(course: Course, id: str) -> str:
-    """With the right searches on them, for the replay."""
-    cases = public_key(course)[id]
-    searches = {id: record(course.exercises[id], cases)}
-    return json.dumps(json.loads(dump_key({id: cases})) | {"searches": searches})
+def _packed_name(own: LessonFolder) -> str:
+    return f"gridwalk-{own.folder}.json"
+
+
+def _cases(course: Course, lesson: Lesson) -> str:
+    """Return the lesson's public key, with the right searches on it for the replay."""
+    key = {exercise.id: public_key(course)[exercise.id] for exercise in lesson.exercises}
+    searches = {exercise.id: record(exercise, key[exercise.id]) for exercise in lesson.exercises}
+    return json.dumps(json.loads(dump_key(key)) | {"searches": searches})
 
 
 def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(key)} = {_toml(item)}' for key, item in value.items())}}}"
     return json.dumps(value, ensure_ascii=False)

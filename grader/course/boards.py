@@ -1,6 +1,7 @@
 """Boards, positions and tours to try, and what the exercises on one position share."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from random import Random
 from typing import Any
@@ -12,10 +13,10 @@ from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.observation import Observation
 from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.diagnosis import Evidence
+from grader.model.trial import Arguments, Case, Cell, Trial
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, Keep
+from grader.spec.mistakes import Evidence
 
 Tour = tuple[Cell, ...]
 
@@ -73,11 +74,12 @@ class PositionExercise(Exercise):
         kept = [(r, c) for r, c in visited if keep() or (r, c) == square]
         return square, tuple((r, c) for r, c in kept if r < rows and c < columns), (rows, columns)
 
-    def misbehaved(self, seen: Observation) -> bool:
-        return "changed_visited" in seen.facts
+    def judge(self, case: Case, seen: Observation) -> Trial:
+        trial = super().judge(case, seen)
+        return replace(trial, right_answer=False) if "changed_visited" in seen.facts else trial
 
     def after_call(self, trial: Trial) -> list[str]:
-        return ["print(visited)"] if self.misbehaved(trial.seen) else []
+        return ["print(visited)"] if "changed_visited" in trial.seen.facts else []
 
     def read(self, answer: Any) -> tuple[Cell, ...]:
         return answers.cells(answer)
@@ -127,10 +129,9 @@ class PositionExercise(Exercise):
 
     def call(self, trial: Trial) -> list[str]:
         square, visited, board = trial.arguments
-        return [
-            f"visited = {literal(set(visited))}",
-            self.as_list(trial, f"{self.id}({square}, visited, {board})"),
-        ]
+        call = f"{self.id}({square}, visited, {board})"
+        printable = trial.seen.types[0] in ("list", "NoneType")
+        return [f"visited = {literal(set(visited))}", call if printable else f"list({call})"]
 
 
 def _position(rng: Random, board: Board) -> Arguments:

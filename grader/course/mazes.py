@@ -23,8 +23,8 @@ from grader.course.movement import (
 from grader.errors import UserError
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes
 from grader.spec.exercise import Exercise, Keep, ShowRequest, TooCostly
+from grader.spec.mistakes import Evidence, Mistakes
 
 Maze = tuple[Grid, Cell, Cell]
 

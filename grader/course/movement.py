@@ -11,7 +11,7 @@ from itertools import combinations
 
 from grader.course.chart import Chart
 from grader.model.trial import Cell
-from grader.spec.diagnosis import Evidence, Mistakes
+from grader.spec.mistakes import Evidence, Mistakes
 
 Grid = tuple[str, ...]
 Board = tuple[int, int]

@@ -24,7 +24,7 @@ from grader.model.answers import counted
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 _NOWHERE = (-9, -9)
 
@@ -43,7 +43,7 @@ class PathsExercise(MazeExercise):
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         # Room for a search that walks on past the target and counts its rejected moves too.
-        _, unbounded = self.solve((*arguments[:2], _NOWHERE), most_steps)
+        unbounded = self.solve((*arguments[:2], _NOWHERE), most_steps).steps
         return replace(super().case(arguments, most_steps), budget=budget_for(unbounded))
 
     def result_pictures(self, trial: Trial) -> list[Picture]:

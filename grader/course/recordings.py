@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.course.drivers import stand_ins
-from grader.spec.excerpt import excerpt
+from grader.spec.reference import excerpt
 
 FOLDER = Path(__file__).with_name("recorded")
 _LOOKUPS = {
@@ -24,7 +24,3 @@ def stand_in(id: str, file: str) -> str | None:
     recording = json.loads((FOLDER / "edges.json").read_text("utf-8"))[file]
     # Under the helper's name, as an error about its arguments should call it.
     return f"{lookup.replace(name, id)}\nRECORDING = {recording}"
-
-
-def searches() -> str:
-    return (FOLDER / "searches.json").read_text("utf-8")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,45 +13,50 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from grader.errors import GraderError, UserError
-from grader.model.trial import Case
+from grader.errors import GraderError, UserError, authors_place
+from grader.model import limits
+from grader.model.trial import Case, Origin, from_json, to_json
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
 Key = Mapping[str, Sequence[Case]]
 
-FORMAT = 1
+FORMAT = 2  # version 1 held no lists, dicts or sets, and no `drawn_by`
 EXERCISE_AT_FAULT = 64  # how the drawing process exits when an exercise's own code fails
+NOW = "\x1e"  # begins a line in which that process says what it is about to run
 _PACKAGE = Path(__file__).parents[1]
 
 
-def dump_key(key: Key) -> str:
-    """JSON with a case on each line, so that a change reads well as a diff."""
+def dump_key(key: Key, drawn_by: Mapping[str, str] | None = None) -> str:
+    """Return JSON with a case on each line, so that a change reads well as a diff.
+
+    `drawn_by` has a digest of the code that drew each own exercise's inputs.
+    """
 
     def line(case: Case) -> str:
-        fields = [case.origin, case.arguments, case.answer, case.steps, case.budget]
-        return json.dumps(fields, separators=(",", ":"))
+        fields = [case.origin, *to_json((case.arguments, case.answer, case.steps, case.budget))]
+        sent = [] if case.sent == fields[2] else [case.sent]
+        return json.dumps(fields + sent, separators=(",", ":"))
 
     blocks = [f'"{id}": [\n' + ",\n".join(map(line, cases)) + "\n]" for id, cases in key.items()]
-    return f'{{"format": {FORMAT}, "cases": {{\n' + ",\n".join(blocks) + "\n}}\n"
+    head = f'"format": {FORMAT}, "drawn_by": {json.dumps(drawn_by or {})}'
+    return f'{{{head}, "cases": {{\n' + ",\n".join(blocks) + "\n}}\n"
 
 
 def load_key(text: str) -> Key:
-    """Raises ValueError for anything but a key."""
+    """Read a key of any version so far. Raises ValueError for anything else."""
+
+    def case(origin: Origin, *fields: Any) -> Case:
+        arguments, answer, steps, budget = from_json(list(fields[:4]))
+        return Case(arguments, answer, steps, budget, origin, *fields[4:])
+
     try:
         stored = json.loads(text)
-        if stored["format"] != FORMAT:
+        if stored["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"it has format {stored['format']}, from a newer gridwalk")
-        return {
-            id: [Case(*_tuples(fields), origin=origin) for origin, *fields in rows]  # type: ignore[misc]
-            for id, rows in stored["cases"].items()
-        }
+        return {id: [case(*row) for row in rows] for id, rows in stored["cases"].items()}
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"it is not an answer key ({error})") from None
-
-
-def _tuples(values: list[Any]) -> tuple[Any, ...]:
-    return tuple([_tuples(value) if type(value) is list else value for value in values])
 
 
 @lru_cache(4)
@@ -58,13 +64,15 @@ def public_key(course: Course) -> Key:
     key = stored_key(course)
     if not key.keys() >= course.exercises.keys():
         key = _cached(course, None)
-    return {id: key[id] for id in course.exercises}
+    return {id: key.get(id, ()) for id in course.known}
 
 
 def stored_key(course: Course) -> Key:
-    """The public cases that the course brings as data."""
-    keys = map(load_key, course.public_keys.values())
-    return {id: cases for key in keys for id, cases in key.items()}
+    """Return the public cases that the course brings as data."""
+    stored = {id: cases for key in map(load_key, course.stored_cases) for id, cases in key.items()}
+    # An own exercise may have the id of a built-in one whose lesson only lends a helper.
+    to_draw = {e.id for lesson in course.lessons if not lesson.cases for e in lesson.exercises}
+    return {id: stored[id] for id in course.known if id in stored and id not in to_draw}
 
 
 def key_for(course: Course, seed: int | None) -> Key:
@@ -88,7 +96,7 @@ def _cached(course: Course, seed: int | None) -> Key:
 
 
 def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
-    """The key of a seed, or the public one, as text. The inputs that `earlier` drew are kept.
+    """Return the key of a seed, or the public one, as text. Inputs that `earlier` drew are kept.
 
     It is drawn in a process of its own, because Hypothesis's draws depend on which modules
     happen to be loaded, and it leaves files in the current folder.
@@ -98,7 +106,7 @@ def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
     public = "" if seed is None else dump_key(public_key(course))
     program = (
         f"import sys; sys.path.insert(0, {str(_PACKAGE.parent)!r}); import grader; "
-        "del sys.path[0]; from grader.engine.drawing import serve; serve()"
+        "del sys.path[0]; from grader.engine.case_generation import serve; serve()"
     )
     with tempfile.TemporaryDirectory() as scratch:
         drawn = subprocess.run(
@@ -110,17 +118,31 @@ def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
         )
     complaint = drawn.stderr.decode(errors="replace").strip()
     if drawn.returncode == EXERCISE_AT_FAULT:
-        raise UserError(complaint)
+        raise UserError(complaint.rpartition(NOW)[2].partition("\n")[2])
+    if timeout := re.search(r"^Timeout \(", complaint, re.M):
+        raise UserError(_where_stopped(complaint[: timeout.start()], complaint[timeout.end() :]))
     if drawn.returncode:
         raise GraderError(f"drawing the cases failed: {complaint[-500:]}")
     return drawn.stdout.decode().replace("\r\n", "\n")
 
 
+def _where_stopped(log: str, stack: str) -> str:
+    """Put the stack that `faulthandler` printed of a call that hung into words."""
+    frames = re.findall(r'File "(.*)", line (\d+)', stack)
+    place = authors_place((file, int(line)) for file, line in reversed(frames))
+    what, _, given = log.rpartition(NOW)[2].partition("\n")[0].partition("\t")
+    return f"{what} {place}: it was stopped after {limits.SOLUTION_SECONDS} s.{given}"
+
+
 @lru_cache(4)
 def fingerprint(course: Course) -> str:
-    """Changes when anything does that a result can depend on, wherever the kit is installed."""
-    texts = [repr(sys.version_info[:2]), course.digest]  # syntax differs by version
-    for part in ("model", "intake", "sandbox", "spec", "engine", "course"):
+    """Return a digest of all that a result can depend on, wherever the kit is installed.
+
+    Points are not in it, because results are stored unweighed and outlive a change to them.
+    """
+    texts = [repr(sys.version_info[:2]), *course.known]  # syntax differs by version
+    texts += (text for own in course.settings.folders for text in (own.module, own.driver))
+    for part in ("model", "intake", "sandbox", "spec", "engine", "grids", "course"):
         texts += (file.read_text("utf-8") for file in sorted((_PACKAGE / part).rglob("*.py")))
-    texts += (text for _, text in sorted({**course.public_keys, **course.solutions}.items()))
+    texts += (*course.stored_cases, *course.stubs.values(), *course.solutions.values())
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]

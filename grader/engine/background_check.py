@@ -51,7 +51,7 @@ class Check:
         if len(edited) == 1 and edited[0] != id:
             id = edited[0]
             self.tell(self, Standing(texts=texts, turned_to=id))
-        unfinished = (n for n in self.ids if grading.outcome(n).result.status != "passed")
+        unfinished = (n for n in self.ids if grading.verdict(n).status != "passed")
         id = id or next(unfinished, self.ids[-1])
         verdict = grading.result([id])
         standing = Standing(verdict[id], texts=texts)

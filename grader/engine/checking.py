@@ -45,7 +45,7 @@ def graded(
 def proven(grading: Grading, result: Result, only: Collection[str] | None = None) -> Result:
     """With the mends as a student may have them: without the edit, if the course says so."""
     result = searched(grading, result, only, threads())
-    if grading.course.reveal_edits:
+    if grading.course.settings.reveal_edits:
         return result
     return replace(result, exercises=tuple(map(_without_edit, result.exercises)))
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.engine.attempt import Attempt
 from grader.engine.explain import earlier_calls
+from grader.engine.harness import Harness
 from grader.intake.program import Program
 from grader.intake.submission import work_folder
 from grader.model.trial import Arguments, Case, Trial
@@ -12,9 +12,9 @@ from grader.model.trial import Arguments, Case, Trial
 _MOST_STEPS = 200_000
 
 
-def cases_to_debug(attempt: Attempt, trials: Sequence[Trial], shown: Arguments) -> list[Case]:
+def cases_to_debug(harness: Harness, trials: Sequence[Trial], shown: Arguments) -> list[Case]:
     """The case that `check` shows, after any calls that it needs to fail. Or else an example."""
-    exercise = attempt.exercise
+    exercise = harness.exercise
     failing = [trial for trial in trials if not trial.passed]
     if not failing:
         # The very smallest inputs, such as a single cell, show nothing of a search.
@@ -23,7 +23,7 @@ def cases_to_debug(attempt: Attempt, trials: Sequence[Trial], shown: Arguments) 
     trial = next((t for t in failing if t.arguments == shown), None) if shown else failing[0]
     if trial is None:  # it was shrunk, which takes the reference
         return [exercise.case(shown, _MOST_STEPS)]
-    return [each.case for each in (*earlier_calls(attempt, trials, trial), trial)]
+    return [each.case for each in (*earlier_calls(harness, trials, trial), trial)]
 
 
 def real_paths(program: Program, path: Path) -> dict[str, str]:

@@ -1,20 +1,21 @@
 """Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
 
+import json
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.engine.attempt import Attempt
-from grader.engine.example import Finding
 from grader.engine.faults import clues, definition, describe_fault, why_missing
+from grader.engine.harness import Harness
 from grader.engine.noted_replay import SLOW_TO_REPEAT, replay_of
 from grader.model.answers import counted, written
 from grader.model.result import Details
-from grader.model.trial import Case, Trial
-from grader.spec.diagnosis import Evidence
+from grader.model.trial import Case, Trial, to_json
 from grader.spec.exercise import Exercise
+from grader.spec.general_mistakes import with_general
+from grader.spec.mistakes import Evidence, Finding, diagnose
 from grader.spec.python_errors import in_plain_words
 from grader.spec.symptoms import of_steps
 
@@ -30,32 +31,32 @@ class Explanation(NamedTuple):
     details: Details
 
 
-def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
-    exercise = attempt.exercise
+def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
+    exercise = harness.exercise
     failing = sorted((t for t in trials if not t.passed), key=lambda trial: trial.right_answer)
     shown = failing[0]
     traced: list[Trial] = []
     if shown.seen.stuck_at:
-        summary, details = tell(attempt, shown)
+        summary, details = tell(harness, shown)
         return Explanation(summary, None, details)
     if not shown.ended_by(*SLOW_TO_REPEAT):
         others = [t for t in failing[1:] if not t.case.heavy and not t.ended_by(*SLOW_TO_REPEAT)]
         spread = others[:: len(others) // _MOST_TRACED + 1]
-        traced = list(attempt.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
+        traced = list(harness.trials([trial.case for trial in (shown, *spread)], TRACE_SIZE))
     passes_alone = bool(traced) and traced[0].passed
     # The cause comes from stored cases alone, so the student release finds the same one.
     evidence = Evidence(trials, traced, passes_alone)
-    mistake, example = exercise.diagnose(evidence)
+    mistake, example = diagnose(with_general(exercise.mistakes), evidence)
     finding = Finding(mistake, evidence) if mistake and not passes_alone else None
 
     earlier: list[Trial] = []
     if passes_alone:
-        earlier = _history(attempt, trials, shown)
+        earlier = _history(harness, trials, shown)
     else:
         if finding:
             shown = example or finding.example(failing)
-        shown = _to_show(attempt, shown, traced, finding)
-    summary, details = tell(attempt, shown, earlier)
+        shown = _to_show(harness, shown, traced, finding)
+    summary, details = tell(harness, shown, earlier)
     if mistake is None:
         cause = details.cause or _observed(exercise, shown, trials)
         return Explanation(summary, None, replace(details, cause=cause))
@@ -63,7 +64,7 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
     notes = details.notes
     if finding and not shown.right_answer and not shown.fault and finding.is_about_steps(shown):
         notes += (f"It also takes {_steps_taken(exercise, shown)}",)
-    is_specific = shown.fault and any(why_missing(shown.seen, attempt.program, exercise.id))
+    is_specific = shown.fault and any(why_missing(shown.seen, harness.program, exercise.id))
     if is_specific or (mistake.names_an_error and details.cause):
         return Explanation(summary, mistake.name, replace(details, notes=notes))
     if shown.ended_by("crash"):
@@ -74,14 +75,14 @@ def explain(attempt: Attempt, trials: Sequence[Trial]) -> Explanation:
 
 
 def _to_show(
-    attempt: Attempt, trial: Trial, traced: Sequence[Trial], finding: Finding | None
+    harness: Harness, trial: Trial, traced: Sequence[Trial], finding: Finding | None
 ) -> Trial:
     """The same failure with its steps recorded, or a smaller one with the same cause."""
     if trial.ended_by(*SLOW_TO_REPEAT):
         return trial
     known = [each for each in traced if each.case == trial.case]
-    (again,) = known[:1] or attempt.trials([trial.case], TRACE_SIZE)
-    return trial if again.passed else _smallest(attempt, again, finding)
+    (again,) = known[:1] or harness.trials([trial.case], TRACE_SIZE)
+    return trial if again.passed else _smallest(harness, again, finding)
 
 
 def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
@@ -109,17 +110,17 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
     return f"it {with_counts(here)}.{others}"
 
 
-def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
+def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
     """What went wrong on one input."""
-    exercise, program = attempt.exercise, attempt.program
+    exercise, program = harness.exercise, harness.program
     details = Details(
         pictures=tuple(exercise.pictures(trial)),
         first_wrong_step=exercise.first_wrong_step(trial),
         printed=trial.seen.printed,
         notes=tuple(clues(trial.seen, program)),
-        try_it=_try_it(attempt, [*earlier, trial]),
-        arguments=trial.arguments,
-        searches=replay_of(attempt, trial, TRACE_SIZE),
+        try_it=_try_it(harness, [*earlier, trial]),
+        input=json.dumps(to_json(trial.arguments)),
+        searches=replay_of(harness, trial, TRACE_SIZE),
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)
@@ -129,8 +130,13 @@ def tell(attempt: Attempt, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
             details, places=places, cause=missing or in_plain_words(trial.fault)
         )
     if not trial.usable:
-        summary = f"The answer is {written(trial.raw)}, but it should be {exercise.returns}."
-        return summary, replace(details, places=definition(program, exercise.id))
+        theirs, right = written(trial.seen.returned), written(trial.case.returned)
+        wanted = exercise.returns or f"of the same kind as {right}"
+        details = replace(details, places=definition(program, exercise.id))
+        if trial.author_error:
+            note = f"The exercise's own code could not judge it: {trial.author_error}."
+            details = replace(details, notes=(*details.notes, note))
+        return f"The answer is {theirs}, but it should be {wanted}.", details
     if not trial.right_answer:
         return exercise.complaint(trial), details
     return f"Right answer, in {_steps_taken(exercise, trial)}", details
@@ -143,35 +149,35 @@ def _steps_taken(exercise: Exercise, trial: Trial) -> str:
     return f"{took}; it should take {right} (a step is {exercise.step_is})."
 
 
-def earlier_calls(attempt: Attempt, trials: Sequence[Trial], failing: Trial) -> list[Trial]:
+def earlier_calls(harness: Harness, trials: Sequence[Trial], failing: Trial) -> list[Trial]:
     """Those that have to come first for this one to fail. Mostly there are none."""
     if failing.ended_by(*SLOW_TO_REPEAT) or failing.seen.stuck_at:
         return []
-    (alone,) = attempt.trials([failing.case])
-    return _history(attempt, trials, failing) if alone.passed else []
+    (alone,) = harness.trials([failing.case])
+    return _history(harness, trials, failing) if alone.passed else []
 
 
-def _history(attempt: Attempt, trials: Sequence[Trial], shown: Trial) -> list[Trial]:
+def _history(harness: Harness, trials: Sequence[Trial], shown: Trial) -> list[Trial]:
     """Find the few earlier calls after which this one fails."""
     before = list(trials[: trials.index(shown)])
 
     def fails_after(earlier: Sequence[Trial]) -> bool:
-        return not [*attempt.trials([trial.case for trial in (*earlier, shown)])][-1].passed
+        return not [*harness.trials([trial.case for trial in (*earlier, shown)])][-1].passed
 
     too_late = bisect(range(len(before)), False, key=lambda at: not fails_after(before[at:]))
     needed = before[max(too_late - 1, 0) :]
     return needed[:1] if fails_after(needed[:1]) else needed
 
 
-def _smallest(attempt: Attempt, trial: Trial, finding: Finding | None) -> Trial:
-    exercise = attempt.exercise
+def _smallest(harness: Harness, trial: Trial, finding: Finding | None) -> Trial:
+    exercise = harness.exercise
     large = exercise.size(trial.arguments)[0] > _READABLE_SIZE
     if not (large and exercise.solutions and exercise.simplify(trial.arguments, lambda: True)):
         return trial
-    from grader.engine.shrink import shrink  # Hypothesis is slow to import
+    from grader.engine.case_generation import shrink  # Hypothesis is slow to import
 
     def fails_alike(case: Case) -> Trial | None:
-        (smaller,) = attempt.trials([case], TRACE_SIZE)
+        (smaller,) = harness.trials([case], TRACE_SIZE)
         alike = (smaller.right_answer, bool(smaller.fault)) == (
             trial.right_answer,
             bool(trial.fault),
@@ -183,12 +189,12 @@ def _smallest(attempt: Attempt, trial: Trial, finding: Finding | None) -> Trial:
     return shrink(exercise, trial, fails_alike)
 
 
-def _try_it(attempt: Attempt, trials: Sequence[Trial]) -> tuple[str, ...]:
-    exercise = attempt.exercise
+def _try_it(harness: Harness, trials: Sequence[Trial]) -> tuple[str, ...]:
+    exercise = harness.exercise
     # The stub's own counter, while the file still has it. A Mock counts calls anywhere.
     stubs_counter = any(
         "class Steps:" in text and "self.total += 1" in text
-        for text in attempt.program.module.texts.values()
+        for text in harness.program.module.texts.values()
     )
     make, total = (
         ("Steps()", "steps.total") if stubs_counter else ("Mock()", "steps.count.call_count")

@@ -2,39 +2,44 @@
 
 from dataclasses import replace
 
-from grader.engine.attempt import Attempt
+from grader.engine.harness import Harness
 from grader.engine.scoring import Grading
+from grader.errors import UserError, authors_error
 from grader.model.result import ExerciseResult
-from grader.model.table import Obstacle, Table
 from grader.model.trial import Arguments, Case, Trial
+from grader.spec.lesson import Obstacle, Table
 
 
 def tables(grading: Grading) -> list[Table]:
-    return grading.course.tables(_Lab(grading))
+    lab = _Lab(grading)
+    try:
+        return [t for lesson in grading.course.lessons if lesson.tables for t in lesson.tables(lab)]
+    except Exception as error:
+        raise UserError(f"The lesson's tables cannot be made. {authors_error(error)}.") from error
 
 
 class _Lab:
     def __init__(self, grading: Grading) -> None:
         self._grading = grading
-        self._trials: dict[tuple[str, Arguments], Trial] = {}
-        self._attempts: dict[str, Attempt] = {}
+        self._trials: dict[tuple[str, str], Trial] = {}
+        self._harnesses: dict[str, Harness] = {}
         self._hung: set[str] = set()
 
     def result(self, id: str) -> ExerciseResult:
-        return self._grading.outcome(id).result
+        return self._grading.verdict(id)
 
     def require(self, id: str) -> None:
-        attempt = self._grading.outcome(id).attempt
-        if attempt is None:
+        harness = self._grading.harness(id)
+        if harness is None:
             raise Obstacle(f"needs {id}")
-        self._attempts.setdefault(id, replace(attempt, stand_ins={}))
+        self._harnesses.setdefault(id, replace(harness, stand_ins={}))
 
     def run(self, id: str, arguments: Arguments, most_steps: int) -> Trial:
         self.require(id)
-        if (id, arguments) not in self._trials and id not in self._hung:
+        if (id, repr(arguments)) not in self._trials and id not in self._hung:
             case = Case(arguments, None, (most_steps, most_steps), budget=10 * most_steps)
-            (self._trials[id, arguments],) = self._attempts[id].trials([case])
-        trial = self._trials.get((id, arguments))
+            (self._trials[id, repr(arguments)],) = self._harnesses[id].trials([case])
+        trial = self._trials.get((id, repr(arguments)))
         if trial and trial.usable:
             return trial
         if trial and trial.fault and trial.raised("NotImplementedError") and trial.fault.frames:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from grader.engine.attempt import Attempt
+from grader.engine.harness import Harness
 from grader.engine.own_distances import with_own_distances
 from grader.engine.replay import searches
 from grader.errors import GraderError
@@ -20,43 +20,43 @@ _LINES_AROUND = 2
 _LONGEST_LINE = 120
 
 
-def noted_run(attempt: Attempt, case: Case, most_steps: int, around: int = 0) -> Trial:
+def noted_run(harness: Harness, case: Case, most_steps: int, around: int = 0) -> Trial:
     """One traced run, on time of its own, that notes the variables."""
     reach = limits.REPLAY_STEPS_AROUND
     steps = [*range(1, limits.REPLAY_FIRST_STEPS + 1), *range(around - reach, around + reach + 1)]
-    job = replace(attempt.job([case], most_steps), noted_steps=steps)
-    with closing(attempt.runner.run(job, TimeBudget(attempt.budget.seconds))) as observations:
-        return attempt.exercise.judge(case, next(observations))
+    job = replace(harness.job([case], most_steps), noted_steps=steps)
+    with closing(harness.runner.run(job, TimeBudget(harness.budget.seconds))) as observations:
+        return harness.exercise.judge(case, next(observations))
 
 
 def replay_of(
-    attempt: Attempt, trial: Trial, most_steps: int, known_right: bool = False
+    harness: Harness, trial: Trial, most_steps: int, known_right: bool = False
 ) -> tuple[Search, ...]:
     """The student's search first. It is run again if the trial lacks the variables that matter."""
-    found = searches(attempt.exercise, trial, most_steps)
+    found = searches(harness.exercise, trial, most_steps)
     if not found:
         return ()
     theirs, *others = found
-    wrong = None if known_right else _wrong_step(attempt, trial)
+    wrong = None if known_right else _wrong_step(harness, trial)
     if wrong:
         wrong = replace(wrong, step=min(wrong.step, len(theirs.film.cells)))
     focus = wrong.step if wrong else 1
     lacking = trial.trace and focus not in {moment.step for moment in trial.seen.moments}
     if lacking and not trial.ended_by(*SLOW_TO_REPEAT):
         with suppress(GraderError, OSError):  # the pictures are of use without the variables
-            again = noted_run(attempt, trial.case, most_steps, focus)
+            again = noted_run(harness, trial.case, most_steps, focus)
             if again.trace == trial.trace:  # or they would be another search's
                 trial = again
     film = with_own_distances(theirs.film, trial)
     if film.variable and film.depths[0] == 1:  # it counts cells, so the one beside it should too
         others = [_counting_cells(search) for search in others]
-    moments = pack_moments(_moments(attempt, trial)) if trial.seen.moments else ""
+    moments = pack_moments(_moments(harness, trial)) if trial.seen.moments else ""
     return replace(theirs, film=film, wrong=wrong, packed_moments=moments), *others
 
 
-def _wrong_step(attempt: Attempt, trial: Trial) -> WrongStep | None:
+def _wrong_step(harness: Harness, trial: Trial) -> WrongStep | None:
     try:
-        wrong = attempt.exercise.wrong_step(trial)
+        wrong = harness.exercise.wrong_step(trial)
     except TooCostly:
         return None
     if wrong is None and trial.ended_by("crash") and trial.steps == len(trial.trace):
@@ -69,8 +69,8 @@ def _counting_cells(search: Search) -> Search:
     return replace(search, film=replace(search.film, depths=depths, unit="cell"))
 
 
-def _moments(attempt: Attempt, trial: Trial) -> Iterator[Moment]:
-    texts = attempt.program.texts
+def _moments(harness: Harness, trial: Trial) -> Iterator[Moment]:
+    texts = harness.program.texts
     frames = {noted.frame for noted in trial.seen.moments if noted.frame.file in texts}
     excerpts = {frame: _excerpt(texts[frame.file], frame.line) for frame in frames}
     for step, frame, values in trial.seen.moments:

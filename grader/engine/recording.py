@@ -24,6 +24,7 @@ class RightSearch(NamedTuple):
     steps: int
     answer: Any
     finished: bool  # or else it was stopped, and has no answer
+    returned: Any = None
 
 
 def right_search(exercise: Exercise, arguments: Arguments, most_steps: int) -> RightSearch | None:
@@ -38,7 +39,7 @@ def right_search(exercise: Exercise, arguments: Arguments, most_steps: int) -> R
     counted = tuple(cell and (cell[0], cell[1]) for cell in trace)
     if steps > most_steps:
         return RightSearch(counted, most_steps, None, finished=False)
-    return RightSearch(counted, steps, read_value(answer), finished=True)
+    return RightSearch(counted, steps, read_value(answer), True, read_value(answer, list))
 
 
 def record(exercise: Exercise, cases: Iterable[Case]) -> dict[str, str]:
@@ -52,7 +53,7 @@ def record(exercise: Exercise, cases: Iterable[Case]) -> dict[str, str]:
         with suppress(UserError):
             inputs.append(exercise.input_to_show(request))
     packed = {}
-    for arguments in dict.fromkeys(inputs):
+    for arguments in {_name(each): each for each in inputs}.values():
         answer, steps, trace = _run(exercise, arguments, MOST_STEPS)
         # A letter for each step packs far smaller than a pair of numbers.
         letters = {cell: chr(number) for number, cell in enumerate(dict.fromkeys(trace))}
@@ -66,7 +67,8 @@ def _run(exercise: Exercise, arguments: Arguments, most_steps: int) -> tuple[Any
     trace: list[Any] = []
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.RECURSION_DEPTH))
     try:
-        return *exercise.run_reference(arguments, most_steps, trace), trace
+        solved = exercise.solve(arguments, most_steps, trace)
+        return solved.sent, solved.steps, trace
     except TooCostly:
         return None, most_steps + 1, trace
 
@@ -77,4 +79,4 @@ def _recordings(exercise: Exercise) -> dict[str, str]:
 
 
 def _name(arguments: Arguments) -> str:
-    return hashlib.sha256(repr(arguments).encode()).hexdigest()[:12]
+    return hashlib.sha256(Case(arguments, None).id.encode()).hexdigest()[:12]

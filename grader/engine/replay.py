@@ -15,7 +15,7 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
         ending = "was stopped" if trial.ended_by("runaway") else "failed"
         outcome = f"It {ending} after {counted(min(trial.steps, trial.case.budget), 'step')}."
     else:
-        outcome = _answered(trial.raw, trial.steps)
+        outcome = _answered(trial.seen.returned, trial.steps)
     theirs = Search("Your search", outcome, film)
     from grader.engine.recording import right_search  # a passing check does without it
 
@@ -23,7 +23,7 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
     if right is None:
         return (theirs,)
     stopped = f"It was stopped after {most_steps} steps."
-    outcome = _answered(right.answer, right.steps) if right.finished else stopped
+    outcome = _answered(right.returned, right.steps) if right.finished else stopped
     film = exercise.film(trial.arguments, right.trace, right.answer)
     assert film
     return theirs, Search("The reference", outcome, film)
@@ -31,6 +31,10 @@ def searches(exercise: Exercise, trial: Trial, most_steps: int) -> tuple[Search,
 
 def _answered(answer: object, steps: int) -> str:
     text = written(answer)
-    what = text if len(text) < 50 or not isinstance(answer, tuple) else f"a list of {len(answer)}"
+    what = (
+        text
+        if len(text) < 50 or not isinstance(answer, tuple | list)
+        else f"a list of {len(answer)}"
+    )
     after = f" after {counted(steps, 'step')}" if steps else ""
     return f"It answered {what}{after}."

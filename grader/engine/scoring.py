@@ -4,16 +4,16 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from grader.engine import left_out, verdict
+from grader.engine import readings, verdict
 from grader.engine.absence import absence
 from grader.engine.answer_key import Key
-from grader.engine.attempt import Attempt
-from grader.engine.readings import FIRST, USUAL_TYPES, Helper, Tried, best_reading
-from grader.errors import GraderError
+from grader.engine.harness import Harness
+from grader.engine.readings import FIRST, USUAL_TYPES, Helper, TestRun, best_reading
+from grader.errors import GraderError, authors_error
 from grader.intake.module import read_module, reading_notes
 from grader.intake.program import Program
 from grader.intake.statements import Statement
@@ -22,31 +22,10 @@ from grader.model import limits
 from grader.model.result import ExerciseResult, Mend, Result
 from grader.sandbox.runner import Runner, StandIn, TimeBudget
 from grader.spec.course import Course
-from grader.spec.excerpt import excerpt
 from grader.spec.exercise import Exercise
+from grader.spec.reference import excerpt
 
 _T = TypeVar("_T")
-
-
-@dataclass(frozen=True)
-class Graded:
-    result: ExerciseResult
-    tried: Tried | None = None  # the reading that counted, if anything was run
-    notes: tuple[str, ...] = ()
-    unfinished: Tried | None = None  # what was run of a function that counts as absent
-
-    @property
-    def types(self) -> tuple[str, str]:
-        """That the function answers in: the collection's, and an item's."""
-        trials = self.tried.trials if self.tried else ()
-        return next((t.seen.types for t in trials if all(t.seen.types)), USUAL_TYPES)
-
-    @property
-    def attempt(self) -> Attempt | None:
-        """To run it again as it was graded, with its time afresh."""
-        if self.tried is None:
-            return None
-        return replace(self.tried.attempt, budget=TimeBudget(self.tried.attempt.budget.seconds))
 
 
 class Grading:
@@ -54,11 +33,14 @@ class Grading:
 
     def __init__(self, course: Course, submission: Submission, key: Key, runner: Runner) -> None:
         self.course, self.submission, self._runner = course, submission, runner
+        key = {id: key.get(id, ()) for id in course.known}
         self._scored = {id: [c for c in key[id] if c.origin != "spare"] for id in key}
         self._spare = {id: [c for c in key[id] if c.origin == "spare"] for id in key}
-        self._graded: dict[str, Graded] = {}
+        self._verdicts: dict[str, ExerciseResult] = {}
+        self._runs: dict[str, TestRun] = {}
+        self._notes: dict[str, tuple[str, ...]] = {}
         self._programs: dict[str, Program] = {}
-        self._locks = {name: threading.Lock() for name in (*course.exercises, "")}
+        self._locks = {name: threading.Lock() for name in (*course.known, "")}
         self._work = {id: sum(case.steps[1] for case in self._scored[id]) for id in key}
 
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
@@ -71,10 +53,9 @@ class Grading:
         wanted = {*(self.course.exercises if only is None else only)}
         ids = [id for id in self.course.exercises if id in wanted]
         # The longest first, so that the cores finish together.
-        self._each(self.outcome, sorted(ids, key=lambda id: -self._work[id]), threads)
-        graded = [self.outcome(id) for id in ids]
-        notes = [*self._file_notes(), *(note for each in graded for note in each.notes)]
-        return Result(tuple(each.result for each in graded), tuple(dict.fromkeys(notes)))
+        self._each(self.verdict, sorted(ids, key=lambda id: -self._work[id]), threads)
+        notes = [*self._file_notes(), *(note for id in ids for note in self._notes.get(id, ()))]
+        return Result(tuple(map(self.verdict, ids)), tuple(dict.fromkeys(notes)))
 
     def with_mends(
         self, result: Result, only: Collection[str] | None = None, threads: int = 1
@@ -97,33 +78,47 @@ class Grading:
     def _with_mend(self, result: ExerciseResult, mend: Mend | None) -> ExerciseResult:
         if mend is None:
             return result
-        if proven := self.course.exercises[result.id].proven_mistake(result.mistake, mend.kinds):
-            details = replace(result.details, cause=proven.explanation)
-            result = replace(result, mistake=proven.name, details=details)
+        for proven in self.course.exercises[result.id].mistakes:
+            if mend.kinds == (proven.edit,) and result.mistake in proven.instead_of:
+                details = replace(result.details, cause=proven.explanation)
+                result = replace(result, mistake=proven.name, details=details)
         return replace(result, mend=mend)
 
     def _mend(self, id: str) -> Mend | None:
         from grader.engine.mending import find_mend  # a passing check does without it
 
-        tried = self.outcome(id).tried
-        if tried is None or all(trial.passed for trial in tried.trials):
+        run = self.test_run(id)
+        if run is None or all(trial.passed for trial in run.trials):
             return None
         with suppress(GraderError, OSError):  # the score is settled already
-            return find_mend(tried, self._scored[id], self._spare[id], self._passes)
+            return find_mend(run, self._scored[id], self._spare[id], self._passes)
         return None
 
     def _passes(self, id: str) -> bool:
-        return self.outcome(id).result.status == "passed"
+        return self.verdict(id).status == "passed"
 
-    def outcome(self, id: str) -> Graded:
+    def verdict(self, id: str) -> ExerciseResult:
+        """Grade one exercise, in its own points, unless that has been done already."""
         with self._locks[id]:
-            if id not in self._graded:
-                exercise = self.course.exercises[id]
+            if id not in self._verdicts:
+                exercise = self.course.known[id]
                 try:
-                    self._graded[id] = self._grade(exercise)
+                    self._verdicts[id] = self._grade(exercise)
                 except (GraderError, OSError) as error:
-                    self._graded[id] = Graded(verdict.graders_fault(exercise, error))
-            return self._graded[id]
+                    self._verdicts[id] = verdict.graders_fault(exercise, str(error))
+                except Exception as error:  # a slip in one exercise must not lose the others
+                    self._verdicts[id] = verdict.graders_fault(exercise, authors_error(error))
+            return self._verdicts[id]
+
+    def test_run(self, id: str) -> TestRun | None:
+        """Return the run that the verdict rests on, or None if there was nothing to run."""
+        self.verdict(id)
+        return self._runs.get(id)
+
+    def harness(self, id: str) -> Harness | None:
+        """Return a way to run a finished function again as it was graded, with its time afresh."""
+        run = self.test_run(id)
+        return run.harness.afresh() if run and not self.verdict(id).absence else None
 
     def _file_notes(self) -> Iterator[str]:
         yield from self.submission.notes
@@ -142,43 +137,47 @@ class Grading:
                 self._programs[module.path] = Program(module, others, self.course.files, given)
             return self._programs[module.path]
 
-    def _grade(self, exercise: Exercise) -> Graded:
+    def _grade(self, exercise: Exercise) -> ExerciseResult:
         if nothing := absence(exercise.id, self.submission, self.course.files):
-            return Graded(verdict.absent(exercise, nothing))
+            return verdict.absent(exercise, nothing)
+        if not self._scored[exercise.id] and exercise.id in self.course.earlier:
+            return verdict.taken_on_trust(exercise)
         program = self.program(exercise.id)
         helpers = {name: self._helper(name, program) for name in exercise.needs}
-        bare = Attempt(exercise, program, self._runner, self._budget(exercise.id))
-        tried = best_reading(bare, helpers, self._scored[exercise.id])
-        result = verdict.judged(tried)
-        skipped = tuple(left_out.worth_a_note(tried))
+        bare = Harness(exercise, program, self._runner, self._budget(exercise.id))
+        run = best_reading(bare, helpers, self._scored[exercise.id])
+        result = verdict.judged(run)
+        skipped = tuple(readings.worth_a_note(run))
         result = replace(
             result,
-            reading="+".join(tried.readings[1:]) or FIRST,
-            left_out=(*skipped, *left_out.routine(tried)),
+            reading="+".join(run.readings[1:]) or FIRST,
+            left_out=(*skipped, *readings.routine(run)),
         )
         if result.status == "blocked":  # it can still be watched, with the student's own helpers
-            tried = replace(tried, attempt=replace(tried.attempt, stand_ins={}))
-        notes = (*skipped, *exercise.notes(tried.trials))
-        if result.absence:
-            return Graded(result, None, notes, unfinished=tried)
-        return Graded(result, tried, notes)
+            run = replace(run, harness=replace(run.harness, stand_ins={}))
+        self._runs[exercise.id] = run
+        self._notes[exercise.id] = skipped
+        with suppress(Exception):  # they earn nothing, so a slip in them must cost nothing
+            self._notes[exercise.id] += tuple(exercise.notes(run.trials))
+        return result
 
     def _helper(self, name: str, program: Program) -> Helper:
-        graded = self.outcome(name)
-        if graded.result.status == "error":
+        result, run = self.verdict(name), self.test_run(name)
+        if result.status == "error":
             raise GraderError(f"{name} could not be checked")
-        passed = graded.result.status == "passed"
-        moved = graded.tried and (
-            graded.tried.attempt.program is not program or graded.tried.attempt.in_the_way
-        )
+        passed = result.status == "passed"
+        moved = run and (run.harness.program is not program or run.harness.in_the_way)
         # A helper that passes as it stands needs none, and a passing check reads no recording.
         source = None if passed and not moved else self._stand_in(name)
-        return Helper(StandIn(source, graded.types), passed, passed and not (moved and source))
+        types = run.types if run else USUAL_TYPES
+        return Helper(StandIn(source, types), passed, passed and not (moved and source))
 
     def _stand_in(self, name: str) -> str | None:
-        """Only an own exercise can need a helper that has none recorded."""
-        solution = self.course.solutions.get(self.course.files[name])
-        return self.course.exercises[name].stand_in() or (solution and excerpt(solution, name))
+        """Where the solutions are at hand, they serve for a helper of this week that has none."""
+        solution = name in self.course.exercises and self.course.solutions.get(
+            self.course.files[name]
+        )
+        return self.course.known[name].stand_in() or (excerpt(solution, name) if solution else None)
 
     def _budget(self, id: str) -> TimeBudget:
         """Half the time is shared evenly and half by steps, so no exercise can starve another."""

@@ -25,9 +25,8 @@ class Showing:
 def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     """With nothing asked for, the input is the one that the check fails on, or an example."""
     arguments = exercise.input_to_show(request)
-    graded = grading.outcome(exercise.id)
-    result, attempt = graded.result, graded.attempt
-    if attempt is None:
+    result, harness = grading.verdict(exercise.id), grading.harness(exercise.id)
+    if harness is None:
         return Showing(exercise.id, remarks=(f"There is nothing to replay yet. {result.summary}",))
     remarks = [f"The reference's {name} stands in for yours." for name in result.stand_ins]
     budget = MOST_STEPS
@@ -35,7 +34,7 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
     if failing:
         arguments = result.details.arguments
         remarks.append(f"This is the input that the check fails on. {result.summary}")
-    trial = noted_run(attempt, _unjudged(arguments, budget), budget)
+    trial = noted_run(harness, _unjudged(arguments, budget), budget)
     if trial.ended_by("runaway") and not failing:
         remarks.append(
             f"A replay stops at {budget} steps. A search that tries every path multiplies its "
@@ -43,8 +42,8 @@ def show(grading: Grading, exercise: Exercise, request: ShowRequest) -> Showing:
             "time. Try a smaller one."
         )
     elif trial.fault and not failing:
-        remarks.append(describe_fault(trial.seen, attempt.program, exercise.id)[0])
-    found = replay_of(attempt, trial, budget, known_right=result.status == "passed" and not request)
+        remarks.append(describe_fault(trial.seen, harness.program, exercise.id)[0])
+    found = replay_of(harness, trial, budget, known_right=result.status == "passed" and not request)
     if failing and not (found and found[0].wrong):
         remarks += filter(None, [result.details.first_wrong_step])
         if found and not trial.fault and not result.details.first_wrong_step:
@@ -65,13 +64,13 @@ def with_passing_replays(grading: Grading, result: Result) -> Result:
 
 
 def _with_replay(grading: Grading, result: ExerciseResult) -> ExerciseResult:
-    attempt = grading.outcome(result.id).attempt
-    if result.status != "passed" or attempt is None or not attempt.exercise.replayable:
+    harness = grading.harness(result.id)
+    if result.status != "passed" or harness is None or not harness.exercise.replayable:
         return result
-    case = _unjudged(attempt.exercise.input_to_show({}), _MOST_EXAMPLE_STEPS)
+    case = _unjudged(harness.exercise.input_to_show({}), _MOST_EXAMPLE_STEPS)
     with suppress(GraderError, OSError):  # the score is settled already
-        trial = noted_run(attempt, case, case.budget)
-        theirs = replay_of(attempt, trial, case.budget, known_right=True)[:1]
+        trial = noted_run(harness, case, case.budget)
+        theirs = replay_of(harness, trial, case.budget, known_right=True)[:1]
         return replace(result, details=replace(result.details, searches=theirs))
     return result
 

@@ -1,17 +1,35 @@
 """An exercise's status, score and message, from the reading that counted."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from types import MethodType
 from typing import Any
 
 from grader.engine.absence import Absence, missing
 from grader.engine.explain import Explanation, explain, tell
-from grader.engine.readings import Tried
-from grader.errors import GraderError
+from grader.engine.harness import Harness
+from grader.engine.readings import TestRun
+from grader.errors import GraderError, authors_error
 from grader.model.answers import listed
 from grader.model.result import Details, ExerciseResult, Status
 from grader.model.trial import Trial
 from grader.spec.exercise import Exercise
 
 _SUSPECT_FAULTS = ("timeout", "overtime", "memory", "died", "garbled")
+_MESSAGE_HOOKS = (
+    "mistakes",
+    "complaint",
+    "symptoms",
+    "pictures",
+    "remark",
+    "call",
+    "after_call",
+    "simplify",
+    "film",
+    "wrong_step",
+)
 
 
 def absent(exercise: Exercise, why: Absence) -> ExerciseResult:
@@ -21,16 +39,21 @@ def absent(exercise: Exercise, why: Absence) -> ExerciseResult:
     )
 
 
-def graders_fault(exercise: Exercise, error: Exception) -> ExerciseResult:
-    return _result(exercise, "error", f"The grader failed, through no fault of yours: {error}.")
+def graders_fault(exercise: Exercise, problem: str) -> ExerciseResult:
+    return _result(exercise, "error", f"The grader failed, through no fault of yours: {problem}.")
 
 
-def judged(tried: Tried) -> ExerciseResult:
-    attempt, trials = tried.attempt, tried.trials
-    exercise, module = attempt.exercise, attempt.program.module
-    full = tried.score == exercise.points
-    stood_in = tuple(name for name in tried.stood_in if name in attempt.stand_ins)
-    if not full and (lacking := [n for n in stood_in if attempt.stand_ins[n].source is None]):
+def taken_on_trust(exercise: Exercise) -> ExerciseResult:
+    """Pass a function of an earlier week for which this course has no cases."""
+    return _result(exercise, "passed", "")
+
+
+def judged(run: TestRun) -> ExerciseResult:
+    harness, trials = run.harness, run.trials
+    exercise, module = harness.exercise, harness.program.module
+    full = run.score == exercise.points
+    stood_in = tuple(name for name in run.stood_in if name in harness.stand_ins)
+    if not full and (lacking := [n for n in stood_in if harness.stand_ins[n].source is None]):
         summary = f"It uses {listed(lacking)}, which has no stand-in here and has to pass first."
         return _result(exercise, "blocked", summary)
     if not full and (
@@ -47,37 +70,65 @@ def judged(tried: Tried) -> ExerciseResult:
         return absent(exercise, Absence("unfinished", "todo", summary))
     if trials[0].ended_by("undefined") and exercise.id not in module.written:
         return absent(exercise, missing(exercise.id, module))
-    summary, mistake, details = _explanation(tried)
+    summary, mistake, details = _explanation(run)
+    measures = {}
+    with suppress(Exception):  # they earn nothing, so a slip in them must cost nothing
+        measures = exercise.measures(trials)
     return _result(
         exercise,
         "passed" if full else "failed",
         summary,
-        tried.score,
+        run.score,
         mistake=mistake,
         parts=tuple(exercise.parts(trials)),
         stand_ins=stood_in,
-        measures=exercise.measures(trials),
-        suspect=any(t.ended_by(*_SUSPECT_FAULTS) or t.raised("PermissionError") for t in trials),
+        measures=measures,
+        suspect=any(map(_needs_a_look, trials)),
         details=details,
     )
 
 
-def _explanation(tried: Tried) -> Explanation:
-    attempt, trials = tried.attempt, tried.trials
-    failing = [trial for trial in trials if not trial.passed]
-    if not failing:
-        return Explanation(attempt.exercise.remark(trials), None, Details())
+def _explanation(run: TestRun) -> Explanation:
     try:
-        explanation = None if attempt.budget.is_spent else explain(attempt, trials)
-        if explanation and not attempt.budget.is_spent:
-            return explanation
-        summary, details = tell(attempt, failing[0])  # runs that were cut short prove nothing
-        return Explanation(summary, None, details)
+        return _explain(run.harness, run.trials)
     except (GraderError, OSError):
         raise
     except Exception as error:  # the score is settled, and a slip in the telling must not lose it
+        note = (
+            f"The exercise's own messages failed, which costs you nothing: {authors_error(error)}."
+        )
+    plain = replace(run.harness, exercise=_with_default_messages(run.harness.exercise))
+    try:
+        summary, mistake, details = _explain(plain, run.trials)
+    except Exception as error:
         summary = f"Some cases fail, and the grader could not explain how ({error!r})."
-        return Explanation(summary, None, Details())
+        mistake, details = None, Details()
+    return Explanation(summary, mistake, replace(details, notes=(*details.notes, note)))
+
+
+def _explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
+    failing = [trial for trial in trials if not trial.passed]
+    if not failing:
+        return Explanation(harness.exercise.remark(trials), None, Details())
+    explanation = None if harness.budget.is_spent else explain(harness, trials)
+    if explanation and not harness.budget.is_spent:
+        return explanation
+    summary, details = tell(harness, failing[0])  # runs that were cut short prove nothing
+    return Explanation(summary, None, details)
+
+
+def _with_default_messages(exercise: Exercise) -> Exercise:
+    plain = copy(exercise)
+    for name in _MESSAGE_HOOKS:
+        default = getattr(Exercise, name)
+        setattr(plain, name, MethodType(default, plain) if callable(default) else default)
+    return plain
+
+
+def _needs_a_look(trial: Trial) -> bool:
+    # An answer of the solution's own type may be right, though the author's code raises on it.
+    unjudged = trial.author_error and type(trial.seen.returned) is type(trial.case.returned)
+    return bool(unjudged) or trial.ended_by(*_SUSPECT_FAULTS) or trial.raised("PermissionError")
 
 
 def _result(

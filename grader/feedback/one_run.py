@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from grader.engine.attempt import Attempt
 from grader.engine.explain import tell
+from grader.engine.harness import Harness
 from grader.feedback.text import Line, broken_up, drawn, wrapped
-from grader.model.answers import WrongType, counted, listed, written
-from grader.model.observation import MappingOf, Observation
+from grader.model.answers import counted, listed, written
+from grader.model.observation import Observation
 from grader.model.result import ExerciseResult
 from grader.model.trial import Case, Trial
 from grader.spec.exercise import Exercise
@@ -25,7 +25,7 @@ def call_lines(exercise: Exercise, case: Case) -> list[Line]:
     return [Line(f"    {row}", "cyan") for source in call for row in broken_up(source)]
 
 
-def outcome(attempt: Attempt, trial: Trial, fails: bool) -> Iterator[Line]:
+def outcome(harness: Harness, trial: Trial, fails: bool) -> Iterator[Line]:
     yield Line()
     if trial.ended_by("stopped"):
         yield Line("You stopped it.", "bold")
@@ -38,29 +38,20 @@ def outcome(attempt: Attempt, trial: Trial, fails: bool) -> Iterator[Line]:
     elif trial.passed:
         yield Line("That is right.", "green")
     else:
-        summary, details = tell(attempt, trial)
+        summary, details = tell(harness, trial)
         yield from (*wrapped(summary, style="bold"), Line(), *drawn(details.pictures))
         yield from wrapped(details.first_wrong_step)
-    yield from _comparison(attempt.exercise, trial)
+    yield from _comparison(harness.exercise, trial)
 
 
 def _comparison(exercise: Exercise, trial: Trial) -> Iterator[Line]:
-    if type(exercise).judge is not Exercise.judge:  # it has no one right answer
+    if type(exercise).parts is not Exercise.parts:  # it is scored on a scale of its own
         return
     fewest, most = trial.case.steps
     right = f"{fewest} to {most} steps" if fewest < most else counted(most, "step")
-    rows = [("Expected: ", _as_returned(exercise, trial.expected), right)]
+    rows = [("Expected: ", trial.case.returned, right)]
     if not trial.fault:
-        rows.insert(0, ("Returned: ", trial.raw, counted(trial.steps, "step")))
+        rows.insert(0, ("Returned: ", trial.seen.returned, counted(trial.steps, "step")))
     for label, value, steps in rows:
         text = f"{written(value)}, in {steps}" if exercise.step_points else written(value)
         yield from wrapped(text, " " * len(label), first=label)
-
-
-def _as_returned(exercise: Exercise, answer: object) -> object:
-    """A case keeps a mapping as its pairs, which a function may not return in its place."""
-    try:
-        exercise.read(answer)
-    except WrongType:
-        return MappingOf(answer) if isinstance(answer, tuple) else answer
-    return answer

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from grader.feedback.text import Line, wrapped
-from grader.model.table import Figure, Table
+from grader.spec.lesson import Figure, Table
 
 
 def cell(figure: Figure) -> str:

@@ -1,5 +1,6 @@
 """Read a student's plain-data answer as one of the contract's types, and put values into words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +9,7 @@ from grader.model.observation import MappingOf, Other, SetOf
 from grader.model.trial import Cell
 
 _MOST_SHOWN = 12
+_MOST_LETTERS = 200
 
 
 class WrongType(Exception):
@@ -78,11 +80,12 @@ def _rank(value: Any) -> tuple[int, Any]:
 
 
 def written(value: Any, depth: int = 0) -> str:
-    """Roughly the value's repr, kept short."""
+    """Return the value as Python would print it, cut short if it is long."""
     if isinstance(value, Other):
         return f"<{value.type_name} object>"
-    if not isinstance(value, tuple):
-        return repr(value)
+    if not isinstance(value, tuple | list):
+        text = repr(value)
+        return text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}..."
     if depth > 2:
         return "..."
     most = _MOST_SHOWN // (depth + 1)
@@ -93,8 +96,25 @@ def written(value: Any, depth: int = 0) -> str:
     text = ", ".join([*parts, "..."] if len(value) > most else parts)
     if isinstance(value, SetOf | MappingOf):
         return f"{{{text}}}" if value or isinstance(value, MappingOf) else "set()"
-    looks_like_a_pair = len(value) == 2 and not all(isinstance(item, tuple) for item in value)
-    return f"({text})" if looks_like_a_pair else f"[{text}]"
+    if isinstance(value, list):
+        return f"[{text}]"
+    return f"({text},)" if len(value) == 1 else f"({text})"
+
+
+def difference(theirs: Any, right: Any) -> str:
+    """Say how two answers differ. Long ones are followed to the first item that is not the same."""
+    place = ""
+    while written(theirs) == written(right) and isinstance(theirs, tuple | list | str):
+        if len(theirs) != len(right):
+            return f"The answer{place} has {counted(len(theirs), 'item')}, not {len(right)}."
+        at = next((n for n, item in enumerate(theirs) if item != right[n]), None)
+        if at is None:
+            break
+        if isinstance(theirs, MappingOf) and theirs[at][0] == right[at][0]:
+            theirs, right, place = theirs[at][1], right[at][1], f"{place}[{written(right[at][0])}]"
+        else:
+            theirs, right, place = theirs[at], right[at], f"{place}[{at}]"
+    return f"The answer{place} is {written(theirs)}, but it should be {written(right)}."
 
 
 def commonest(values: Iterable[Cell]) -> Cell:
@@ -113,13 +133,20 @@ def listed(values: Iterable[object]) -> str:
 
 
 def literal(value: Any) -> str:
-    """Python source for an input, with the double quotes of the stubs."""
-    if isinstance(value, set):
-        return f"{{{', '.join(map(repr, sorted(value)))}}}"
-    if isinstance(value, str) and '"' not in value:
+    """Return Python source for an input. Raises TypeError for what is not plain data."""
+    kind = type(value)
+    if kind is str and '"' not in value:  # with the double quotes of the stubs
         return f'"{repr(value)[1:-1]}"'
-    if isinstance(value, tuple):
-        return (
-            f"({literal(value[0])},)" if len(value) == 1 else f"({', '.join(map(literal, value))})"
-        )
-    return repr(value)
+    if kind is float and not math.isfinite(value):
+        return f'float("{value}")'
+    if value is None or kind in (bool, int, float, str):
+        return repr(value)
+    if kind is dict:
+        return f"{{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in value.items())}}}"
+    if kind in (set, frozenset):
+        text = f"{{{', '.join(map(literal, sorted(value, key=_rank)))}}}" if value else ""
+        return text if text and kind is set else f"{kind.__name__}({text})"
+    if kind not in (list, tuple):
+        raise TypeError(f"a value of type {kind.__name__} is not plain data")
+    text = ", ".join(map(literal, value))
+    return f"[{text}]" if kind is list else f"({text},)" if len(value) == 1 else f"({text})"

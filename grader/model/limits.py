@@ -34,6 +34,9 @@ PRINTED_BYTES = 2000
 ANSWER_ITEMS = 3000
 MOST_ANSWER_ITEMS = 40_000
 ANSWER_DEPTH = 6
+ANSWER_BITS = 4096  # of a whole number
+# The solution is stopped after this long on one input, by the clock.
+SOLUTION_SECONDS = 10
 # A replay has the variables of its first steps, and of those around its first wrong step.
 REPLAY_FIRST_STEPS = 300
 REPLAY_STEPS_AROUND = 20

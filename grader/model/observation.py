@@ -102,6 +102,12 @@ class Observation:
     # What might be the distance of each step's cell, by the expression that gives it.
     numbers: Mapping[str, tuple[int | None, ...]] = field(default_factory=dict)
     unavailable: str = ""  # what the code has asked for, and this runner lacks
+    sent: Any = None  # the answer as JSON data, which still tells a list from a tuple
+
+    @property
+    def returned(self) -> Any:
+        """The answer in the types that the function gave it, for messages."""
+        return self.answer if self.sent is None else read_value(self.sent, list)
 
 
 def read_message(line: bytes) -> dict[str, Any]:
@@ -134,6 +140,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
                 for name, column in message.get("numbers", {}).items()
             },
             unavailable=_text(message.get("unavailable", ""))[:100],
+            sent=message.get("answer"),
         )
     except (TypeError, ValueError, KeyError, AttributeError):
         raise Garbled from None
@@ -177,23 +184,26 @@ def _text(value: Any) -> str:
     return value[: limits.PRINTED_BYTES].encode(errors="replace").decode()
 
 
-def read_value(value: Any, depth: int = 0) -> Any:
+def read_value(value: Any, list_type: type = tuple, depth: int = 0) -> Any:
+    """Read an answer from its JSON form. Lists become tuples, unless `list_type` says otherwise."""
     kind = type(value)
-    if kind is int:
-        return _number(value)
-    if depth > 2 * limits.ANSWER_DEPTH:
+    if kind is int and value.bit_length() <= limits.ANSWER_BITS:
+        return value
+    if kind is int or depth > 2 * limits.ANSWER_DEPTH:
         raise Garbled
     if kind is list:
-        return tuple([read_value(item, depth + 1) for item in value])
+        return tuple([read_value(item, list_type, depth + 1) for item in value])
     match value:
+        case {"list": list(items)}:
+            return list_type(read_value(items, list_type, depth))
         case {"set": list(items)}:
-            return SetOf(read_value(items, depth))
+            return SetOf(read_value(items, list_type, depth))
         case {"mapping": list(pairs)}:
-            return MappingOf((read_value(k, depth + 1), read_value(v, depth + 1)) for k, v in pairs)
+            return MappingOf(read_value([k, v], list_type, depth) for k, v in pairs)
         case {"other": name}:
             return Other(_text(name))
         case str():
-            return _text(value)
+            return value.encode(errors="replace").decode()
         case dict():
             raise Garbled
     return value

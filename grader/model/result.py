@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from grader.model.picture import Picture
-from grader.model.trial import Arguments, Cell
+from grader.model.trial import Arguments, Cell, from_json
 
 Status = Literal["passed", "failed", "todo", "blocked", "error"]
 
@@ -87,8 +87,12 @@ class Details:
     printed: str = ""
     notes: tuple[str, ...] = ()
     try_it: tuple[str, ...] = ()
-    arguments: Arguments = ()
+    input: str = "[]"  # the arguments as JSON, so that a result can be stored whatever they hold
     searches: tuple[Search, ...] = ()
+
+    @property
+    def arguments(self) -> Arguments:
+        return tuple(from_json(json.loads(self.input)))
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,7 @@ class ExerciseResult:
     parts: tuple[Part, ...] = ()
     stand_ins: tuple[str, ...] = ()
     measures: Mapping[str, int] = field(default_factory=dict)
-    suspect: bool = False  # it did what the sandbox forbids, or met a limit on time or memory
+    suspect: bool = False  # a person should look: it met a limit, say, or did what is forbidden
     details: Details = Details()
     absence: str = ""  # why nothing was run, such as "no-file"
     reading: str = ""  # the name of the way in which the files were read for it
@@ -158,7 +162,7 @@ class Result:
     add_bonus: bool = False
 
     def __getitem__(self, id: str) -> ExerciseResult:
-        return next(exercise for exercise in self.exercises if exercise.id == id)
+        return {exercise.id: exercise for exercise in self.exercises}[id]
 
     @property
     def required(self) -> list[ExerciseResult]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from grader.model.observation import Fault, Observation
+from grader.model.observation import Fault, Observation, read_value
 
 Cell = tuple[int, int]
 Arguments = tuple[Any, ...]
@@ -11,6 +11,32 @@ Origin = Literal["lesson", "fixed", "drawn", "spare"]  # a spare case only confi
 
 # A case with more steps than this is run last, and only while points are still at stake.
 HEAVY_STEPS = 2500
+
+
+_CONTAINERS = {"list": list, "set": set, "frozenset": frozenset, "dict": dict}
+
+
+def to_json(value: Any) -> Any:
+    """Return JSON data that keeps the value's types. Raises TypeError if it is not plain data."""
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if isinstance(value, tuple):
+        return [to_json(item) for item in value]
+    for name, container in _CONTAINERS.items():
+        if isinstance(value, container):
+            items = [to_json(item) for item in (value.items() if name == "dict" else value)]
+            return {name: sorted(items, key=repr) if name.endswith("set") else items}
+    raise TypeError(f"a value of type {kind.__name__} is not plain data")
+
+
+def from_json(data: Any) -> Any:
+    if type(data) is list:
+        return tuple([from_json(item) if type(item) in (list, dict) else item for item in data])
+    if type(data) is dict:
+        ((name, items),) = data.items()
+        return _CONTAINERS[name](from_json(items))
+    return data
 
 
 def budget_for(steps: int) -> int:
@@ -28,6 +54,17 @@ class Case:
     steps: tuple[int, int] = (0, 0)  # the fewest and the most that are right
     budget: int = 0  # steps after which the call is a runaway
     origin: Origin = "fixed"
+    sent: Any = None  # the solution's answer before `read`, as `Observation.sent` has it
+
+    @property
+    def id(self) -> str:
+        """Tells one input from another. The arguments cannot, since they may hold lists."""
+        return repr(to_json(self.arguments))
+
+    @property
+    def returned(self) -> Any:
+        """A right answer in the types that the solution gave it, for messages."""
+        return self.answer if self.sent is None else read_value(self.sent, list)
 
     @property
     def heavy(self) -> bool:
@@ -46,6 +83,7 @@ class Trial:
     answer: Any  # in the form that the case's answer has, or Unusable()
     right_answer: bool
     right_steps: bool
+    author_error: str = ""  # where the exercise's `read` or `accepts` raised on this answer
 
     @property
     def passed(self) -> bool:

@@ -29,7 +29,7 @@ from grader.classroom.job import JobResult, grade_files
 from grader.classroom.store import open_store
 from grader.config import NAME as CONFIG_NAME
 from grader.config import load
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import Key, load_key
 from grader.errors import GraderError, UserError
 from grader.feedback.text import harmless
@@ -145,7 +145,7 @@ class Gridwalk(NotebookExporter):
                     f"{assignment} was made with a config, but the course no longer says where "
                     f"that is. Name it again: gridwalk notebook {root} --config FILE"
                 )
-        return two_lessons()
+        return default_course()
 
     def _started_sandbox(self) -> Runner:
         flag = "`c.Gridwalk.no_sandbox = True` in nbgrader_config.py"
@@ -202,7 +202,7 @@ class Gridwalk(NotebookExporter):
         added = marking.added_tests(self._course, notebook)
         tested = self._tested(work, notebook, path, added) if outcome.result and added else {}
         marking.write_outputs(notebook, outcome, tested)
-        if outcome.result and (self.add_bonus or self._course.add_bonus):
+        if outcome.result and (self.add_bonus or self._course.settings.add_bonus):
             with self._submitted(work) as submitted:
                 marking.credit_bonus(submitted, outcome.result)
         # nbgrader registers them afresh for each notebook.

@@ -8,7 +8,6 @@ from pathlib import Path
 import nbformat
 
 from grader import config
-from grader.config.recipe import Recipe
 from grader.errors import UserError
 from grader.notebook.cells import ASSIGNMENT
 from grader.notebook.link import read_link, write_link
@@ -66,8 +65,7 @@ def _lacking(ours: str, theirs: str) -> str:
 
 
 def _refuse_what_would_ship(course: Course, root: Path, config_path: Path) -> None:
-    own = course.recipe.own if isinstance(course.recipe, Recipe) else ()
-    for path in (config_path, *(Path(exercise.folder) for exercise in own)):
+    for path in (config_path, *(Path(own.folder) for own in course.settings.folders)):
         for folder in (root / name for name in _STUDENTS_FOLDERS):
             if path.resolve().is_relative_to(folder.resolve()):
                 raise UserError(
@@ -85,11 +83,11 @@ def _checks_in(course: Course, notebook: Path) -> dict[str, float] | None:
 
 def _following(course: Course, checks: dict[str, float] | None) -> Course:
     """An edited notebook's live checks must score as its cells do: more is an error to nbgrader."""
-    if not checks or not isinstance(course.recipe, Recipe):
+    if not checks:
         return course
     points = as_checked(course, checks).points
-    left_out = tuple(id for id in course.exercises if id not in points)
-    return replace(course.recipe, points=tuple(points.items()), leave_out=left_out)()
+    left_out = [id for id in course.exercises if id not in points]
+    return course.build(replace(course.settings, points=dict(points), leave_out=left_out))
 
 
 def _absent(path: Path) -> bool:

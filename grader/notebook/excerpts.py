@@ -7,8 +7,8 @@ from copy import deepcopy
 
 from grader.intake.module import bound_names
 from grader.spec.course import Course
-from grader.spec.excerpt import statements_behind
 from grader.spec.exercise import Exercise
+from grader.spec.reference import statements_behind
 
 _INDENT = "    "
 

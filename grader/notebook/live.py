@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from IPython.core.getipython import get_ipython
 
 from grader import config
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine import lab, showing
 from grader.engine.answer_key import key_for
 from grader.engine.checking import proven
@@ -42,7 +42,7 @@ def check(id: str, points: float | None = None) -> View:
     if _validating() and result.status != "passed" and not exercise.bonus:
         print(message(result), file=sys.stderr)  # `nbgrader validate` shows nothing else
     # What a cell puts out under nbgrader becomes feedback, which nobody asked a hint of.
-    edit_as_hint = course.reveal_edits and not os.environ.get("NBGRADER_EXECUTION")
+    edit_as_hint = course.settings.reveal_edits and not os.environ.get("NBGRADER_EXECUTION")
     notes = [*unweighed.notes, *_notes(result)]
     return views.checked(result, points, notes, exercise.hints, edit_as_hint)
 
@@ -80,7 +80,7 @@ def tables() -> View | None:
 def _course() -> Course:
     """That of the config which nbgrader released beside the notebook."""
     path = _cell_log().folder / config.NAME
-    return config.load(path).course if path.is_file() else two_lessons()
+    return config.load(path).course if path.is_file() else default_course()
 
 
 def _exercise(course: Course, id: str) -> Exercise:

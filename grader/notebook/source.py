@@ -15,7 +15,6 @@ from grader.spec.exercise import Exercise
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _EXERCISE_HEADING = re.compile(r"## Exercise[ \d]*: `(\w+)`")
-_QUESTION = re.compile(r"^## (\w+) \((\d+) points?\)\n(.*?)^Answer:(.*?)(?=^## |\Z)", re.M | re.S)
 _SETUP = f"""import sys
 
 sys.path.sort(key=lambda folder: folder == "")  # so that no file of yours hides the grader
@@ -74,7 +73,7 @@ def _to_be_written(course: Course) -> set[str]:
 
 def _sections(course: Course) -> Iterator[tuple[str, Exercise | None]]:
     """Those of each lesson, and then one for each of its exercises that has no heading there."""
-    lessons = [re.split(r"^(?=## )", text, flags=re.M) for text in course.lessons.values()]
+    lessons = [re.split(r"^(?=## )", text, flags=re.M) for text in course.lesson_texts.values()]
     headed = {_headed(section) for sections in lessons for section in sections}
     unplaced = dict(course.exercises)
     headless = [exercise for id, exercise in course.exercises.items() if id not in headed]
@@ -119,9 +118,9 @@ def _checks(course: Course, exercise: Exercise) -> Iterator[NotebookNode]:
 
 
 def _questions(course: Course) -> Iterator[NotebookNode]:
-    found = _QUESTION.findall(course.questions)
-    for number, (id, points, question, answer) in enumerate(found, 1):
-        yield _text(f"## Question {number} ({points} points)\n{question}", f"question-{id}")
+    for number, question in enumerate(course.questions, 1):
+        id, points = question.id, whole(question.points)
+        yield _text(f"## Question {number} ({points} points)\n\n{question.text}", f"question-{id}")
         yield nbgrader_cell(
-            "markdown", answer.strip(), f"written-{id}", solution=True, points=int(points)
+            "markdown", question.answer, f"written-{id}", solution=True, points=points
         )

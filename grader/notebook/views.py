@@ -10,7 +10,7 @@ from grader.feedback import tables
 from grader.feedback.pages import environment_with
 from grader.feedback.text import as_text, score_lines
 from grader.model.result import ExerciseResult, Result
-from grader.model.table import Table
+from grader.spec.lesson import Table
 
 _ENVIRONMENT = environment_with(Path(__file__).parent / "templates")
 

@@ -10,7 +10,7 @@ MOVED = {
     "grader.classroom.gradescope": "grader.cli.gradescope",
     "grader.classroom.run": "grader.released.calls",
     "grader.course.answers": "grader.model.answers",
-    "grader.course.diagnosis": "grader.spec.diagnosis",
+    "grader.course.diagnosis": "grader.spec.mistakes",
     "grader.course.exercise": "grader.spec.exercise",
     "grader.course.trial": "grader.model.trial",
     "grader.engine.draw": "grader.cli.draw",

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from grader.classroom import class_run
 from grader.classroom.class_run import Finished, Progress, Request, unwatched
 from grader.config import load
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine import answer_key, checking, scoring
 from grader.engine.answer_key import Key
-from grader.engine.attempt import Attempt
+from grader.engine.harness import Harness
 from grader.engine.readings import USUAL_TYPES
 from grader.intake.program import Program
 from grader.intake.submission import Submission
@@ -20,23 +20,27 @@ from grader.sandbox.launch import Sandbox
 __all__ = ["Grading", "Outcome", "Request", "check", "grade", "grade_class", "public_key"]
 
 
+EXERCISES, FILES = default_course().exercises, default_course().files
+
+
 class Outcome(NamedTuple):
     result: ExerciseResult
-    attempt: Attempt | None = None
+    attempt: Harness | None = None
     types: tuple[str, str] = USUAL_TYPES  # that the function answers in
 
 
 class Grading:
     def __init__(self, submission: Submission, key: Key, sandbox: Sandbox) -> None:
         self.submission = submission
-        self._grading = scoring.Grading(two_lessons(), submission, key, sandbox)
+        self._grading = scoring.Grading(default_course(), submission, key, sandbox)
 
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
         return self._grading.result(only, threads)
 
     def outcome(self, id: str) -> Outcome:
-        graded = self._grading.outcome(id)
-        return Outcome(graded.result, graded.attempt, graded.types)
+        run = self._grading.test_run(id)
+        types = run.types if run else USUAL_TYPES
+        return Outcome(self._grading.verdict(id), self._grading.harness(id), types)
 
     def program(self, id: str) -> Program:
         return self._grading.program(id)
@@ -55,7 +59,7 @@ def grade(
 def check(
     path: Path, sandbox: Sandbox, only: Sequence[str] | None = None, seed: int | None = None
 ) -> Result:
-    return checking.check(two_lessons(), path, sandbox, only, seed)
+    return checking.check(default_course(), path, sandbox, only, seed)
 
 
 def grade_class(request: Request, progress: Progress = unwatched) -> Finished:
@@ -65,5 +69,5 @@ def grade_class(request: Request, progress: Progress = unwatched) -> Finished:
 
 def public_key() -> Key:
     """The cases that are scored."""
-    key = answer_key.public_key(two_lessons())
+    key = answer_key.public_key(default_course())
     return {id: [case for case in cases if case.origin != "spare"] for id, cases in key.items()}

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.intake.collect import read_folder
 from grader.intake.files import Files, Unreadable
 from grader.lms import download
@@ -13,4 +13,4 @@ __all__ = ["Download", "Files", "Handin", "Unreadable", "open_download", "read_f
 
 
 def open_download(source: Path) -> AbstractContextManager[Download]:
-    return download.open_download(source, two_lessons().files)
+    return download.open_download(source, default_course().files)

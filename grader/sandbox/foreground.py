@@ -24,7 +24,7 @@ import psutil
 from grader.model import limits
 from grader.model.observation import FaultKind, Observation, read_observation
 from grader.sandbox.inside.loader import Loader, describe, run_ours
-from grader.sandbox.inside.plain import EndlessAnswer, Flattener
+from grader.sandbox.inside.plain import EndlessAnswer, Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.runner import Call, Job, TimeLimits
 
@@ -91,7 +91,7 @@ class Foreground:
         if callable(function := namespace.get(job.function)):
             try:
                 with self._guarded(TimeLimits.for_steps(call.expected_steps).cpu):
-                    answer = drive(function, bench, *call.arguments)
+                    answer = drive(function, bench, *fresh(call.arguments))
                     flat = flattener.flatten(answer)
                 report = {"answer": flat, "types": [type(answer).__name__, flattener.item_type]}
             except BaseException as raised:

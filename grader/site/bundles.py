@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
-from grader.config.writing import shipped_recipe
+from grader.config.writing import shipped_settings
 from grader.spec.course import Course
 
 LIBRARIES = ("charset_normalizer", "jinja2", "markupsafe")  # each works as plain Python
@@ -27,8 +27,8 @@ Files = Mapping[str, bytes]
 def for_the_grader(course: Course, kit: Files) -> bytes:
     """`kit` is the handout's, so it holds no solution."""
     files = {name: data for name, data in kit.items() if not name.startswith(_NOT_IN_A_BROWSER)}
-    recipe = asdict(shipped_recipe(course, with_solutions=False))
-    files["grader/site/recipe.json"] = json.dumps(recipe).encode()
+    settings = asdict(shipped_settings(course, with_solutions=False))
+    files["grader/site/settings.json"] = json.dumps(settings).encode()
     for library in LIBRARIES:
         spec = importlib.util.find_spec(library)
         assert spec and spec.origin

@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from grader.config.own import Own
-from grader.config.recipe import Recipe
+from grader.config.courses import build
 from grader.engine import lab, resetting, showing
 from grader.engine.answer_key import public_key
 from grader.engine.checking import proven
@@ -21,17 +20,15 @@ from grader.sandbox.browser import BrowserRunner
 from grader.site import opening, running, views
 from grader.site.page import stubs
 from grader.spec.course import Course
+from grader.spec.settings import Settings
 
 Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
 Answer = dict[str, Any]
 
 
 def shipped_course() -> Course:
-    fields = json.loads(Path(__file__).with_name("recipe.json").read_bytes())
-    fields["points"] = tuple(map(tuple, fields["points"]))
-    fields["leave_out"] = tuple(fields["leave_out"])
-    fields["own"] = tuple(Own(**own) for own in fields["own"])
-    return Recipe(**fields)()
+    data = json.loads(Path(__file__).with_name("settings.json").read_bytes())
+    return build(Settings.from_data(data))
 
 
 class Desk:
@@ -54,9 +51,9 @@ class Desk:
 
     def prove(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
-        tried = grading.outcome(id).tried
-        if tried and any(
-            t.fault and t.ended_by("timeout") and not t.fault.frames for t in tried.trials
+        run = grading.test_run(id)
+        if run and any(
+            t.fault and t.ended_by("timeout") and not t.fault.frames for t in run.trials
         ):
             return self.check(work, id)  # stuck inside C, where each edit would cost a new worker
         return views.checked(proven(grading, grading.result([id])), id)
@@ -65,8 +62,8 @@ class Desk:
         return views.total(self._grading(work).result())
 
     def prints(self, work: Texts, id: str) -> Answer:
-        graded = self._grading(work).outcome(id)
-        return views.around_prints(running.run_case(graded, replace(self._runner, echo=True)))
+        echoing = replace(self._runner, echo=True)
+        return views.around_prints(running.run_case(self._grading(work), id, echoing))
 
     def run(self, work: Texts, file: str) -> Answer:
         return views.around_prints(running.run_file(work, file, replace(self._runner, echo=True)))

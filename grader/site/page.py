@@ -53,7 +53,7 @@ def index_page(
         data=data,
         course=course,
         exercises=exercises,
-        lessons=[Markup(as_html(text)) for text in course.lessons.values()],
+        lessons=[Markup(as_html(text)) for text in course.lesson_texts.values()],
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.engine.debugging import cases_to_debug
 from grader.engine.explain import TRACE_SIZE
-from grader.engine.scoring import Graded
+from grader.engine.scoring import Grading
 from grader.feedback import one_run
 from grader.feedback.text import Line
 from grader.model import limits
@@ -31,18 +31,18 @@ class Around(NamedTuple):
     after: list[Line]
 
 
-def run_case(graded: Graded, echoing: Runner) -> Around:
-    tried = graded.tried or graded.unfinished
-    if tried is None:
-        return Around([Line(f"There is nothing to run yet. {graded.result.summary}")], [])
-    attempt = graded.attempt or tried.attempt
-    cases = cases_to_debug(attempt, tried.trials, graded.result.details.arguments)
-    fails = not all(trial.passed for trial in tried.trials)
-    *_, trial = replace(attempt, runner=echoing).trials(cases, TRACE_SIZE)
-    calls = (line for case in cases for line in one_run.call_lines(attempt.exercise, case))
+def run_case(grading: Grading, id: str, echoing: Runner) -> Around:
+    result, run = grading.verdict(id), grading.test_run(id)
+    if run is None:
+        return Around([Line(f"There is nothing to run yet. {result.summary}")], [])
+    harness = run.harness.afresh()
+    cases = cases_to_debug(harness, run.trials, result.details.arguments)
+    fails = not all(trial.passed for trial in run.trials)
+    *_, trial = replace(harness, runner=echoing).trials(cases, TRACE_SIZE)
+    calls = (line for case in cases for line in one_run.call_lines(harness.exercise, case))
     return Around(
-        [*one_run.introduction(graded.result, fails, len(cases)), Line(), *calls],
-        [*one_run.outcome(attempt, trial, fails)][1:],
+        [*one_run.introduction(result, fails, len(cases)), Line(), *calls],
+        [*one_run.outcome(harness, trial, fails)][1:],
     )
 
 

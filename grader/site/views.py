@@ -9,9 +9,9 @@ from grader.feedback.data import as_data
 from grader.feedback.status import shown_status
 from grader.feedback.text import first_to_mend, score_line
 from grader.model.result import ExerciseResult, Result
-from grader.model.table import Table
 from grader.site.page import render
 from grader.site.running import Around
+from grader.spec.lesson import Table
 
 
 def checked(result: Result, id: str) -> dict[str, Any]:

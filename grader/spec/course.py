@@ -1,67 +1,70 @@
-"""A course: the one value that every front hands to the engine."""
+"""A course is a list of lessons. It is the one value that every front hands to the engine."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
-from itertools import count
-from typing import Any, Protocol
+from typing import Any
 
 from grader.errors import UserError
-from grader.model.result import ExerciseResult, Headline, Result
-from grader.model.table import Table
-from grader.model.trial import Arguments, Trial
+from grader.model.result import ExerciseResult, Result
 from grader.spec.exercise import Exercise
-
-Measures = Mapping[str, Mapping[str, int]]  # by exercise, then by name
-
-
-class Lab(Protocol):
-    """A student's work, as a lesson's tables see it. `require` and `run` raise Obstacle."""
-
-    def result(self, id: str) -> ExerciseResult: ...
-
-    def require(self, id: str) -> None: ...
-
-    def run(self, id: str, arguments: Arguments, most_steps: int) -> Trial: ...
+from grader.spec.lesson import Lesson, Question
+from grader.spec.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    exercises: Mapping[str, Exercise]  # in order, with those that a config leaves out
+    settings: Settings
+    build: Callable[[Settings], "Course"]  # makes this course again, as in another process
+    lessons: Sequence[Lesson]  # the chosen ones, in order
+    exercises: Mapping[str, Exercise]  # theirs, with those that the config leaves out
     points: Mapping[str, float]  # of each exercise that counts
-    stubs: Mapping[str, str]  # these four are texts, by the name of their file
-    solutions: Mapping[str, str]  # empty in a handout
-    lessons: Mapping[str, str]
-    public_keys: Mapping[str, str]  # an exercise that is in none has its cases drawn
-    recipe: Callable[[], "Course"]  # can be pickled, and makes this course in another process
-    tables: Callable[[Lab], list[Table]]
-    plot: Callable[[Sequence[Table], str], bytes]  # the tables as an image of the given format
-    headlines: Callable[[Measures], Iterable[Headline]]
-    questions: str = ""  # for a person to grade, in the notebook, with their answers
-    add_bonus: bool = False
-    reveal_edits: bool = True  # whether a student who asks is shown the edit that mends their code
-    digest: str = ""  # of whatever a result depends on that is not in the installed kit
+    # Functions of other weeks that these lessons call, which students bring. They earn no points.
+    earlier: Mapping[str, Exercise]
+    stubs: Mapping[str, str]  # the texts that students start from, by the name of their file
+    solutions: Mapping[str, str]  # the same, solved. A handout has none.
+    stored_cases: Sequence[str]  # public keys. An exercise that is in none has its cases drawn.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.recipe, ()
+        return self.build, (self.settings,)
+
+    @property
+    def title(self) -> str:
+        return self.settings.title or "gridwalk"
+
+    @property
+    def due(self) -> datetime | None:
+        return datetime.fromisoformat(self.settings.due) if self.settings.due else None
+
+    @cached_property
+    def known(self) -> dict[str, Exercise]:
+        """Every function that is looked for in a student's work, helpers before their callers."""
+        return {**self.earlier, **self.exercises}
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """The file that each exercise belongs in."""
-        return {id: exercise.file for id, exercise in self.exercises.items()}
+        """The file that each of those functions belongs in."""
+        return {id: exercise.file for id, exercise in self.known.items()}
 
     @property
     def maximum(self) -> float:
         return sum(points for id, points in self.points.items() if not self.exercises[id].bonus)
 
-    @cached_property
+    @property
     def numbers(self) -> dict[str, int]:
-        """An exercise with no number of its own gets the next after the highest."""
-        free = count(max(exercise.number for exercise in self.exercises.values()) + 1)
-        return {id: exercise.number or next(free) for id, exercise in self.exercises.items()}
+        return {id: exercise.number for id, exercise in self.exercises.items()}
+
+    @property
+    def lesson_texts(self) -> dict[str, str]:
+        return {f"lesson-{each.number}.md": each.text for each in self.lessons if each.text}
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for lesson in self.lessons for question in lesson.questions]
 
     def id_for(self, name: str) -> str | None:
-        """The exercise that is meant by an id, in any letter case, or by a number."""
+        """Return the exercise that is meant by an id, in any letter case, or by a number."""
         if name in self.exercises:
             return name
         typed = name.strip().lower().replace("-", "_").lstrip("0")
@@ -86,10 +89,11 @@ class Course:
             )
 
     def weigh(self, result: Result) -> Result:
-        """A result in the exercises' own points, which is how it is stored, in this course's."""
+        """Convert a result from the exercises' own points, as it is stored, to this course's."""
         counted = tuple(self._weighed(e) for e in result.exercises if e.id in self.points)
-        headlines = tuple(self.headlines({e.id: e.measures for e in counted}))
-        return Result(counted, result.notes, headlines, self.add_bonus)
+        measures = {e.id: e.measures for e in counted}
+        headlines = tuple(h for lesson in self.lessons for h in lesson.headlines(measures))
+        return Result(counted, result.notes, headlines, self.settings.add_bonus)
 
     def _weighed(self, result: ExerciseResult) -> ExerciseResult:
         def scaled(score: float) -> float:

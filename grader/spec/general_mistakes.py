@@ -1,8 +1,9 @@
 """Mistakes that any exercise can have. FIRST goes before its own rules, and LAST after."""
 
 import re
+from collections.abc import Iterable
 
-from grader.spec.diagnosis import Evidence, Mistake, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistake, Mistakes, every
 
 FIRST = Mistakes()
 LAST = Mistakes()
@@ -26,7 +27,7 @@ def wrong_parameters(e: Evidence) -> bool:
 @FIRST
 def steps_misused(e: Evidence) -> bool:
     """it uses `steps` in a way that `steps` does not allow. It is a counter with one method: call
-    `steps.count(cell)`, with one argument at most."""
+    `steps.count(...)`, with one argument at most."""
     return every(e.wrong, lambda t: t.raised("'Steps'", "Steps.count"))
 
 
@@ -44,7 +45,7 @@ _ERRORS = (
     ("reads-input", "EOFError", "it waits for input, and nobody types while it is graded."),
     ("not-allowed", "PermissionError", "it tries to use files, the network or other processes."),
     ("list-in-a-set", "unhashable type: 'list'", "a list is put in a set, or used as a key."),
-    ("indexed-with-a-cell", "indices must be.*tuple", "a whole cell is used as one index."),
+    ("indexed-with-a-cell", "indices must be.*tuple", "a whole tuple is used as one index."),
     ("compares-with-none", "not supported between.*NoneType", "None is compared by size."),
     ("changed-while-looping", "during iteration", "a collection is changed in a loop over it."),
 )
@@ -130,3 +131,8 @@ def endless_loop(e: Evidence) -> bool:
 def exits_instead_of_returning(e: Evidence) -> bool:
     """`exit` ends the whole program. To end a search, `return` its answer."""
     return every(e.wrong, lambda t: t.ended_by("exit"))
+
+
+def with_general(own: Iterable[Mistake]) -> list[Mistake]:
+    """Return an exercise's own mistakes among the general ones, in the order of trying."""
+    return [*FIRST, *own, *LAST]

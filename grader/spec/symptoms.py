@@ -21,7 +21,7 @@ def of_answer(theirs: Any, right: Any, what: str = "an answer") -> Iterator[str]
         yield f"says {theirs} where {right} is right"
     elif isinstance(theirs, int | float) and isinstance(right, int | float):
         yield f"gives {what} that is too {'high' if theirs > right else 'low'}"
-    elif isinstance(theirs, tuple) and isinstance(right, tuple):
+    elif isinstance(theirs, tuple | list) and isinstance(right, tuple | list):
         yield from _of_items(Counter(map(repr, theirs)), Counter(map(repr, right)))
 
 

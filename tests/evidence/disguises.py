@@ -3,10 +3,11 @@
 import ast
 import random
 
-from grader.course import FILES, two_lessons
+from grader.config.courses import default_course
+from grader.course import FILES
 from tests.tables import CORRECT, WRONG, entries
 
-COURSE = two_lessons()
+COURSE = default_course()
 _DEAD = (
     "unused_{n} = {n}",
     "if False:\n    print('debug')",

@@ -12,13 +12,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.engine.answer_key import key_for
 from grader.engine.progress import remember_exercise
 from tests.conftest import write_files
 from tests.tables import ROOT, SOLUTIONS
 
-COURSE = two_lessons()
+COURSE = default_course()
 
 
 def bare(id):

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from grader.cli.demo import write_sample_class
-from grader.course import two_lessons
+from grader.config.courses import default_course
 from grader.feedback.text import message
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.wasm import WasmRunner
@@ -31,13 +31,13 @@ def verdicts(runner, entry, with_mends=False):
         result = grading.with_mends(result)
     facts = {}
     for each in result.exercises:
-        tried = grading.outcome(each.id).tried
+        run = grading.test_run(each.id)
         facts[each.id, "status"] = each.status
         facts[each.id, "score"] = each.score
         facts[each.id, "cause"] = each.mistake
         facts[each.id, "places"] = [(at.file, at.line) for at in each.details.places[-1:]]
         facts[each.id, "proven"] = each.mend and each.mend.spots
-        facts[each.id, "steps"] = tried and [trial.steps for trial in tried.trials]
+        facts[each.id, "steps"] = run and [trial.steps for trial in run.trials]
     return facts, [message(each) for each in result.exercises]
 
 
@@ -92,7 +92,7 @@ def time_the_class():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "class").mkdir()
-        write_sample_class(folder / "class", two_lessons())
+        write_sample_class(folder / "class", default_course())
         runs = {sandbox: class_run(folder, sandbox) for sandbox in ("linux", "wasm")}
     for sandbox, (wall, cpu, peak, _) in runs.items():
         print(f"{sandbox}: {wall:.0f} s, {cpu:.0f} s of CPU, largest process {peak:.0f} MB")

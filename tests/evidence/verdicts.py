@@ -4,8 +4,8 @@ import functools
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
+from grader.config.courses import default_course
 from grader.cores import cores
-from grader.course import two_lessons
 from grader.engine.answer_key import key_for
 from grader.sandbox.launch import Sandbox
 from grader.sandbox.runner import TimeBudget
@@ -16,7 +16,7 @@ sandbox = functools.cache(Sandbox)
 
 @functools.cache
 def key(seed):
-    return key_for(two_lessons(), seed)
+    return key_for(default_course(), seed)
 
 
 def scores(files, id, seeds):
@@ -24,21 +24,21 @@ def scores(files, id, seeds):
 
     The lessons' cases are the costly ones and the same in every key, so they are run once.
     """
-    outcome = grading_of(sandbox(), files).outcome(id)
-    public, attempt = outcome.result.score, outcome.attempt
-    if attempt is None:
+    grading = grading_of(sandbox(), files)
+    public, harness = grading.verdict(id).score, grading.harness(id)
+    if harness is None:
         return [public] * (1 + len(seeds))
-    last = outcome.tried.trials[-1]
+    last = grading.test_run(id).trials[-1]
     if last.fault and last.case.origin == "fixed":
         return [public, *[0] * len(seeds)]  # a fault on a case that every key has loses every point
 
     def run(cases):
-        return replace(attempt, budget=TimeBudget(attempt.budget.seconds)).graded(cases)
+        return replace(harness, budget=TimeBudget(harness.budget.seconds)).graded(cases)
 
     lesson = [case for case in key(None)[id] if case.origin == "lesson"]
     shared = run(lesson) if lesson else []
     own = (run([case for case in key(seed)[id] if case.origin != "lesson"]) for seed in seeds)
-    parts = (attempt.exercise.parts([*shared, *trials]) for trials in own)
+    parts = (harness.exercise.parts([*shared, *trials]) for trials in own)
     return [public, *(sum(part.score for part in each) for each in parts)]
 
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from grader.classroom.sources import name_key
 from grader.classroom.store import MANIFEST
-from grader.errors import UserError
-from grader.extras import require_extra
+from grader.errors import UserError, require_extra
 from grader.intake.collect import read_sources
 from grader.lms.download import open_download
 from grader.lms.handins import Handin

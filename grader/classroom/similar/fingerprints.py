@@ -193,7 +193,7 @@ def definitions_of(files: Mapping[str, bytes], course: Course) -> dict[str, list
 
 def given_fingerprints(course: Course) -> set[int]:
     """Of the stubs, and of the code in the lessons."""
-    lessons = "\n".join(course.lessons.values())
+    lessons = "\n".join(course.lesson_texts.values())
     blocks = [textwrap.dedent("".join(block)) for block in _CODE_BLOCK.findall(lessons)]
     read = [
         definition

@@ -117,7 +117,7 @@ class FingerprintCache:
         self._store, self._course = store, course
         self._path = store.folder / "private" / "similar.msgpack"
         code = [digest(path.read_bytes()) for path in sorted(Path(__file__).parent.glob("*.py"))]
-        facts = [code, sys.version, version("copydetect"), course.stubs, course.lessons]
+        facts = [code, sys.version, version("copydetect"), course.stubs, course.lesson_texts]
         self.method = digest(repr(facts).encode())
         self._earlier: dict[str, dict[str, bytes]] = {}
         self._used: dict[str, dict[str, bytes]] = {}

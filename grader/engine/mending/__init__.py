@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from grader.engine.mending.bench import Workbench
 from grader.engine.mending.patch import as_mend, is_as_saved
 from grader.engine.mending.search import Search
-from grader.engine.readings import Tried
+from grader.engine.readings import TestRun
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
 from grader.model import limits
@@ -16,13 +16,13 @@ from grader.model.trial import Case
 
 
 def find_mend(
-    tried: Tried, scored: Sequence[Case], spare: Sequence[Case], passes: Callable[[str], bool]
+    run: TestRun, scored: Sequence[Case], spare: Sequence[Case], passes: Callable[[str], bool]
 ) -> Mend | None:
-    attempt = tried.attempt
-    program, exercise = attempt.program, attempt.exercise
-    if tried.trials[0].seen.stuck_at or tried.trials[0].ended_by("undefined"):
+    harness = run.harness
+    program, exercise = harness.program, harness.exercise
+    if run.trials[0].seen.stuck_at or run.trials[0].ended_by("undefined"):
         return None
-    running = [statement for each in attempt.statements().values() for statement in each]
+    running = [statement for each in harness.statements().values() for statement in each]
     last = {getattr(s.node, "name", s): s for s in running}
     replaced = {s for s in running if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
     # The mistake is not in an exercise that passes, or is stood in for.
@@ -44,12 +44,12 @@ def find_mend(
     loaded = {
         statement
         for statement in running
-        if attempt.whole_file
+        if harness.whole_file
         or not isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
         or usable & program.effects[statement].changes
     }
     with warnings.catch_warnings(action="ignore"):
-        found = Search(Workbench(attempt, loaded), editable, tried.trials, scored, spare).mends()
+        found = Search(Workbench(harness, loaded), editable, run.trials, scored, spare).mends()
     return as_mend(found, program) if found else None
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-from grader.engine.attempt import Attempt
+from grader.engine.harness import Harness
 from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
@@ -20,12 +20,12 @@ _MOST_CONFIRMATIONS = 10  # where one that gets as far as the heavy cases counts
 
 
 class Workbench:
-    def __init__(self, attempt: Attempt, loaded: set[Statement]) -> None:
+    def __init__(self, harness: Harness, loaded: set[Statement]) -> None:
         """Only the `loaded` statements are run for a variant."""
-        self.attempt = attempt
+        self.harness = harness
         self._budget = TimeBudget(limits.MEND_SECONDS)
-        self._job = attempt.job([])
-        self._statements = attempt.statements()
+        self._job = harness.job([])
+        self._statements = harness.statements()
         kept = {name: [s for s in each if s in loaded] for name, each in self._statements.items()}
         self._places = {s: (name, at) for name in kept for at, s in enumerate(kept[name])}
         self._modules = {
@@ -49,12 +49,12 @@ class Workbench:
         job = replace(self._job, modules=self._modules, calls=calls, survey=survey)
         waiting = deque(map(self._variant, versions))
         while waiting and self.work < until and not self.broken:
-            running = self.attempt.runner.run(replace(job, variants=[*waiting]), self._budget)
+            running = self.harness.runner.run(replace(job, variants=[*waiting]), self._budget)
             with closing(running) as observations:
                 while waiting:
                     waiting.popleft()
                     seen = islice(observations, len(cases))
-                    trials = [*map(self.attempt.exercise.judge, cases, seen)]
+                    trials = [*map(self.harness.exercise.judge, cases, seen)]
                     self.work += _LINES_FOR_A_LOAD + sum(t.seen.lines_run + 100 for t in trials)
                     yield trials
                     died = len(trials) < len(cases) or not all(map(_ended_in_order, trials))
@@ -68,10 +68,10 @@ class Workbench:
             name: [StatementSource(s.file, s.line, texts.get(s, s.source)) for s in statements]
             for name, statements in self._statements.items()
         }
-        job = replace(self.attempt.job(cases), modules=modules)
+        job = replace(self.harness.job(cases), modules=modules)
         trials = []
-        with closing(self.attempt.runner.run(job, self._budget)) as observations:
-            for trial in map(self.attempt.exercise.judge, cases, observations):
+        with closing(self.harness.runner.run(job, self._budget)) as observations:
+            for trial in map(self.harness.exercise.judge, cases, observations):
                 trials.append(trial)
                 if not trial.passed:
                     self._deaths += trial.ended_by("timeout", "asleep", "overtime")

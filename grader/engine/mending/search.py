@@ -126,7 +126,7 @@ class Search:
             self._hard += [trials[-1].case] if not trials[-1].case.heavy else []
             self._promising[candidate] = 3
             return False
-        exercise = self._bench.attempt.exercise
+        exercise = self._bench.harness.exercise
         parts = exercise.parts([trial for trial in trials if trial.case.origin != "spare"])
         loads = len(trials[0].seen.skipped) <= len(self._skipped)
         return (

@@ -20,7 +20,7 @@ from typing import Any, NoReturn, Self
 from grader.model import limits
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.moments import Moments
-from grader.sandbox.inside.plain import EndlessAnswer, Flattener
+from grader.sandbox.inside.plain import EndlessAnswer, Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.inside.variables import ComparisonWatch, values_at_crash
 from grader.sandbox.inside.variants import try_variants
@@ -176,7 +176,7 @@ class Child:
             try:
                 watched = self.lines and not self.job["noted_steps"]
                 with self.watch if watched else nullcontext():
-                    answer = driver["drive"](function, bench, *arguments)
+                    answer = driver["drive"](function, bench, *fresh(arguments))
                     flat = flattener.flatten(answer)
                 self.report(answer=flat, types=[type(answer).__name__, flattener.item_type])
             except BaseException as error:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from grader.model import limits
 from grader.sandbox.inside.loader import Loader
-from grader.sandbox.inside.plain import Flattener
+from grader.sandbox.inside.plain import Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 
 
@@ -118,7 +118,7 @@ def try_variants(
             bench = Bench(steps, {}, namespace, False, job["counts_steps"])
             try:
                 with meter:
-                    answer = drive(namespace[job["function"]], bench, *arguments)
+                    answer = drive(namespace[job["function"]], bench, *fresh(arguments))
                     report = {"answer": Flattener(budget).flatten(answer)}
                 facts = {name: Flattener().flatten(fact) for name, fact in bench.facts.items()}
             except BaseException as error:

@@ -10,7 +10,7 @@ from grader.model import answers
 from grader.model.answers import counted
 from grader.model.observation import MappingOf
 from grader.model.trial import Arguments, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 from grader.spec.symptoms import of_answer
 
 Tally = tuple[tuple[int, int], ...]
@@ -58,13 +58,10 @@ class PathsByLength(PathsExercise):
         theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
         length = next((n for n in [*truth, *theirs] if theirs[n] != truth[n]), 0)
         return (
-            f"The answer is {answers.written(trial.raw)}, but this maze has "
+            f"The answer is {answers.written(trial.seen.returned)}, but this maze has "
             f"{counted(truth[length], 'simple path')} of {counted(length, 'cell')}: "
             f"it should be {dict(trial.expected)}."
         )
-
-
-EXERCISE = PathsByLength()
 
 
 def _tally(entries: Iterable[tuple[int, int]]) -> Tally:

@@ -8,7 +8,7 @@ from grader.course.paths import PathsExercise, search_mistakes
 from grader.model import answers
 from grader.model.answers import counted
 from grader.model.trial import Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 from grader.spec.symptoms import of_answer
 
 mistake = Mistakes()
@@ -53,9 +53,6 @@ class PathOracle(PathsExercise):
         if trial.answer[0] != paths:
             return f"{opening} this maze has {counted(paths, 'simple path')}."
         return f"{opening} the shortest path has {counted(shortest, 'cell')}."
-
-
-EXERCISE = PathOracle()
 
 
 def _answer_for(lengths: Counter[int]) -> tuple[int, int | None]:

@@ -14,9 +14,9 @@ from grader.model.answers import counted, written
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.result import Film, WrongStep
 from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, ShowRequest
+from grader.spec.mistakes import Evidence, Mistakes, every
 from grader.spec.symptoms import of_answer
 
 Moves = tuple[Cell, ...]
@@ -103,9 +103,8 @@ class FindTour(Exercise):
     def complaint(self, trial: Trial) -> str:
         start = trial.arguments[0]
         if trial.expected is None:
-            return (
-                f"The answer is {written(trial.answer)}, but no tour starts on {start}: it is None."
-            )
+            theirs = written(trial.seen.returned)
+            return f"The answer is {theirs}, but no tour starts on {start}: it is None."
         if trial.answer is None:
             return f"The answer is None, but there is a tour from {start}."
         if len(trial.answer) != len(trial.expected):
@@ -184,9 +183,6 @@ class FindTour(Exercise):
             "    return sorted(knight_moves(at, *rest), key=rank)",
             f"find_tour({start}, {board}, order, steps)",
         ]
-
-
-EXERCISE = FindTour()
 
 
 def _pair(value: object, name: str) -> tuple[int, int]:

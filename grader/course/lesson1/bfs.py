@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -21,8 +22,8 @@ from grader.model.answers import counted
 from grader.model.picture import Picture, numbered, picture, walls_of
 from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.exercise import TooCostly
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 # A search that opens a cell once for every shortest route to it, or every simple path, gives right
 # answers. On mazes with few of those it finishes within the budget, and keeps its answer points.
@@ -35,7 +36,6 @@ mistake = Mistakes()
 class Bfs(MazeExercise):
     number = 3
     id = "bfs"
-    lesson = 1
     points = 16
     step_points = 8
     needs = ("neighbours",)
@@ -58,20 +58,24 @@ class Bfs(MazeExercise):
     def kind_of(self, case: Case) -> object:
         return case.answer is not None
 
+    def step_range(self, arguments: Arguments, steps: int) -> tuple[int, int]:
+        grid, start, target = arguments
+        opened = 0
+        for wave in self.reference.waves(grid, start):
+            if target in wave:
+                return opened + 1, opened + len(wave)
+            opened += len(wave)
+        return opened, opened
+
     def case(self, arguments: Arguments, most_steps: int) -> Case:
         from grader.course.making.routes import more_paths_than, shortest_routes
 
         grid, start, _ = arguments
-        length, opened = self.solve(arguments, most_steps)
-        groups = self.reference.waves(grid, start)
-        chart = maze_chart(WALK, grid)
-        too_many_routes = shortest_routes(chart, groups) > _MOST_ROUTES
-        if too_many_routes or more_paths_than(_BUDGET, chart, start, length):
+        case, chart = super().case(arguments, most_steps), maze_chart(WALK, grid)
+        too_many_routes = shortest_routes(chart, self.reference.waves(grid, start)) > _MOST_ROUTES
+        if too_many_routes or more_paths_than(_BUDGET, chart, start, case.answer):
             raise TooCostly
-        if length is None:
-            return Case(arguments, None, (opened, opened), _BUDGET)
-        nearer = sum(map(len, groups[: length - 1]))
-        return Case(arguments, length, (nearer + 1, nearer + len(groups[length - 1])), _BUDGET)
+        return replace(case, budget=_BUDGET)
 
     def read(self, answer: Any) -> int | None:
         return answers.optional_number(answer)
@@ -129,9 +133,6 @@ class Bfs(MazeExercise):
                 trial.steps, f"After step {len(opened)} it stopped, without opening {left}."
             )
         return None
-
-
-EXERCISE = Bfs()
 
 
 def _model(chart: Chart, start: Cell, target: Cell) -> int | None:

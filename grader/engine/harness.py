@@ -1,8 +1,8 @@
-"""Try one exercise of one program on cases, under one reading of its files."""
+"""Run one function of a student's program on cases, under one reading of its files."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.intake.program import Program
 from grader.intake.scratch_code import in_working_order
@@ -14,7 +14,7 @@ from grader.spec.exercise import Exercise
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Harness:
     exercise: Exercise
     program: Program
     runner: Runner
@@ -23,6 +23,10 @@ class Attempt:
     unneeded: frozenset[Statement] = frozenset()  # not run, since nothing seems to rely on them
     in_the_way: frozenset[Statement] = frozenset()  # not run, though something does
     whole_file: bool = False  # the unneeded are run after all, and no statement is moved
+
+    def afresh(self) -> "Harness":
+        """Return the same harness with none of its time spent."""
+        return replace(self, budget=TimeBudget(self.budget.seconds))
 
     def statements(self) -> dict[str, list[Statement]]:
         """What is run of each module, in order."""
@@ -65,6 +69,10 @@ class Attempt:
         for trial in self.trials(cases):
             trials.append(trial)
             heavy_next = len(trials) < len(cases) and cases[len(trials)].heavy
-            if heavy_next and not self.exercise.at_stake(trials):
+            if heavy_next and not self._at_stake(trials):
                 break
         return trials
+
+    def _at_stake(self, trials: Sequence[Trial]) -> bool:
+        """Return whether any points can still be earned after these trials."""
+        return all(t.passed for t in trials) or any(p.score for p in self.exercise.parts(trials))

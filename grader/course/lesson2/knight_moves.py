@@ -1,3 +1,4 @@
+from grader.course import recordings
 from grader.course.boards import PositionExercise, changes_visited, squares
 from grader.course.movement import (
     KNIGHT,
@@ -8,7 +9,7 @@ from grader.course.movement import (
     offsets,
 )
 from grader.model.trial import Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 mistake = Mistakes()
 mistake(changes_visited)
@@ -28,8 +29,8 @@ class KnightMoves(PositionExercise):
         "in visited.",
     )
 
-
-EXERCISE = KnightMoves()
+    def stand_in(self) -> str | None:
+        return recordings.stand_in(self.id, self.file)
 
 
 def _charted(

@@ -4,15 +4,16 @@ from itertools import accumulate, permutations, product
 from random import Random
 from typing import Any
 
+from grader.course import recordings
 from grader.course.drivers import cell_first
-from grader.course.mazes import FIRST_LESSON, MazeExercise, misread_maze, only_large_mazes
+from grader.course.mazes import FIRST_LESSON, MazeExercise, only_large_mazes
 from grader.course.movement import SIDES, WALK, Movement, board_chart, maze_chart, offsets
 from grader.model import answers
-from grader.model.answers import listed, literal
+from grader.model.answers import listed
 from grader.model.picture import Picture, picture, walls_of
 from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 _WAYS = {(-1, 0): "above", (1, 0): "below", (0, -1): "to the left", (0, 1): "to the right"}
 
@@ -22,7 +23,6 @@ mistake = Mistakes()
 class Neighbours(MazeExercise):
     number = 1
     id = "neighbours"
-    lesson = 1
     points = 8
     cells_given = 1
     largest_side = 5
@@ -39,6 +39,9 @@ class Neighbours(MazeExercise):
         "Outline: for each of four (down, right) offsets, add it to the cell; keep the result if "
         "its row is valid, its column is valid and its character is not #.",
     )
+
+    def stand_in(self) -> str | None:
+        return recordings.stand_in(self.id, self.file)
 
     def lesson_inputs(self) -> Iterable[Arguments]:
         grid = FIRST_LESSON[0]
@@ -90,15 +93,6 @@ class Neighbours(MazeExercise):
             picture(title, walls_of(grid), {cell: "S"} | dict.fromkeys(found, "*"))
             for title, found in shown.items()
         ]
-
-    def call(self, trial: Trial) -> list[str]:
-        grid, cell = trial.arguments
-        return [self.as_list(trial, f"neighbours({cell}, {literal(grid)})")]
-
-
-EXERCISE = Neighbours()
-
-mistake.include(misread_maze(lambda chart, cell: tuple(sorted(chart.linked(cell)))))
 
 
 def _extra(trial: Trial) -> set[Cell]:

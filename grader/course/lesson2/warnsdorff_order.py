@@ -2,12 +2,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from grader.course import recordings
 from grader.course.boards import PositionExercise, changes_visited
 from grader.course.chart import Chart
 from grader.course.movement import KNIGHT, Movement, board_chart
 from grader.model.picture import Picture, empty, picture
 from grader.model.trial import Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 mistake = Mistakes()
 mistake(changes_visited)
@@ -30,15 +31,15 @@ class WarnsdorffOrder(PositionExercise):
         "number of knight_moves from a square.",
     )
 
+    def stand_in(self) -> str | None:
+        return recordings.stand_in(self.id, self.file)
+
     def pictures(self, trial: Trial) -> list[Picture]:
         square, visited, board = trial.arguments
         counts = {landing: _onward(trial, landing) for landing in trial.expected}
         marks = dict.fromkeys(visited, "x") | {square: "N"} | counts
         board_itself, *orders = super().pictures(trial)
         return [board_itself, picture("onward moves", empty(board), marks), *orders]
-
-
-EXERCISE = WarnsdorffOrder()
 
 
 def _chart(trial: Trial, movement: Movement = KNIGHT) -> Chart:

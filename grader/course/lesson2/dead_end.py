@@ -14,9 +14,9 @@ from grader.model.observation import Observation
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.result import Part
 from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
-from grader.spec.diagnosis import Evidence, Mistakes
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, TooCostly
+from grader.spec.mistakes import Evidence, Mistakes
 
 TIERS = ((90, 10), (50, 6), (20, 3))  # the share of the steps saved, in per cent, and its points
 # Drawn boards may fall this far short of the fixed ones, so that the seed does not pick the
@@ -108,16 +108,13 @@ class DeadEnd(Exercise):
         if arguments[2]:
             if steps not in _SEARCH_STEPS:
                 raise TooCostly
-            pruned = replay(arguments, self.solve(arguments, steps)[0], steps)[2]
+            pruned = replay(arguments, self.solve(arguments, steps).answer, steps)[2]
             if 1 - pruned / steps < _REFERENCE_SAVES:
                 raise TooCostly
         return Case(arguments, tour, (steps, steps), budget_for(steps))
 
-    def misbehaved(self, seen: Observation) -> bool:
-        return "changed_visited" in seen.facts
-
     def after_call(self, trial: Trial) -> list[str]:
-        return ["print(visited)"] if self.misbehaved(trial.seen) else []
+        return ["print(visited)"] if "changed_visited" in trial.seen.facts else []
 
     def read(self, answer: Any) -> tuple[int, ...]:
         return tuple(map(answers.number, answers.items(answer)))
@@ -136,9 +133,6 @@ class DeadEnd(Exercise):
     def parts(self, trials: Sequence[Trial]) -> list[Part]:
         saved = _saved(trials) if all(trial.passed for trial in trials) else 0
         return [Part("pruning", next((p for at, p in TIERS if saved >= at), 0), self.points)]
-
-    def at_stake(self, trials: Sequence[Trial]) -> bool:
-        return all(trial.passed for trial in trials)
 
     def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
         if not all(trial.passed for trial in trials):
@@ -183,9 +177,6 @@ class DeadEnd(Exercise):
             f"visited = {literal(set(tour))}",
             f"dead_end({tour[-1]}, visited, {trial.arguments[0]})",
         ]
-
-
-EXERCISE = DeadEnd()
 
 
 def _saved(trials: Sequence[Trial]) -> int:

@@ -11,9 +11,9 @@ from grader.course.movement import Board
 from grader.model import answers
 from grader.model.picture import Picture, empty, numbered, picture
 from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 _FLAWS = {
     "none": "is None",
@@ -91,9 +91,6 @@ class VerifyTour(Exercise):
     def call(self, trial: Trial) -> list[str]:
         path, board = trial.arguments
         return [f"path = {None if path is None else list(path)}", f"verify_tour(path, {board})"]
-
-
-EXERCISE = VerifyTour()
 
 
 def _accepts_only(e: Evidence, test: Callable[[set[str], Trial], object]) -> bool:

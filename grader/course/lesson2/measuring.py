@@ -7,9 +7,8 @@ from grader.course import published
 from grader.course.boards import squares
 from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, Maze, open_maze
 from grader.course.movement import MOVES, Board
-from grader.model.table import Figure, Obstacle, Table
 from grader.model.trial import Cell, Trial
-from grader.spec.course import Lab
+from grader.spec.lesson import Figure, Lab, Obstacle, Table
 
 _MOST_STEPS = 110_000  # the largest in any table is 101,718
 
@@ -17,7 +16,6 @@ _MOST_STEPS = 110_000  # the largest in any table is 101,718
 def tables(lab: Lab) -> list[Table]:
     lesson = _Lesson(lab)
     return [
-        lesson.distances(),
         lesson.two_models(),
         lesson.walls(),
         *(lesson.by_length(side) for side in published.PATHS_BY_LENGTH),

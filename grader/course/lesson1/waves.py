@@ -13,12 +13,12 @@ from grader.course.mazes import (
     ranks_of,
 )
 from grader.model import answers
-from grader.model.answers import counted, listed, literal
+from grader.model.answers import counted, listed
 from grader.model.observation import MappingOf
 from grader.model.picture import Picture, labelled, picture, walls_of
 from grader.model.result import Film, WrongStep
 from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.diagnosis import Evidence, Mistakes, every
+from grader.spec.mistakes import Evidence, Mistakes, every
 
 Groups = tuple[tuple[Cell, ...], ...]
 
@@ -30,7 +30,6 @@ mistake = Mistakes()
 class Waves(MazeExercise):
     number = 2
     id = "waves"
-    lesson = 1
     points = 10
     needs = ("neighbours",)
     cells_given = 1
@@ -121,13 +120,9 @@ class Waves(MazeExercise):
         return ""  # the complaint says it already
 
     def call(self, trial: Trial) -> list[str]:
-        grid, start = trial.arguments
-        call = f"waves({literal(grid)}, {start})"
-        lazy_groups = trial.usable and trial.seen.types[1] not in ("list", "set", "tuple")
-        return [f"[list(wave) for wave in {call}]" if lazy_groups else self.as_list(trial, call)]
-
-
-EXERCISE = Waves()
+        if trial.usable and trial.seen.types[1] not in ("list", "set", "tuple"):
+            return [f"[list(wave) for wave in {super().call(trial)[0]}]"]
+        return super().call(trial)
 
 
 def _wave_of(groups: Groups) -> dict[Cell, int]:

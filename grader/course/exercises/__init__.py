@@ -1,1 +1,0 @@
-"""A module per exercise, each of which defines `EXERCISE`."""
