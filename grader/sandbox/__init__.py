@@ -1,1 +1,1 @@
-"""The only place where student code runs."""
+"""Run student code under limits. Nothing outside this package runs it."""

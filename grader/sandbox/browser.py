@@ -1,4 +1,4 @@
-"""The grader's end. It has the one thread between turns, and is called back during them."""
+"""Run student code in a second Pyodide, which takes turns with the grader's on one thread."""
 
 import hashlib
 import marshal
@@ -23,24 +23,25 @@ from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget,
 Event = Literal["message", "tick", "nap"]
 Reply = Literal["go on", "say where", "end"]
 
-_LONGEST_GAP_SECONDS = 2  # between two ticks. More means that the computer itself slept.
+_LONGEST_GAP_SECONDS = 2  # a longer gap between two ticks means that the computer slept
 
 
 class Interpreter(Protocol):
-    """A fresh one, from `site/web/interpreters.js`."""
+    """A fresh Pyodide, as `site/web/interpreters.js` provides it."""
 
     def turn(self, listen: Callable[[Event, str], Reply]) -> Literal["paused", "died", "recursion"]:
-        """Run it up to its next pause, telling `listen` all that it does."""
+        """Run the interpreter up to its next pause, calling `listen` with each event."""
 
     def close(self) -> None: ...
 
 
 @dataclass
 class BrowserRunner(Runner):
-    """A loop in C gives no turn back and no tick. The page then ends the whole worker.
+    """The runner that the site uses.
 
-    So the page is told each place that the code reaches. It hands the last one to the next
-    worker, among `hangs`, which gives the verdict there and does not run on.
+    A loop inside C code never pauses or ticks, so the page has to end the whole worker. The page is
+    therefore told each place that the code reaches, and passes the last one to the next worker in
+    `hangs`. That worker reports a timeout at the place, without running past it.
     """
 
     start: Callable[[bytes], Interpreter]
@@ -54,12 +55,12 @@ class BrowserRunner(Runner):
     def confinement(self) -> Confinement:
         return Confinement("")
 
-    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> "_Session":
-        return _Session(self, {**orders, "echo": self.echo}, budget)
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> "_Session":
+        return _Session(self, {**job, "echo": self.echo}, budget)
 
 
 class _Stopwatch(Meter):
-    """A browser tells no CPU time, so this is the time on the wall while the code has its turn."""
+    """Measures wall-clock time during the code's turns, as a browser gives no CPU time."""
 
     def __init__(self, budget: TimeBudget) -> None:
         super().__init__(budget)
@@ -82,18 +83,18 @@ class _Stopwatch(Meter):
 
 
 class _Session:
-    def __init__(self, runner: BrowserRunner, orders: dict[str, Any], budget: TimeBudget) -> None:
+    def __init__(self, runner: BrowserRunner, job: dict[str, Any], budget: TimeBudget) -> None:
         self._runner, self._stopwatch = runner, _Stopwatch(budget)
-        self._interpreter = runner.start(marshal.dumps(orders))
-        self._name = hashlib.sha256(repr({**orders, "files": None}).encode()).hexdigest()[:16]
+        self._interpreter = runner.start(marshal.dumps(job))
+        self._name = hashlib.sha256(repr({**job, "files": None}).encode()).hexdigest()[:16]
         self._messages: deque[dict[str, Any]] = deque()
-        self._bytes_heard = self._lines_heard = 0
+        self._bytes_received = self._lines_received = 0
         self._unfinished = ""
         self._limit: FaultKind | None = None
         self._ending: Observation | None = None
 
-    def allow(self, allowance: TimeLimits) -> None:
-        self._stopwatch.restart(allowance)
+    def set_limits(self, time_limits: TimeLimits) -> None:
+        self._stopwatch.restart(time_limits)
 
     def next_message(self) -> dict[str, Any]:
         while not self._messages:
@@ -114,26 +115,26 @@ class _Session:
         self._stopwatch.lap(napping=event == "nap")
         try:
             if event == "message":
-                self._hear(text)
+                self._record(text)
             elif not self._limit:
                 self._limit = self._stopwatch.exceeded()
         except Garbled:
             self._end("garbled")
-        place = f"{self._name}:{self._lines_heard}"
+        place = f"{self._name}:{self._lines_received}"
         if place in self._runner.hangs:
             self._end("timeout")
         if self._ending:
             return "end"
-        if self._limit:  # with no more signs of life, the page ends code that does not stop
+        if self._limit:  # `reached` is no longer called, so the page ends code that runs on
             return "go on" if event == "message" else "say where"
         self._runner.reached(place)
         return "go on"
 
-    def _hear(self, text: str) -> None:
+    def _record(self, text: str) -> None:
         *lines, self._unfinished = (self._unfinished + text).split("\n")
-        self._bytes_heard += len(text)
-        self._lines_heard += len(lines)
-        if self._bytes_heard > limits.REPORT_BYTES or self._lines_heard > limits.REPORT_LINES:
+        self._bytes_received += len(text)
+        self._lines_received += len(lines)
+        if self._bytes_received > limits.REPORT_BYTES or self._lines_received > limits.REPORT_LINES:
             raise Garbled
         for message in (read_message(line.encode()) for line in lines):
             if not message:

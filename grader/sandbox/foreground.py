@@ -1,4 +1,4 @@
-"""Run a job in this very process, unconfined, where prints show and a debugger can follow."""
+"""Run a job unconfined in the grader's own process, where prints show and a debugger can follow."""
 
 import _thread
 import builtins
@@ -23,7 +23,7 @@ import psutil
 
 from grader.model import limits
 from grader.model.observation import FaultKind, Observation, read_observation
-from grader.sandbox.inside.loader import Loader, describe, run_ours
+from grader.sandbox.inside.loader import Loader, describe, forget_packages, run_ours
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.runner import Call, Job, TimeLimits
@@ -39,7 +39,7 @@ _KINDS: dict[type[BaseException], FaultKind] = {
 
 
 class Stopped(BaseException):
-    """Not an Exception, so that a student's `except Exception` cannot hide it."""
+    """Stops a call. It is not an Exception, so that `except Exception` cannot hide it."""
 
     def __init__(self, kind: FaultKind) -> None:
         self.kind = kind
@@ -56,14 +56,14 @@ def debugger_attached() -> bool:
 
 class Foreground:
     def __init__(self, job: Job, texts: Mapping[str, str], paths: Mapping[str, str]) -> None:
-        """`paths` has the real path of each text that is a file on disk."""
+        """`texts` and `paths` are by label. `paths` has those texts that are files on disk."""
         self._labels = {paths.get(label, label): label for label in texts}
         modules = {
             name: [source._replace(file=paths.get(source.file, source.file)) for source in sources]
             for name, sources in job.modules.items()
         }
         self._job = replace(job, modules=modules)
-        self._loader = Loader(self._job.orders(), self._report_skipped)
+        self._loader = Loader(self._job.as_dict(), self._report_skipped)
         self._reason: FaultKind = "stopped"
         self._was_stopped = False
         for label in texts.keys() - paths.keys():  # a cell, or a file in a zip
@@ -71,7 +71,7 @@ class Foreground:
             linecache.cache[label] = len(texts[label]), None, lines, label
 
     def run(self) -> Generator[CallResult, None, None]:
-        """The files are loaded once, and each call is made when its result is asked for."""
+        """Load the files once, and make each call when its result is asked for."""
         with _as_in_the_sandbox(self._loader):
             drive = run_ours(self._job.driver)["drive"]
             with self._guarded(self._job.loading_seconds):
@@ -95,7 +95,7 @@ class Foreground:
                     flat = flattener.flatten(answer)
                 report = {"answer": flat, "types": [type(answer).__name__, flattener.item_type]}
             except BaseException as raised:
-                error = raised.with_traceback(self._own(raised.__traceback__))
+                error = raised.with_traceback(self._students_frames(raised.__traceback__))
                 report = {"fault": self._fault(error)}
         facts = {name: Flattener().flatten(fact) for name, fact in bench.facts.items()}
         report |= {"steps": min(steps.total, call.budget + 1), "trace": trace, "facts": facts}
@@ -109,7 +109,7 @@ class Foreground:
         ]
         return [kind, describe(error), frames[-12:]]
 
-    def _own(self, entry: TracebackType | None) -> TracebackType | None:
+    def _students_frames(self, entry: TracebackType | None) -> TracebackType | None:
         entries = []
         while entry:
             entries.append(entry)
@@ -138,7 +138,7 @@ class Foreground:
 
     @contextmanager
     def _guarded(self, seconds: float) -> Iterator[None]:
-        """Ctrl-C stops the code, and so do the limits. Waiting at a prompt takes no CPU time."""
+        """Stop the code at Ctrl-C or at a limit. Waiting at a prompt takes no CPU time."""
         self._reason, self._was_stopped = "stopped", False
         done, process = threading.Event(), psutil.Process()
         most_bytes = process.memory_info().rss + limits.MEMORY_BYTES
@@ -150,7 +150,7 @@ class Foreground:
                 if too_large or time.process_time() - time.thread_time() > deadline:
                     self._reason = "memory" if too_large else "timeout"
                     _thread.interrupt_main()
-                    done.wait(1)  # time to unwind
+                    done.wait(1)  # gives the code time to stop
 
         before = signal.signal(signal.SIGINT, lambda *_: self._stop(self._reason))
         threading.Thread(target=watch, daemon=True).start()
@@ -164,19 +164,14 @@ class Foreground:
 
 @contextmanager
 def _as_in_the_sandbox(loader: Loader) -> Iterator[None]:
-    """What the loader and the student's code change of the interpreter is put back afterwards."""
+    """Set the interpreter up as the sandbox's is, and undo the changes afterwards."""
     with ExitStack() as undo:
         undo.callback(setattr, builtins, "__import__", builtins.__import__)
         undo.callback(setattr, importlib, "import_module", importlib.import_module)
         undo.callback(setattr, sys, "meta_path", sys.meta_path[:])
         undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
-        undo.callback(_forget, loader.job["main"].partition(".")[0])
+        undo.callback(forget_packages, loader.job["main"].partition(".")[0])
         undo.callback(vars(builtins).pop, "display", None)
         vars(builtins)["display"] = print
         sys.setrecursionlimit(limits.RECURSION_DEPTH)
         yield
-
-
-def _forget(package: str) -> None:
-    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
-        del sys.modules[name]

@@ -1,4 +1,4 @@
-"""The runner that gives student code a process of its own."""
+"""Run student code in a process of its own, and talk to that process over two pipes."""
 
 import importlib.util
 import json
@@ -22,87 +22,31 @@ from grader.errors import GraderError
 from grader.model import limits
 from grader.model.observation import Fault, FaultKind, Frame, Observation
 from grader.sandbox.meter import TICK_SECONDS, Meter, MeteredSession
-from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget, TimeLimits
+from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget, TimeLimits
 
 _DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
 _KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)
 _TICKS_TO_REPLY = 5
-_GATHERING_SECONDS = 0.002  # waking for each short report costs more than the call itself
-
-
-@dataclass(frozen=True)
-class Process:
-    pid: int
-    orders: IO[bytes]
-    reports: IO[bytes]
-    end: Callable[[], int]  # kills it if need be, and returns its exit code
-
-
-class ProcessSession(MeteredSession):
-    def __init__(self, runner: Runner, process: Process, meter: Meter, job: dict[str, Any]) -> None:
-        super().__init__(runner, meter)
-        self._process, self._files = process, job["files"]
-        self._exit_code: int | None = None
-        # A thread does the reading, because Windows cannot wait on a pipe with a time-out.
-        threading.Thread(target=self._read, daemon=True).start()
-        payload = marshal.dumps(job)
-        self._send(len(payload).to_bytes(8) + payload)
-
-    def close(self) -> int:
-        if self._exit_code is None:
-            self._exit_code = self._process.end()
-            self._process.orders.close()
-        return self._exit_code
-
-    def _send(self, data: bytes) -> None:
-        with suppress(OSError):  # it has died, which the next read finds out
-            while data:
-                data = data[self._process.orders.write(data) :]
-
-    def _read(self) -> None:
-        with self._process.reports as reports, suppress(OSError):
-            while not self._flooded and (chunk := reports.read(1 << 16)):
-                self._hear(chunk)
-                time.sleep(_GATHERING_SECONDS)
-        self._chunks.put(b"")
-
-    def _last_words(self, limit: FaultKind) -> Observation:
-        self._send(b"?")
-        self._wait_for_the_end()
-        if seen := self._where_it_stopped(limit):
-            return seen
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.kill(self._process.pid, signal.SIGUSR1)
-            self._wait_for_the_end(ticks=2)
-        return Observation(fault=Fault(limit, frames=self._dumped_frames()))
-
-    def _wait_for_the_end(self, ticks: int = _TICKS_TO_REPLY) -> None:
-        deadline = time.monotonic() + ticks * TICK_SECONDS
-        while time.monotonic() < deadline and self._receive(deadline - time.monotonic()):
-            pass
-
-    def _death(self, kind: FaultKind) -> SessionEnded:
-        self._wait_for_the_end()
-        silent = not self._lines and not self._flooded
-        fault = Fault("garbled" if self._flooded else kind, frames=self._dumped_frames())
-        return SessionEnded(
-            Observation(fault=fault), silent and self.close() in _KILLED_FROM_OUTSIDE
-        )
-
-    def _dumped_frames(self) -> tuple[Frame, ...]:
-        """The student's frames in what faulthandler wrote, which is innermost first."""
-        lines = (line[:500].decode(errors="replace") for line in list(self._lines)[-200:])
-        frames = [Frame(m[1], int(m[2]), m[3]) for m in map(_DUMPED_FRAME.match, lines) if m]
-        return tuple([frame for frame in frames if frame.file in self._files][:12][::-1])
-
+_BATCHING_SECONDS = 0.002  # waking for each short report costs more than the call itself
 
 PORTABLE_VARIABLE = "GRIDWALK_PORTABLE"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
 
 
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    requests: IO[bytes]
+    reports: IO[bytes]
+    end: Callable[[], int]  # kills it if need be, and returns its exit code
+    forked: bool = False  # by the Linux server
+
+
 class Sandbox(Runner):
-    """Hands out fresh processes, as tightly confined as this machine allows. Thread-safe."""
+    """Starts a fresh process for each job, as confined as this machine allows. It is thread-safe.
+
+    On Linux a confined server forks the processes. Elsewhere each is a new Python.
+    """
 
     def __init__(self, may_drop_user: bool = False) -> None:
         self.forks = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
@@ -122,36 +66,34 @@ class Sandbox(Runner):
             reason = f"{PORTABLE_VARIABLE} is set" if sys.platform == "linux" else "it needs Linux"
             return Confinement(reason)
         with self._lock:
-            self._await_greeting()
-            missing = self._greeting["missing"]
+            self._await_status()
+            missing = self._server_status["missing"]
             lacking = "; ".join(f"{name} is missing ({why})" for name, why in missing.items())
-            return Confinement(lacking, self._greeting["unprivileged"])
+            return Confinement(lacking, self._server_status["unprivileged"])
 
-    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> ProcessSession:
-        process = self.start()
-        meter = ProcessMeter(process.pid, self.forks, budget)
-        return ProcessSession(self, process, meter, orders)
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> Session:
+        return ProcessSession(self, self.start(), job, budget)
 
     def start(self) -> Process:
         if self.closed:
             raise GraderError("the sandbox is closed")
         if not self.forks:
-            return _start_fresh_interpreter()
+            return _start_unconfined()
         with self._lock:
             if self._server.poll() is not None:
                 self._restart_server()
-            self._await_greeting()
-            child_orders, orders = os.pipe()
+            self._await_status()
+            child_requests, requests = os.pipe()
             reports, child_reports = os.pipe()
             server = self._server
             try:
-                pid = self._ask(b"fork", [child_orders, child_reports])
+                pid = self._ask(b"fork", [child_requests, child_reports])
             except GraderError:
-                os.close(orders)
+                os.close(requests)
                 os.close(reports)
                 raise
             finally:
-                os.close(child_orders)
+                os.close(child_requests)
                 os.close(child_reports)
 
         def end() -> int:
@@ -160,13 +102,13 @@ class Sandbox(Runner):
                     return self._ask(str(pid).encode(), [])
             return -9  # it died with its server
 
-        return Process(pid, open(orders, "wb", 0), open(reports, "rb", 0), end)
+        return Process(pid, open(requests, "wb", 0), open(reports, "rb", 0), end, forked=True)
 
     def _start_server(self) -> None:
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._greeting: dict[str, Any] = {}
+        self._server_status: dict[str, Any] = {}
         with theirs:
-            self._server = _interpreter(
+            self._server = _start_python(
                 f"serve_forks(paths, {theirs.fileno()}, {self._may_drop_user})",
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
@@ -179,17 +121,17 @@ class Sandbox(Runner):
         self._control.close()
 
     def _restart_server(self) -> None:
-        before = self._greeting
+        before = self._server_status
         self._stop_server()
         self._start_server()
-        self._await_greeting()
-        if before and self._greeting != before:
+        self._await_status()
+        if before and self._server_status != before:
             self.close()
             raise GraderError("the sandbox's confinement changed during the run")
 
-    def _await_greeting(self) -> None:
-        if not self._greeting:
-            self._greeting = json.loads(self._receive())
+    def _await_status(self) -> None:
+        if not self._server_status:
+            self._server_status = json.loads(self._receive())
 
     def _ask(self, request: bytes, pipes: list[int]) -> int:
         with suppress(OSError):  # then there is no reply either
@@ -204,8 +146,88 @@ class Sandbox(Runner):
         raise GraderError("the sandbox's own process has died")
 
 
-def _start_fresh_interpreter() -> Process:
-    child = _interpreter("serve_once(paths)", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+class Cancellable(Runner):
+    """A view of a sandbox that can be closed by itself, to cancel one check and start the next.
+
+    `close` may be called from any thread, and ends the view's processes at their next tick.
+    """
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+
+    @property
+    def confinement(self) -> Confinement:
+        return self._sandbox.confinement
+
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> Session:
+        if self.closed:
+            raise GraderError("the check was cancelled")
+        return ProcessSession(self, self._sandbox.start(), job, budget)
+
+
+class ProcessSession(MeteredSession):
+    def __init__(
+        self, runner: Runner, process: Process, job: dict[str, Any], budget: TimeBudget
+    ) -> None:
+        super().__init__(runner, ProcessMeter(process.pid, process.forked, budget))
+        self._process, self._files = process, job["files"]
+        self._exit_code: int | None = None
+        # A thread does the reading, because Windows cannot wait on a pipe with a time-out.
+        threading.Thread(target=self._read, daemon=True).start()
+        payload = marshal.dumps(job)
+        self._send(len(payload).to_bytes(8) + payload)
+
+    def close(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = self._process.end()
+            self._process.requests.close()
+        return self._exit_code
+
+    def _send(self, data: bytes) -> None:
+        with suppress(OSError):  # it has died, which the next read finds out
+            while data:
+                data = data[self._process.requests.write(data) :]
+
+    def _read(self) -> None:
+        with self._process.reports as reports, suppress(OSError):
+            while not self._sent_too_much and (chunk := reports.read(1 << 16)):
+                self._record(chunk)
+                time.sleep(_BATCHING_SECONDS)
+        self._chunks.put(b"")
+
+    def _stop_and_locate(self, limit: FaultKind) -> Observation:
+        self._send(b"?")
+        self._wait_for_the_end()
+        if seen := self._where_it_stopped(limit):
+            return seen
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.kill(self._process.pid, signal.SIGUSR1)
+            self._wait_for_the_end(ticks=2)
+        return Observation(fault=Fault(limit, frames=self._dumped_frames()))
+
+    def _wait_for_the_end(self, ticks: int = _TICKS_TO_REPLY) -> None:
+        deadline = time.monotonic() + ticks * TICK_SECONDS
+        while time.monotonic() < deadline and self._receive(deadline - time.monotonic()):
+            pass
+
+    def _ended(self, kind: FaultKind) -> SessionEnded:
+        self._wait_for_the_end()
+        silent = not self._lines and not self._sent_too_much
+        fault = Fault("garbled" if self._sent_too_much else kind, frames=self._dumped_frames())
+        return SessionEnded(
+            Observation(fault=fault), silent and self.close() in _KILLED_FROM_OUTSIDE
+        )
+
+    def _dumped_frames(self) -> tuple[Frame, ...]:
+        """Return the student's frames from faulthandler's dump, which has the innermost first."""
+        lines = (line[:500].decode(errors="replace") for line in list(self._lines)[-200:])
+        frames = [Frame(m[1], int(m[2]), m[3]) for m in map(_DUMPED_FRAME.match, lines) if m]
+        return tuple([frame for frame in frames if frame.file in self._files][:12][::-1])
+
+
+def _start_unconfined() -> Process:
+    child = _start_python("serve_once(paths)", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert child.stdin and child.stdout
 
     def end() -> int:
@@ -215,8 +237,8 @@ def _start_fresh_interpreter() -> Process:
     return Process(child.pid, child.stdin, child.stdout, end)
 
 
-def _interpreter(call: str, **streams: Any) -> "subprocess.Popen[bytes]":
-    """A Python with no site-packages, no current folder and none of our environment."""
+def _start_python(call: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    """Start a Python with no site-packages, no current folder and none of our environment."""
     libraries = [importlib.util.find_spec(name) for name in ("landlock", "pyseccomp")]
     paths = [str(Path(__file__).parents[2])] + [
         str(Path(spec.origin).parents[bool(spec.submodule_search_locations)])
@@ -242,35 +264,17 @@ def _interpreter(call: str, **streams: Any) -> "subprocess.Popen[bytes]":
     )
 
 
-class Cancellable(Runner):
-    """`close`, from any thread, ends its processes at their next tick."""
-
-    def __init__(self, sandbox: Sandbox) -> None:
-        self._sandbox = sandbox
-
-    @property
-    def confinement(self) -> Confinement:
-        return self._sandbox.confinement
-
-    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> ProcessSession:
-        if self.closed:
-            raise GraderError("the check was cancelled")
-        process = self._sandbox.start()
-        meter = ProcessMeter(process.pid, self._sandbox.forks, budget)
-        return ProcessSession(self, process, meter, orders)
-
-
 class ProcessMeter(Meter):
     def __init__(self, pid: int, sees_states: bool, budget: TimeBudget) -> None:
         self._pid, self._sees_states = pid, sees_states
         super().__init__(budget)
 
-    def restart(self, allowance: TimeLimits) -> None:
-        super().restart(allowance)
+    def restart(self, time_limits: TimeLimits) -> None:
+        super().restart(time_limits)
         self._seen_asleep: float | None = None
 
     def exceeded(self, idle: bool) -> FaultKind | None:
-        import psutil  # late: a quick exercise is over before the first tick
+        import psutil  # imported late, as a quick exercise is over before the first tick
 
         try:
             process = psutil.Process(self._pid)

@@ -1,4 +1,4 @@
-"""Measure CPU time, sleep and memory, in ways that the machine's load cannot skew."""
+"""Hold an interpreter to its limits, measured so that the machine's load cannot skew them."""
 
 import queue
 import time
@@ -17,38 +17,41 @@ TICK_SECONDS = 0.1
 
 
 class Meter(ABC):
-    """Sampled each tick. A call's clocks start at its first sample, in the student's favour."""
+    """Measures a call at each tick. Its clocks start at the first tick, in the student's favour."""
 
     def __init__(self, budget: TimeBudget) -> None:
         self._budget = budget
         self._cpu = 0.0
         self.restart(TimeLimits.for_steps(0))
 
-    def restart(self, allowance: TimeLimits) -> None:
-        self._allowance = allowance
+    def restart(self, time_limits: TimeLimits) -> None:
+        self._time_limits = time_limits
         self._began: float | None = None
-        self._last_heard: float | None = None
+        self._last_heartbeat: float | None = None
         self._sleep = 0.0
 
     def heartbeat(self) -> None:
-        self._last_heard = None
+        self._last_heartbeat = None
 
     @abstractmethod
     def exceeded(self, idle: bool) -> FaultKind | None:
-        """`idle` says that no report is waiting, so the code is not asleep on our account."""
+        """Return the limit that has been passed, if any.
+
+        `idle` says that no message is waiting to be read, so any sleep is the code's own.
+        """
 
     def _charge(self, cpu: float, slept: float) -> FaultKind | None:
-        """`cpu` is the total so far, and `slept` is since the last sample."""
+        """Record the total CPU time and the sleep since the last tick. Return any limit passed."""
         self._budget.spent += cpu - self._cpu + slept / 2
         self._cpu = cpu
         self._sleep += slept
         self._began = cpu if self._began is None else self._began
-        self._last_heard = cpu if self._last_heard is None else self._last_heard
-        if self._sleep > self._allowance.sleep:
+        self._last_heartbeat = cpu if self._last_heartbeat is None else self._last_heartbeat
+        if self._sleep > self._time_limits.sleep:
             return "asleep"
         too_slow = (
-            cpu - self._began > self._allowance.cpu
-            or cpu - self._last_heard > self._allowance.silent_cpu
+            cpu - self._began > self._time_limits.cpu
+            or cpu - self._last_heartbeat > self._time_limits.silent_cpu
         )
         if too_slow:
             return "timeout"
@@ -56,21 +59,20 @@ class Meter(ABC):
 
 
 class MeteredSession(ABC):
-    """Another thread hands over what the interpreter writes, and then an empty chunk."""
+    """A session whose output another thread records. An empty chunk marks the end of it."""
 
     def __init__(self, runner: Runner, meter: Meter) -> None:
         self._runner, self._meter = runner, meter
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
-        self._bytes_heard = self._lines_heard = 0
+        self._bytes_received = self._lines_received = 0
         self._next_tick = time.monotonic() + TICK_SECONDS
 
-    def allow(self, allowance: TimeLimits) -> None:
-        self._meter.restart(allowance)
+    def set_limits(self, time_limits: TimeLimits) -> None:
+        self._meter.restart(time_limits)
 
     def next_message(self) -> dict[str, Any]:
-        """Raises SessionEnded when the process dies or passes a limit."""
         while True:
             if time.monotonic() >= self._next_tick:
                 if self._runner.closed:
@@ -78,39 +80,41 @@ class MeteredSession(ABC):
                 self._next_tick = time.monotonic() + TICK_SECONDS
                 idle = not self._lines and self._chunks.empty()
                 if limit := self._meter.exceeded(idle):
-                    raise SessionEnded(self._last_words(limit))
+                    raise SessionEnded(self._stop_and_locate(limit))
             if not self._lines:
                 if not self._receive(self._next_tick - time.monotonic()):
-                    raise self._death("died")
+                    raise self._ended("died")
                 continue
             try:
                 message = read_message(self._lines[0])
             except Garbled:
                 crashed = self._lines[0].startswith((b"Fatal Python error", b"Windows fatal"))
-                raise self._death("died" if crashed else "garbled") from None
+                raise self._ended("died" if crashed else "garbled") from None
             self._lines.popleft()
             if message:
                 return message
             self._meter.heartbeat()
 
     @abstractmethod
-    def _last_words(self, limit: FaultKind) -> Observation:
-        """Ask where the call is stuck. The verdict stands whatever comes back."""
+    def _stop_and_locate(self, limit: FaultKind) -> Observation:
+        """Ask where the call is stuck. The verdict is `limit`, whatever comes back."""
 
     @abstractmethod
-    def _death(self, kind: FaultKind) -> SessionEnded: ...
+    def _ended(self, kind: FaultKind) -> SessionEnded: ...
 
     @property
-    def _flooded(self) -> bool:
-        return self._bytes_heard > limits.REPORT_BYTES or self._lines_heard > limits.REPORT_LINES
+    def _sent_too_much(self) -> bool:
+        return (
+            self._bytes_received > limits.REPORT_BYTES or self._lines_received > limits.REPORT_LINES
+        )
 
-    def _hear(self, chunk: bytes) -> None:
-        self._bytes_heard += len(chunk)
-        self._lines_heard += chunk.count(b"\n")
+    def _record(self, chunk: bytes) -> None:
+        self._bytes_received += len(chunk)
+        self._lines_received += chunk.count(b"\n")
         self._chunks.put(chunk)
 
     def _receive(self, seconds: float) -> bool:
-        """Wait for more lines. False means that none will ever come."""
+        """Wait for more lines, and return False if none will ever come."""
         try:
             chunk = self._chunks.get(timeout=max(seconds, 0))
         except queue.Empty:

@@ -1,4 +1,4 @@
-"""The one way to run a student's code: a job goes in, and observations come out."""
+"""The interface to every sandbox: a Job goes in, and an Observation comes out for each call."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
@@ -10,9 +10,11 @@ from grader.errors import GraderError
 from grader.model import limits
 from grader.model.observation import Fault, Garbled, Observation, Skipped, read_observation
 
+_MOST_RETRIES = 3
+
 
 class StatementSource(NamedTuple):
-    """One top-level statement."""
+    """The text of one top-level statement, and where it starts in the student's file."""
 
     file: str
     line: int
@@ -20,29 +22,36 @@ class StatementSource(NamedTuple):
 
 
 class Call(NamedTuple):
+    """One call of the student's function."""
+
     arguments: tuple[Any, ...]
     budget: int  # steps after which it is stopped
-    expected_steps: int = 0  # earns CPU time, and is never sent
+    expected_steps: int = 0  # sets the call's time limits, and is never sent
     fuel: int = 0  # lines after which a variant's call is stopped
 
 
 class StandIn(NamedTuple):
+    """A correct helper to use in place of the student's own."""
+
     source: str | None  # None only records that the helper was needed
-    types: tuple[str, str]  # that it answers in: the collection's, and an item's
+    types: tuple[str, str]  # the collection type and the item type that it returns
 
 
-Variant = tuple[tuple[str, int, str], ...]  # new texts of statements, by module and place in it
+# A variant is an edited program. Each edit is a module, a statement's index, and its new text.
+Variant = tuple[tuple[str, int, str], ...]
 
 
 @dataclass(frozen=True)
 class Job:
+    """What a runner is asked to do. It holds source and inputs, and never an expected value."""
+
     modules: Mapping[str, Sequence[StatementSource]]  # by full name
     main: str
     function: str
     driver: str  # defines drive(function, bench, *arguments)
     calls: Sequence[Call]
     counts_steps: bool = False
-    imports: Mapping[tuple[str, str], str] = field(default_factory=dict)  # of their own modules
+    imports: Mapping[tuple[str, str], str] = field(default_factory=dict)  # see intake.imports
     exercises: Sequence[str] = ()
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     trace_size: int = 0
@@ -51,8 +60,8 @@ class Job:
     survey: bool = False  # a variant's calls note the lines run, and the types of the names
     noted_steps: Sequence[int] = ()  # of a traced run, at which the variables are noted
 
-    def orders(self) -> dict[str, Any]:
-        """As built-in types, for the other side."""
+    def as_dict(self) -> dict[str, Any]:
+        """Return the job as built-in types, to send to the student's interpreter."""
         return {
             "modules": {name: [*map(tuple, each)] for name, each in self.modules.items()},
             "main": self.main,
@@ -73,10 +82,10 @@ class Job:
 
 @dataclass(frozen=True)
 class TimeLimits:
-    """In seconds, for one call or for the loading."""
+    """The seconds that one call, or the loading of the files, may take."""
 
     cpu: float
-    silent_cpu: float  # with no step counted
+    silent_cpu: float  # the longest stretch in which no step is counted
     sleep: float
 
     @classmethod
@@ -100,24 +109,21 @@ class TimeBudget:
         return self.spent > self.seconds
 
 
-_MOST_RETRIES = 3
-
-
 class SessionEnded(Exception):
-    """The interpreter has reported its last. `observation` says how it ended."""
+    """The interpreter will send no more messages. `observation` says how it ended."""
 
     def __init__(self, observation: Observation, from_outside: bool = False) -> None:
         self.observation, self.from_outside = observation, from_outside
 
 
 class Session(Protocol):
-    """With one fresh interpreter, which runs `sandbox.inside` on a job's orders."""
+    """The grader's connection to one fresh interpreter, which runs one job."""
 
-    def allow(self, allowance: TimeLimits) -> None:
-        """Start the clocks afresh."""
+    def set_limits(self, time_limits: TimeLimits) -> None:
+        """Restart the clocks, with these limits."""
 
     def next_message(self) -> dict[str, Any]:
-        """Raises SessionEnded when the interpreter dies or passes a limit."""
+        """Wait for a message. Raise SessionEnded if the interpreter dies or passes a limit."""
 
     def close(self) -> object: ...
 
@@ -129,7 +135,7 @@ class Confinement:
 
 
 class Runner(ABC):
-    """A kind of runner says how an interpreter is started and stopped. The rest is shared."""
+    """Runs jobs. A subclass only says how an interpreter is started and stopped."""
 
     closed = False
     takes_threads = True  # whether several threads may run jobs on it at once
@@ -148,15 +154,15 @@ class Runner(ABC):
     def confinement(self) -> Confinement: ...
 
     @abstractmethod
-    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> Session: ...
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> Session: ...
 
     def run(self, job: Job, budget: TimeBudget) -> Generator[Observation, None, None]:
-        """An observation for each call, up to the first fault that ends the interpreter."""
+        """Yield an observation for each call, up to the first fault that ends the interpreter."""
         reported = 0
         for retries_left in range(_MOST_RETRIES, -1, -1):
             try:
-                with closing(self.open_session(job.orders(), budget)) as conversation:
-                    for number, seen in enumerate(_observe(conversation, job, retries_left > 0)):
+                with closing(self.open_session(job.as_dict(), budget)) as session:
+                    for number, seen in enumerate(_observe(session, job, retries_left > 0)):
                         if number == reported:
                             reported += 1
                             yield seen
@@ -166,21 +172,19 @@ class Runner(ABC):
                     raise
 
 
-def _observe(
-    conversation: Session, job: Job, may_retry: bool
-) -> Generator[Observation, None, None]:
+def _observe(session: Session, job: Job, may_retry: bool) -> Generator[Observation, None, None]:
     try:
-        conversation.next_message()
+        session.next_message()
     except SessionEnded:
         raise GraderError("a sandbox process died before it ran any student code") from None
     loading = _Loading(job)
     try:
-        if not loading.follow(conversation):
+        if not loading.follow(session):
             yield Observation(fault=Fault("undefined"), skipped=loading.skipped)
             return
         for call in [*job.calls] * max(len(job.variants), 1):
-            conversation.allow(TimeLimits.for_steps(call.expected_steps))
-            seen = read_observation(conversation.next_message())
+            session.set_limits(TimeLimits.for_steps(call.expected_steps))
+            seen = read_observation(session.next_message())
             if not 0 <= seen.steps <= call.budget + 1 or len(seen.trace) > job.trace_size:
                 raise Garbled
             yield replace(seen, skipped=loading.skipped) if loading.skipped else seen
@@ -189,23 +193,25 @@ def _observe(
     except Garbled:
         yield Observation(fault=Fault("garbled"), stuck_at=loading.current)
     except SessionEnded as ended:
-        # Killed time after time, it is probably killing itself, or running out of memory.
+        # A process that is killed on every retry is probably doing that to itself.
         if ended.from_outside and may_retry:
             raise GraderError("a sandbox process was killed") from None
         yield replace(ended.observation, skipped=loading.skipped, stuck_at=loading.current)
 
 
 class _Loading:
+    """Follows the messages that an interpreter sends while it loads the student's files."""
+
     def __init__(self, job: Job) -> None:
         self._job = job
         self.current: tuple[str, int] | None = None  # the file and line of the running statement
         self.skipped: tuple[Skipped, ...] = ()
 
-    def follow(self, conversation: Session) -> bool:
-        """Whether the job's function is there in the end."""
+    def follow(self, session: Session) -> bool:
+        """Wait until loading is over, and return whether the job's function is defined."""
         seconds = self._job.loading_seconds
-        conversation.allow(TimeLimits(seconds, seconds, seconds))
-        while "loaded" not in (message := conversation.next_message()):
+        session.set_limits(TimeLimits(seconds, seconds, seconds))
+        while "loaded" not in (message := session.next_message()):
             if "fault" in message:
                 raise SessionEnded(read_observation(message))
             try:

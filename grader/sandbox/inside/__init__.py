@@ -1,1 +1,1 @@
-"""What runs in the student's process. It holds inputs only: no expected value, no judge."""
+"""The code that runs in the student's process. It gets inputs, and never an expected value."""

@@ -25,37 +25,9 @@ from grader.sandbox.inside.steps import Bench, Steps
 from grader.sandbox.inside.variables import ComparisonWatch, values_at_crash
 from grader.sandbox.inside.variants import try_variants
 
-_MODULES = ("pdb", "ipdb", "pudb", "pdbp", "web_pdb", "debugpy", "IPython.core.debugger")
+_DEBUGGERS = ("pdb", "ipdb", "pudb", "pdbp", "web_pdb", "debugpy", "IPython.core.debugger")
 
-
-class _Idle:
-    """Any debugger's function, class or object. `doctest` makes a subclass of `pdb.Pdb`."""
-
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        pass
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> None:
-        pass
-
-    def __getattr__(self, name: str) -> Self:
-        return self
-
-
-class _IdleModule(ModuleType):
-    __all__ = ("Pdb", "post_mortem", "set_trace")
-
-    def __getattr__(self, name: str) -> type[_Idle]:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return _Idle
-
-
-def switch_off_debuggers() -> None:
-    sys.breakpointhook = _Idle()
-    sys.modules.update({name: _IdleModule(name) for name in _MODULES})
-
-
-# Bound now, because student code shares these modules and may replace their functions.
+# These are bound now, because student code shares these modules and may replace their functions.
 _encode, _write, _read, _leave = json.JSONEncoder().encode, os.write, os.read, os._exit
 _stack_size = threading.stack_size
 _MOST_FRAMES = 12
@@ -79,19 +51,21 @@ class Printed(io.RawIOBase):
 
 
 class NeverClosed(io.BufferedWriter):
-    """Wrapping `sys.stdout.buffer` again, as people do for UTF-8, would otherwise close it."""
+    """Ignores `close`, which would follow when a student wraps `sys.stdout.buffer` for UTF-8."""
 
     def close(self) -> None:
         pass
 
 
 class Child:
+    """Runs one job, and sends each report to the grader as a line of JSON."""
+
     def __init__(self, job: dict[str, Any], channel: int) -> None:
         self.job, self.channel = job, channel
         self.loader = Loader(job, self.send)
         self.printed = Printed()
         self.output = io.TextIOWrapper(NeverClosed(self.printed), "utf-8", "replace")
-        self.reserve = bytes(4 << 20)  # given back to report a MemoryError
+        self.reserve = bytes(4 << 20)  # freed to make room for reporting a MemoryError
         self.lines = _numbered_lines(job) if job["trace_size"] else {}
         self.begin(budget=0)
 
@@ -146,7 +120,7 @@ class Child:
         self.report(fault=[kind, text, own[-_MOST_FRAMES:], self.values])
 
     def give_up(self, kind: str, text: str, frames: Iterable[tuple[str, int, str]]) -> NoReturn:
-        """Report and leave at once: an exception could be swallowed."""
+        """Report a fault and exit at once, because the student's code could catch an exception."""
         try:
             sys.setrecursionlimit(sys.getrecursionlimit() + 100)
             self.report_fault(kind, text, frames)
@@ -154,7 +128,7 @@ class Child:
             _leave(0)
 
     def run(self) -> Iterator[None]:
-        """It pauses after each report."""
+        """Load the code and make each call, yielding after each report."""
         driver = run_ours(self.job["driver"])
         if self.job["variants"]:
             yield from try_variants(self.job, driver["drive"], self.send)
@@ -195,9 +169,9 @@ class Child:
         kind = "exit" if isinstance(error, SystemExit) else "crash"
         self.report_fault(kind, describe(error), frames)
 
-    def listen(self, orders: int) -> None:
-        """A byte asks where the call is stuck. The end of the pipe means the grader has gone."""
-        if _read(orders, 1):
+    def listen(self, requests: int) -> None:
+        """Wait for a byte, which asks where the call is stuck. Exit if the grader has gone."""
+        if _read(requests, 1):
             self.stop_at(sys._current_frames().get(threading.main_thread().ident or 0))
         _leave(0)
 
@@ -238,25 +212,25 @@ def _read_exactly(source: int, size: int) -> bytes:
     return data
 
 
-def serve(orders: int, channel: int) -> NoReturn:
-    job = marshal.loads(_read_exactly(orders, int.from_bytes(_read_exactly(orders, 8))))
+def serve(requests: int, channel: int) -> NoReturn:
+    job = marshal.loads(_read_exactly(requests, int.from_bytes(_read_exactly(requests, 8))))
     child = Child(job, channel)
-    threading.Thread(target=child.listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=child.listen, args=(requests,), daemon=True).start()
     # These still name the line when the interpreter crashes, or is stuck inside C code.
     faulthandler.enable(channel, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, channel, all_threads=False)
-    work(child)
+    run_to_the_end(child)
 
 
-def work(child: Child) -> NoReturn:
+def run_to_the_end(child: Child) -> NoReturn:
     for _ in in_turns(child):
         pass
     _leave(0)
 
 
 def in_turns(child: Child) -> Iterator[None]:
-    """The part that every runner shares. Where there is one thread, the grader has the pauses."""
+    """Run the job, yielding after each report so that a grader on the same thread can read it."""
 
     def exit_now(status: object = 0) -> NoReturn:
         child.give_up("exit", "os._exit", _stack(sys._getframe()))
@@ -265,7 +239,7 @@ def in_turns(child: Child) -> Iterator[None]:
     # A huge stack is a common trick for deep recursion, and would use up the memory limit.
     threading.stack_size = lambda size=0: _stack_size(min(size, limits.THREAD_STACK_BYTES))
     vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print)
-    switch_off_debuggers()
+    _switch_off_debuggers()
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.argv = [f"{child.job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
@@ -277,3 +251,31 @@ def in_turns(child: Child) -> Iterator[None]:
         yield from child.run()
     except BaseException as error:
         child.fail(error)
+
+
+def _switch_off_debuggers() -> None:
+    """Make a debugger call that was left in the code do nothing, so that it costs no points."""
+    sys.breakpointhook = _NoDebugger()
+    sys.modules.update({name: _NoDebuggerModule(name) for name in _DEBUGGERS})
+
+
+class _NoDebugger:
+    """Replaces any function, class or object of a debugger. `doctest` subclasses `pdb.Pdb`."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Self:
+        return self
+
+
+class _NoDebuggerModule(ModuleType):
+    __all__ = ("Pdb", "post_mortem", "set_trace")
+
+    def __getattr__(self, name: str) -> type[_NoDebugger]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _NoDebugger

@@ -1,4 +1,4 @@
-"""Linux confinement: Landlock for files, seccomp for the rest. See docs/sandbox.md."""
+"""Confine a Linux process, with Landlock for files and seccomp for the rest (docs/sandbox.md)."""
 
 import ctypes
 import errno
@@ -27,7 +27,7 @@ _ALLOWED_CALLS = """
 
 
 def restrict_files() -> None:
-    """From here on this process and its children can read the standard library, and no more."""
+    """Let this process and its children read the standard library, and nothing else."""
     from landlock import FSAccess, Ruleset
 
     ctypes.set_errno(0)  # the library takes any errno, however old, for its own failure
@@ -56,7 +56,7 @@ def _readable(standard_library: str) -> Iterator[str]:
 
 
 def system_call_filter() -> Any:
-    """An allow-list, ready to `load`. Every other call fails with "not permitted"."""
+    """Return an allow-list that is ready to `load`. Every other call fails as "not permitted"."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))

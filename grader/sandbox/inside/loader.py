@@ -1,4 +1,4 @@
-"""Run a student's modules statement by statement, so that one that fails costs nothing else."""
+"""Load a student's modules statement by statement, so that one that fails costs nothing else."""
 
 import __future__
 
@@ -21,64 +21,6 @@ _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("generator", "list_iterator", "filter", "map"), iter),
 }
 
-
-def stand_in_for(
-    name: str,
-    reference: Any,
-    types: tuple[str, str],
-    theirs: Namespace,
-    used: set[str],
-) -> Callable[..., Any]:
-    """It takes the calls that the student's own one takes, and answers in its types."""
-    original, (collection, item) = theirs.get(name), types
-    collect = _COLLECTIONS.get(collection, list)
-
-    def stand_in(*arguments: Any, **keywords: Any) -> Any:
-        used.add(name)
-        if reference is None:
-            raise NotImplementedError(name)
-        if keywords or len(arguments) != reference.__code__.co_argcount:
-            usual = _usual_arguments(reference, original, arguments, keywords)
-            if usual is None:
-                return (original or reference)(*arguments, **keywords)
-            arguments = usual
-        answer = reference(*arguments)
-        if type(answer) is not list:
-            return answer
-        if make := list if item == "list" else getattr(theirs.get(item), "_make", None):
-            answer = map(make, answer)
-        return collect(answer)
-
-    for attribute in ("cache_clear", "cache_info"):
-        if hasattr(original, attribute):
-            setattr(stand_in, attribute, getattr(original, attribute))
-    return stand_in
-
-
-def _usual_arguments(
-    reference: Any, theirs: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
-) -> tuple[Any, ...] | None:
-    """A call to their helper, whose parameters may be renamed or more, as one to the reference.
-
-    None if an extra argument asks for something other than its default.
-    """
-    count = reference.__code__.co_argcount
-    for function in (reference, theirs):
-        with suppress(TypeError, ValueError):
-            parameters = _signature(function)
-            given = list(parameters.bind(*arguments, **keywords).arguments.items())
-            if all(value == parameters.parameters[name].default for name, value in given[count:]):
-                return tuple(value for _, value in given[:count])
-    return None
-
-
-@cache
-def _signature(function: Any) -> Any:
-    import inspect  # slow to import, and seldom needed
-
-    return inspect.signature(function)
-
-
 _import, _import_module = builtins.__import__, importlib.import_module
 
 
@@ -91,13 +33,14 @@ def compiled(source: str, file: str, line: int = 1) -> CodeType:
 
 
 def run_ours(source: str) -> Namespace:
+    """Run source of the course's own, such as a driver, and return its namespace."""
     module = sys.modules["gridwalk"] = ModuleType("gridwalk")
     exec(compiled(source, "<gridwalk>"), vars(module))
     return vars(module)
 
 
 class Loader:
-    """Also the import hook through which the student's files find each other."""
+    """Loads a job's modules. It is also the import hook through which they find each other."""
 
     def __init__(self, job: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> None:
         self.job, self.send = job, send
@@ -106,7 +49,7 @@ class Loader:
         self._loaded: set[str] = set()
 
     def load(self) -> Namespace:
-        """Afresh each time."""
+        """Run the main module from scratch, and return its namespace."""
         for name in self._loaded:
             sys.modules.pop(name, None)
         if self not in sys.meta_path:
@@ -147,34 +90,40 @@ class Loader:
         self._loaded.add(name)
         namespace["__file__"] = f"{name.rpartition('.')[2]}.py"
         for number, (file, line, source) in enumerate(self.job["modules"].get(name, ())):
-            self._tell(statement=(name, number))
+            self._report(statement=(name, number))
             before = {exercise: namespace.get(exercise) for exercise in self.job["exercises"]}
             try:
                 exec(compiled(source, file, line), namespace)
             except MemoryError:
                 raise
             except BaseException as error:
-                self._tell(statement=(name, number), error=describe(error))
+                self._report(statement=(name, number), error=describe(error))
             for exercise, function in before.items():
                 now = namespace.get(exercise)
-                if callable(function) and not callable(now):  # as in `waves = waves(grid, start)`
+                if callable(function) and not callable(now):  # as in `total = total(items)`
                     namespace[exercise] = function
-                    self._tell(statement=(name, number), error=f"it overwrites {exercise}")
+                    self._report(statement=(name, number), error=f"it overwrites {exercise}")
                 elif exercise in self.job["stand_ins"] and (now is None or now is not function):
                     self._stand_in(exercise, namespace)
 
-    def _tell(self, **message: Any) -> None:
+    def _report(self, **message: Any) -> None:
         if self.loading:
             self.send(message)
 
     def _stand_in(self, name: str, namespace: Namespace) -> None:
         source, types = self.job["stand_ins"][name]
         theirs, reference = namespace.get(name), source and run_ours(source)[name]
-        namespace[name] = stand_in_for(name, reference, types, namespace, self.stand_ins_used)
-        # After `neighbours = neighbors`, the callers use the other name.
+        namespace[name] = _stand_in_for(name, reference, types, namespace, self.stand_ins_used)
+        # After a line like `colour = color`, the student's code may call either name.
         for alias in namespace.keys() - self.job["exercises"]:
             if callable(theirs) and namespace[alias] is theirs:
                 namespace[alias] = namespace[name]
+
+
+def forget_packages(*packages: str) -> None:
+    """Remove these packages and their modules from `sys.modules`."""
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[name]
 
 
 def describe(error: BaseException) -> str:
@@ -183,3 +132,60 @@ def describe(error: BaseException) -> str:
     except BaseException:
         text = ""
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def _stand_in_for(
+    name: str,
+    reference: Any,
+    types: tuple[str, str],
+    theirs: Namespace,
+    used: set[str],
+) -> Callable[..., Any]:
+    """Wrap a correct helper so that it takes the same calls and types as the student's own."""
+    original, (collection, item) = theirs.get(name), types
+    collect = _COLLECTIONS.get(collection, list)
+
+    def stand_in(*arguments: Any, **keywords: Any) -> Any:
+        used.add(name)
+        if reference is None:
+            raise NotImplementedError(name)
+        if keywords or len(arguments) != reference.__code__.co_argcount:
+            usual = _usual_arguments(reference, original, arguments, keywords)
+            if usual is None:
+                return (original or reference)(*arguments, **keywords)
+            arguments = usual
+        answer = reference(*arguments)
+        if type(answer) is not list:
+            return answer
+        if make := list if item == "list" else getattr(theirs.get(item), "_make", None):
+            answer = map(make, answer)
+        return collect(answer)
+
+    for attribute in ("cache_clear", "cache_info"):
+        if hasattr(original, attribute):
+            setattr(stand_in, attribute, getattr(original, attribute))
+    return stand_in
+
+
+def _usual_arguments(
+    reference: Any, theirs: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[Any, ...] | None:
+    """Translate a call of the student's helper, which may have other parameters, for ours.
+
+    Return None if an extra argument asks for something other than its default.
+    """
+    count = reference.__code__.co_argcount
+    for function in (reference, theirs):
+        with suppress(TypeError, ValueError):
+            parameters = _signature(function)
+            given = list(parameters.bind(*arguments, **keywords).arguments.items())
+            if all(value == parameters.parameters[name].default for name, value in given[count:]):
+                return tuple(value for _, value in given[:count])
+    return None
+
+
+@cache
+def _signature(function: Any) -> Any:
+    import inspect  # slow to import, and seldom needed
+
+    return inspect.signature(function)

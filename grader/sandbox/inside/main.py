@@ -8,33 +8,34 @@ from typing import Any, NoReturn
 
 from grader.model import limits
 from grader.sandbox.inside.child import serve
+from grader.sandbox.inside.loader import forget_packages
 
-# Imported once here, so that no exercise pays for them.
+# The server imports these once, so that no exercise pays for them.
 _COMMON_MODULES = ("collections", "dataclasses", "heapq", "itertools", "math", "queue", "typing")
 _PR_SET_PDEATHSIG = 1
 _NOBODY = 65534
 
 
 def serve_once(own_paths: list[str]) -> NoReturn:
-    """The portable way: this interpreter serves one job, over its standard input and output."""
-    orders, channel = os.dup(0), os.dup(1)
+    """Serve one job over standard input and output. This works on every system."""
+    requests, channel = os.dup(0), os.dup(1)
     if sys.platform == "win32":
         import msvcrt
 
-        msvcrt.setmode(orders, os.O_BINARY)
+        msvcrt.setmode(requests, os.O_BINARY)
         msvcrt.setmode(channel, os.O_BINARY)
     null = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(null, stream)
     _forget_the_kit(own_paths)
-    serve(orders, channel)
+    serve(requests, channel)
 
 
 def serve_forks(own_paths: list[str], control_fd: int, may_drop_user: bool) -> None:
-    """The Linux way: fork a child for each request.
+    """Confine this process, and fork a child for each request. This needs Linux.
 
-    Jobs go straight to the children, so this process never holds anyone's code, and no
-    child inherits any.
+    Jobs go straight to the children, so this process never holds anyone's code, and no child
+    inherits any.
     """
     import ctypes
     import gc
@@ -116,9 +117,8 @@ def _lower_limits(drop_user: bool) -> None:
 
 
 def _forget_the_kit(own_paths: list[str]) -> None:
-    """Leave only the standard library importable, and no environment."""
+    """Leave only the standard library importable, and clear the environment."""
     del sys.path[-len(own_paths) :]
-    for name in [name for name in sys.modules if name.split(".")[0] == "grader"]:
-        del sys.modules[name]
+    forget_packages("grader")
     if sys.platform != "win32":
         os.environ.clear()

@@ -1,4 +1,4 @@
-"""What a traced run notes about the student's own variables, to explain a failure with."""
+"""Inspect the student's variables during a traced run, to explain a failure with them."""
 
 import ast
 import re
@@ -22,7 +22,7 @@ _VARIABLE = re.compile(r"""#.*|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d]\w*)""")
 
 
 class _Brief(reprlib.Repr):
-    """Runs no `__repr__` of the student's, so it shows no address and cannot hang."""
+    """A short repr that calls no `__repr__` of the student's, so it cannot hang."""
 
     def repr_instance(self, value: Any, level: int) -> str:
         if value is None or type(value) in (bool, float, range):
@@ -39,7 +39,7 @@ def _brief(value: object) -> str:
 
 
 def values_at_crash(entry: TracebackType | None, lines: Lines) -> list[tuple[str, str]]:
-    """The variables on the last of the student's lines in a traceback."""
+    """Return the names and values of the variables on the student's last line in a traceback."""
     line, frame = "", None
     while entry is not None:
         if text := lines.get((entry.tb_frame.f_code.co_filename, entry.tb_lineno)):
@@ -62,7 +62,7 @@ def is_data(value: object) -> bool:
 
 
 class ComparisonWatch:
-    """Finds a list that is compared with a tuple of the same items: unequal, with no error."""
+    """Finds a list compared with a tuple of the same items, which is silently unequal."""
 
     def __init__(self, lines: Lines) -> None:
         self.found: tuple[str, int, str, str] | None = None

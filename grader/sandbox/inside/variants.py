@@ -16,7 +16,7 @@ from grader.sandbox.inside.steps import Bench, Steps
 
 
 class _Stop(BaseException):
-    """Not an Exception, so that a student's `except Exception` cannot hide it."""
+    """Stops a call. It is not an Exception, so that `except Exception` cannot hide it."""
 
 
 STOPPED = _Stop.__name__  # the text of the fault
@@ -26,7 +26,7 @@ def _stop(*_: object) -> NoReturn:
     raise _Stop
 
 
-class _Meter:
+class _LineCounter:
     """A trace function that counts the student's lines."""
 
     def __init__(self, files: set[str], fuel: int) -> None:
@@ -52,7 +52,9 @@ class _Meter:
         return {}
 
 
-class _Survey(_Meter):
+class _Survey(_LineCounter):
+    """A line counter that also notes which lines run, and the types of the variables."""
+
     def __init__(self, files: set[str], fuel: int) -> None:
         super().__init__(files, fuel)
         self.visits: dict[tuple[str, int], int] = {}
@@ -79,7 +81,7 @@ class _Survey(_Meter):
 
 
 def _shape(value: Any, depth: int = 0) -> str:
-    """Its type, and that of what it holds: "list of tuple of int"."""
+    """Describe the type of a value and of what it holds, as in "list of tuple of int"."""
     kinds = (int, str, tuple, list, set, frozenset, dict) if type(value) is not bool else ()
     kind = next((k for k in kinds if isinstance(value, k)), type(value)).__name__
     if kind in ("tuple", "list", "set", "frozenset", "dict", "deque") and value and depth < 3:
@@ -90,7 +92,7 @@ def _shape(value: Any, depth: int = 0) -> str:
 def try_variants(
     job: dict[str, Any], drive: Callable[..., Any], send: Callable[[dict[str, Any]], None]
 ) -> Iterator[None]:
-    """It pauses after each report."""
+    """Make all the job's calls on each variant, yielding after each report."""
     send({"loaded": True})
     yield
     _never_wait()
@@ -100,7 +102,7 @@ def try_variants(
         job["modules"] = {name: list(statements) for name, statements in written.items()}
         for module, place, text in variant:
             job["modules"][module][place] = (*written[module][place][:2], text)
-        loading = _Meter(job["files"], limits.LOADING_LINES)
+        loading = _LineCounter(job["files"], limits.LOADING_LINES)
         try:
             with loading:
                 namespace = loader.load()
@@ -113,24 +115,24 @@ def try_variants(
         random.seed(0)
         sys.setrecursionlimit(limits.MEND_RECURSION_DEPTH)
         for arguments, budget, fuel in job["calls"]:
-            meter = (_Survey if job["survey"] else _Meter)(job["files"], fuel)
+            counter = (_Survey if job["survey"] else _LineCounter)(job["files"], fuel)
             steps = Steps(budget, [], 0, heartbeat=lambda: None, overrun=_stop)
             bench = Bench(steps, {}, namespace, False, job["counts_steps"])
             try:
-                with meter:
+                with counter:
                     answer = drive(namespace[job["function"]], bench, *fresh(arguments))
                     report = {"answer": Flattener(budget).flatten(answer)}
                 facts = {name: Flattener().flatten(fact) for name, fact in bench.facts.items()}
             except BaseException as error:
                 report, facts = {"fault": ["crash", type(error).__name__, []]}, {}
             report["steps"] = min(steps.total, budget + 1)
-            report["lines_run"], loading.lines_run = meter.lines_run + loading.lines_run, 0
-            send({**report, "facts": facts | meter.facts()})
+            report["lines_run"], loading.lines_run = counter.lines_run + loading.lines_run, 0
+            send({**report, "facts": facts | counter.facts()})
             yield
 
 
 def _never_wait() -> None:
-    """A wait runs no lines, so it could not be counted. With no thread to end it, it is a hang."""
+    """Skip sleeps, and stop at a wait that no thread could end. Neither runs a line to count."""
     alone, wait = threading.active_count(), threading.Condition.wait
 
     def wait_for_another(condition: threading.Condition, timeout: float | None = None) -> bool:

@@ -1,4 +1,4 @@
-"""Hands out a fresh instance of the interpreter for each job."""
+"""Run student code in CPython under WebAssembly, which works on every system (docs/sandbox.md)."""
 
 import threading
 import time
@@ -8,16 +8,35 @@ from grader.errors import GraderError
 from grader.model import limits
 from grader.model.observation import Fault, FaultKind, Observation
 from grader.sandbox.meter import TICK_SECONDS, Meter, MeteredSession
-from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget
+from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget
 from grader.sandbox.wasm.build import prepare
 from grader.sandbox.wasm.machine import Instance, Machine, Stop, start_thread
 
 _NAP_SECONDS = TICK_SECONDS / 2
-_SECONDS_BETWEEN_KNOCKS = 0.002
+_SECONDS_BETWEEN_STOP_REQUESTS = 0.002
 
 
-class _Clocks(Meter):
-    """The instance's thread reads its own clock, which every system can, and notes its sleep."""
+class WasmRunner(Runner):
+    """Starts a fresh instance for each job, first building the interpreter. It is thread-safe."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._machine: Machine | None = None
+
+    @property
+    def confinement(self) -> Confinement:
+        return Confinement("")
+
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> Session:
+        if self.closed:
+            raise GraderError("the sandbox is closed")
+        with self._lock:
+            self._machine = self._machine or Machine(prepare())
+        return WasmSession(self, self._machine, job, budget)
+
+
+class _ThreadMeter(Meter):
+    """Charges the CPU time and the sleep that the instance's thread records for itself."""
 
     def __init__(self, machine: Machine, budget: TimeBudget) -> None:
         super().__init__(budget)
@@ -32,44 +51,46 @@ class _Clocks(Meter):
 
 
 class WasmSession(MeteredSession):
+    """A session with one instance, which runs on a thread of its own."""
+
     def __init__(
-        self, runner: Runner, machine: Machine, orders: dict[str, Any], budget: TimeBudget
+        self, runner: Runner, machine: Machine, job: dict[str, Any], budget: TimeBudget
     ) -> None:
-        self._machine, self._clocks = machine, _Clocks(machine, budget)
+        self._machine, self._clocks = machine, _ThreadMeter(machine, budget)
         super().__init__(runner, self._clocks)
         self._halted = threading.Event()
-        self._wants_last_words = False
+        self._wants_location = False
         self._ending: FaultKind = "died"
         self._failure: Exception | None = None
         self._instance: Instance | None = None
-        self._thread = start_thread(lambda: self._run(orders))
+        self._thread = start_thread(lambda: self._run(job))
 
     def close(self) -> None:
         self._halted.set()
         while self._thread.is_alive():
             self._machine.tick()
-            self._thread.join(_SECONDS_BETWEEN_KNOCKS)
+            self._thread.join(_SECONDS_BETWEEN_STOP_REQUESTS)
 
-    def _last_words(self, limit: FaultKind) -> Observation:
-        self._wants_last_words = True
+    def _stop_and_locate(self, limit: FaultKind) -> Observation:
+        self._wants_location = True
         self.close()
         while self._receive(0):
             pass
         return self._where_it_stopped(limit) or Observation(fault=Fault(limit))
 
-    def _death(self, kind: FaultKind) -> SessionEnded:
+    def _ended(self, kind: FaultKind) -> SessionEnded:
         self.close()
         if self._failure:
             raise GraderError(f"the WebAssembly sandbox could not run ({self._failure})")
-        garbled = self._flooded or kind == "garbled"
+        garbled = self._sent_too_much or kind == "garbled"
         return SessionEnded(Observation(fault=Fault("garbled" if garbled else self._ending)))
 
     # The rest runs on the instance's thread.
 
-    def _run(self, orders: dict[str, Any]) -> None:
+    def _run(self, job: dict[str, Any]) -> None:
         try:
             with Instance(self._machine, self) as self._instance:
-                self._ending = self._instance.serve(orders)
+                self._ending = self._instance.serve(job)
         except Exception as error:
             self._failure = error
         finally:
@@ -77,42 +98,23 @@ class WasmSession(MeteredSession):
 
     def send(self, data: bytes) -> None:
         if data:
-            self._hear(data)
-        if self._flooded:
+            self._record(data)
+        if self._sent_too_much:
             raise Stop
 
     def sleep(self, seconds: float) -> None:
-        """What was asked for is counted, and not what a busy machine makes of it."""
+        """Sleep, and count the time that was asked for, not what a busy machine makes of it."""
         while seconds > 0:
             nap = min(seconds, _NAP_SECONDS)
             self._halted.wait(nap)
             self._clocks.slept += nap
             seconds -= nap
-            self.attend()
+            self.on_tick()
 
-    def attend(self) -> None:
+    def on_tick(self) -> None:
         self._clocks.cpu = time.thread_time()
         if self._halted.is_set():
-            if self._wants_last_words and self._instance:
-                self._wants_last_words = False
+            if self._wants_location and self._instance:
+                self._wants_location = False
                 self._instance.interrupt()
             raise Stop
-
-
-class WasmRunner(Runner):
-    """Thread-safe. The first job builds the interpreter, unless `build.prepare` has done so."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._machine: Machine | None = None
-
-    @property
-    def confinement(self) -> Confinement:
-        return Confinement("")
-
-    def open_session(self, orders: dict[str, Any], budget: TimeBudget) -> WasmSession:
-        if self.closed:
-            raise GraderError("the sandbox is closed")
-        with self._lock:
-            self._machine = self._machine or Machine(prepare())
-        return WasmSession(self, self._machine, orders, budget)

@@ -21,7 +21,7 @@ from grader.sandbox.wasm.machine import load, new_engine
 
 Progress = Callable[[str], None]  # told each stage as it begins
 
-_RECIPE = [Path(__file__).parent / "guest" / name for name in ("image.py", "world.wit")]
+_SOURCES = [Path(__file__).parent / "guest" / name for name in ("image.py", "world.wit")]
 _COMPONENTIZE = "import componentize_py; componentize_py.script()"
 _COMPILE = (
     f"import sys; sys.path.insert(0, {str(Path(__file__).parents[3])!r}); "
@@ -30,18 +30,18 @@ _COMPILE = (
 
 
 def prepare(progress: Progress = lambda stage: None) -> Path:
-    """The compiled interpreter's file. It is built if it is missing or damaged."""
+    """Return the compiled interpreter's file, building it if it is missing or damaged."""
     folder = user_cache_path("gridwalk") / f"wasm-{_version()}"
     try:
-        _clear_workshops(folder)
-        return _sound_build(folder) or _build_alone(folder, progress)
+        _clear_scratch_folders(folder)
+        return _valid_build(folder) or _build_under_lock(folder, progress)
     except (OSError, wasmtime.WasmtimeError) as error:
         raise UserError(f"The WebAssembly sandbox cannot be built in {folder}: {error}") from None
 
 
 def _version() -> str:
     parts = [version(name).encode() for name in ("wasmtime", "componentize-py")]
-    parts += [file.read_bytes() for file in _RECIPE]
+    parts += [file.read_bytes() for file in _SOURCES]
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
 
 
@@ -50,15 +50,18 @@ def _digest(file: Path) -> str:
         return hashlib.file_digest(opened, "sha256").hexdigest()[:24]
 
 
-def _clear_workshops(folder: Path) -> None:
-    """One is left by a run that was killed, or on Windows while any of its files is still open."""
+def _clear_scratch_folders(folder: Path) -> None:
+    """Remove what builds left behind: after a kill, or on Windows while a file was open."""
     for left in folder.glob("workshop-*"):
-        with suppress(OSError), filelock.FileLock(folder / "lock", blocking=False):  # or in use
+        with (
+            suppress(OSError),
+            filelock.FileLock(folder / "lock", blocking=False),
+        ):  # a build holds it
             shutil.rmtree(left, ignore_errors=True)
 
 
-def _sound_build(folder: Path) -> Path | None:
-    """It is machine code, which wasmtime runs unchecked, so it is named by its digest."""
+def _valid_build(folder: Path) -> Path | None:
+    """Return a build whose digest matches its name. wasmtime runs this machine code unchecked."""
     for file in folder.glob("*.cwasm"):
         # wasmtime refuses what was compiled for another processor or with other settings.
         with suppress(OSError, wasmtime.WasmtimeError):
@@ -68,7 +71,7 @@ def _sound_build(folder: Path) -> Path | None:
     return None
 
 
-def _build_alone(folder: Path, progress: Progress) -> Path:
+def _build_under_lock(folder: Path, progress: Progress) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / "lock")
     try:
@@ -77,42 +80,42 @@ def _build_alone(folder: Path, progress: Progress) -> Path:
         progress("waiting for another run, which is building it")
         lock.acquire()
     try:
-        return _sound_build(folder) or _build(folder, progress)
+        return _valid_build(folder) or _build(folder, progress)
     finally:
         lock.release()
 
 
 def _build(folder: Path, progress: Progress) -> Path:
-    workshop = Path(tempfile.mkdtemp(prefix="workshop-", dir=folder))
+    scratch = Path(tempfile.mkdtemp(prefix="workshop-", dir=folder))
     try:
-        compiled = _make(workshop, progress)
+        compiled = _make(scratch, progress)
         load(new_engine(), compiled).close()  # or every worker would build it again, in vain
-        for unsound in folder.glob("*.cwasm"):
-            unsound.unlink()
+        for invalid in folder.glob("*.cwasm"):
+            invalid.unlink()
         return compiled.replace(folder / f"{_digest(compiled)}.cwasm")
     finally:
-        shutil.rmtree(workshop, ignore_errors=True)
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _make(workshop: Path, progress: Progress) -> Path:
+def _make(scratch: Path, progress: Progress) -> Path:
     # componentize-py looks for an environment's packages, and is given one that has none.
-    (workshop / "empty" / "site-packages").mkdir(parents=True)
-    for file in _RECIPE:
-        shutil.copyfile(file, workshop / file.name)
+    (scratch / "empty" / "site-packages").mkdir(parents=True)
+    for file in _SOURCES:
+        shutil.copyfile(file, scratch / file.name)
     progress("step 1 of 2, gathering Python and its standard library")
-    _run(workshop, _COMPONENTIZE, "-d", "world.wit", "-w", "sandbox", "componentize", "image")
+    _run(scratch, _COMPONENTIZE, "-d", "world.wit", "-w", "sandbox", "componentize", "image")
     progress("step 2 of 2, compiling it for this machine")
-    _run(workshop, _COMPILE)
-    return workshop / "compiled"
+    _run(scratch, _COMPILE)
+    return scratch / "compiled"
 
 
-def _run(workshop: Path, program: str, *arguments: str) -> None:
-    """In a process of its own, which Ctrl-C can end, and which gives its memory back."""
-    temporary = dict.fromkeys(("TMPDIR", "TMP"), str(workshop))
+def _run(scratch: Path, program: str, *arguments: str) -> None:
+    """Run a build step in its own process, which Ctrl-C can end and which frees its memory."""
+    temporary = dict.fromkeys(("TMPDIR", "TMP"), str(scratch))
     done = subprocess.run(
         [sys.executable, "-P", "-c", program, *arguments],
-        cwd=workshop,
-        env={**os.environ, **temporary, "VIRTUAL_ENV": str(workshop / "empty")},
+        cwd=scratch,
+        env={**os.environ, **temporary, "VIRTUAL_ENV": str(scratch / "empty")},
         stdin=subprocess.DEVNULL,
         capture_output=True,
     )

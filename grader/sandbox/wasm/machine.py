@@ -1,4 +1,4 @@
-"""All that touches wasmtime: what an instance may call, and how it is stopped."""
+"""Every call to wasmtime: what an instance may use, and how it is stopped."""
 
 import ctypes
 import json
@@ -22,29 +22,31 @@ from grader.model.observation import FaultKind
 _KIT = Path(__file__).parents[2]
 _WASM_STACK_BYTES = 16 << 20
 _THREAD_STACK_BYTES = _WASM_STACK_BYTES + (4 << 20)
-_TICKS_FOR_LAST_WORDS = 5000
+_TICKS_TO_REPORT = 5000
 _MARSHAL_VERSION = 4  # for plain data, which every Python since 3.4 reads alike
 # Each of these would block the thread where no tick reaches it.
 _WAITS = ("subscribe-duration", "subscribe-instant")
 
-_running = threading.local()  # `host` is that of this thread's instance
+_running = threading.local()  # its `host` belongs to this thread's instance
 _starting = threading.Lock()
 
 
 class Stop(wasmtime.WasmtimeError):
-    """Ends the instance, when a host's method raises it. No code inside can catch it."""
+    """A host's method raises this to end the instance. No code inside can catch it."""
 
     def __init__(self) -> None:
         super().__init__("stopped")
 
 
 class Host(Protocol):
+    """The grader's side of the functions that an instance can call."""
+
     def send(self, data: bytes) -> None: ...
 
     def sleep(self, seconds: float) -> None: ...
 
-    def attend(self) -> None:
-        """Called after each tick, in the middle of whatever the instance is doing."""
+    def on_tick(self) -> None:
+        """Check the limits. This is called in the middle of whatever the instance is doing."""
 
 
 def new_engine() -> wasmtime.Engine:
@@ -57,7 +59,7 @@ def new_engine() -> wasmtime.Engine:
 
 
 def load(engine: wasmtime.Engine, compiled: Path) -> Component:
-    """Mapped, so that workers share it, or else read: Wine will not run a mapped file."""
+    """Map the file so that workers share it, or else read it: Wine will not run a mapped file."""
     try:
         return Component.deserialize_file(engine, str(compiled))
     except wasmtime.WasmtimeError:
@@ -65,7 +67,7 @@ def load(engine: wasmtime.Engine, compiled: Path) -> Component:
 
 
 def start_thread(target: Callable[[], None]) -> threading.Thread:
-    """With room for an instance's stack."""
+    """Start a thread whose stack has room for an instance's."""
     thread = threading.Thread(target=target, daemon=True)
     with _starting:
         usual = threading.stack_size(_THREAD_STACK_BYTES)
@@ -83,23 +85,23 @@ class Machine:
         self.engine = new_engine()
         self.component = load(self.engine, compiled)
         self.linker = _linker(self.engine, self.component)
-        self._kit = ""
-        self._translating = threading.Lock()
+        self._bytecode = ""
+        self._compiling = threading.Lock()
 
     def tick(self) -> None:
         self.engine.increment_epoch()
 
-    def kit(self, host: Host) -> str:
-        """Our code for the inside, compiled once, by an instance that runs nothing else."""
-        with self._translating:
-            if not self._kit:
-                with Instance(self, host) as translator:
-                    self._kit = translator.call("translate", json.dumps(_kit_sources()))
-        return self._kit
+    def bytecode(self, host: Host) -> str:
+        """Return our code for the inside, compiled once by an instance that runs nothing else."""
+        with self._compiling:
+            if not self._bytecode:
+                with Instance(self, host) as compiler:
+                    self._bytecode = compiler.call("compile-sources", json.dumps(_kit_sources()))
+        return self._bytecode
 
 
 class Instance:
-    """It has no folder, variable, argument or stream, and no address that it may reach."""
+    """One fresh interpreter, with no folder, environment variable, stream or network."""
 
     def __init__(self, machine: Machine, host: Host) -> None:
         self._machine, self._host = machine, host
@@ -122,34 +124,32 @@ class Instance:
         assert function
         return function(self._store, *arguments)
 
-    def serve(self, orders: dict[str, Any]) -> FaultKind:
-        """Returns what it means if the instance has ended with calls unanswered."""
-        orders = {**orders, "standard_modules": sys.stdlib_module_names}
-        data = b64encode(marshal.dumps(orders, _MARSHAL_VERSION)).decode()
-        kit = self._machine.kit(self._host)
+    def serve(self, job: dict[str, Any]) -> FaultKind:
+        """Run the job, and return the fault to report if any call was left unanswered."""
+        job = {**job, "standard_modules": sys.stdlib_module_names}
+        data = b64encode(marshal.dumps(job, _MARSHAL_VERSION)).decode()
+        bytecode = self._machine.bytecode(self._host)
         try:
-            self.call("serve", kit, data)
+            self.call("serve", bytecode, data)
         except wasmtime.WasmtimeError as trap:
             if "call stack exhausted" in str(trap):
                 return "recursion"
         return "died"
 
     def interrupt(self) -> None:
-        """Have it report where it is. The call that this breaks into must never go on."""
-        self._store.set_epoch_deadline(_TICKS_FOR_LAST_WORDS)
+        """Make the instance report where it is. The interrupted call must never continue."""
+        self._store.set_epoch_deadline(_TICKS_TO_REPORT)
         with suppress(wasmtime.WasmtimeError):
             self.call("interrupt")
 
 
 def _kit_sources() -> dict[str, str]:
     files = [_KIT / "model/limits.py", *_KIT.glob("sandbox/inside/*.py")]
-    files += _KIT.glob("sandbox/wasm/guest/*.py")
-    sources = {
+    files += (_KIT / f"sandbox/wasm/guest/{name}.py" for name in ("child", "system", "threads"))
+    return {
         ".".join(file.relative_to(_KIT.parent).with_suffix("").parts): file.read_text("utf-8")
         for file in files
     }
-    sources["entry"] = sources.pop("grader.sandbox.wasm.guest.entry")
-    return sources
 
 
 def _linker(engine: wasmtime.Engine, component: Component) -> Linker:
@@ -200,6 +200,6 @@ _NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
 def _on_tick(context: Any, data: Any, ticks_to_next: Any, kind: Any) -> int:
     ticks_to_next[0] = 1
     with suppress(Exception):  # ctypes would only print it, and the instance would run on
-        _running.host.attend()
+        _running.host.on_tick()
         return 0
     return ctypes.cast(Stop()._consume(), ctypes.c_void_p).value or 0

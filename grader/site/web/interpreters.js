@@ -121,7 +121,7 @@ export async function studentsInterpreter(files, course, echo) {
   }
 
   return function start(/** @type {{ toJs(): Uint8Array }} */ given) {
-    const orders = given.toJs();
+    const request = given.toJs();
     const job = { paused: fresh };
 
     // The search for a mend starts one job while another is paused.
@@ -130,7 +130,7 @@ export async function studentsInterpreter(files, course, echo) {
       machine.HEAPU8.set(job.paused.memory);
       machine.stackRestore(stack);
       FS.streams = [...job.paused.files];
-      FS.writeFile("/dev/shm/orders", orders);
+      FS.writeFile("/dev/shm/request", request);
       decoder = new TextDecoder();
       inMemory = job;
     }

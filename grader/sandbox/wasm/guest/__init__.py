@@ -1,1 +1,1 @@
-"""What runs inside WebAssembly besides `sandbox.inside`. The grader never imports it."""
+"""The code that runs inside WebAssembly with `sandbox.inside`. The grader never imports it."""

@@ -1,6 +1,6 @@
-"""The student's interpreter. It is made ready once, and each job starts from a copy of its memory.
+"""Serve jobs in the student's Pyodide. It is prepared once, and each job gets a copy of its memory.
 
-The grader never imports this. `interpreters.js` calls `turn`.
+`site/web/interpreters.js` calls `prepare`, and then `turn` for each step of a job.
 """
 
 import asyncio
@@ -8,43 +8,64 @@ import gc
 import importlib
 import io
 import marshal
+import os
 import signal
 import sys
+import time
+from binascii import a2b_base64
 from collections.abc import Iterator
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
-from grader.sandbox.wasm.guest import host
+_write = os.write  # bound now, because `guest.system` replaces it
+# `interpreters.js` provides this device. The first letter of a write says what the rest is.
+_device = os.open("/dev/grader", os.O_WRONLY)
 
-sys.modules["wit_world"] = host  # the name under which wasmtime offers the same
 
-from grader.sandbox.wasm.guest import lacks, system, threads  # noqa: E402
+def send(encoded: str) -> None:
+    _write(_device, b"m" + a2b_base64(encoded))
 
-system.install()
-threads.install()
 
-# Only now, because it binds functions that those replace.
+def sleep(seconds: float) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        _write(_device, b"n")
+
+
+def leave() -> NoReturn:
+    while True:
+        _write(_device, b"x")  # which does not return
+
+
+# Under wasmtime, the module of this name has the three functions above.
+sys.modules["wit_world"] = sys.modules[__name__]
+
+# isort: off
+# `guest.child` comes first, because it replaces functions that `inside.child` binds.
+from grader.sandbox.wasm.guest.child import WasmChild  # noqa: E402
+from grader.sandbox.wasm.guest import system  # noqa: E402
 from grader.sandbox.inside.child import NeverClosed, Printed, in_turns  # noqa: E402
-from grader.sandbox.wasm.guest.child import Guest  # noqa: E402
+from grader.sandbox.inside.loader import forget_packages  # noqa: E402
+# isort: on
 
-# Imported once here, or each job would compile them again.
+# These are imported once, or each job would compile them again.
 _COMMON_MODULES = ("copy", "dataclasses", "fractions", "heapq", "pprint", "queue", "typing")
 _NOT_STANDARD = ("grader", "wit_world", "js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core")
 _WHERE = signal.SIGTERM
 
-_serving: list[Guest] = []
+_serving: list[WasmChild] = []
 
 
 class _Echoed(Printed):
     def write(self, data: Any) -> int:
-        host.echo(bytes(data))
+        _write(_device, b"p" + bytes(data))
         return super().write(data)
 
 
 def _serve() -> Iterator[None]:
-    with io.FileIO("/dev/shm/orders") as orders:
-        job = marshal.loads(orders.readall())
-    child = Guest(job, system.CHANNEL)
+    with io.FileIO("/dev/shm/request") as request:
+        job = marshal.loads(request.readall())
+    child = WasmChild(job, system.CHANNEL)
     if job["echo"]:
         child.printed = _Echoed()
         pipe = NeverClosed(child.printed)
@@ -58,17 +79,17 @@ def _serve() -> Iterator[None]:
     signal.signal(_WHERE, say_where)
     _serving.append(child)
     yield from in_turns(child)
-    host.leave()
+    leave()
 
 
 def overflowed() -> None:
-    """The browser's stack has run out, as it does long before Python's in recursion through C."""
+    """Report that the browser's stack ran out, as it does early in recursion through C."""
     sys.settrace(None)
     _serving[0].stop_at(sys._getframe(), "recursion")
 
 
 def prepare() -> tuple[int, int, int]:
-    """The addresses of `turn` and `overflowed`, and the signal that asks where the code is."""
+    """Return the addresses of `turn` and `overflowed`, and the signal that asks for a location."""
     for name in _COMMON_MODULES:
         importlib.import_module(name)
     # Pyodide's own loop is the page's, and is always running.
@@ -77,9 +98,8 @@ def prepare() -> tuple[int, int, int]:
     asyncio._set_running_loop(None)
     sys.path[:] = [path for path in sys.path if path.startswith("/lib/")]
     sys.meta_path[:] = [finder for finder in sys.meta_path if isinstance(finder, type)]
-    for name in [name for name in sys.modules if name.partition(".")[0] in _NOT_STANDARD]:
-        del sys.modules[name]
-    lacks.install(sys.stdlib_module_names)
+    forget_packages(*_NOT_STANDARD)
+    system.replace_what_is_missing(sys.stdlib_module_names)
     gc.collect()
     gc.freeze()
     return id(turn), id(overflowed), _WHERE.value

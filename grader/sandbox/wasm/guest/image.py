@@ -1,6 +1,6 @@
-"""Run once, by the build. The interpreter's memory is then saved, and each job starts from it.
+"""The build runs this once and saves the interpreter's memory, from which each job then starts.
 
-The kit's own code comes with each job, so that a change to it needs no new build.
+The rest of the grader's code comes with each job, so that a change to it needs no new build.
 """
 
 import gc
@@ -11,19 +11,20 @@ import pkgutil
 import sys
 import warnings
 from base64 import b64decode, b64encode
-from typing import Any
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
 
 import wit_world  # noqa: F401 (the host's functions, for the kit's code to call)
 
-# Programs that act when they are imported, and Python's own tools and tests.
+# These are programs that act when they are imported, and Python's own tools and tests.
 _LEFT_OUT = {"__main__", "_pyrepl", "antigravity", "ensurepip", "idlelib", "pydoc_data", "test"}
 _LEFT_OUT |= {"this", "turtledemo", "venv"}
 
-_entry: dict[str, Any] = {"__name__": "entry"}
+_child: ModuleType
 
 
 def _import_whole(name: str) -> None:
-    """There are no files later, so a module that is not imported now never can be."""
+    """Import a package and all its modules. There are no files later to import them from."""
     if name.rpartition(".")[2] in _LEFT_OUT:
         return
     try:
@@ -34,19 +35,43 @@ def _import_whole(name: str) -> None:
         _import_whole(part.name)
 
 
-class WitWorld:
-    def translate(self, sources: str) -> str:
-        """Modules' sources by name, as this version of Python's bytecode."""
-        kit = {name: compile(text, name, "exec") for name, text in json.loads(sources).items()}
-        return b64encode(marshal.dumps(kit)).decode()
+class _BytecodeFinder:
+    """Makes the grader's modules importable, as the instance has no files."""
 
-    def serve(self, kit: str, orders: str) -> None:
-        modules = marshal.loads(b64decode(kit))
-        exec(modules.pop("entry"), _entry)
-        _entry["serve"](modules, b64decode(orders))
+    def __init__(self, modules: dict[str, CodeType]) -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name.partition(".")[0] != "grader":
+            return None
+        return ModuleSpec(name, self, is_package=name not in self._modules)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in self._modules:
+            exec(self._modules[module.__name__], vars(module))
+
+
+class WitWorld:
+    """The functions that `world.wit` exports."""
+
+    def compile_sources(self, sources: str) -> str:
+        """Compile modules, given as JSON by name, to this version of Python's bytecode."""
+        code = {name: compile(text, name, "exec") for name, text in json.loads(sources).items()}
+        return b64encode(marshal.dumps(code)).decode()
+
+    def serve(self, bytecode: str, job: str) -> None:
+        global _child
+        gc.disable()
+        sys.meta_path.insert(0, _BytecodeFinder(marshal.loads(b64decode(bytecode))))
+        _child = importlib.import_module("grader.sandbox.wasm.guest.child")
+        del sys.meta_path[0]
+        _child.serve(b64decode(job))
 
     def interrupt(self) -> None:
-        _entry["interrupt"]()
+        _child.interrupt()
 
 
 with warnings.catch_warnings(action="ignore"):

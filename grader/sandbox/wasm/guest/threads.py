@@ -1,7 +1,7 @@
-"""Threads and asyncio, on the one thread that WebAssembly has.
+"""Provide threads and asyncio on the one thread that WebAssembly has.
 
-A started thread runs from its beginning to its end when someone first waits. That serves a search
-in a worker, but not threads that must take turns, which are reported as the grader's limit.
+A started thread runs from its beginning to its end when someone first waits. That serves work in a
+worker thread, but not threads that must take turns, which are reported as the grader's limit.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from typing import Any
 
 import wit_world as host
 
-from grader.sandbox.wasm.guest import lacks
+from grader.sandbox.wasm.guest import system
 
 _AT_ONCE = "threads that run at the same time"
 
@@ -29,7 +29,7 @@ _is_alive = threading.Thread.is_alive
 
 def note_the_unfinished() -> None:
     if _waiting:
-        lacks.asked_for.append(_AT_ONCE)
+        system.unavailable.append(_AT_ONCE)
 
 
 def _run(thread: threading.Thread) -> None:
@@ -46,9 +46,9 @@ def _wait(done: Callable[[], bool], seconds: float | None) -> bool:
     if done():
         return True
     if _running and seconds is None:
-        lacks.refuse(_AT_ONCE)
+        system.refuse(_AT_ONCE)
     if _running:  # whoever started it might have ended the wait
-        lacks.asked_for.append(_AT_ONCE)
+        system.unavailable.append(_AT_ONCE)
     host.sleep(inf if seconds is None else float(seconds))
     return False
 
@@ -79,7 +79,7 @@ def _still_alive(thread: threading.Thread) -> bool:
 
 
 class _Lock:
-    """A real one that is held could never be got, and waiting for it would not be counted."""
+    """Replaces a real lock, where waiting would block the only thread and not count as sleep."""
 
     def __init__(self) -> None:
         self._held = False
@@ -122,7 +122,7 @@ def _submit(pool: object, function: Any, /, *arguments: Any, **keywords: Any) ->
 
 
 class _EventLoop(asyncio.BaseEventLoop):
-    """With no sockets to watch, waiting for an event is sleeping."""
+    """An event loop with no sockets to watch, so waiting for an event is just sleeping."""
 
     def __init__(self) -> None:
         super().__init__()
