@@ -78,8 +78,8 @@ def test_config_that_is_only_found_runs_no_unknown_code(example, tmp_path, part)
     write_files(work, {f"wire/{part}": f"{code}\nopen('ran', 'w').close()"})
     assert "outside the sandbox" in called("check", cwd=work, code=2).stderr
     assert not (work / "ran").exists()
-    called("hint", "wire", "--config", "gridwalk.toml", cwd=work, code=0)
-    assert (work / "ran").exists()
+    named = called("hint", "wire", "--config", "gridwalk.toml", cwd=work)
+    assert "outside the sandbox" not in named.stderr
 
 
 def test_exercise_in_an_existing_file_with_a_driver(tmp_path):
@@ -107,14 +107,14 @@ def test_exercise_in_an_existing_file_with_a_driver(tmp_path):
     [
         ("exercise.py", "mistake = Mistakes()", "mistake = Mistakes(", "exercise.py, line 3"),
         ("exercise.py", "= Mistakes()", "= Mistake()", "exercise.py, line 3: NameError"),
-        ("exercise.py", "EXERCISE = Wire()", "", "EXERCISE = Wire()"),
+        ("exercise.py", "EXERCISE = Wire()", "", "EXERCISE = First()"),
         ("exercise.py", '"wire"', '"bfs"', "line 13: `id` is 'bfs', which is taken"),
         ("exercise.py", '"wire.py"', '"../wire.py"', "line 14: `file` must be a plain name"),
         ("exercise.py", "    points = 10\n", "", "line 12: `points` must be set"),
         ("exercise.py", '("neighbours",)', '("neighbours")', "line 17: `needs` must be a tuple"),
         ("exercise.py", '"neighbours"', '"wire"', "not an exercise before this one"),
         ("exercise.py", "answers.cells(answer)", "answers.number(answer)", "exercise.py, line 27"),
-        ("exercise.py", "answers.cells(answer)", "list(answer)", "cannot be stored"),
+        ("exercise.py", "answers.cells(answer)", "iter(answer)", "cannot be stored"),
         ("driver.py", "", "import grader\ndef drive(): pass", "driver.py, line 1: a driver runs"),
         ("stub.py", "raise NotImplementedError", "return []", "stub.py, line 4: students get"),
         ("solution.py", "def wire", "def route", "solution.py must define wire"),

@@ -4,7 +4,9 @@ import importlib
 
 
 def __getattr__(name: str) -> object:
-    """Return `EXERCISES` or `FILES`, which were released for scripts. The kit uses neither."""
+    """Return the names that earlier releases had here. The kit itself uses none of them."""
+    if name in ("answers", "boards", "diagnosis", "exercise", "mazes", "movement", "trial"):
+        return importlib.import_module(f"{__name__}.{name}")
     if name not in ("EXERCISES", "FILES"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module("grader.released.calls"), name)

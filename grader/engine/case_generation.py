@@ -165,8 +165,9 @@ def _case(exercise: Exercise, arguments: Arguments, most_steps: int) -> Case:
         case = exercise.case(arguments, most_steps)
     except EndlessAnswer:
         raise UserError("its answer is longer than a student's may be") from None
-    except WrongType:
-        raise UserError("`read` refuses the solution's own answer for its type") from None
+    except WrongType as error:
+        refusal = UserError("`read` refuses the solution's own answer for its type")
+        raise refusal.with_traceback(error.__traceback__) from None
     if time.process_time() - began > limits.CPU_SECONDS + limits.CPU_SECONDS_PER_STEP * most_steps:
         raise UserError("it takes longer than a student's function may")
     try:

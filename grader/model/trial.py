@@ -1,6 +1,7 @@
 """A case, and what came of trying it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from grader.model.observation import Fault, Observation, read_value
@@ -54,9 +55,13 @@ class Case:
     steps: tuple[int, int] = (0, 0)  # the fewest and the most that are right
     budget: int = 0  # steps after which the call is a runaway
     origin: Origin = "fixed"
-    sent: Any = None  # the solution's answer before `read`, as `Observation.sent` has it
+    # The solution's answer before `read`, as `Observation.sent` has it.
+    sent: Any = field(default=None, compare=False)
 
-    @property
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    @cached_property
     def id(self) -> str:
         """Tells one input from another. The arguments cannot, since they may hold lists."""
         return repr(to_json(self.arguments))
