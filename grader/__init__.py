@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from grader.released import Forwarder
 
 if TYPE_CHECKING:
-    from grader.cli.library import check
+    from grader.cli.check import check
     from grader.course.mazes import MazeExercise
     from grader.errors import UserError
     from grader.model import answers
@@ -46,7 +46,7 @@ _HOMES = {
     "Result": "model.result",
     "Trial": "model.trial",
     "UserError": "errors",
-    "check": "cli.library",
+    "check": "cli.check",
     "picture": "model.picture",
 }
 

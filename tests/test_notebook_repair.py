@@ -90,15 +90,15 @@ def test_a_test_cell_that_was_not_run_gets_no_marks(released):
 
     from grader.classroom.job import JobResult
     from grader.model.result import ExerciseResult, Result
-    from grader.notebook import marking
+    from grader.notebook import gradebook
     from grader.notebook.cells import nbgrader_cell, new_notebook
     from grader.notebook.points import as_checked
 
     halved = nbgrader_cell("code", "", "check-bfs", points=8)
     added = nbgrader_cell("code", "assert bfs", "the-instructors-own", points=4)
     notebook = new_notebook([halved, added])
-    course = as_checked(default_course(), marking.checks_in(default_course(), notebook))
+    course = as_checked(default_course(), gradebook.checks_in(default_course(), notebook))
     result = Result((ExerciseResult("bfs", "failed", 8, 16),))
-    marking.write_outputs(notebook, JobResult(course.weigh(result)), {})
+    gradebook.write_outputs(notebook, JobResult(course.weigh(result)), {})
     assert [determine_grade(cell) for cell in notebook.cells[1:]] == [(4, 8), (0, 4)]
-    assert marking.added_tests(default_course(), notebook) == {"the-instructors-own": 4}
+    assert gradebook.added_tests(default_course(), notebook) == {"the-instructors-own": 4}

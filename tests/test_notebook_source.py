@@ -129,7 +129,7 @@ def test_a_course_that_lost_its_config_says_so(tmp_path, capsys, stored, words):
 
 
 def test_a_name_that_two_stubs_define_differently_is_reported():
-    from grader.notebook.excerpts import clashes
+    from grader.notebook.source import clashes
 
     assert [*clashes(default_course())] == []
     assert "class Steps" not in "".join(source_cells()["given-knight"]["source"])
@@ -152,7 +152,7 @@ def test_a_helper_that_is_left_out_can_still_be_written():
 )
 def test_an_answer_cell_runs_however_its_files_are_laid_out(stub, solution):
     files = {"stubs": {"maze.py": stub}, "solutions": {"maze.py": solution}}
-    from grader.notebook.excerpts import answer_code
+    from grader.notebook.source import answer_code
 
     names = {}
     exec(answer_code(replace(default_course(), **files), EXERCISES["bfs"], ["bfs"]), names)

@@ -12,10 +12,10 @@ from packaging.requirements import Requirement
 from grader import storage
 from grader.classroom import sandboxes
 from grader.classroom.outputs import file_names, student_names
-from grader.classroom.release import ONLY_FOR_A_CLASS
 from grader.cli import grade
 from grader.errors import UserError
 from grader.sandbox.launch import PORTABLE_VARIABLE
+from grader.shipping import ONLY_FOR_A_CLASS
 from tests.commands import called, with_cases
 from tests.conftest import gridwalk, require, write_files
 from tests.tables import ROOT, SOLUTIONS

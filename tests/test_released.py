@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import grader
-from grader.notebook.link import read_link
+from grader.notebook.course import read_link
 from tests.class_runs import FIRST_THREE, rows_in
 from tests.commands import checked, with_cases
 from tests.conftest import gridwalk, require_module, write_files

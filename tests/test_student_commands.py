@@ -14,11 +14,11 @@ import pytest
 from grader.classroom.grades import StudentGrade
 from grader.course import EXERCISES
 from grader.engine import answer_key, checking
-from grader.engine.progress import next_hint_number
 from grader.feedback.data import as_data
 from grader.feedback.pages import render
 from grader.feedback.text import message
 from grader.model.result import ExerciseResult, Result
+from grader.workspace import next_hint_number
 from tests.commands import called
 from tests.conftest import gridwalk, require_module, write_files
 from tests.grading import appended, edited

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from grader.cli.watched_work import Watched
+from grader.cli.watcher import Watched
 from grader.config.courses import default_course
 from tests.conftest import write_files
 from tests.grading import edited

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.classroom.grades import StudentGrade
 from grader.classroom.similar.authors import Similarities
 from grader.feedback.pages import points
-from grader.feedback.status import status_word
+from grader.feedback.text import status_word
 from grader.model.answers import counted
 from grader.spec.course import Course
 from grader.spec.general_mistakes import with_general

@@ -1,17 +1,27 @@
+"""`gridwalk check`, for a terminal and, as `grader.check`, for a script."""
+
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.cli.console import warn
-from grader.cli.naming import work_and_exercises
-from grader.cli.telling import tell
-from grader.config import lying_in
+from grader.cli.arguments import work_and_exercises
+from grader.cli.console import show, warn
+from grader.config import load, lying_in
 from grader.config.courses import default_course
 from grader.engine.checking import graded, proven
-from grader.feedback.commands import Commands
+from grader.engine.scoring import Grading
 from grader.feedback.data import as_data
+from grader.feedback.text import Commands, after_search, before_search, first_to_mend
+from grader.model.result import Result
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
+
+
+def print_result(grading: Grading, result: Result, commands: Commands, reveal: bool) -> None:
+    show(before_search(result))
+    if failure := first_to_mend(result):
+        result = proven(grading, result, [failure.id])
+    show(after_search(result, commands, reveal))
 
 
 def run(
@@ -36,5 +46,20 @@ def run(
     if as_json:
         print(json.dumps(as_data(proven(grading, result), reveal, commands), indent=2))
     else:
-        tell(grading, result, commands, reveal)
+        print_result(grading, result, commands, reveal)
     return 0 if result.passed else 1
+
+
+def check(
+    path: str | Path,
+    config: str | Path | None = None,
+    only: Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Result:
+    """Grade the work at `path`, and search for a mend of each exercise that fails.
+
+    Raises UserError where the command would exit with 2.
+    """
+    course = load(Path(config) if config else None).course
+    with Sandbox() as sandbox:
+        return proven(*graded(course, Path(path), sandbox, only, seed))

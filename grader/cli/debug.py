@@ -10,10 +10,9 @@ from pathlib import Path
 
 from grader.cli.console import say, show
 from grader.engine.checking import grading_of
-from grader.engine.debugging import cases_to_debug, real_paths
 from grader.engine.explain import TRACE_SIZE
 from grader.engine.harness import Harness
-from grader.feedback.one_run import call_lines, introduction, outcome
+from grader.feedback.debugging import call_lines, cases_to_debug, introduction, outcome, real_paths
 from grader.feedback.text import Line
 from grader.model.trial import Case
 from grader.sandbox.foreground import CallResult, Foreground, Stopped, debugger_attached

@@ -5,17 +5,17 @@ import tomllib
 from pathlib import Path
 
 from grader.classroom.class_run import Request
-from grader.classroom.handout import lay_out
 from grader.classroom.sandboxes import SandboxKind, has_wasm
 from grader.cli.console import show
 from grader.cli.grade import outcome_lines, with_progress
-from grader.cli.shipping import work_files
 from grader.config import builtin, load
 from grader.engine.checking import check
 from grader.errors import GraderError
 from grader.feedback.text import Line, headline_lines
 from grader.sandbox.launch import Sandbox
+from grader.shipping import work_files
 from grader.spec.course import Course
+from grader.workspace import lay_out
 
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
 

@@ -14,9 +14,7 @@ from grader.engine.answer_key import load_key
 from grader.engine.checking import searched
 from grader.engine.scoring import Grading
 from grader.errors import UserError
-from grader.feedback.commands import Commands
-from grader.feedback.status import shown_status
-from grader.feedback.text import as_text, harmless, headline_lines, message
+from grader.feedback.text import Commands, as_text, harmless, headline_lines, message, shown_status
 from grader.intake.collect import read_folder
 from grader.intake.files import Unreadable
 from grader.intake.submission import read_files

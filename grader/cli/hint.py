@@ -1,17 +1,19 @@
+"""`gridwalk hint`: show one more hint each time."""
+
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.cli.console import say, show
+from grader.cli.progress import current
 from grader.engine.checking import check, graded, proven
-from grader.engine.progress import next_hint_number
 from grader.errors import UserError
 from grader.feedback import proof
-from grader.feedback.next_step import current
 from grader.feedback.text import Line, change_lines, wrapped
 from grader.intake.submission import work_folder
 from grader.model.result import Mend
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
+from grader.workspace import next_hint_number
 
 
 def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: Sandbox) -> int:

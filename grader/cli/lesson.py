@@ -67,7 +67,7 @@ def _lesson_number(course: Course, what: str) -> int | None:
 def _write_page(text: str, answers: bool, file: Path) -> None:
     if file.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--html needs a name that ends in .html, not {file}.")
-    from grader.feedback.lesson_page import lesson_page
+    from grader.feedback.lesson import lesson_page
 
     write_atomically(file, lesson_page(text, answers).encode())
     say(f"Wrote {file}. Open it in a browser.")

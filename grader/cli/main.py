@@ -26,6 +26,11 @@ _NO_SANDBOX = "where the Linux sandbox is not to be had, run the code unconfined
 _SEED = "as given to `check`"
 _ID = "the exercise, by name or number"
 _NAMING_OTHER_COMMANDS = ("check", "watch")  # which have to be given the same --config
+# These commands are functions of their own name. Any other is the `run` of its own module.
+_SHARED_MODULES = {
+    **dict.fromkeys(("init", "reset", "pack"), "files"),
+    **dict.fromkeys(("release", "site", "notebook"), "build"),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,14 +48,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         prepare_streams()
         if takes == "course":
-            from grader.cli.courses import course_for
+            from grader.cli.arguments import course_for
 
             options["course"] = course_for(options["config"])
             if module not in _NAMING_OTHER_COMMANDS:
                 del options["config"]
         elif takes == "nothing" and options.pop("config"):
             raise UserError(f"{module} takes no --config.")
-        return int(importlib.import_module(f"grader.cli.{module}").run(**options))
+        home = importlib.import_module(f"grader.cli.{_SHARED_MODULES.get(module, module)}")
+        return int(getattr(home, module if module in _SHARED_MODULES else "run")(**options))
     except UserError as error:
         return _fail(str(error), 2)
     except BrokenPipeError:

@@ -1,14 +1,50 @@
-"""The bare command: where you stand, and what to do next."""
+"""`gridwalk` with no command: how far the student has come, and what to do next."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.cli.console import say, show
 from grader.engine.checking import check
-from grader.feedback.next_step import next_step, progress_bar
-from grader.feedback.text import Line, overview, score_lines
+from grader.feedback.text import Line, overview, score_lines, shown_status, wrapped
 from grader.intake.submission import NoSubmission
+from grader.model.result import ExerciseResult, Result
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
+
+
+def current(result: Result) -> ExerciseResult | None:
+    """The first exercise that does not pass."""
+    return next((exercise for exercise in result.exercises if exercise.status != "passed"), None)
+
+
+def progress_bar(result: Result) -> Line:
+    passed = [exercise.status == "passed" for exercise in result.required]
+    bar = "".join("###" if done else "---" for done in passed)
+    return Line(f"[{bar}] {sum(passed)} of {len(passed)} exercises pass")
+
+
+def next_step(result: Result, course: Course) -> Iterator[Line]:
+    exercise = current(result)
+    if exercise is None:
+        yield Line("Everything passes. See what you have measured:  gridwalk lesson", "green")
+    elif exercise.bonus:
+        yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
+    if result.passed:
+        yield Line("Make the file to hand in:  gridwalk pack", "green")
+    if exercise is None:
+        return
+    verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "mend")
+    what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
+    about = course.exercises[exercise.id]
+    yield from wrapped(
+        f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
+    )
+    if shown_status(exercise) == "todo":
+        yield Line(f"  Read the lesson:      gridwalk lesson {about.lesson}")
+    else:
+        yield Line(f"  See why it fails:     gridwalk check {exercise.id}")
+    yield Line("  Check at every save:  gridwalk watch")
+    yield Line("  Stuck:                gridwalk hint")
 
 
 def run(course: Course, sandbox: Sandbox) -> int:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from grader.cli.courses import course_for
+from grader.cli.arguments import course_for
 from grader.engine.checking import graded, proven
 from grader.errors import UserError
-from grader.feedback.commands import Commands
-from grader.feedback.text import as_text, in_full
+from grader.feedback.text import Commands, as_text, in_full
 from grader.model.result import ExerciseResult
 from grader.sandbox.launch import Sandbox
 

@@ -15,24 +15,22 @@ from rich.console import Console
 import grader
 from grader.cli import keyboard
 from grader.cli.console import say, show
+from grader.cli.files import reset_in_words
 from grader.cli.hint import next_hint
-from grader.cli.reset import reset_in_words
-from grader.cli.watched_work import Watched
-from grader.engine.progress import remember_exercise
+from grader.cli.progress import progress_bar
+from grader.cli.watcher import Watcher
 from grader.errors import UserError
 from grader.feedback import text
-from grader.feedback.commands import Commands
-from grader.feedback.next_step import progress_bar
-from grader.feedback.status import shown_status
-from grader.feedback.text import Line, wrapped
+from grader.feedback.text import Commands, Line, shown_status, wrapped
 from grader.model.result import ExerciseResult, Result
+from grader.workspace import remember_exercise
 
 _MOVES = {keyboard.UP: -1, "k": -1, keyboard.DOWN: 1, "j": 1}
 
 
 class Screen:
-    def __init__(self, watched: Watched, commands: Commands) -> None:
-        self._watched, self._commands, self._course = watched, commands, watched.course
+    def __init__(self, watcher: Watcher, commands: Commands) -> None:
+        self._watcher, self._commands, self._course = watcher, commands, watcher.course
         self._mode: Literal["exercise", "list", "reset"] = "exercise"
         self._cursor = 0
         self._aside: list[Line] = []  # a hint, or what a key has done
@@ -48,7 +46,7 @@ class Screen:
         with keyboard.single_keys():
             self._draw()
             while True:
-                if self._watched.advanced():
+                if self._watcher.advanced():
                     self._take_news()
                     self._draw()
                 if key := keyboard.pressed():
@@ -57,14 +55,14 @@ class Screen:
                     self._draw()
 
     def _take_news(self) -> None:
-        watched = self._watched
-        self._result = watched.standing.result or self._result
-        if watched.id and watched.id != self._shown:
-            self._shown, self._aside, self._mode = watched.id, [], "exercise"
-            remember_exercise(watched.folder, watched.id)
+        watcher = self._watcher
+        self._result = watcher.state.result or self._result
+        if watcher.id and watcher.id != self._shown:
+            self._shown, self._aside, self._mode = watcher.id, [], "exercise"
+            remember_exercise(watcher.folder, watcher.id)
 
     def _press(self, key: str) -> str | None:
-        id, mode = self._watched.id, self._mode
+        id, mode = self._watcher.id, self._mode
         if mode == "list":
             self._press_in_list(key)
         elif key == "q":
@@ -74,7 +72,7 @@ class Screen:
             if key == "y" and id:
                 self._reset(id)
         elif key == "l":
-            self._mode, self._cursor = "list", self._watched.ids.index(id) if id else 0
+            self._mode, self._cursor = "list", self._watcher.ids.index(id) if id else 0
         elif id:
             return self._press_on(id, key)
         return None
@@ -85,9 +83,9 @@ class Screen:
         if key == "r" and self._course.exercises[id].replayable:
             return "show"
         if key == "h":
-            exercise = self._watched.standing.current
+            exercise = self._watcher.state.current
             mend = exercise.mend if exercise else None
-            self._aside = [*next_hint(self._course, id, self._watched.folder, mend), Line()]
+            self._aside = [*next_hint(self._course, id, self._watcher.folder, mend), Line()]
         elif key == "n":
             self._turn_to(self._next_after(id))
         elif key == "x":
@@ -97,7 +95,7 @@ class Screen:
         return None
 
     def _press_in_list(self, key: str) -> None:
-        ids = self._watched.ids
+        ids = self._watcher.ids
         if key in _MOVES:
             self._cursor = (self._cursor + _MOVES[key]) % len(ids)
         elif key == keyboard.ENTER:
@@ -109,20 +107,20 @@ class Screen:
 
     def _next_after(self, id: str) -> str:
         """The next that does not pass, going round."""
-        ids = [*self._watched.ids]
+        ids = [*self._watcher.ids]
         around = ids[ids.index(id) + 1 :] + ids[: ids.index(id) + 1]
         exercises = self._result.exercises if self._result else ()
         passed = {exercise.id for exercise in exercises if exercise.status == "passed"}
         return next((other for other in around if other not in passed), around[0])
 
     def _turn_to(self, id: str) -> None:
-        self._mode, self._watched.id = "exercise", id
-        self._watched.check()
+        self._mode, self._watcher.id = "exercise", id
+        self._watcher.check()
         self._take_news()
 
     def _reset(self, id: str) -> None:
         try:
-            said = reset_in_words(self._course, id, self._watched.path)
+            said = reset_in_words(self._course, id, self._watcher.path)
         except (UserError, OSError) as error:
             said = str(error)
         self._aside = [*wrapped(said, style="yellow"), Line()]
@@ -130,7 +128,7 @@ class Screen:
     def _hand_over(self, command: str) -> None:
         """In a process of its own, so that nothing that a student's code does can end the watch."""
         Console().clear()
-        words = self._commands.words(command, self._watched.id or "")
+        words = self._commands.words(command, self._watcher.id or "")
         # With -P, a student's `random.py` in this folder cannot hide Python's.
         paths = [str(Path(grader.__file__).parents[1]), os.environ.get("PYTHONPATH")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
@@ -151,7 +149,7 @@ class Screen:
         show(lines)
 
     def _list(self) -> Iterator[Line]:
-        rows = [Line(f"{self._course.numbers[id]:>2} {id}") for id in self._watched.ids]
+        rows = [Line(f"{self._course.numbers[id]:>2} {id}") for id in self._watcher.ids]
         if self._result:
             rows = [*text.overview(self._result, numbers=self._course.numbers, margin=2)]
         for place, row in enumerate(rows):
@@ -161,20 +159,20 @@ class Screen:
         yield Line("up/down or a number: choose   Enter: go there   l: back", "bold")
 
     def _exercise(self) -> Iterator[Line]:
-        standing = self._watched.standing
-        if standing.problem:
-            yield from (*wrapped(standing.problem, style="yellow"), Line())
-        elif standing.current is None:
-            yield from (Line(f"Checking {self._watched.id or 'your work'}...", "yellow"), Line())
+        state = self._watcher.state
+        if state.problem:
+            yield from (*wrapped(state.problem, style="yellow"), Line())
+        elif state.current is None:
+            yield from (Line(f"Checking {self._watcher.id or 'your work'}...", "yellow"), Line())
         else:
-            yield from text.opening(standing.current)
-            yield from self._advice(standing.current)
-        if standing.result:
-            yield from text.note_lines(standing.result)
+            yield from text.opening(state.current)
+            yield from self._advice(state.current)
+        if state.result:
+            yield from text.note_lines(state.result)
         yield from self._aside
 
     def _advice(self, exercise: ExerciseResult) -> Iterator[Line]:
-        about, result = self._course.exercises[exercise.id], self._watched.standing.result
+        about, result = self._course.exercises[exercise.id], self._watcher.state.result
         if shown_status(exercise) == "todo":
             words = (
                 f"Write it in {about.file}. Each save is checked. "
@@ -185,22 +183,22 @@ class Screen:
             yield from (Line("All that is required passes. To hand in:  gridwalk pack"), Line())
         elif exercise.status == "passed":
             yield from (Line("It passes. Press n for the next exercise.", "green"), Line())
-        elif self._watched.standing.searched:
+        elif self._watcher.state.searched:
             # The d key does what the "Try it" lines are for, and the screen is small.
             brief = replace(exercise, details=replace(exercise.details, try_it=()))
             yield from text.closing(brief, None)
 
     def _footer(self) -> Iterator[Line]:
-        standing, id = self._watched.standing, self._watched.id
+        state, id = self._watcher.state, self._watcher.id
         if result := self._result:
             score = f"{result.score:g}/{result.max_score:g}"
-            yield Line(f"{progress_bar(result).text}, {score}", "" if standing.result else "dim")
-        if exercise := standing.current:
-            busy = "checking the others" if standing.searched else "looking for the line at fault"
+            yield Line(f"{progress_bar(result).text}, {score}", "" if state.result else "dim")
+        if exercise := state.current:
+            busy = "checking the others" if state.searched else "looking for the line at fault"
             status = shown_status(exercise)
-            state = f"{self._course.numbers[exercise.id]}. {exercise.id}: {status}"
+            label = f"{self._course.numbers[exercise.id]}. {exercise.id}: {status}"
             style = text.STATUS_STYLES[status]
-            yield Line(state if standing.result else f"{state} ({busy}...)", style)
+            yield Line(label if state.result else f"{label} ({busy}...)", style)
         if self._mode == "reset":
             yield Line(f"Put the stub of {id} back? A copy of your text is kept. y/n", "yellow")
         else:

@@ -3,8 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from grader.feedback.commands import Commands
-from grader.feedback.text import message
+from grader.feedback.text import Commands, message
 from grader.model.result import Mend, Result, Spot
 
 FORMAT = 1

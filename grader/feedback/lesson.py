@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
+from markupsafe import Markup
+
+from grader.feedback.pages import render
 from grader.feedback.text import harmless
 
 _CODE_OR_ANSWER = re.compile(
@@ -83,3 +86,7 @@ def _parts(lesson: str) -> Iterator[str | _Answer]:
             yield _Answer(label.strip(), found["answer"])
             done = found.end()
     yield lesson[done:]
+
+
+def lesson_page(lesson: str, answers: bool = False) -> str:
+    return render("lesson.html", title=title_of(lesson), lesson=Markup(as_html(lesson, answers)))

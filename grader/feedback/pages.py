@@ -16,8 +16,7 @@ from markupsafe import Markup, escape
 
 from grader.feedback import proof, stills
 from grader.feedback.listing import Listing
-from grader.feedback.status import shown_status
-from grader.feedback.text import broken_up, harmless, left_out, one_line
+from grader.feedback.text import broken_up, harmless, left_out, one_line, shown_status
 from grader.model import limits
 from grader.model.result import Film, Search
 

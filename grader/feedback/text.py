@@ -1,17 +1,61 @@
 """Results as lines of plain text, each with a style that a terminal may add."""
 
+import os
 import re
+import shlex
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.feedback import proof
-from grader.feedback.commands import Commands, can_be_debugged
-from grader.feedback.status import shown_status
 from grader.model.answers import listed
 from grader.model.picture import Picture
 from grader.model.result import Details, ExerciseResult, Mend, Place, Result
+
+
+class Commands(NamedTuple):
+    path: Path = Path()
+    seed: int | None = None
+    config: Path | None = None
+
+    def words(self, command: str, id: str) -> list[str]:
+        words = [command, id]
+        if self.path != Path():
+            words.append(f"./{self.path}" if str(self.path).startswith("-") else str(self.path))
+        if self.seed is not None:
+            words += ["--seed", str(self.seed)]
+        return [*words, "--config", str(self.config)] if self.config else words
+
+    def typed(self, command: str, id: str) -> str:
+        return " ".join(["gridwalk", *map(_quoted, self.words(command, id))])
+
+
+def can_be_debugged(exercise: ExerciseResult) -> bool:
+    return exercise.status == "failed" and not exercise.absence
+
+
+def _quoted(word: str) -> str:
+    if os.name == "nt":  # its shells know double quotes only, and a backslash needs none
+        return f'"{word}"' if any(mark in word for mark in " &();'") else word
+    return shlex.quote(word)
+
+
+_WRITTEN_BUT_NOT_FOUND = {"misspelt-name": "misspelt", "defined-inside-another": "misplaced"}
+
+
+def shown_status(exercise: ExerciseResult) -> str:
+    return status_word(exercise.status, exercise.mistake, exercise.bonus and exercise.score > 0)
+
+
+def status_word(status: str, mistake: str | None, earns_bonus: bool) -> str:
+    if status == "failed" and earns_bonus:
+        return "partial"
+    if status == "todo" and mistake:
+        return _WRITTEN_BUT_NOT_FOUND.get(mistake, "failed")
+    return status
+
 
 WIDTH = 79
 _GAP = 4

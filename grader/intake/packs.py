@@ -28,7 +28,7 @@ def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
     return {module.path: module.saved for module in work.modules if module.path in needed}
 
 
-def pack(work: Submission, wanted: Wanted) -> bytes:
+def packed(work: Submission, wanted: Wanted) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         archive.comment = PACK_MARK

@@ -37,11 +37,18 @@ from grader.intake.collect import read_folder
 from grader.intake.files import Files, Unreadable
 from grader.model import limits
 from grader.model.answers import listed
-from grader.notebook import marking
 from grader.notebook.added_tests import Outputs, failure, overshoots, run_tests
-from grader.notebook.link import read_link
+from grader.notebook.course import read_link
+from grader.notebook.gradebook import (
+    added_tests,
+    checks_in,
+    credit_bonus,
+    leave_to_a_person,
+    notebook_names,
+    released_cells,
+    write_outputs,
+)
 from grader.notebook.points import as_checked, disagreements
-from grader.notebook.released import notebook_names, released_cells
 from grader.notebook.repair import repaired
 from grader.sandbox.runner import Runner
 from grader.spec.course import Course
@@ -192,19 +199,19 @@ class Gridwalk(NotebookExporter):
 
     def _autograde(self, work: _Work, path: Path, resources: Resources) -> tuple[Any, Resources]:
         notebook = nbformat.read(path, 4)
-        checks = marking.checks_in(self._course, notebook)
+        checks = checks_in(self._course, notebook)
         if self._config_path:
             self._disagreements.update(disagreements(self._course, checks))
         outcome = self._outcome(work)
         if outcome.result:
             weighed = as_checked(self._course, checks).weigh(outcome.result)
             outcome = replace(outcome, result=weighed)
-        added = marking.added_tests(self._course, notebook)
+        added = added_tests(self._course, notebook)
         tested = self._tested(work, notebook, path, added) if outcome.result and added else {}
-        marking.write_outputs(notebook, outcome, tested)
+        write_outputs(notebook, outcome, tested)
         if outcome.result and (self.add_bonus or self._course.settings.add_bonus):
             with self._submitted(work) as submitted:
-                marking.credit_bonus(submitted, outcome.result)
+                credit_bonus(submitted, outcome.result)
         # nbgrader registers them afresh for each notebook.
         self._preprocessors = [
             each for each in self._preprocessors if not isinstance(each, ExecutePreprocessor)
@@ -214,10 +221,10 @@ class Gridwalk(NotebookExporter):
             self._unreadable[work.student] = harmless(outcome.problem)
             with self._submitted(work) as submitted:
                 submitted.flagged = True
-                marking.leave_to_a_person(submitted, [grade.name for grade in submitted.grades])
+                leave_to_a_person(submitted, [grade.name for grade in submitted.grades])
         elif left := [id for id in added if id not in tested]:
             with self._submitted(work) as submitted:
-                marking.leave_to_a_person(submitted, left)
+                leave_to_a_person(submitted, left)
         return converted
 
     def _tested(

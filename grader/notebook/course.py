@@ -5,17 +5,59 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import nbformat
 
 from grader import config
 from grader.errors import UserError
 from grader.notebook.cells import ASSIGNMENT
-from grader.notebook.link import read_link, write_link
-from grader.notebook.marking import checks_in
+from grader.notebook.gradebook import checks_in
 from grader.notebook.points import as_checked, disagreements
 from grader.notebook.source import source_notebook, template
 from grader.spec.course import Course
 from grader.storage import write_atomically
+
+NAME = "gridwalk-notebook.json"
+FORMAT = 1
+
+
+class Link(msgspec.Struct, frozen=True):
+    format: int = FORMAT
+    config: str = ""  # from the course's folder, or else absolute
+    notebook: str = ""  # a digest of the notebook as it was written, to tell if it was edited
+
+    def config_path(self, root: Path) -> Path | None:
+        if self.config and not (root / self.config).is_file():
+            raise UserError(
+                f"The config of this course, {root / self.config}, is gone. Name its new place: "
+                f"gridwalk notebook {root} --config FILE"
+            )
+        return root / self.config if self.config else None
+
+
+def read_link(root: Path) -> Link:
+    """An empty one if there is no file, as in a course that has no config."""
+    path = root / NAME
+    try:
+        link = msgspec.json.decode(path.read_bytes(), type=Link)
+    except (FileNotFoundError, NotADirectoryError):
+        return Link()
+    except (msgspec.MsgspecError, UnicodeError) as error:
+        raise UserError(
+            f"{path} is damaged ({error}). Delete it, and run `gridwalk notebook` again."
+        ) from None
+    if link.format > FORMAT:
+        raise UserError(f"{path} was written by a newer gridwalk. Upgrade this one.")
+    return link
+
+
+def write_link(root: Path, config: Path | None, notebook: str) -> None:
+    place = ""
+    if config:
+        config, inside = config.parent.resolve() / config.name, root.resolve()
+        place = (config.relative_to(inside) if config.is_relative_to(inside) else config).as_posix()
+    write_atomically(root / NAME, msgspec.json.encode(Link(FORMAT, place, notebook)) + b"\n")
+
 
 _OUR_SETTING = re.compile(r'^#.*\nc\.\w+\.\w+ = "(grader\.notebook\.\w+).*\n', re.M)
 _STUDENTS_FOLDERS = ("source", "release", "submitted", "autograded", "feedback")

@@ -7,7 +7,7 @@ from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.plugins import CsvExportPlugin
 
 from grader.notebook.cells import CHECK, exercise_of
-from grader.notebook.released import notebook_names
+from grader.notebook.gradebook import notebook_names
 
 
 class Export(CsvExportPlugin):  # type: ignore[misc]

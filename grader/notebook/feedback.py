@@ -9,7 +9,7 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter
 from nbgrader.api import Gradebook
 
-from grader.notebook.released import notebook_names
+from grader.notebook.gradebook import notebook_names
 
 
 class Feedback(HTMLExporter):

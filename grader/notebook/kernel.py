@@ -19,7 +19,7 @@ Piece = Statement | Broken
 
 
 @dataclass
-class _Run:
+class _CellRun:
     """One run of one cell."""
 
     label: str
@@ -35,7 +35,7 @@ class CellLog:
     def __init__(self, shell: Any) -> None:
         self.folder = Path.cwd()  # the notebook's own, wherever a later cell goes
         self._shell = shell
-        self._runs: list[_Run] = []
+        self._runs: list[_CellRun] = []
         self._once_defined: set[str] = set()
         for count, source in enumerate(shell.history_manager.input_hist_raw):
             self._record(source, count, None)
@@ -78,14 +78,14 @@ class CellLog:
         while any(run.label == label for run in self._runs):  # a run that Jupyter did not count
             label += "'"
         python = code_cells(json.dumps({"cells": [{"source": source}]}), label)[0].source
-        run = _Run(label, python, cell_id, parse_statements(python, label, count + 1))
+        run = _CellRun(label, python, cell_id, parse_statements(python, label, count + 1))
         self._once_defined.update(name for piece in run.pieces for name in _names(piece))
         # nbgrader runs each cell once, so there the notebook counts as it does in a file.
         if not os.environ.get("NBGRADER_EXECUTION"):
             self._forget_earlier_versions(run)
         self._runs.append(run)
 
-    def _forget_earlier_versions(self, latest: _Run) -> None:
+    def _forget_earlier_versions(self, latest: _CellRun) -> None:
         """In a file, a stub or a typo never replaces an answer. In a cell that was edited, it does.
 
         A run with no id may be of the same cell as this one.
@@ -95,7 +95,7 @@ class CellLog:
             if run.cell_id is None:
                 run.pieces = [piece for piece in run.pieces if _function(piece) not in unfinished]
 
-    def _was_deleted(self, piece: Piece, run: _Run, exercises: Collection[str]) -> bool:
+    def _was_deleted(self, piece: Piece, run: _CellRun, exercises: Collection[str]) -> bool:
         """By `del` or `%reset`."""
         defined = {*_names(piece)}.intersection(exercises)
         return run.succeeded and bool(defined - self._shell.user_ns.keys())

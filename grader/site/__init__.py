@@ -1,1 +1,1 @@
-"""The course in a browser. `build` writes it, and `desk` answers the page from inside it."""
+"""The course in a browser. `build` writes the site, and `api` answers its page."""

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.engine.debugging import cases_to_debug
 from grader.engine.explain import TRACE_SIZE
 from grader.engine.scoring import Grading
-from grader.feedback import one_run
+from grader.feedback import debugging
 from grader.feedback.text import Line
 from grader.model import limits
 from grader.model.observation import Fault
@@ -24,35 +23,35 @@ _STOPPED_FOR = {
 }
 
 
-class Around(NamedTuple):
+class Commentary(NamedTuple):
     """What is said before the prints, and after them."""
 
     before: list[Line]
     after: list[Line]
 
 
-def run_case(grading: Grading, id: str, echoing: Runner) -> Around:
+def run_case(grading: Grading, id: str, echoing: Runner) -> Commentary:
     result, run = grading.verdict(id), grading.test_run(id)
     if run is None:
-        return Around([Line(f"There is nothing to run yet. {result.summary}")], [])
+        return Commentary([Line(f"There is nothing to run yet. {result.summary}")], [])
     harness = run.harness.afresh()
-    cases = cases_to_debug(harness, run.trials, result.details.arguments)
+    cases = debugging.cases_to_debug(harness, run.trials, result.details.arguments)
     fails = not all(trial.passed for trial in run.trials)
     *_, trial = replace(harness, runner=echoing).trials(cases, TRACE_SIZE)
-    calls = (line for case in cases for line in one_run.call_lines(harness.exercise, case))
-    return Around(
-        [*one_run.introduction(result, fails, len(cases)), Line(), *calls],
-        [*one_run.outcome(harness, trial, fails)][1:],
+    calls = (line for case in cases for line in debugging.call_lines(harness.exercise, case))
+    return Commentary(
+        [*debugging.introduction(result, fails, len(cases)), Line(), *calls],
+        [*debugging.outcome(harness, trial, fails)][1:],
     )
 
 
-def run_file(texts: Mapping[str, str], file: str, echoing: Runner) -> Around:
+def run_file(texts: Mapping[str, str], file: str, echoing: Runner) -> Commentary:
     # The driver does the loading. The job names the files only so that their lines are reported.
     sources = [StatementSource(name, 1, "def run(): pass") for name in texts]
     call = Call((dict(texts), file), 0, _STEPS_FOR_A_FILE)
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
     (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
-    return Around([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
+    return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
 
 
 def _ending(fault: Fault | None) -> Iterator[Line]:

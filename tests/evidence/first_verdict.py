@@ -14,7 +14,7 @@ from pathlib import Path
 
 from grader.config.courses import default_course
 from grader.engine.answer_key import key_for
-from grader.engine.progress import remember_exercise
+from grader.workspace import remember_exercise
 from tests.conftest import write_files
 from tests.tables import ROOT, SOLUTIONS
 

@@ -1,4 +1,4 @@
-// What passes between the page, the worker and `grader/site/desk.py`.
+// What passes between the page, the worker and `grader/site/api.py`.
 
 export type Cell = [number, number];
 

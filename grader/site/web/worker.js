@@ -1,4 +1,4 @@
-// The worker: it loads the two interpreters, and hands each request to `grader/site/desk.py`.
+// The worker: it loads the two interpreters, and hands each request to `grader/site/api.py`.
 
 import { download } from "./download.js";
 import { gradersInterpreter, studentsInterpreter } from "./interpreters.js";
@@ -7,10 +7,10 @@ import { gradersInterpreter, studentsInterpreter } from "./interpreters.js";
 
 const MOST_PRINTS = 5000;
 const MOST_PRINTED_LETTERS = 500_000;
-const OPEN_THE_DESK = `
+const START_THE_API = `
 from grader.sandbox.browser import BrowserRunner
-from grader.site.desk import Desk, shipped_course
-lambda start, reached: Desk(shipped_course(), BrowserRunner(start, reached))`;
+from grader.site.api import Api, shipped_course
+lambda start, reached: Api(shipped_course(), BrowserRunner(start, reached))`;
 
 let prints = 0;
 let letters = 0;
@@ -40,13 +40,13 @@ async function load(course) {
     studentsInterpreter(files, course, echo),
   ]);
   /** @type {(request: string) => string} */
-  const desk = grader.runPython(OPEN_THE_DESK)(start, (/** @type {string} */ place) =>
+  const api = grader.runPython(START_THE_API)(start, (/** @type {string} */ place) =>
     tell({ kind: "reached", place }),
   );
   self.onmessage = ({ data }) => {
     prints = letters = 0;
     try {
-      tell({ kind: "answer", json: desk(data) });
+      tell({ kind: "answer", json: api(data) });
     } catch (error) {
       fail(error);
     }

@@ -1,5 +1,6 @@
-"""Which course a student's command obeys."""
+"""Work out which course, work and exercises a student's command is about."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader import config
@@ -16,3 +17,14 @@ def course_for(named: Path | None, folder: Path = Path()) -> Course:
     if not config.INSTALLED.is_file() or config.INSTALLED.read_bytes() != found.read_bytes():
         warn(f"gridwalk: points and exercises are those of {found}.", "dim")
     return course
+
+
+def work_and_exercises(
+    course: Course, path: Path, only: Sequence[str] | None
+) -> tuple[Path, list[str]]:
+    """A file or folder of that name comes first. No ids means all of them."""
+    names = [*(only or ())]
+    if not path.exists() and (course.id_for(str(path)) or str(path).isdecimal()):
+        path, names = Path(), [str(path), *names]
+    named = {course.exercise_named(name).id for name in names}
+    return path, [id for id in course.points if id in named]

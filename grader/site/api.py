@@ -2,25 +2,33 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from grader.config.courses import build
-from grader.engine import lab, resetting, showing
+from grader.engine import lab, showing
 from grader.engine.answer_key import public_key
 from grader.engine.checking import proven
 from grader.engine.scoring import Grading
+from grader.engine.showing import Showing
 from grader.errors import UserError
-from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
+from grader.feedback import tables
+from grader.feedback.data import as_data
+from grader.feedback.text import first_to_mend, score_line, shown_status
+from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import Submission, read_files
+from grader.model.result import ExerciseResult, Result
 from grader.sandbox.browser import BrowserRunner
-from grader.site import opening, running, views
-from grader.site.page import stubs
+from grader.site import opening, running
+from grader.site.page import render, stubs
+from grader.site.running import Commentary
 from grader.spec.course import Course
+from grader.spec.lesson import Table
 from grader.spec.settings import Settings
+from grader.workspace import reset_exercise
 
 Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
 Answer = dict[str, Any]
@@ -31,7 +39,7 @@ def shipped_course() -> Course:
     return build(Settings.from_data(data))
 
 
-class Desk:
+class Api:
     """Each public method is a request. Work that has not changed is not graded again."""
 
     def __init__(self, course: Course, runner: BrowserRunner) -> None:
@@ -47,7 +55,7 @@ class Desk:
             return json.dumps({"refusal": str(error)})
 
     def check(self, work: Texts, id: str) -> Answer:
-        return views.checked(self._grading(work).result([id]), id)
+        return _checked(self._grading(work).result([id]), id)
 
     def prove(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
@@ -56,34 +64,34 @@ class Desk:
             t.fault and t.ended_by("timeout") and not t.fault.frames for t in run.trials
         ):
             return self.check(work, id)  # stuck inside C, where each edit would cost a new worker
-        return views.checked(proven(grading, grading.result([id])), id)
+        return _checked(proven(grading, grading.result([id])), id)
 
     def total(self, work: Texts) -> Answer:
-        return views.total(self._grading(work).result())
+        return _total(self._grading(work).result())
 
     def prints(self, work: Texts, id: str) -> Answer:
         echoing = replace(self._runner, echo=True)
-        return views.around_prints(running.run_case(self._grading(work), id, echoing))
+        return _around_prints(running.run_case(self._grading(work), id, echoing))
 
     def run(self, work: Texts, file: str) -> Answer:
-        return views.around_prints(running.run_file(work, file, replace(self._runner, echo=True)))
+        return _around_prints(running.run_file(work, file, replace(self._runner, echo=True)))
 
     def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
         exercise = self._course.exercises[id]
         request = exercise.read_request(sketch)
-        return views.replayed(showing.show(self._grading(work), exercise, request))
+        return _replayed(showing.show(self._grading(work), exercise, request))
 
     def tables(self, work: Texts) -> Answer:
-        return views.tabled(lab.tables(self._grading(work)))
+        return _tabled(lab.tables(self._grading(work)))
 
     def pack(self, work: Texts) -> Answer:
         submission, wanted = self._submission(work), self._course.files
-        data = b64encode(pack(submission, wanted)).decode()
+        data = b64encode(packed(submission, wanted)).decode()
         return {"name": PACK_NAME, "data": data, "files": [*files_to_pack(submission, wanted)]}
 
     def score_of_pack(self, data: str) -> Answer:
         handed_in = as_handed_in(b64decode(data), self._course.files)
-        return views.total(Grading(self._course, handed_in, self._key, self._runner).result())
+        return _total(Grading(self._course, handed_in, self._key, self._runner).result())
 
     def open(self, work: Texts, given: Mapping[str, str]) -> Answer:
         files = {name: b64decode(data) for name, data in given.items()}
@@ -95,7 +103,7 @@ class Desk:
             for file, text in work.items():
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
                 (folder / file).write_text(text, "utf-8", "replace")
-            done = resetting.reset(replace(self._course, stubs=stubs(self._course)), id, folder)
+            done = reset_exercise(replace(self._course, stubs=stubs(self._course)), id, folder)
             return {"changes": {str(done.file.relative_to(folder)): done.file.read_text("utf-8")}}
 
     def _submission(self, work: Texts) -> Submission:
@@ -107,3 +115,45 @@ class Desk:
             grading = Grading(self._course, self._submission(work), self._key, self._runner)
             self._latest = work, grading
         return self._latest[1]
+
+
+def _checked(result: Result, id: str) -> dict[str, Any]:
+    exercise = result[id]
+    notes = [n for n in result.notes if exercise.status == "passed" or n not in exercise.left_out]
+    return {
+        "verdict": as_data(result)["exercises"][0],  # as `check --json` has it
+        "status": shown_status(exercise),
+        "marks": _marks(exercise),
+        "html": render("checked.html", exercise=exercise, notes=notes),
+        "edit": render("edit.html", mend=exercise.mend).strip(),
+    }
+
+
+def _marks(exercise: ExerciseResult) -> list[dict[str, Any]]:
+    """The proven lines or, with none, the line at which it stopped."""
+    if exercise.mend:
+        return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.mend.spots]
+    return [{"file": p.file, "line": p.line, "proven": False} for p in exercise.details.places[-1:]]
+
+
+def _total(result: Result) -> dict[str, Any]:
+    unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
+    first = first_to_mend(Result(tuple(unfinished))) or next(iter(unfinished), None)
+    return {
+        "score": score_line(result),
+        "next": first and first.id,
+        "html": render("total.html", result=result),
+    }
+
+
+def _around_prints(said: Commentary) -> dict[str, Any]:
+    return {part: render("lines.html", lines=lines) for part, lines in said._asdict().items()}
+
+
+def _replayed(shown: Showing) -> dict[str, Any]:
+    return {"html": render("watched.html", searches=shown.searches, remarks=shown.remarks)}
+
+
+def _tabled(computed: Sequence[Table]) -> dict[str, Any]:
+    html = render("lesson-tables.html", tables=computed, cell=tables.cell, remarks=tables.remarks)
+    return {"html": html}

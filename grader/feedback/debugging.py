@@ -1,14 +1,17 @@
-"""What is said before and after the one case that a student runs to debug it."""
+"""Choose the case that a student runs to debug it, and word what is said around that run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from grader.engine.explain import tell
+from grader.engine.explain import earlier_calls, tell
 from grader.engine.harness import Harness
 from grader.feedback.text import Line, broken_up, drawn, wrapped
+from grader.intake.program import Program
+from grader.intake.submission import work_folder
 from grader.model.answers import counted, listed, written
 from grader.model.observation import Observation
 from grader.model.result import ExerciseResult
-from grader.model.trial import Case, Trial
+from grader.model.trial import Arguments, Case, Trial
 from grader.spec.exercise import Exercise
 
 
@@ -55,3 +58,31 @@ def _comparison(exercise: Exercise, trial: Trial) -> Iterator[Line]:
     for label, value, steps in rows:
         text = f"{written(value)}, in {steps}" if exercise.step_points else written(value)
         yield from wrapped(text, " " * len(label), first=label)
+
+
+_MOST_STEPS = 200_000
+
+
+def cases_to_debug(harness: Harness, trials: Sequence[Trial], shown: Arguments) -> list[Case]:
+    """The case that `check` shows, after any calls that it needs to fail. Or else an example."""
+    exercise = harness.exercise
+    failing = [trial for trial in trials if not trial.passed]
+    if not failing:
+        # The very smallest inputs, such as a single cell, show nothing of a search.
+        cases = sorted((t.case for t in trials), key=lambda case: exercise.size(case.arguments))
+        return [cases[len(cases) // 4]]
+    trial = next((t for t in failing if t.arguments == shown), None) if shown else failing[0]
+    if trial is None:  # it was shrunk, which takes the reference
+        return [exercise.case(shown, _MOST_STEPS)]
+    return [each.case for each in (*earlier_calls(harness, trials, trial), trial)]
+
+
+def real_paths(program: Program, path: Path) -> dict[str, str]:
+    """Of the scripts that were read from `path`. Those in an archive have none."""
+    folders = [path.parent] if path.is_file() else [path, work_folder(path, program.exercises)]
+    return {
+        module.path: str(file.resolve())
+        for module in program.imports.modules.values()
+        for file in (folder / module.path for folder in folders)
+        if not module.is_notebook and file.is_file() and file.read_bytes() == module.saved
+    }

@@ -1,11 +1,13 @@
-"""Put one exercise's stub back in a student's file, and keep a copy of what was there."""
+"""Write in a student's work folder: the first files, the progress made, and a stub put back."""
 
 import ast
+import json
+from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.engine.progress import FOLDER
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.module import Module, read_module
@@ -13,13 +15,47 @@ from grader.intake.submission import NoSubmission, read_path, work_folder
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
+FORMAT = 1
+FOLDER = ".gridwalk"
+_FILE = Path(FOLDER, "progress.json")
+_CURRENT = Path(FOLDER, "current")  # an exercise's id. Anything else in it is passed over.
+
+
+def remembered_exercise(folder: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        return (folder / _CURRENT).read_text("utf-8").strip()
+    return None
+
+
+def remember_exercise(folder: Path, id: str) -> None:
+    with suppress(OSError):  # it only decides what `watch` checks first
+        write_atomically(folder / _CURRENT, id.encode())
+
+
+def next_hint_number(folder: Path, id: str, count: int) -> tuple[int, str]:
+    """The hint to show now, counted from 1, and any trouble with remembering that."""
+    path = folder / _FILE
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            return count, f"{path} is from a newer gridwalk, so all the hints are shown."
+        seen = {name: max(int(number), 0) for name, number in stored["hints"].items()}
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, OverflowError):
+        seen = {}
+    seen[id] = min(seen.get(id, 0) + 1, count)
+    try:
+        write_atomically(path, json.dumps({"format": FORMAT, "hints": seen}).encode())
+    except OSError as error:
+        return count, f"{path} cannot be written ({error.strerror}), so all the hints are shown."
+    return seen[id], ""
+
 
 class Reset(NamedTuple):
     file: Path
     copy: Path | None  # none where nothing was replaced
 
 
-def reset(course: Course, id: str, path: Path) -> Reset:
+def reset_exercise(course: Course, id: str, path: Path) -> Reset:
     stubs = course.stubs.get(course.files[id], "")
     given = read_module(course.files[id], stubs.encode())
     if not given.versions(id):
@@ -79,3 +115,19 @@ def _with_stub(module: Module, id: str, stub: list[bytes]) -> bytes:
         written = len(b"".join(old).rstrip().splitlines())  # the blank lines below it stay
         rows[lines.start - 1 : lines.start - 1 + written] = new if lines is places[0] else []
     return b"".join(rows)
+
+
+def lay_out(folder: Path, files: Mapping[str, bytes]) -> dict[str, bool]:
+    """Tells, by name, which were written: none is overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    written = {}
+    for name, data in files.items():
+        written[name] = True
+        try:
+            with (folder / name).open("xb") as file:
+                file.write(data)
+        except FileExistsError:
+            written[name] = False
+    return written

@@ -1,15 +1,15 @@
-"""Write an outcome into a notebook's cells and into nbgrader's gradebook."""
+"""Write a result into a notebook's cells and nbgrader's gradebook, and read what that holds."""
 
 from collections.abc import Iterator, Mapping
 
 from nbformat import NotebookNode, v4
-from nbgrader.api import SubmittedNotebook
+from nbgrader.api import Gradebook, MissingEntry, SubmittedNotebook
 from nbgrader.utils import is_grade, is_solution
 
 from grader.classroom.job import JobResult
 from grader.model.result import Result
 from grader.notebook import views
-from grader.notebook.cells import CHECK, exercise_of, grade_id_of, new_cell
+from grader.notebook.cells import CHECK, IMPORT, exercise_of, grade_id_of, nbgrader_cell, new_cell
 from grader.notebook.views import View
 from grader.spec.course import Course
 
@@ -81,3 +81,33 @@ def _output(view: View) -> NotebookNode:
     data = {"text/plain": view.text, "text/html": view.html}
     output: NotebookNode = v4.new_output("execute_result", data, execution_count=None)
     return output
+
+
+def notebook_names(gradebook: Gradebook, assignment: str) -> tuple[list[str], list[str]]:
+    """Those of an assignment: ours, and the others. Ours is known by its cells, not by its name."""
+    try:
+        notebooks = gradebook.find_assignment(assignment).notebooks
+    except MissingEntry:
+        return [], []
+    ours = [
+        notebook.name
+        for notebook in notebooks
+        if any(exercise_of(c.name, CHECK) and IMPORT in c.source for c in notebook.source_cells)
+    ]
+    return ours, [notebook.name for notebook in notebooks if notebook.name not in ours]
+
+
+def released_cells(gradebook: Gradebook, assignment: str, name: str) -> list[NotebookNode]:
+    notebook = gradebook.find_notebook(name, assignment)
+    points = {cell.name: cell.max_score for cell in (*notebook.grade_cells, *notebook.task_cells)}
+    solutions = {cell.name for cell in notebook.solution_cells}
+    tasks = {cell.name for cell in notebook.task_cells}
+    cells = []
+    for stored in notebook.source_cells:
+        id = stored.name
+        cell = nbgrader_cell(
+            stored.cell_type, stored.source, id, id in solutions, points.get(id), id in tasks
+        )
+        cell.metadata.nbgrader.checksum = stored.checksum
+        cells.append(cell)
+    return cells

@@ -1,3 +1,6 @@
+"""`gridwalk init`, `reset` and `pack`: the commands that write a student's files."""
+
+import shlex
 from pathlib import Path
 
 from grader.cli.console import say, show
@@ -7,14 +10,38 @@ from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import Line, overview, score_lines, wrapped
 from grader.intake.files import PACK_MARK
-from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, pack
+from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import read_path
 from grader.sandbox.launch import Sandbox
+from grader.shipping import work_files
 from grader.spec.course import Course
 from grader.storage import write_atomically
+from grader.workspace import lay_out, reset_exercise
 
 
-def run(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
+def init(course: Course, folder: Path) -> int:
+    for name, written in lay_out(folder, work_files(course)).items():
+        say(f"wrote  {folder / name}" if written else f"kept   {folder / name}, which was there")
+    say()
+    first = course.exercises[next(iter(course.points))]
+    task = f"write `{first.id}` in {first.file}"
+    say(f"Read `gridwalk lesson {first.lesson}` and {task}. To see where you stand:")
+    show([Line(f"    cd {shlex.quote(str(folder))}", "cyan"), Line("    gridwalk", "cyan")])
+    return 0
+
+
+def reset(course: Course, id: str, path: Path) -> int:
+    say(reset_in_words(course, course.exercise_named(id).id, path))
+    return 0
+
+
+def reset_in_words(course: Course, id: str, path: Path) -> str:
+    file, copy = reset_exercise(course, id, path)
+    kept = f"The file as it was is kept in {copy}." if copy else "None of your text was replaced."
+    return f"{id} in {file} is a stub again. {kept}"
+
+
+def pack(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
     out = out / PACK_NAME if out.is_dir() else out
     if out.suffix.lower() != ".zip":
         raise UserError(f"--out needs a name that ends in .zip, not {out}.")
@@ -23,7 +50,7 @@ def run(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
     if out.exists() and out.stat().st_size and not out.read_bytes().endswith(PACK_MARK):
         raise UserError(f"{out} is there already, and `pack` did not make it. Name another --out.")
     work = read_path(path, course.files)
-    write_atomically(out, pack(work, course.files))
+    write_atomically(out, packed(work, course.files))
     handed_in = as_handed_in(out.read_bytes(), course.files)
     grading = Grading(course, handed_in, key_for(course, None), sandbox)
     result = grading.result(threads=threads())
