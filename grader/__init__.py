@@ -12,41 +12,90 @@ from grader.released import Forwarder
 
 if TYPE_CHECKING:
     from grader.cli.check import check
-    from grader.course.mazes import MazeExercise
     from grader.errors import UserError
+    from grader.grids.mazes import MazeExercise
     from grader.model import answers
-    from grader.model.picture import picture
-    from grader.model.result import Result
-    from grader.model.trial import Trial
+    from grader.model.answers import counted, listed
+    from grader.model.observation import MappingOf, Observation
+    from grader.model.picture import Picture, picture
+    from grader.model.result import Film, Headline, Part, Result, WrongStep
+    from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial, budget_for
     from grader.sandbox.inside.steps import Bench
-    from grader.spec.exercise import Exercise
-    from grader.spec.mistakes import Evidence, Mistakes
+    from grader.spec.driver import Driver
+    from grader.spec.exercise import Exercise, ShowRequest, TooCostly
+    from grader.spec.lesson import Figure, Lab, Obstacle, Table
+    from grader.spec.mistakes import Evidence, Mistakes, every
+    from grader.spec.symptoms import of_answer
 
 __version__ = "0.3.0"
 __all__ = [
+    "HEAVY_STEPS",
+    "Arguments",
     "Bench",
+    "Case",
+    "Driver",
     "Evidence",
     "Exercise",
+    "Figure",
+    "Film",
+    "Headline",
+    "Lab",
+    "MappingOf",
     "MazeExercise",
     "Mistakes",
+    "Observation",
+    "Obstacle",
+    "Part",
+    "Picture",
     "Result",
+    "ShowRequest",
+    "Table",
+    "TooCostly",
     "Trial",
     "UserError",
+    "WrongStep",
     "answers",
+    "budget_for",
     "check",
+    "counted",
+    "every",
+    "listed",
+    "of_answer",
     "picture",
 ]
 
 _HOMES = {
+    "Arguments": "model.trial",
     "Bench": "sandbox.inside.steps",
+    "Case": "model.trial",
+    "Driver": "spec.driver",
     "Evidence": "spec.mistakes",
     "Exercise": "spec.exercise",
-    "MazeExercise": "course.mazes",
+    "Figure": "spec.lesson",
+    "Film": "model.result",
+    "HEAVY_STEPS": "model.trial",
+    "Headline": "model.result",
+    "Lab": "spec.lesson",
+    "MappingOf": "model.observation",
+    "MazeExercise": "grids.mazes",
     "Mistakes": "spec.mistakes",
+    "Observation": "model.observation",
+    "Obstacle": "spec.lesson",
+    "Part": "model.result",
+    "Picture": "model.picture",
     "Result": "model.result",
+    "ShowRequest": "spec.exercise",
+    "Table": "spec.lesson",
+    "TooCostly": "spec.exercise",
     "Trial": "model.trial",
     "UserError": "errors",
+    "WrongStep": "model.result",
+    "budget_for": "model.trial",
     "check": "cli.check",
+    "counted": "model.answers",
+    "every": "spec.mistakes",
+    "listed": "model.answers",
+    "of_answer": "spec.symptoms",
     "picture": "model.picture",
 }
 

@@ -24,8 +24,8 @@ from pathlib import Path
 
 from grader.config import builtin
 from grader.config.courses import default_course
-from grader.course.movement import KNIGHT, MOVES, WALK
 from grader.engine.answer_key import public_key
+from grader.grids.movement import KNIGHT, MOVES, WALK
 from grader.model.observation import Observation, read_value
 from grader.model.trial import Case
 from grader.sandbox.inside.loader import run_ours

@@ -50,7 +50,7 @@ def test_nothing_can_be_pasted_but_what_was_planted(tmp_path):
     planted = [f"exercises/notes.md:{id} answers {id}" for id in knights]
     assert report["found"] == sorted([*planted, "grader/planted.py:route answers bfs"])
     assert report["tried"] > 1000
-    assert not (folder / "grader/course/making").exists()
+    assert not any(folder.rglob("making*"))
 
 
 def both(id):

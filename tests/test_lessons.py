@@ -7,12 +7,13 @@ from collections import deque
 import pytest
 
 from grader.config import builtin
-from grader.course import EXERCISES, published
-from grader.course.boards import squares
-from grader.course.drivers.pruned_search import search
-from grader.course.mazes import FIRST_LESSON, open_maze
-from grader.course.movement import MOVES
+from grader.course import EXERCISES
+from grader.course.lesson2 import published
+from grader.course.lesson2.pruned_search import search
 from grader.feedback.lesson import as_html, for_terminal
+from grader.grids.boards import squares
+from grader.grids.mazes import FIRST_LESSON, open_maze
+from grader.grids.movement import MOVES
 from tests.commands import called, checked
 from tests.conftest import write_files
 from tests.reference import reference, run

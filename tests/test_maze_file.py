@@ -2,9 +2,9 @@
 
 import pytest
 
-from grader.course.maze_file import parse_maze
-from grader.course.mazes import FIRST_LESSON
 from grader.errors import UserError
+from grader.grids.maze_file import parse_maze
+from grader.grids.mazes import FIRST_LESSON
 
 PLAIN = "S.#.\n....\n#.#T\n"
 

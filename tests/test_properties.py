@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from grader.config.courses import default_course
 from grader.course import EXERCISES, FILES
-from grader.course.maze_file import parse_maze
 from grader.engine.absence import absence
 from grader.engine.answer_key import public_key
 from grader.errors import UserError
+from grader.grids.maze_file import parse_maze
 from grader.intake import scratch_code
 from grader.intake.decoding import decode
 from grader.intake.program import Program

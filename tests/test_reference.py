@@ -8,11 +8,12 @@ import pytest
 
 from grader.config import builtin
 from grader.config.courses import default_course
-from grader.course import EXERCISES, published
-from grader.course.boards import squares
-from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
-from grader.course.movement import MOVES
+from grader.course import EXERCISES, lesson1
+from grader.course.lesson2 import published
 from grader.engine.answer_key import draw_key, load_key, public_key
+from grader.grids.boards import squares
+from grader.grids.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, open_maze
+from grader.grids.movement import MOVES
 from tests.grading import graded
 from tests.reference import reference, run
 
@@ -21,8 +22,8 @@ def test_first_lesson():
     grid, start, _ = FIRST_LESSON
     moves = {cell: str(n) for n, wave in enumerate(reference.waves(grid, start)) for cell in wave}
     drawn = tuple("".join(moves.get((r, c), "#") for c in range(4)) for r in range(3))
-    assert drawn == published.DISTANCES
-    assert run(reference.bfs, *FIRST_LESSON)[0] == published.SHORTEST
+    assert drawn == lesson1.DISTANCES
+    assert run(reference.bfs, *FIRST_LESSON)[0] == lesson1.SHORTEST
 
 
 @pytest.mark.parametrize("side", published.TWO_MODELS)

@@ -2,12 +2,12 @@ import re
 from pathlib import Path
 
 from grader.cli.console import say, show, warn
-from grader.course.maze_file import read_maze
 from grader.engine import showing
 from grader.engine.checking import grading_of
 from grader.errors import UserError
 from grader.feedback.filmstrip import filmstrip
 from grader.feedback.text import note_lines
+from grader.grids.maze_file import read_maze
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically

@@ -54,9 +54,10 @@ def _dropped_in() -> Iterator[Exercise]:
     """Earlier releases let a fork of the kit add an exercise as a module with its own `drive`."""
     for file in sorted((PACKAGE / "course" / "exercises").glob("[!_]*.py")):
         module = importlib.import_module(f"grader.course.exercises.{file.stem}")
-        if hasattr(module, "drive"):
-            source = excerpt(_text(Path(module.drive.__code__.co_filename)), "drive")
-            module.EXERCISE.driver = Driver(f"from __future__ import annotations\n{source}")
+        # A `drive` that was imported from the kit has no file, and the exercise has it already.
+        if hasattr(module, "drive") and (text := _text(Path(module.drive.__code__.co_filename))):
+            source = f"from __future__ import annotations\n{excerpt(text, 'drive')}"
+            module.EXERCISE.driver = Driver(source)
         yield module.EXERCISE
 
 

@@ -24,25 +24,5 @@ def picture(title: str, ground: Iterable[str], marks: Mapping[Cell, object]) -> 
     return Picture(title, tuple(tuple(labels.get((r, c), "") for c in columns) for r in rows))
 
 
-def walls_of(grid: Iterable[str]) -> list[str]:
-    return ["".join("#" if text == "#" else "." for text in row) for row in grid]
-
-
-def empty(board: tuple[int, int]) -> list[str]:
-    return ["." * board[1]] * board[0]
-
-
 def numbered(cells: Iterable[Cell]) -> dict[Cell, str]:
-    """Each cell's place in the sequence."""
-    return labelled((cell, place) for place, cell in enumerate(cells, 1))
-
-
-def labelled(entries: Iterable[tuple[Cell, int]]) -> dict[Cell, str]:
-    """A cell that comes again shows its next number too, and a + for any more."""
-    places: dict[Cell, list[str]] = {}
-    for cell, place in entries:
-        places.setdefault(cell, []).append(str(place))
-    return {
-        cell: ",".join(found[:2]) + ("+" if len(found) > 2 else "")
-        for cell, found in places.items()
-    }
+    return {cell: str(place) for place, cell in enumerate(cells, 1)}

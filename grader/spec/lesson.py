@@ -25,6 +25,16 @@ class Figure:
     published: int | str | None  # None when the lessons do not give it
     obstacle: str = ""
 
+    @classmethod
+    def of(
+        cls, compute: Callable[..., int | str], published: int | str | None, *inputs: object
+    ) -> "Figure":
+        """Return the figure that `compute(*inputs)` gives, or the Obstacle that it raises."""
+        try:
+            return cls(compute(*inputs), published)
+        except Obstacle as obstacle:
+            return cls(None, published, str(obstacle))
+
 
 @dataclass(frozen=True)
 class Table:

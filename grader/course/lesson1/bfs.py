@@ -4,26 +4,41 @@ from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
-from grader.course.chart import Chart, place_of
-from grader.course.film import film_of_waves
-from grader.course.mazes import (
+from grader import (
+    Arguments,
+    Case,
+    Evidence,
+    Film,
+    Mistakes,
+    Picture,
+    TooCostly,
+    Trial,
+    WrongStep,
+    answers,
+    counted,
+    every,
+    picture,
+)
+from grader.grids import (
+    SIDES,
+    WALK,
+    Cell,
+    Chart,
     MazeExercise,
+    Movement,
     chart_of,
     ends_read_from_grid,
+    film_of_waves,
     headline_trial,
+    maze_chart,
     misread_maze,
     no_search_without_a_path,
+    numbered,
     only_large_mazes,
+    place_of,
     ranks_of,
+    walls_of,
 )
-from grader.course.movement import SIDES, WALK, Movement, maze_chart
-from grader.model import answers
-from grader.model.answers import counted
-from grader.model.picture import Picture, numbered, picture, walls_of
-from grader.model.result import Film, WrongStep
-from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.spec.exercise import TooCostly
-from grader.spec.mistakes import Evidence, Mistakes, every
 
 # A search that opens a cell once for every shortest route to it, or every simple path, gives right
 # answers. On mazes with few of those it finishes within the budget, and keeps its answer points.
@@ -68,7 +83,7 @@ class Bfs(MazeExercise):
         return opened, opened
 
     def case(self, arguments: Arguments, most_steps: int) -> Case:
-        from grader.course.making.routes import more_paths_than, shortest_routes
+        from grader.course.lesson1.making import more_paths_than, shortest_routes
 
         grid, start, _ = arguments
         case, chart = super().case(arguments, most_steps), maze_chart(WALK, grid)

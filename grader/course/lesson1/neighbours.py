@@ -4,16 +4,32 @@ from itertools import accumulate, permutations, product
 from random import Random
 from typing import Any
 
-from grader.course import recordings
-from grader.course.drivers import cell_first
-from grader.course.mazes import FIRST_LESSON, MazeExercise, only_large_mazes
-from grader.course.movement import SIDES, WALK, Movement, board_chart, maze_chart, offsets
-from grader.model import answers
-from grader.model.answers import listed
-from grader.model.picture import Picture, picture, walls_of
-from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.driver import Driver
-from grader.spec.mistakes import Evidence, Mistakes, every
+from grader import (
+    Arguments,
+    Driver,
+    Evidence,
+    Mistakes,
+    Picture,
+    Trial,
+    answers,
+    every,
+    listed,
+    picture,
+)
+from grader.grids import (
+    FIRST_LESSON,
+    SIDES,
+    WALK,
+    Cell,
+    MazeExercise,
+    Movement,
+    board_chart,
+    maze_chart,
+    offsets,
+    only_large_mazes,
+    stand_in,
+    walls_of,
+)
 
 _WAYS = {(-1, 0): "above", (1, 0): "below", (0, -1): "to the left", (0, 1): "to the right"}
 
@@ -29,7 +45,7 @@ class Neighbours(MazeExercise):
     example = None
     returns = "a list of (row, column) cells"
     mistakes = mistake
-    driver = Driver.of(cell_first)
+    driver = Driver("def drive(neighbours, bench, grid, cell): return neighbours(cell, grid)")
     hints = (
         "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
         "A cell is ruled out if it is off the grid or a wall. Check in that order: looking up a "
@@ -41,7 +57,7 @@ class Neighbours(MazeExercise):
     )
 
     def stand_in(self) -> str | None:
-        return recordings.stand_in(self.id, self.file)
+        return stand_in(self.id, self.file)
 
     def lesson_inputs(self) -> Iterable[Arguments]:
         grid = FIRST_LESSON[0]

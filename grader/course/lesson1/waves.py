@@ -2,23 +2,34 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
-from grader.course.chart import Chart
-from grader.course.film import marked
-from grader.course.mazes import (
+from grader import (
+    Arguments,
+    Evidence,
+    Film,
+    MappingOf,
+    Mistakes,
+    Picture,
+    Trial,
+    WrongStep,
+    answers,
+    counted,
+    every,
+    listed,
+    picture,
+)
+from grader.grids import (
+    Cell,
+    Chart,
     MazeExercise,
     chart_of,
     ends_read_from_grid,
+    labelled,
+    marked,
     misread_maze,
     only_large_mazes,
     ranks_of,
+    walls_of,
 )
-from grader.model import answers
-from grader.model.answers import counted, listed
-from grader.model.observation import MappingOf
-from grader.model.picture import Picture, labelled, picture, walls_of
-from grader.model.result import Film, WrongStep
-from grader.model.trial import Arguments, Cell, Trial
-from grader.spec.mistakes import Evidence, Mistakes, every
 
 Groups = tuple[tuple[Cell, ...], ...]
 

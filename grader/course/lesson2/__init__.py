@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from grader import Table
 from grader.course.lesson2.dead_end import DeadEnd
 from grader.course.lesson2.find_tour import FindTour
 from grader.course.lesson2.knight_moves import KnightMoves
 from grader.course.lesson2.measuring import tables
 from grader.course.lesson2.path_oracle import PathOracle
 from grader.course.lesson2.paths_by_length import PathsByLength
+from grader.course.lesson2.published import headlines
 from grader.course.lesson2.verify_tour import VerifyTour
 from grader.course.lesson2.warnsdorff_order import WarnsdorffOrder
-from grader.course.published import headlines
-from grader.spec.lesson import Table
 
 __all__ = ["EXERCISES", "USES", "headlines", "plot", "tables"]
 

@@ -5,18 +5,36 @@ from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.course.boards import BOARDS_WITH_TOURS, Tour, changes_visited, squares
-from grader.course.drivers import pruned_search
-from grader.course.movement import KNIGHT, MOVES, Board, board_chart
-from grader.model import answers
-from grader.model.answers import literal
-from grader.model.observation import Observation
-from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.result import Part
-from grader.model.trial import Arguments, Case, Cell, Trial, budget_for
-from grader.spec.driver import Driver
-from grader.spec.exercise import Exercise, TooCostly
-from grader.spec.mistakes import Evidence, Mistakes
+from grader import (
+    Arguments,
+    Case,
+    Driver,
+    Evidence,
+    Exercise,
+    Mistakes,
+    Observation,
+    Part,
+    Picture,
+    TooCostly,
+    Trial,
+    answers,
+    budget_for,
+    picture,
+)
+from grader.course.lesson2 import pruned_search
+from grader.grids import (
+    BOARDS_WITH_TOURS,
+    KNIGHT,
+    MOVES,
+    Board,
+    Cell,
+    Tour,
+    board_chart,
+    changes_visited,
+    empty,
+    numbered,
+    squares,
+)
 
 TIERS = ((90, 10), (50, 6), (20, 3))  # the share of the steps saved, in per cent, and its points
 # Drawn boards may fall this far short of the fixed ones, so that the seed does not pick the
@@ -71,7 +89,7 @@ class DeadEnd(Exercise):
     )
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
-        from grader.course.making.tours import some_tour, tours
+        from grader.course.lesson2.making import some_tour, tours
 
         for board in ((3, 4), (4, 3)):
             for start in squares(board):
@@ -87,7 +105,7 @@ class DeadEnd(Exercise):
             yield board, (start,), MOVES
 
     def draw(self, rng: Random) -> Arguments | None:
-        from grader.course.making.tours import some_tour
+        from grader.course.lesson2.making import some_tour
 
         board = rng.choice([(3, 6), (4, 5), (6, 3), (5, 4), (3, 7), (7, 3)])
         if board in BOARDS_WITH_TOURS and rng.randint(0, 5) == 5:
@@ -174,7 +192,7 @@ class DeadEnd(Exercise):
     def call(self, trial: Trial) -> list[str]:
         tour = _asked(trial)
         return [
-            f"visited = {literal(set(tour))}",
+            f"visited = {answers.literal(set(tour))}",
             f"dead_end({tour[-1]}, visited, {trial.arguments[0]})",
         ]
 

@@ -3,21 +3,37 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.course import published
-from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
-from grader.course.drivers import given_order
-from grader.course.film import film_of_paths
-from grader.course.movement import MOVES
-from grader.errors import UserError
-from grader.model import answers
-from grader.model.answers import counted, written
-from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.result import Film, WrongStep
-from grader.model.trial import HEAVY_STEPS, Arguments, Case, Cell, Trial
-from grader.spec.driver import Driver
-from grader.spec.exercise import Exercise, ShowRequest
-from grader.spec.mistakes import Evidence, Mistakes, every
-from grader.spec.symptoms import of_answer
+from grader import (
+    HEAVY_STEPS,
+    Arguments,
+    Case,
+    Driver,
+    Evidence,
+    Exercise,
+    Film,
+    Mistakes,
+    Picture,
+    ShowRequest,
+    Trial,
+    UserError,
+    WrongStep,
+    answers,
+    counted,
+    every,
+    of_answer,
+    picture,
+)
+from grader.course.lesson2 import given_order, published
+from grader.grids import (
+    BOARDS_WITH_TOURS,
+    MOVES,
+    Cell,
+    Tour,
+    empty,
+    film_of_paths,
+    numbered,
+    squares,
+)
 
 Moves = tuple[Cell, ...]
 
@@ -103,7 +119,7 @@ class FindTour(Exercise):
     def complaint(self, trial: Trial) -> str:
         start = trial.arguments[0]
         if trial.expected is None:
-            theirs = written(trial.seen.returned)
+            theirs = answers.written(trial.seen.returned)
             return f"The answer is {theirs}, but no tour starts on {start}: it is None."
         if trial.answer is None:
             return f"The answer is None, but there is a tour from {start}."

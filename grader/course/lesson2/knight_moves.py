@@ -1,15 +1,17 @@
-from grader.course import recordings
-from grader.course.boards import PositionExercise, changes_visited, squares
-from grader.course.movement import (
+from grader import Evidence, Mistakes, Trial, every
+from grader.grids import (
     KNIGHT,
+    Cell,
     Movement,
+    PositionExercise,
     board_chart,
     board_misreadings,
+    changes_visited,
     misreading_mistakes,
     offsets,
+    squares,
+    stand_in,
 )
-from grader.model.trial import Cell, Trial
-from grader.spec.mistakes import Evidence, Mistakes, every
 
 mistake = Mistakes()
 mistake(changes_visited)
@@ -30,7 +32,7 @@ class KnightMoves(PositionExercise):
     )
 
     def stand_in(self) -> str | None:
-        return recordings.stand_in(self.id, self.file)
+        return stand_in(self.id, self.file)
 
 
 def _charted(

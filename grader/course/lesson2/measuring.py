@@ -3,12 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from grader.course import published
-from grader.course.boards import squares
-from grader.course.mazes import CENTRE_WALLED, CORRIDOR, FIRST_LESSON, Maze, open_maze
-from grader.course.movement import MOVES, Board
-from grader.model.trial import Cell, Trial
-from grader.spec.lesson import Figure, Lab, Obstacle, Table
+from grader import Figure, Lab, Obstacle, Table, Trial
+from grader.course.lesson2 import published
+from grader.grids import (
+    CENTRE_WALLED,
+    CORRIDOR,
+    MOVES,
+    Board,
+    Cell,
+    Maze,
+    open_maze,
+    squares,
+)
 
 _MOST_STEPS = 110_000  # the largest in any table is 101,718
 
@@ -24,36 +30,9 @@ def tables(lab: Lab) -> list[Table]:
     ]
 
 
-def _figure(compute: Callable[..., int | str], known: int | str | None, *inputs: Any) -> Figure:
-    try:
-        return Figure(compute(*inputs), known)
-    except Obstacle as obstacle:
-        return Figure(None, known, str(obstacle))
-
-
 class _Lesson:
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-
-    def distances(self) -> Table:
-        grid, start, _ = FIRST_LESSON
-
-        def row(r: int) -> str:
-            groups = self._run("waves", grid, start).answer
-            moves = {cell: str(n) for n, group in enumerate(groups) for cell in group}
-            return "".join(moves.get((r, c), text) for c, text in enumerate(grid[r]))
-
-        def shortest() -> str:
-            return str(self._run("bfs", *FIRST_LESSON).answer)
-
-        figures = [_figure(row, known, r) for r, known in enumerate(published.DISTANCES)]
-        return Table(
-            "distances",
-            "Lesson 1: moves from S, and the shortest path to T",
-            (*(f"row {text}" for text in grid), "cells to T"),
-            {"3x4": (*figures, _figure(shortest, str(published.SHORTEST)))},
-            "A path of 5 moves has 6 cells.",
-        )
 
     def two_models(self) -> Table:
         columns: dict[str, Callable[[Maze], int | str]] = {
@@ -65,7 +44,7 @@ class _Lesson:
         }
         rows = {
             f"{side}x{side}": tuple(
-                _figure(compute, known, open_maze(side, side))
+                Figure.of(compute, known, open_maze(side, side))
                 for compute, known in zip(columns.values(), row, strict=True)
             )
             for side, row in published.TWO_MODELS.items()
@@ -80,7 +59,7 @@ class _Lesson:
             "centre walled": (CENTRE_WALLED, published.RATIO_WITH_CENTRE_WALLED),
             "corridor": (CORRIDOR, published.RATIO_IN_A_CORRIDOR),
         }
-        row = tuple(_figure(self._ratio, known, maze) for maze, known in mazes.values())
+        row = tuple(Figure.of(self._ratio, known, maze) for maze, known in mazes.values())
         moral = "Walls take choices away, and choices are what the oracle pays for."
         return Table("walls", "The ratio, with walls", tuple(mazes), {"5x5": row}, moral)
 
@@ -94,16 +73,16 @@ class _Lesson:
             f"lengths-{side}",
             f"Paths by length in cells, {side}x{side}",
             tuple(map(str, known)),
-            {f"{side}x{side}": tuple(_figure(paths, n, length) for length, n in known.items())},
+            {f"{side}x{side}": tuple(Figure.of(paths, n, length) for length, n in known.items())},
             "The last column is the paths through every cell, which BFS cannot count.",
         )
 
     def ordering(self) -> Table:
         def row(starts: Sequence[Cell], board: Board, *known: int) -> tuple[Figure, ...]:
             return (
-                _figure(self._tour_steps, known[0], starts, board, "knight_moves"),
-                _figure(self._tour_steps, known[1], starts, board, "warnsdorff_order"),
-                _figure(self._pruned_steps, known[2], starts, board),
+                Figure.of(self._tour_steps, known[0], starts, board, "knight_moves"),
+                Figure.of(self._tour_steps, known[1], starts, board, "warnsdorff_order"),
+                Figure.of(self._pruned_steps, known[2], starts, board),
             )
 
         rows = {
@@ -123,7 +102,7 @@ class _Lesson:
     def backtracking(self) -> Table:
         starts = published.BACKTRACKING
         row = tuple(
-            _figure(self._tour_steps, known, [start], board, "warnsdorff_order")
+            Figure.of(self._tour_steps, known, [start], board, "warnsdorff_order")
             for (start, board), known in starts.items()
         )
         return Table(

@@ -2,14 +2,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from grader.course.census import census
-from grader.course.mazes import headline_trial
-from grader.course.paths import PathsExercise, search_mistakes
-from grader.model import answers
-from grader.model.answers import counted
-from grader.model.trial import Trial
-from grader.spec.mistakes import Evidence, Mistakes, every
-from grader.spec.symptoms import of_answer
+from grader import Evidence, Mistakes, Trial, answers, counted, every, of_answer
+from grader.course.lesson2.paths import PathsExercise, census, search_mistakes
+from grader.grids import headline_trial
 
 mistake = Mistakes()
 

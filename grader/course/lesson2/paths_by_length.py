@@ -3,15 +3,19 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from grader.course.census import census
-from grader.course.mazes import FIRST_LESSON, headline_trial, open_maze
-from grader.course.paths import PathsExercise, search_mistakes
-from grader.model import answers
-from grader.model.answers import counted
-from grader.model.observation import MappingOf
-from grader.model.trial import Arguments, Trial
-from grader.spec.mistakes import Evidence, Mistakes, every
-from grader.spec.symptoms import of_answer
+from grader import (
+    Arguments,
+    Evidence,
+    MappingOf,
+    Mistakes,
+    Trial,
+    answers,
+    counted,
+    every,
+    of_answer,
+)
+from grader.course.lesson2.paths import PathsExercise, census, search_mistakes
+from grader.grids import FIRST_LESSON, headline_trial, open_maze
 
 Tally = tuple[tuple[int, int], ...]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grader.spec.lesson import Table
+from grader import Table
 
 _MARKERS = ("o", "s")
 _HATCHES = ("", "//", "..")

@@ -1,19 +1,67 @@
+"""Words for what is amiss with a path that the answer key says is no tour."""
+
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from operator import itemgetter
 from random import Random
 from typing import Any
 
-from grader.course.boards import Tour
-from grader.course.drivers import path_as_list
-from grader.course.flaws import bad_moves, flaws_in, of_squares
-from grader.course.movement import Board
-from grader.model import answers
-from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.trial import Arguments, Case, Cell, Trial
-from grader.spec.driver import Driver
-from grader.spec.exercise import Exercise
-from grader.spec.mistakes import Evidence, Mistakes, every
+from grader import (
+    Arguments,
+    Case,
+    Driver,
+    Evidence,
+    Exercise,
+    Mistakes,
+    Picture,
+    Trial,
+    answers,
+    counted,
+    every,
+    picture,
+)
+from grader.grids import MOVES, Board, Cell, Tour, empty, numbered, offsets, squares
+
+
+def flaws_in(trial: Trial) -> dict[str, str]:
+    """By the name of the flaw."""
+    path, board = trial.arguments
+    if path is None:
+        return {"none": "None is not a tour"}
+    checks = () if trial.expected else CHECKS
+    return {flaw: words for check in checks for flaw, words in check(path, board).items()}
+
+
+def bad_moves(path: Tour) -> list[tuple[int, Cell]]:
+    steps = (offsets(before, [after])[0] for before, after in pairwise(path))
+    return [(place, step) for place, step in enumerate(steps) if step not in MOVES]
+
+
+def _of_moves(path: Tour, board: Board) -> dict[str, str]:
+    for place, _ in bad_moves(path):
+        return {"move": f"going from {path[place]} to {path[place + 1]} is not a knight move"}
+    return {}
+
+
+def of_squares(path: Tour, board: Board) -> dict[str, str]:
+    found, everywhere, times = {}, {*squares(board)}, Counter(path)
+    for square in path[::-1]:
+        if square not in everywhere:
+            found["outside"] = f"{square} is off the board"
+        if times[square] > 1:
+            found["repeat"] = f"it stands on {square} more than once"
+    return found
+
+
+def _of_length(path: Tour, board: Board) -> dict[str, str]:
+    size = len(squares(board))
+    words = f"it has {counted(len(path), 'square')} and the board has {size}"
+    return {} if len(path) == size else {"short" if len(path) < size else "long": words}
+
+
+CHECKS = (_of_moves, of_squares, _of_length)
+
 
 _FLAWS = {
     "none": "is None",
@@ -36,7 +84,10 @@ class VerifyTour(Exercise):
     draws = ((True, 8), (False, 16))
     returns = "True or False"
     mistakes = mistake
-    driver = Driver.of(path_as_list)
+    driver = Driver(
+        "def drive(verify_tour, bench, path, board):\n"
+        "    return verify_tour(None if path is None else list(path), board)"
+    )
     hints = (
         "List the ways in which a path can fail to be a tour. There are five, and None is one.",
         "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
@@ -48,19 +99,19 @@ class VerifyTour(Exercise):
     )
 
     def lesson_inputs(self) -> Iterable[Arguments]:
-        from grader.course.making import near_tours
+        from grader.course.lesson2 import making
 
-        return near_tours.lesson_inputs()
+        return making.lesson_inputs()
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
-        from grader.course.making import near_tours
+        from grader.course.lesson2 import making
 
-        return near_tours.fixed_inputs(rng)
+        return making.fixed_inputs(rng)
 
     def draw(self, rng: Random) -> Arguments | None:
-        from grader.course.making import near_tours
+        from grader.course.lesson2 import making
 
-        return near_tours.draw(rng)
+        return making.draw(rng)
 
     def kind_of(self, case: Case) -> object:
         return bool(case.answer)

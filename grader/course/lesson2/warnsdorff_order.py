@@ -2,13 +2,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from grader.course import recordings
-from grader.course.boards import PositionExercise, changes_visited
-from grader.course.chart import Chart
-from grader.course.movement import KNIGHT, Movement, board_chart
-from grader.model.picture import Picture, empty, picture
-from grader.model.trial import Cell, Trial
-from grader.spec.mistakes import Evidence, Mistakes, every
+from grader import Evidence, Mistakes, Picture, Trial, every, picture
+from grader.grids import (
+    KNIGHT,
+    Cell,
+    Chart,
+    Movement,
+    PositionExercise,
+    board_chart,
+    changes_visited,
+    empty,
+    stand_in,
+)
 
 mistake = Mistakes()
 mistake(changes_visited)
@@ -32,7 +37,7 @@ class WarnsdorffOrder(PositionExercise):
     )
 
     def stand_in(self) -> str | None:
-        return recordings.stand_in(self.id, self.file)
+        return stand_in(self.id, self.file)
 
     def pictures(self, trial: Trial) -> list[Picture]:
         square, visited, board = trial.arguments

@@ -1,10 +1,9 @@
-"""How much work a maze is for a wasteful search."""
+"""How much work a maze is for a wasteful search. It only makes cases, so no handout has it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from grader.course.chart import Chart, place_of
-from grader.model.trial import Cell
+from grader.grids import Cell, Chart, place_of
 
 
 def shortest_routes(chart: Chart, waves: Sequence[Iterable[Cell]]) -> int:

@@ -6,14 +6,13 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from grader.course import published
-from grader.course.drivers import position
-from grader.course.movement import KNIGHT, MOVES, Board, board_chart, offsets
+from grader.grids.movement import KNIGHT, MOVES, Board, Cell, board_chart, offsets
+from grader.grids.pictures import empty, numbered
 from grader.model import answers
 from grader.model.answers import listed, literal
 from grader.model.observation import Observation
-from grader.model.picture import Picture, empty, numbered, picture
-from grader.model.trial import Arguments, Case, Cell, Trial
+from grader.model.picture import Picture, picture
+from grader.model.trial import Arguments, Case, Trial
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise, Keep
 from grader.spec.mistakes import Evidence
@@ -22,7 +21,21 @@ Tour = tuple[Cell, ...]
 
 BOARDS_WITH_TOURS = ((3, 4), (4, 3), (4, 5), (5, 4), (3, 7), (7, 3), (5, 5), (4, 6), (5, 6), (6, 6))
 
-drive = position.drive  # a released name
+# `visited` is handed over as a set, which has to be left as it was found.
+_DRIVER = Driver("""
+from collections.abc import Iterator
+from itertools import islice
+
+def drive(function, bench, square, visited, board):
+    given = set(visited)
+    answer = function(square, given, board)
+    if isinstance(answer, Iterator):  # a generator touches `visited` only as it is read
+        answer = iter(list(islice(answer, 100)))
+    if changed := given ^ set(visited):
+        bench.facts["changed_visited"] = [next(iter(changed))]
+    return answer
+""")
+drive = _DRIVER.drive  # a released name
 
 
 def squares(board: Board) -> list[Cell]:
@@ -40,10 +53,10 @@ class PositionExercise(Exercise):
 
     file = "knight.py"
     returns = "a list of (row, column) squares"
-    driver = Driver.of(position)
+    driver = _DRIVER
 
     def lesson_inputs(self) -> Iterable[Arguments]:
-        return ((start, (start,), (5, 5)) for start in published.ORDERING)
+        return ((start, (start,), (5, 5)) for start in ((0, 0), (0, 2), (2, 2), (4, 0)))
 
     def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
         for board in ((1, 1), (1, 3), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3)):

@@ -1,13 +1,42 @@
-"""The inputs of `verify_tour`: tours, and paths that are nearly tours."""
+"""Tours, and paths that are nearly tours. It only makes cases, so no handout has it."""
 
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from grader.course.boards import BOARDS_WITH_TOURS, Tour, squares
-from grader.course.flaws import CHECKS, bad_moves
-from grader.course.making.tours import some_tour, tours, ways_on
-from grader.course.movement import MOVES, SIDES, Board
-from grader.model.trial import Arguments, Cell
+from grader import Arguments
+from grader.course.lesson2.verify_tour import CHECKS, bad_moves
+from grader.grids import BOARDS_WITH_TOURS, MOVES, SIDES, Board, Cell, Tour, squares
+
+
+def ways_on(tour: Tour, square: Cell, board: Board) -> list[Cell]:
+    landings = ((square[0] + down, square[1] + right) for down, right in MOVES)
+    return [
+        (r, c)
+        for r, c in landings
+        if 0 <= r < board[0] and 0 <= c < board[1] and (r, c) not in tour
+    ]
+
+
+def tours(board: Board, start: Cell, rng: Random, patience: int) -> Iterator[Tour]:
+    """The tours from `start` that turn up within `patience` steps, in a random order."""
+    unfinished: list[Tour] = [(start,)]
+    for _ in range(patience):
+        if not unfinished:
+            return
+        tour = unfinished.pop()
+        if len(tour) == board[0] * board[1]:
+            yield tour
+        ways = ways_on(tour, tour[-1], board)
+        ways.sort(key=lambda way: rng.random() - len(ways_on(tour, way, board)))
+        unfinished += [(*tour, way) for way in ways]
+
+
+def some_tour(board: Board, rng: Random) -> Tour:
+    own = Random(rng.randrange(1 << 30))  # one draw, however long the search
+    while True:
+        for tour in tours(board, own.choice(squares(board)), own, patience=200):
+            return tour
+
 
 # Every step has Manhattan length 3, and some are no knight move.
 _THREE_STEPS = "00 03 11 23 02 10 13 21 33 30 22 01 31 12 20 32"

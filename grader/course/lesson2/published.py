@@ -3,11 +3,7 @@ tested against them, and a student's own numbers are shown beside them."""
 
 from collections.abc import Iterator, Mapping
 
-from grader.model.result import Headline
-
-# The first lesson's grid: moves from (0, 0) to each cell, and the cells of a shortest path.
-DISTANCES = ("01#5", "1234", "#3#5")
-SHORTEST = 6
+from grader import Headline
 
 # Open n x n grids, corner to corner: simple paths, oracle steps, BFS steps, ratio, shortest.
 TWO_MODELS = {

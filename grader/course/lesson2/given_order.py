@@ -5,7 +5,7 @@ from itertools import filterfalse, product
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grader.sandbox.inside.steps import Bench
+    from grader import Bench
 
 Cell = tuple[int, int]
 Board = tuple[int, int]

@@ -9,20 +9,22 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from grader.course.chart import Chart
-from grader.course.maze_file import parse_maze
-from grader.course.movement import (
+from grader.errors import UserError
+from grader.grids.maze_file import parse_maze
+from grader.grids.movement import (
     SIDES,
     WALK,
+    Cell,
+    Chart,
     Grid,
     Movement,
     maze_chart,
     maze_misreadings,
     misreading_mistakes,
 )
-from grader.errors import UserError
-from grader.model.picture import Picture, picture, walls_of
-from grader.model.trial import Arguments, Cell, Trial
+from grader.grids.pictures import walls_of
+from grader.model.picture import Picture, picture
+from grader.model.trial import Arguments, Trial
 from grader.spec.exercise import Exercise, Keep, ShowRequest, TooCostly
 from grader.spec.mistakes import Evidence, Mistakes
 

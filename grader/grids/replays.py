@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from grader.course.movement import SIDES, WALK, Grid, maze_chart
-from grader.model.picture import walls_of
+from grader.grids.movement import SIDES, WALK, Cell, Grid, maze_chart
+from grader.grids.pictures import walls_of
 from grader.model.result import Film, WrongStep
-from grader.model.trial import Cell, Trial
+from grader.model.trial import Trial
 
 
 def marked(grid: Grid, start: Cell, target: Cell) -> Grid:
