@@ -23,7 +23,7 @@ from grader.storage import write_atomically
 _NEVER_COPIED = {"__pycache__", "_solutions", "_exercises", config.INSTALLED.parent.name}
 _NEVER_COPIED |= {"node_modules", "biome.json", "tsconfig.json"}  # for linting the site's script
 _QUOTES_THE_SOLUTIONS = "sample-class.toml"
-_FOR_INSTRUCTORS = ("grader/course/making/",)
+_FOR_INSTRUCTORS = ("/making/", "/making.py")  # a lesson's code that holds working searches
 
 
 def work_files(course: Course) -> dict[str, bytes]:
@@ -39,7 +39,9 @@ def handout_kit(course: Course) -> dict[str, bytes]:
     """The package without solutions. It obeys the config wherever it is installed."""
     home = config.INSTALLED.parent.relative_to(builtin.PACKAGE.parent).as_posix()
     files = {
-        name: data for name, data in _package().items() if not name.startswith(_FOR_INSTRUCTORS)
+        name: data
+        for name, data in _package().items()
+        if not any(part in name for part in _FOR_INSTRUCTORS)
     }
     files["grader/_docs/students.md"] = builtin.GUIDE.read_bytes()
     return files | {f"{home}/{name}": data for name, data in _public_config(course).items()}
