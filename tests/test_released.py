@@ -60,14 +60,14 @@ def test_script_of_an_instructor(tmp_path, confined):
 
 
 def test_names_for_an_exercise_s_author():
+    from grader.course.boards import PositionExercise
     from grader.course.diagnosis import Evidence, Mistakes
     from grader.course.exercise import Exercise
+    from grader.course.mazes import MazeExercise
+    from grader.course.movement import Grid
     from grader.course.trial import Cell, Trial
 
     from grader.course import EXERCISES, answers
-    from grader.course.boards import PositionExercise
-    from grader.course.mazes import MazeExercise
-    from grader.course.movement import Grid
     from grader.sandbox.inside.steps import Bench
 
     assert isinstance(EXERCISES["knight_moves"], PositionExercise) and answers.number(2.0) == 2
