@@ -17,8 +17,7 @@ from grader.model.observation import (
     read_message,
     read_observation,
 )
-from grader.sandbox.meter import Meter
-from grader.sandbox.runner import Confinement, Runner, SessionEnded, TimeBudget, TimeLimits
+from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget
 
 Event = Literal["message", "tick", "nap"]
 Reply = Literal["go on", "say where", "end"]
@@ -55,54 +54,31 @@ class BrowserRunner(Runner):
     def confinement(self) -> Confinement:
         return Confinement("")
 
-    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> "_Session":
-        return _Session(self, {**job, "echo": self.echo}, budget)
+    def open_session(self, job: dict[str, Any], budget: TimeBudget) -> Session:
+        return _BrowserSession(self, {**job, "echo": self.echo}, budget)
 
 
-class _Stopwatch(Meter):
+class _BrowserSession(Session):
     """Measures wall-clock time during the code's turns, as a browser gives no CPU time."""
 
-    def __init__(self, budget: TimeBudget) -> None:
-        super().__init__(budget)
-        self._busy = self._napped = self._last = 0.0
-
-    def resume(self) -> None:
-        self._last = time.monotonic()
-
-    def lap(self, napping: bool = False) -> None:
-        last, self._last = self._last, time.monotonic()
-        seconds = min(self._last - last, _LONGEST_GAP_SECONDS)
-        if napping:
-            self._napped += seconds
-        else:
-            self._busy += seconds
-
-    def exceeded(self, idle: bool = True) -> FaultKind | None:
-        napped, self._napped = self._napped, 0.0
-        return self._charge(self._busy / limits.WASM_SLOWNESS, napped)
-
-
-class _Session:
     def __init__(self, runner: BrowserRunner, job: dict[str, Any], budget: TimeBudget) -> None:
-        self._runner, self._stopwatch = runner, _Stopwatch(budget)
+        super().__init__(budget)
+        self._runner = runner
+        self._busy = self._napped = self._last_lap = 0.0
         self._interpreter = runner.start(marshal.dumps(job))
         self._name = hashlib.sha256(repr({**job, "files": None}).encode()).hexdigest()[:16]
         self._messages: deque[dict[str, Any]] = deque()
-        self._bytes_received = self._lines_received = 0
         self._unfinished = ""
         self._limit: FaultKind | None = None
         self._ending: Observation | None = None
-
-    def set_limits(self, time_limits: TimeLimits) -> None:
-        self._stopwatch.restart(time_limits)
 
     def next_message(self) -> dict[str, Any]:
         while not self._messages:
             if self._ending:
                 raise SessionEnded(self._ending)
-            self._stopwatch.resume()
+            self._last_lap = time.monotonic()
             outcome = self._interpreter.turn(self._listen)
-            self._stopwatch.lap()
+            self._lap()
             if self._limit or outcome != "paused":
                 self._end(self._limit or ("recursion" if outcome == "recursion" else "died"))
         return self._messages.popleft()
@@ -111,13 +87,22 @@ class _Session:
         self._interpreter.close()
         self._runner.reached("")
 
+    def _lap(self, napping: bool = False) -> None:
+        last, self._last_lap = self._last_lap, time.monotonic()
+        seconds = min(self._last_lap - last, _LONGEST_GAP_SECONDS)
+        if napping:
+            self._napped += seconds
+        else:
+            self._busy += seconds
+
     def _listen(self, event: Event, text: str) -> Reply:
-        self._stopwatch.lap(napping=event == "nap")
+        self._lap(napping=event == "nap")
         try:
             if event == "message":
                 self._record(text)
             elif not self._limit:
-                self._limit = self._stopwatch.exceeded()
+                napped, self._napped = self._napped, 0.0
+                self._limit = self._charge(self._busy / limits.WASM_SLOWNESS, napped)
         except Garbled:
             self._end("garbled")
         place = f"{self._name}:{self._lines_received}"
@@ -134,11 +119,11 @@ class _Session:
         *lines, self._unfinished = (self._unfinished + text).split("\n")
         self._bytes_received += len(text)
         self._lines_received += len(lines)
-        if self._bytes_received > limits.REPORT_BYTES or self._lines_received > limits.REPORT_LINES:
+        if self._sent_too_much:
             raise Garbled
         for message in (read_message(line.encode()) for line in lines):
             if not message:
-                self._stopwatch.heartbeat()
+                self._last_heartbeat = None
             elif not self._limit:
                 self._messages.append(message)
             elif "fault" in message and (seen := read_observation(message)).fault:

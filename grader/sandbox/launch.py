@@ -21,8 +21,8 @@ from typing import IO, Any
 from grader.errors import GraderError
 from grader.model import limits
 from grader.model.observation import Fault, FaultKind, Frame, Observation
-from grader.sandbox.meter import TICK_SECONDS, Meter, MeteredSession
 from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget, TimeLimits
+from grader.sandbox.threaded import TICK_SECONDS, ThreadedSession
 
 _DUMPED_FRAME = re.compile(r'  File "(.*)", line (\d{1,9}) in (.*)')
 _KILLED_FROM_OUTSIDE = (-9, -15, -2, -1)
@@ -165,17 +165,21 @@ class Cancellable(Runner):
         return ProcessSession(self, self._sandbox.start(), job, budget)
 
 
-class ProcessSession(MeteredSession):
+class ProcessSession(ThreadedSession):
     def __init__(
         self, runner: Runner, process: Process, job: dict[str, Any], budget: TimeBudget
     ) -> None:
-        super().__init__(runner, ProcessMeter(process.pid, process.forked, budget))
+        super().__init__(runner, budget)
         self._process, self._files = process, job["files"]
         self._exit_code: int | None = None
         # A thread does the reading, because Windows cannot wait on a pipe with a time-out.
         threading.Thread(target=self._read, daemon=True).start()
         payload = marshal.dumps(job)
         self._send(len(payload).to_bytes(8) + payload)
+
+    def set_limits(self, time_limits: TimeLimits) -> None:
+        super().set_limits(time_limits)
+        self._seen_asleep: float | None = None
 
     def close(self) -> int:
         if self._exit_code is None:
@@ -194,6 +198,26 @@ class ProcessSession(MeteredSession):
                 self._record(chunk)
                 time.sleep(_BATCHING_SECONDS)
         self._chunks.put(b"")
+
+    def _exceeded(self, idle: bool) -> FaultKind | None:
+        import psutil  # imported late, as a quick exercise is over before the first tick
+
+        try:
+            process = psutil.Process(self._process.pid)
+            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            # Only Linux tells a process that sleeps from one that waits for a core.
+            asleep = cpu - self._cpu < TICK_SECONDS * (0.5 if self._process.forked else 0.02)
+            if asleep and self._process.forked:
+                states = {psutil.Process(thread.id).status() for thread in process.threads()}
+                asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
+        except (psutil.Error, OSError):
+            return None  # it, or one of its threads, has just ended
+        now, slept = time.monotonic(), 0.0
+        if asleep and idle:
+            slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
+        self._seen_asleep = now if asleep and idle else None
+        limit = self._charge(cpu, slept)
+        return "memory" if memory > limits.MEMORY_BYTES else limit
 
     def _stop_and_locate(self, limit: FaultKind) -> Observation:
         self._send(b"?")
@@ -262,33 +286,3 @@ def _start_python(call: str, **streams: Any) -> "subprocess.Popen[bytes]":
         bufsize=0,
         **streams,
     )
-
-
-class ProcessMeter(Meter):
-    def __init__(self, pid: int, sees_states: bool, budget: TimeBudget) -> None:
-        self._pid, self._sees_states = pid, sees_states
-        super().__init__(budget)
-
-    def restart(self, time_limits: TimeLimits) -> None:
-        super().restart(time_limits)
-        self._seen_asleep: float | None = None
-
-    def exceeded(self, idle: bool) -> FaultKind | None:
-        import psutil  # imported late, as a quick exercise is over before the first tick
-
-        try:
-            process = psutil.Process(self._pid)
-            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
-            # Only Linux tells a process that sleeps from one that waits for a core.
-            asleep = cpu - self._cpu < TICK_SECONDS * (0.5 if self._sees_states else 0.02)
-            if asleep and self._sees_states:
-                states = {psutil.Process(thread.id).status() for thread in process.threads()}
-                asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
-        except (psutil.Error, OSError):
-            return None  # it, or one of its threads, has just ended
-        now, slept = time.monotonic(), 0.0
-        if asleep and idle:
-            slept = TICK_SECONDS if self._seen_asleep is None else now - self._seen_asleep
-        self._seen_asleep = now if asleep and idle else None
-        limit = self._charge(cpu, slept)
-        return "memory" if memory > limits.MEMORY_BYTES else limit

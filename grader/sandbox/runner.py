@@ -4,11 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 from grader.errors import GraderError
 from grader.model import limits
-from grader.model.observation import Fault, Garbled, Observation, Skipped, read_observation
+from grader.model.observation import (
+    Fault,
+    FaultKind,
+    Garbled,
+    Observation,
+    Skipped,
+    read_observation,
+)
 
 _MOST_RETRIES = 3
 
@@ -116,16 +123,54 @@ class SessionEnded(Exception):
         self.observation, self.from_outside = observation, from_outside
 
 
-class Session(Protocol):
-    """The grader's connection to one fresh interpreter, which runs one job."""
+class Session(ABC):
+    """The grader's connection to one fresh interpreter, which runs one job within the limits.
+
+    A subclass measures the interpreter at each tick, in a way that the machine's load cannot skew.
+    A call's clocks start at its first tick, which is in the student's favour.
+    """
+
+    def __init__(self, budget: TimeBudget) -> None:
+        self._budget = budget
+        self._cpu = 0.0
+        self._bytes_received = self._lines_received = 0
+        self.set_limits(TimeLimits.for_steps(0))
 
     def set_limits(self, time_limits: TimeLimits) -> None:
         """Restart the clocks, with these limits."""
+        self._time_limits = time_limits
+        self._began: float | None = None
+        self._last_heartbeat: float | None = None
+        self._sleep = 0.0
 
+    @abstractmethod
     def next_message(self) -> dict[str, Any]:
         """Wait for a message. Raise SessionEnded if the interpreter dies or passes a limit."""
 
+    @abstractmethod
     def close(self) -> object: ...
+
+    @property
+    def _sent_too_much(self) -> bool:
+        too_many_bytes = self._bytes_received > limits.REPORT_BYTES
+        return too_many_bytes or self._lines_received > limits.REPORT_LINES
+
+    def _charge(self, cpu: float, slept: float) -> FaultKind | None:
+        """Record the total CPU time and the sleep since the last tick. Return any limit passed."""
+        self._budget.spent += cpu - self._cpu + slept / 2
+        self._cpu = cpu
+        self._sleep += slept
+        self._began = cpu if self._began is None else self._began
+        self._last_heartbeat = cpu if self._last_heartbeat is None else self._last_heartbeat
+        if self._sleep > self._time_limits.sleep:
+            return "asleep"
+        too_slow = (
+            cpu - self._began > self._time_limits.cpu
+            or cpu - self._last_heartbeat > self._time_limits.silent_cpu
+        )
+        if too_slow:
+            return "timeout"
+        return "overtime" if self._budget.is_spent else None
 
 
 @dataclass(frozen=True)

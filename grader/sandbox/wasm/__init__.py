@@ -7,8 +7,8 @@ from typing import Any
 from grader.errors import GraderError
 from grader.model import limits
 from grader.model.observation import Fault, FaultKind, Observation
-from grader.sandbox.meter import TICK_SECONDS, Meter, MeteredSession
 from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget
+from grader.sandbox.threaded import TICK_SECONDS, ThreadedSession
 from grader.sandbox.wasm.build import prepare
 from grader.sandbox.wasm.machine import Instance, Machine, Stop, start_thread
 
@@ -35,29 +35,16 @@ class WasmRunner(Runner):
         return WasmSession(self, self._machine, job, budget)
 
 
-class _ThreadMeter(Meter):
-    """Charges the CPU time and the sleep that the instance's thread records for itself."""
-
-    def __init__(self, machine: Machine, budget: TimeBudget) -> None:
-        super().__init__(budget)
-        self._machine = machine
-        self.cpu = self.slept = self._sleep_charged = 0.0
-
-    def exceeded(self, idle: bool) -> FaultKind | None:
-        self._machine.tick()
-        slept = self.slept - self._sleep_charged
-        self._sleep_charged += slept
-        return self._charge(self.cpu / limits.WASM_SLOWNESS, slept if idle else 0)
-
-
-class WasmSession(MeteredSession):
+class WasmSession(ThreadedSession):
     """A session with one instance, which runs on a thread of its own."""
 
     def __init__(
         self, runner: Runner, machine: Machine, job: dict[str, Any], budget: TimeBudget
     ) -> None:
-        self._machine, self._clocks = machine, _ThreadMeter(machine, budget)
-        super().__init__(runner, self._clocks)
+        super().__init__(runner, budget)
+        self._machine = machine
+        # The instance's thread records its own CPU time and sleep, which works on every system.
+        self._thread_cpu = self._thread_slept = self._sleep_charged = 0.0
         self._halted = threading.Event()
         self._wants_location = False
         self._ending: FaultKind = "died"
@@ -70,6 +57,12 @@ class WasmSession(MeteredSession):
         while self._thread.is_alive():
             self._machine.tick()
             self._thread.join(_SECONDS_BETWEEN_STOP_REQUESTS)
+
+    def _exceeded(self, idle: bool) -> FaultKind | None:
+        self._machine.tick()
+        slept = self._thread_slept - self._sleep_charged
+        self._sleep_charged += slept
+        return self._charge(self._thread_cpu / limits.WASM_SLOWNESS, slept if idle else 0)
 
     def _stop_and_locate(self, limit: FaultKind) -> Observation:
         self._wants_location = True
@@ -107,12 +100,12 @@ class WasmSession(MeteredSession):
         while seconds > 0:
             nap = min(seconds, _NAP_SECONDS)
             self._halted.wait(nap)
-            self._clocks.slept += nap
+            self._thread_slept += nap
             seconds -= nap
             self.on_tick()
 
     def on_tick(self) -> None:
-        self._clocks.cpu = time.thread_time()
+        self._thread_cpu = time.thread_time()
         if self._halted.is_set():
             if self._wants_location and self._instance:
                 self._wants_location = False

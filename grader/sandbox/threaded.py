@@ -1,76 +1,30 @@
-"""Hold an interpreter to its limits, measured so that the machine's load cannot skew them."""
+"""Read the messages of an interpreter that runs beside the grader, checking it at each tick."""
 
 import queue
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from grader.errors import GraderError
-from grader.model import limits
 from grader.model.observation import FaultKind, Garbled, Observation, read_message, read_observation
-from grader.sandbox.runner import Runner, SessionEnded, TimeBudget, TimeLimits
+from grader.sandbox.runner import Runner, Session, SessionEnded, TimeBudget
 
 TICK_SECONDS = 0.1
 
 
-class Meter(ABC):
-    """Measures a call at each tick. Its clocks start at the first tick, in the student's favour."""
-
-    def __init__(self, budget: TimeBudget) -> None:
-        self._budget = budget
-        self._cpu = 0.0
-        self.restart(TimeLimits.for_steps(0))
-
-    def restart(self, time_limits: TimeLimits) -> None:
-        self._time_limits = time_limits
-        self._began: float | None = None
-        self._last_heartbeat: float | None = None
-        self._sleep = 0.0
-
-    def heartbeat(self) -> None:
-        self._last_heartbeat = None
-
-    @abstractmethod
-    def exceeded(self, idle: bool) -> FaultKind | None:
-        """Return the limit that has been passed, if any.
-
-        `idle` says that no message is waiting to be read, so any sleep is the code's own.
-        """
-
-    def _charge(self, cpu: float, slept: float) -> FaultKind | None:
-        """Record the total CPU time and the sleep since the last tick. Return any limit passed."""
-        self._budget.spent += cpu - self._cpu + slept / 2
-        self._cpu = cpu
-        self._sleep += slept
-        self._began = cpu if self._began is None else self._began
-        self._last_heartbeat = cpu if self._last_heartbeat is None else self._last_heartbeat
-        if self._sleep > self._time_limits.sleep:
-            return "asleep"
-        too_slow = (
-            cpu - self._began > self._time_limits.cpu
-            or cpu - self._last_heartbeat > self._time_limits.silent_cpu
-        )
-        if too_slow:
-            return "timeout"
-        return "overtime" if self._budget.is_spent else None
-
-
-class MeteredSession(ABC):
+class ThreadedSession(Session):
     """A session whose output another thread records. An empty chunk marks the end of it."""
 
-    def __init__(self, runner: Runner, meter: Meter) -> None:
-        self._runner, self._meter = runner, meter
+    def __init__(self, runner: Runner, budget: TimeBudget) -> None:
+        super().__init__(budget)
+        self._runner = runner
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
-        self._bytes_received = self._lines_received = 0
         self._next_tick = time.monotonic() + TICK_SECONDS
-
-    def set_limits(self, time_limits: TimeLimits) -> None:
-        self._meter.restart(time_limits)
 
     def next_message(self) -> dict[str, Any]:
         while True:
@@ -79,7 +33,7 @@ class MeteredSession(ABC):
                     raise GraderError("the sandbox is closed")
                 self._next_tick = time.monotonic() + TICK_SECONDS
                 idle = not self._lines and self._chunks.empty()
-                if limit := self._meter.exceeded(idle):
+                if limit := self._exceeded(idle):
                     raise SessionEnded(self._stop_and_locate(limit))
             if not self._lines:
                 if not self._receive(self._next_tick - time.monotonic()):
@@ -93,7 +47,14 @@ class MeteredSession(ABC):
             self._lines.popleft()
             if message:
                 return message
-            self._meter.heartbeat()
+            self._last_heartbeat = None  # an empty message says that steps are being counted
+
+    @abstractmethod
+    def _exceeded(self, idle: bool) -> FaultKind | None:
+        """Measure the interpreter, and return the limit that it has passed, if any.
+
+        `idle` says that no message is waiting to be read, so any sleep is the code's own.
+        """
 
     @abstractmethod
     def _stop_and_locate(self, limit: FaultKind) -> Observation:
@@ -101,12 +62,6 @@ class MeteredSession(ABC):
 
     @abstractmethod
     def _ended(self, kind: FaultKind) -> SessionEnded: ...
-
-    @property
-    def _sent_too_much(self) -> bool:
-        return (
-            self._bytes_received > limits.REPORT_BYTES or self._lines_received > limits.REPORT_LINES
-        )
 
     def _record(self, chunk: bytes) -> None:
         self._bytes_received += len(chunk)
