@@ -53,10 +53,8 @@ def _digest(file: Path) -> str:
 def _clear_scratch_folders(folder: Path) -> None:
     """Remove what builds left behind: after a kill, or on Windows while a file was open."""
     for left in folder.glob("workshop-*"):
-        with (
-            suppress(OSError),
-            filelock.FileLock(folder / "lock", blocking=False),
-        ):  # a build holds it
+        # A build that is under way holds the lock, so its folder stays.
+        with suppress(OSError), filelock.FileLock(folder / "lock", blocking=False):
             shutil.rmtree(left, ignore_errors=True)
 
 
