@@ -30,7 +30,7 @@ def test_cannot_read_solutions_key_or_anyones_files(confined, secret):
     own = f"/proc/{os.getpid()}"
     for path in (
         ROOT / "solutions/maze.py",
-        ROOT / "grader/course/public-key.json",
+        ROOT / "grader/course/lesson1/cases.json",
         secret,
         installed,
         f"{own}/environ",
