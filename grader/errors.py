@@ -9,6 +9,10 @@ class UserError(Exception):
     """A wrong call or an unusable input. The message names the cause and the way out."""
 
 
+class LessonError(UserError):
+    """A slip in the code of an instructor's own lesson."""
+
+
 class GraderError(Exception):
     """The grader's own fault, never the student's."""
 

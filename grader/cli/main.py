@@ -30,6 +30,7 @@ _NAMING_OTHER_COMMANDS = ("check", "watch")  # which have to be given the same -
 _SHARED_MODULES = {
     **dict.fromkeys(("init", "reset", "pack"), "files"),
     **dict.fromkeys(("release", "site", "notebook"), "build"),
+    **dict.fromkeys(("new", "audit"), "author"),
 }
 
 
@@ -194,6 +195,12 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     add = command("demo", "grade a made-up class, to see what you get", takes="nothing")
     add("--out", metavar="DIR", type=Path, default=Path("gridwalk-demo"), help="for the results")
     add("--sandbox", choices=_SANDBOXES, help=_SANDBOX)
+
+    add = command("new", "write a small working lesson, to make your own", takes="nothing")
+    add("folder", metavar="DIR", type=Path, help="made if missing; nothing is overwritten")
+
+    add = command("audit", "test whether a lesson's cases are strong enough", runs_code=True)
+    add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
 
     add = command("release", "build what students get")
     add("folder", metavar="DIR", type=Path, nargs="?", help="a new or empty folder")

@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from grader.config import builtin
 from grader.engine.answer_key import load_key
-from grader.errors import UserError, authors_error
+from grader.errors import LessonError, UserError, authors_error
 from grader.intake.decoding import decode
 from grader.intake.module import is_stub
 from grader.spec.driver import Driver
@@ -91,7 +91,7 @@ def own_lesson(own: LessonFolder, before: Sequence[Lesson]) -> Lesson:
     for exercise in exercises:
         if flaw := next(_flaws(exercise, taken, exercises[0]), None):
             name, problem = flaw
-            raise UserError(f"{_where_set(own, exercise, name)}: `{name}` {problem}.")
+            raise LessonError(f"{_where_set(own, exercise, name)}: `{name}` {problem}.")
         _check_code(own, exercise)
         exercise.number = max((other.number for other in taken.values()), default=0) + 1
         exercise.lesson, exercise.recorded = number, lambda: own.cases or "{}"
@@ -121,18 +121,18 @@ def _blaming(path: str) -> Iterator[None]:
     try:
         yield
     except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
+        raise LessonError(f"{path}, line {error.lineno}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
-        raise UserError(authors_error(error, otherwise=path)) from None
+        raise LessonError(authors_error(error, otherwise=path)) from None
 
 
 def _exercises(own: LessonFolder, module: ModuleType) -> list[Exercise]:
     if hasattr(module, "drive"):
-        raise UserError(f"{own.path('module')} defines `drive`, which belongs in driver.py.")
+        raise LessonError(f"{own.path('module')} defines `drive`, which belongs in driver.py.")
     match getattr(module, "EXERCISES", [getattr(module, "EXERCISE", None)]):
         case [*found] if found and all(isinstance(each, Exercise) for each in found):
             return list(map(copy, found))
-    raise UserError(
+    raise LessonError(
         f"{own.path('module')} must end with a line such as `EXERCISES = [First(), Second()]` or "
         "`EXERCISE = First()`, with objects of your subclasses of grader.Exercise."
     )
@@ -144,13 +144,13 @@ def _driver(own: LessonFolder, id: str) -> Driver:
     with _blaming(path):
         names = vars(run_module(own.driver, path))
     if not any(name == "drive" or name.startswith("drive_") for name in names):
-        raise UserError(f"{path} must define drive(function, bench, *arguments).")
+        raise LessonError(f"{path} must define drive(function, bench, *arguments).")
     # In the sandbox such an import would fail, and every student would be blamed for it.
     for node in ast.parse(own.driver).body:
         match node:
             case ast.Import(names=[ast.alias(name=name), *_]) | ast.ImportFrom(module=str(name)):
                 if name.partition(".")[0] not in sys.stdlib_module_names:
-                    raise UserError(
+                    raise LessonError(
                         f"{path}, line {node.lineno}: a driver runs in the student's process, so "
                         f"it cannot import {name}, only the standard library."
                     )
@@ -217,7 +217,7 @@ def _check_needs(own: LessonFolder, exercises: Sequence[Exercise], known: Collec
     for exercise in exercises:
         for name in exercise.needs:
             if not is_helper(name, exercise.id):
-                raise UserError(
+                raise LessonError(
                     f"{_where_set(own, exercise, 'needs')}: `needs` names {name!r}, which is not "
                     "an exercise before this one. If students wrote it in an earlier week, "
                     "define it in solution.py too."
@@ -237,17 +237,17 @@ def _check_code(own: LessonFolder, exercise: Exercise) -> None:
     for part in ("stub", "solution") if own.solution else ("stub",):
         function = _function(own, part, exercise.id)
         if function is None:
-            raise UserError(
+            raise LessonError(
                 f"{own.path(part)} must define {exercise.id}, the `id` in {own.path('module')}."
             )
         where = f"{own.path(part)}, line {function.lineno}"
         if part == "stub" and not is_stub(function):
-            raise UserError(
+            raise LessonError(
                 f"{where}: students get this file, so {exercise.id} must hold only a docstring "
                 "and `raise NotImplementedError`."
             )
         if part == "solution" and is_stub(function):
-            raise UserError(f"{where}: {exercise.id} is still a stub.")
+            raise LessonError(f"{where}: {exercise.id} is still a stub.")
 
 
 def _function(own: LessonFolder, part: str, name: str) -> ast.FunctionDef | None:

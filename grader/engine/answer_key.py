@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from grader.errors import GraderError, UserError, authors_place
+from grader.errors import GraderError, LessonError, authors_place
 from grader.model import limits
 from grader.model.trial import Case, Origin, from_json, to_json
 from grader.spec.course import Course
@@ -118,9 +118,9 @@ def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
         )
     complaint = drawn.stderr.decode(errors="replace").strip()
     if drawn.returncode == EXERCISE_AT_FAULT:
-        raise UserError(complaint.rpartition(NOW)[2].partition("\n")[2])
+        raise LessonError(complaint.rpartition(NOW)[2].partition("\n")[2])
     if timeout := re.search(r"^Timeout \(", complaint, re.M):
-        raise UserError(_where_stopped(complaint[: timeout.start()], complaint[timeout.end() :]))
+        raise LessonError(_where_stopped(complaint[: timeout.start()], complaint[timeout.end() :]))
     if drawn.returncode:
         raise GraderError(f"drawing the cases failed: {complaint[-500:]}")
     return drawn.stdout.decode().replace("\r\n", "\n")

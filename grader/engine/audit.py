@@ -1,0 +1,145 @@
+"""Test an exercise's cases: which wrong versions of its solution do they let pass?"""
+
+import ast
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from random import Random
+
+from grader.engine.harness import Harness
+from grader.engine.mending.bench import Workbench
+from grader.engine.mending.catalogue import edits_of
+from grader.engine.mending.evidence import what_was_seen
+from grader.intake.module import IMPORTS
+from grader.intake.statements import Statement
+from grader.model import limits
+from grader.model.answers import literal
+from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial
+from grader.spec.exercise import Exercise, TooCostly
+
+# The kinds of edit that are classic slips, each with the highest cost at which it still is one.
+_SLIPS = {
+    **{"comparison": 1, "logic": 1, "arithmetic": 1, "constant": 1.2, "one-off": 1.6},
+    **{"extra": 1, "condition": 1.5, "needless": 1.4, "end": 1, "exit": 1, "method": 1.2},
+}
+_ROOM = 10  # times the lines that the solution runs, after which a mutant is taken never to end
+_FIRST_CASES = 8
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """The solution with one edit."""
+
+    statement: Statement
+    text: str
+
+    def change(self) -> tuple[int, str, str]:
+        """Return the first changed line's number in the statement, from 0, and both its texts."""
+        old, new = self.statement.source.split("\n"), self.text.split("\n")
+        opcodes = SequenceMatcher(None, old, new).get_opcodes()
+        _, at, end, new_at, new_end = next(code for code in opcodes if code[0] != "equal")
+        return at, _one_line(old[at:end]), _one_line(new[new_at:new_end])
+
+
+def _one_line(lines: Sequence[str]) -> str:
+    return " ".join(map(str.strip, lines))
+
+
+def passed_over(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Arguments]:
+    """Yield the fixed inputs that are not among the cases because they take too many steps."""
+    known = {case.id for case in cases}
+    for arguments in exercise.fixed_inputs(Random(1)):
+        if Case(arguments, None).id not in known:
+            try:
+                exercise.solve(arguments, HEAVY_STEPS)
+            except TooCostly:
+                yield arguments
+
+
+def constant_trials(harness: Harness, cases: Sequence[Case], answer: object) -> list[Trial]:
+    """Try a function that does nothing but return `answer`."""
+    id = harness.exercise.id
+    home = [s for s in _statements(harness) if getattr(s.node, "name", "") == id][-1]
+    text = f"def {id}(*arguments, **named): return {literal(answer)}"
+    return next(_workbench(harness).screen([{home: text}], cases, limits.MEND_LINES))
+
+
+def passing_constant(harness: Harness, cases: Sequence[Case]) -> str | None:
+    """Return an answer of the solution's that is right in every case, as Python."""
+    exercise = harness.exercise
+    for case in cases:
+        with suppress(Exception):  # `accepts` may raise on the answer to another input
+            if all(exercise.accepts(c.arguments, case.answer, c.answer) for c in cases):
+                answer = exercise.solve(case.arguments, case.budget).returned
+                if all(trial.right_answer for trial in constant_trials(harness, cases, answer)):
+                    return literal(answer)
+    return None
+
+
+class Mutation:
+    """The mutants of a solution that passes, and of the helpers that it calls."""
+
+    def __init__(self, harness: Harness, cases: Sequence[Case]) -> None:
+        self._harness = harness
+        light = [case for case in cases if not case.heavy]
+        survey = next(_workbench(harness).screen([{}], light, limits.MEND_LINES, survey=True))
+        # A case on which the solution itself runs out of lines can only be tried in full.
+        self._fuel = {t.case: _ROOM * t.seen.lines_run for t in survey if t.passed}
+        self.mutants = list(self._mutants(survey))
+
+    def _mutants(self, survey: Sequence[Trial]) -> Iterator[Mutant]:
+        program = self._harness.program
+        needed = program.needed_by([self._harness.exercise.id])
+        editable = [
+            statement
+            for statement in _statements(self._harness)
+            if needed & program.effects[statement].changes
+            and not isinstance(statement.node, IMPORTS)
+        ]
+        seen = what_was_seen(survey, (), editable)
+        for statement in editable:
+            met = {_tree(statement.source), None}
+            for edit in edits_of(statement.source, seen):
+                if edit.cost <= _SLIPS.get(edit.kind, 0) and (tree := _tree(edit.text)) not in met:
+                    met.add(tree)
+                    yield Mutant(statement, edit.text)
+
+    def survivors(self, mutants: Sequence[Mutant], cases: Sequence[Case]) -> list[Mutant]:
+        """Return the mutants that earn all the points on these cases."""
+        quick = [case for case in cases if case in self._fuel]
+        for some in (quick[:_FIRST_CASES], quick[_FIRST_CASES:]):
+            mutants = list(self._screened(mutants, some)) if some else mutants
+        return [mutant for mutant in mutants if not cases or self._passes(mutant, cases)]
+
+    def _screened(self, mutants: Sequence[Mutant], cases: Sequence[Case]) -> Iterator[Mutant]:
+        while mutants:  # a workbench gives up after a few mutants have killed its process
+            bench = _workbench(self._harness)
+            bench.fuel = self._fuel
+            versions = [{mutant.statement: mutant.text} for mutant in mutants]
+            results = list(bench.screen(versions, cases, limits.MEND_LINES))
+            for mutant, trials in zip(mutants, results, strict=False):
+                if all(trial.passed for trial in trials):
+                    yield mutant
+            mutants = mutants[len(results) :]
+
+    def _passes(self, mutant: Mutant, cases: Sequence[Case]) -> bool:
+        trials = _workbench(self._harness).confirm({mutant.statement: mutant.text}, cases)
+        parts = self._harness.exercise.parts
+        return trials[-1].passed and all(part.score == part.max_score for part in parts(trials))
+
+
+def _statements(harness: Harness) -> list[Statement]:
+    return [statement for each in harness.statements().values() for statement in each]
+
+
+def _workbench(harness: Harness) -> Workbench:
+    return Workbench(harness, set(_statements(harness)))
+
+
+def _tree(text: str) -> str | None:
+    """Return what two spellings of one statement share, or None if the text is not Python."""
+    with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
+        return ast.dump(ast.parse(text))
+    return None
