@@ -22,6 +22,7 @@ from grader.storage import write_atomically
 
 _NEVER_COPIED = {"__pycache__", "_solutions", "_exercises", config.INSTALLED.parent.name}
 _NEVER_COPIED |= {"node_modules", "biome.json", "tsconfig.json"}  # for linting the site's script
+_NEVER_COPIED |= {"new-course", "author.py", "audit.py"}  # for a lesson's author
 _QUOTES_THE_SOLUTIONS = "sample-class.toml"
 _FOR_INSTRUCTORS = ("/making/", "/making.py")  # a lesson's code that holds working searches
 
