@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from grader.released import Forwarder
 
 if TYPE_CHECKING:
-    from grader.cli.check import check
+    from grader.cli.check import check, stand_in
     from grader.errors import UserError
     from grader.grids.mazes import MazeExercise
     from grader.model import answers
@@ -62,6 +62,7 @@ __all__ = [
     "listed",
     "of_answer",
     "picture",
+    "stand_in",
 ]
 
 _HOMES = {
@@ -92,6 +93,7 @@ _HOMES = {
     "WrongStep": "model.result",
     "budget_for": "model.trial",
     "check": "cli.check",
+    "stand_in": "cli.check",
     "counted": "model.answers",
     "every": "spec.mistakes",
     "listed": "model.answers",

@@ -2,17 +2,21 @@
 
 import ast
 import json
+import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from grader import config
+from grader.config import builtin
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.module import Module, read_module
 from grader.intake.submission import NoSubmission, read_path, work_folder
 from grader.spec.course import Course
+from grader.spec.settings import Settings
 from grader.storage import write_atomically
 
 FORMAT = 1
@@ -33,7 +37,7 @@ def remember_exercise(folder: Path, id: str) -> None:
 
 
 def next_hint_number(folder: Path, id: str, count: int) -> tuple[int, str]:
-    """The hint to show now, counted from 1, and any trouble with remembering that."""
+    """Return the hint to show now, counted from 1, and any trouble with remembering that."""
     path = folder / _FILE
     try:
         stored = json.loads(path.read_bytes())
@@ -93,7 +97,7 @@ def _file_of(course: Course, id: str, path: Path) -> Path:
 
 
 def _lines_of(id: str, module: Module) -> list[range]:
-    """Of each definition, whether it is Python or not, in order."""
+    """Return the lines of each definition of the function, even one that is not Python."""
     found = [piece.lines for piece in module.broken if piece.function == id and piece.lines]
     for node in (s.node for s in module.versions(id) if s.file == module.path):
         assert isinstance(node, ast.FunctionDef) and node.end_lineno
@@ -103,7 +107,7 @@ def _lines_of(id: str, module: Module) -> list[range]:
 
 
 def _with_stub(module: Module, id: str, stub: list[bytes]) -> bytes:
-    """As bytes, so that the rest of the file keeps its encoding and its line ends."""
+    """Put the stub in as bytes, so that the file keeps its encoding and its line ends."""
     data = decode(module.saved).encode() if b"\0" in module.saved else module.saved
     end = b"\r\n" if b"\r\n" in data else b"\n"
     rows, new = data.splitlines(keepends=True), [row + end for row in stub]
@@ -117,13 +121,46 @@ def _with_stub(module: Module, id: str, stub: list[bytes]) -> bytes:
     return b"".join(rows)
 
 
+def starting_stubs(course: Course) -> dict[str, str]:
+    """Return the files to fill in, with a comment at each function that the student is to bring."""
+    needed = {name for id in course.points for name in course.exercises[id].needs}
+    files = {course.files[id] for id in (*course.points, *needed)}
+    stubs = {file: text for file, text in course.stubs.items() if file in files}
+    for id, exercise in course.earlier.items():
+        if text := stubs.get(exercise.file):
+            comment = textwrap.fill(
+                course.to_bring(id), 98, initial_indent="# ", subsequent_indent="# "
+            )
+            above, found, below = text.partition(f"\ndef {id}(")
+            stubs[exercise.file] = (
+                f"{above}\n{comment}{found}{below}" if found else f"{text}\n\n{comment}\n"
+            )
+    return stubs
+
+
+def starting_files(course: Course) -> dict[str, bytes]:
+    """Return all the files of a new work folder."""
+    from grader.feedback.lesson import as_files  # a check does without Markdown
+
+    files: dict[str, bytes] = {}
+    for lesson in (lesson for lesson in course.lessons if lesson.text):
+        files |= as_files(lesson, beside=files)
+    files |= {name: text.encode() for name, text in starting_stubs(course).items()}
+    files["test_exercises.py"] = (builtin.STUBS / "test_exercises.py").read_bytes()
+    return files | public_config(course)
+
+
+def public_config(course: Course) -> dict[str, bytes]:
+    return {} if course.settings == Settings() else config.public_files(course)
+
+
 def lay_out(folder: Path, files: Mapping[str, bytes]) -> dict[str, bool]:
-    """Tells, by name, which were written: none is overwritten."""
+    """Write the files that are not there yet. Return whether each was written, by name."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
     written = {}
     for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         written[name] = True
         try:
             with (folder / name).open("xb") as file:

@@ -3,10 +3,12 @@
 import doctest
 import re
 from collections import deque
+from dataclasses import replace
 
 import pytest
 
 from grader.config import builtin
+from grader.config.courses import default_course
 from grader.course import EXERCISES
 from grader.course.lesson2 import published
 from grader.course.lesson2.pruned_search import search
@@ -263,6 +265,7 @@ def test_wrong_call(tmp_path, words, message):
 
 def test_an_own_lessons_text_stays_text():
     lesson = "<script>\x1b[2J\n\n```\n<details>code\n```\n<details>\nsecret</details>"
+    lesson = replace(default_course().lessons[0], text=lesson)
     html, terminal = as_html(lesson), for_terminal(lesson, "ask")
     assert "<script>" not in html and html.count("<details>") == 1
     assert "<details>code" in terminal and "secret" not in terminal and "\x1b" not in terminal

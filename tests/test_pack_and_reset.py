@@ -28,14 +28,16 @@ def test_a_pack_holds_the_work_and_its_imports_and_scores_what_it_prints(tmp_pat
     assert sorted(zipfile.ZipFile(tmp_path / "ann.zip").namelist()) == sorted(WORK)
     assert checked("ann.zip", "--only", "1", cwd=tmp_path)["score"] == 8
     assert (
-        packed(read_path(tmp_path, COURSE.files), COURSE.files)
+        packed(read_path(tmp_path, COURSE.files), COURSE.files, COURSE.assignment)
         == (tmp_path / "ann.zip").read_bytes()
     )
 
 
 def test_an_old_pack_never_shadows_newer_work(tmp_path):
     write_files(tmp_path, SOLUTIONS)
-    (tmp_path / "gridwalk.zip").write_bytes(packed(read_path(tmp_path, COURSE.files), COURSE.files))
+    (tmp_path / "gridwalk.zip").write_bytes(
+        packed(read_path(tmp_path, COURSE.files), COURSE.files, COURSE.assignment)
+    )
     write_files(tmp_path, COURSE.stubs)
     (tmp_path / "knight.py").unlink()
     assert {home.path for home in read_path(tmp_path, COURSE.files).homes.values()} == {"maze.py"}

@@ -7,11 +7,9 @@ from platformdirs import user_cache_path
 
 from grader import shipping
 from grader.cli.console import building, say, show
-from grader.config import Config, builtin, load
-from grader.config.courses import default_course
+from grader.config import Config, load
 from grader.errors import UserError, require_extra
 from grader.feedback.text import Line
-from grader.shipping import build_autograder, build_release
 from grader.site.build import build_site, require_room
 from grader.site.packages import PINNED, fetched
 from grader.site.preview import server
@@ -31,14 +29,12 @@ def release(folder: Path | None, gradescope: bool, config: Path | None) -> int:
 
 def _handout(folder: Path, config: Config, configured: bool) -> None:
     course = config.course
-    shipping.refuse_filled_stubs()
-    kit = shipping.handout_kit(course) | {"docs/students.md": builtin.GUIDE.read_bytes()}
-    build_release(folder, course, shipping.work_files(course), kit)
+    shipping.write_handout(folder, course)
     say(f"Wrote {folder}: stubs, lessons, the student guide and a self-check, and no solution.")
     if configured:
         say(
-            f"Its check is out of {course.maximum:g} points. Of the config it holds the points and "
-            "the exercises, and no date, extension or adjustment."
+            f"Its check is out of {course.maximum:g} points. Of the config it holds the title, the "
+            "due date, the points and the exercises, and no extension or adjustment."
         )
     say("Hand the folder out as it is. Its README.md tells students how to begin.")
 
@@ -46,7 +42,7 @@ def _handout(folder: Path, config: Config, configured: bool) -> None:
 def _autograder(path: Path, config: Config) -> None:
     course, policy = config
     course.require_reference("The autograder")
-    build_autograder(path, course, shipping.gradescope_kit(course))
+    shipping.write_autograder(path, course)
     say(f"Wrote {path}. Upload it under Configure Autograder, worth {course.maximum:g} points.")
     say("It holds the solutions and the private cases, so keep it from students.", "yellow")
     parts = {
@@ -61,10 +57,9 @@ def _autograder(path: Path, config: Config) -> None:
 
 def site(folder: Path, serve: bool, port: int, packages: Path | None, config: Path | None) -> int:
     course = load(config).course
-    shipping.refuse_filled_stubs()
     require_room(folder)
     kept = fetched(PINNED, packages or user_cache_path("gridwalk") / "npm", building)
-    size = build_site(folder, course, shipping.handout_kit(course), kept)
+    size = build_site(folder, course, shipping.student_package(course), kept)
     say(
         f"Wrote {folder} ({size / 1e6:.1f} MB): the lessons, an editor and a check out of "
         f"{course.maximum:g} points, and no solution. Copy all of it to any web space."
@@ -79,7 +74,6 @@ def site(folder: Path, serve: bool, port: int, packages: Path | None, config: Pa
 
 
 def notebook(course: Path, config: Path | None) -> int:
-    default_course().require_reference("The instructor's notebook")
     require_extra("nbgrader", "nbgrader", "gridwalk notebook")
     from grader.notebook.cells import ASSIGNMENT
     from grader.notebook.course import install, read_link

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from grader.feedback.text import Line, harmless, wrapped
+from grader.spec.course import Course
 
 
 def prepare_streams() -> None:
-    """A name that the console's encoding lacks is escaped, not a crash."""
+    """Escape any character that the console's encoding lacks, so that printing cannot crash."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
@@ -34,7 +35,7 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def warn(text: str, style: str = "yellow") -> None:
-    """Wrapped for a person. In a log, a message stays on one line, to be searched for."""
+    """Print to standard error. In a log, a message stays on one line, to be searched for."""
     for row in text.split("\n"):
         lines = wrapped(row, "  ", style, first="") if sys.stderr.isatty() else [Line(row, style)]
         show(lines, sys.stderr)
@@ -42,3 +43,8 @@ def warn(text: str, style: str = "yellow") -> None:
 
 def building(stage: str) -> None:
     warn(stage, "dim")
+
+
+def show_heading(course: Course) -> None:
+    if course.heading:
+        show([*wrapped(course.heading, style="bold"), Line()])

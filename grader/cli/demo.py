@@ -13,9 +13,8 @@ from grader.engine.checking import check
 from grader.errors import GraderError
 from grader.feedback.text import Line, headline_lines
 from grader.sandbox.launch import Sandbox
-from grader.shipping import work_files
 from grader.spec.course import Course
-from grader.workspace import lay_out
+from grader.workspace import lay_out, starting_files
 
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
 
@@ -32,7 +31,7 @@ def write_sample_class(folder: Path, course: Course) -> None:
         (folder / student).mkdir()
         for file, text in texts.items():
             (folder / student / file).write_text(text, "utf-8")
-    lay_out(folder / "made-up-11", work_files(course))
+    lay_out(folder / "made-up-11", starting_files(course))
     (folder / "made-up-12").mkdir()
     (folder / "made-up-12" / "maze.pdf").write_bytes(b"%PDF-1.4\n")
 

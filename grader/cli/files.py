@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from grader.cli.console import say, show
+from grader.cli.console import say, show, show_heading
 from grader.engine.answer_key import key_for
 from grader.engine.checking import threads
 from grader.engine.scoring import Grading
@@ -13,19 +13,22 @@ from grader.intake.files import PACK_MARK
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import read_path
 from grader.sandbox.launch import Sandbox
-from grader.shipping import work_files
 from grader.spec.course import Course
 from grader.storage import write_atomically
-from grader.workspace import lay_out, reset_exercise
+from grader.workspace import lay_out, reset_exercise, starting_files
 
 
 def init(course: Course, folder: Path) -> int:
-    for name, written in lay_out(folder, work_files(course)).items():
+    files = starting_files(course)
+    show_heading(course)
+    for name, written in lay_out(folder, files).items():
         say(f"wrote  {folder / name}" if written else f"kept   {folder / name}, which was there")
     say()
+    for id in course.earlier:
+        say(course.to_bring(id), "yellow")
     first = course.exercises[next(iter(course.points))]
-    task = f"write `{first.id}` in {first.file}"
-    say(f"Read `gridwalk lesson {first.lesson}` and {task}. To see where you stand:")
+    verb = f"Read `gridwalk lesson {first.lesson}` and write" if first.lesson else "Write"
+    say(f"{verb} `{first.id}` in {first.file}. To see where you stand:")
     show([Line(f"    cd {shlex.quote(str(folder))}", "cyan"), Line("    gridwalk", "cyan")])
     return 0
 
@@ -50,10 +53,11 @@ def pack(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
     if out.exists() and out.stat().st_size and not out.read_bytes().endswith(PACK_MARK):
         raise UserError(f"{out} is there already, and `pack` did not make it. Name another --out.")
     work = read_path(path, course.files)
-    write_atomically(out, packed(work, course.files))
+    write_atomically(out, packed(work, course.files, course.assignment))
     handed_in = as_handed_in(out.read_bytes(), course.files)
     grading = Grading(course, handed_in, key_for(course, None), sandbox)
     result = grading.result(threads=threads())
+    show_heading(course)
     show([Line(f"Packed into {out}:")])
     show(Line(f"    {file}") for file in files_to_pack(work, course.files))
     show([Line(), *overview(result), Line(), *score_lines(result)])

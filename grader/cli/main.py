@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,7 +57,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 del options["config"]
         elif takes == "nothing" and options.pop("config"):
             raise UserError(f"{module} takes no --config.")
-        home = importlib.import_module(f"grader.cli.{_SHARED_MODULES.get(module, module)}")
+        name = f"grader.cli.{_SHARED_MODULES.get(module, module)}"
+        if find_spec(name) is None:
+            raise UserError(
+                f"`gridwalk {module}` is for instructors. It needs the full kit, and this is the "
+                "student release."
+            )
+        home = importlib.import_module(name)
         return int(getattr(home, module if module in _SHARED_MODULES else "run")(**options))
     except UserError as error:
         return _fail(str(error), 2)
@@ -89,7 +96,7 @@ def _positive(text: str) -> int:
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
-        prog="gridwalk", description="Autograded exercises on search in grids.", epilog=_EPILOG
+        prog="gridwalk", description="Autograded programming exercises.", epilog=_EPILOG
     )
     top.add_argument("--version", action="version", version=f"gridwalk {__version__}")
     top.add_argument("--config", metavar="FILE", type=Path, help=_FOUND_CONFIG)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.cli.console import say, show
+from grader.cli.console import say, show, show_heading
 from grader.engine.checking import check
 from grader.feedback.text import Line, overview, score_lines, shown_status, wrapped
 from grader.intake.submission import NoSubmission
@@ -13,7 +13,7 @@ from grader.spec.course import Course
 
 
 def current(result: Result) -> ExerciseResult | None:
-    """The first exercise that does not pass."""
+    """Return the first exercise that does not pass."""
     return next((exercise for exercise in result.exercises if exercise.status != "passed"), None)
 
 
@@ -25,10 +25,10 @@ def progress_bar(result: Result) -> Line:
 
 def next_step(result: Result, course: Course) -> Iterator[Line]:
     exercise = current(result)
-    if exercise is None:
-        yield Line("Everything passes. See what you have measured:  gridwalk lesson", "green")
-    elif exercise.bonus:
-        yield Line("All the required exercises pass. Your tables:  gridwalk lesson", "green")
+    if exercise is None or exercise.bonus:
+        done = "All the required exercises pass." if exercise else "Everything passes."
+        tables = " Your tables:  gridwalk lesson" if course.has_tables else ""
+        yield Line(done + tables, "green")
     if result.passed:
         yield Line("Make the file to hand in:  gridwalk pack", "green")
     if exercise is None:
@@ -36,13 +36,12 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
     verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "mend")
     what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
     about = course.exercises[exercise.id]
-    yield from wrapped(
-        f"Next: {verb} {what} in {about.file} (lesson-{about.lesson}.md).", style="bold"
-    )
-    if shown_status(exercise) == "todo":
-        yield Line(f"  Read the lesson:      gridwalk lesson {about.lesson}")
-    else:
+    lesson = f" (lesson-{about.lesson}.md)" if about.lesson else ""
+    yield from wrapped(f"Next: {verb} {what} in {about.file}{lesson}.", style="bold")
+    if shown_status(exercise) != "todo":
         yield Line(f"  See why it fails:     gridwalk check {exercise.id}")
+    elif about.lesson:
+        yield Line(f"  Read the lesson:      gridwalk lesson {about.lesson}")
     yield Line("  Check at every save:  gridwalk watch")
     yield Line("  Stuck:                gridwalk hint")
 
@@ -61,6 +60,7 @@ def run(course: Course, sandbox: Sandbox) -> int:
             ]
         )
         return 0
+    show_heading(course)
     show(
         [
             *overview(result, numbers=course.numbers),

@@ -42,7 +42,7 @@ class Screen:
             self._hand_over(command)
 
     def _until_a_command(self) -> str:
-        """The name of one that needs the terminal for itself."""
+        """Handle keys until one asks for a command that needs the terminal for itself."""
         with keyboard.single_keys():
             self._draw()
             while True:
@@ -106,7 +106,7 @@ class Screen:
             self._mode = "exercise"
 
     def _next_after(self, id: str) -> str:
-        """The next that does not pass, going round."""
+        """Return the next exercise that does not pass, starting again after the last."""
         ids = [*self._watcher.ids]
         around = ids[ids.index(id) + 1 :] + ids[: ids.index(id) + 1]
         exercises = self._result.exercises if self._result else ()
@@ -126,7 +126,7 @@ class Screen:
         self._aside = [*wrapped(said, style="yellow"), Line()]
 
     def _hand_over(self, command: str) -> None:
-        """In a process of its own, so that nothing that a student's code does can end the watch."""
+        """Run a command in a process of its own, so that a student's code cannot end the watch."""
         Console().clear()
         words = self._commands.words(command, self._watcher.id or "")
         # With -P, a student's `random.py` in this folder cannot hide Python's.
@@ -174,10 +174,8 @@ class Screen:
     def _advice(self, exercise: ExerciseResult) -> Iterator[Line]:
         about, result = self._course.exercises[exercise.id], self._watcher.state.result
         if shown_status(exercise) == "todo":
-            words = (
-                f"Write it in {about.file}. Each save is checked. "
-                f"To read first: gridwalk lesson {about.lesson}"
-            )
+            lesson = f" To read first: gridwalk lesson {about.lesson}" if about.lesson else ""
+            words = f"Write it in {about.file}. Each save is checked.{lesson}"
             yield from (*wrapped(words), Line())
         elif exercise.status == "passed" and result and result.passed:
             yield from (Line("All that is required passes. To hand in:  gridwalk pack"), Line())

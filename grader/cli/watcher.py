@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.engine.checking import grading_of, proven, threads
+from grader.engine.checking import grading_of, proven, threads, with_reminders
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.intake.collect import read_sources
@@ -63,7 +63,10 @@ class BackgroundCheck:
         self.report(self, state)
         state = replace(state, current=proven(grading, verdict)[id], searched=True)
         self.report(self, state)
-        self.report(self, replace(state, result=grading.result(self.ids, threads())))
+        self.report(
+            self,
+            replace(state, result=with_reminders(grading, grading.result(self.ids, threads()))),
+        )
 
 
 _LOOK_SECONDS = 0.03
@@ -98,7 +101,7 @@ class Watcher:
             self._check.runner.close()
 
     def advanced(self) -> bool:
-        """Wait a moment for a save or for news of the check. Whether `state` is new."""
+        """Wait a moment for a save or for news of the check. Return whether `state` is new."""
         if self._was_saved():
             self.check()
             return True

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from grader.config import builtin
 from grader.errors import UserError
@@ -30,6 +31,9 @@ def build(settings: Settings) -> Course:
 
 def _build(settings: Settings) -> Course:
     lessons = [_builtin(n) for n in sorted({n for n in settings.lessons if isinstance(n, int)})]
+    if {1, 2} <= {lesson.number for lesson in lessons}:
+        # Gradebooks hold the points of this notebook, which has lesson 2's questions only.
+        lessons[0] = replace(lessons[0], questions=())
     if settings.folders:
         from grader.config.folders import own_lesson  # a check with no config does without it
 
@@ -99,10 +103,11 @@ def _builtin_stubs(lessons: Sequence[Lesson], to_write: Sequence[Exercise]) -> d
     ours = [exercise for lesson in lessons for exercise in lesson.exercises if exercise in to_write]
     ids, files = {e.id for e in ours}, {e.file for e in ours}
     texts = {file: text for each in lessons for file, text in each.stubs.items() if file in files}
-    return {file: "".join(_only(ids, text)).rstrip() + "\n" for file, text in texts.items()}
+    return {file: "".join(only_stubs(ids, text)).rstrip() + "\n" for file, text in texts.items()}
 
 
-def _only(ids: Collection[str], stub: str) -> Iterator[str]:
+def only_stubs(ids: Collection[str], stub: str) -> Iterator[str]:
+    """Yield the lines of a stub file, without the stubs of other functions than these."""
     lines, done = stub.splitlines(keepends=True), 0
     with suppress(SyntaxError):  # someone is trying an exercise in a checkout
         for node in ast.parse(stub).body:

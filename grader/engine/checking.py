@@ -39,7 +39,23 @@ def graded(
     """The verdict, and the grading that can go on to prove its causes."""
     ids = [course.exercise_named(name).id for name in only or course.points]
     grading = grading_of(course, path, runner, seed)
-    return grading, grading.result(ids, threads())
+    return grading, with_reminders(grading, grading.result(ids, threads()))
+
+
+def with_reminders(grading: Grading, result: Result) -> Result:
+    ids = [exercise.id for exercise in result.exercises if exercise.status != "blocked"]
+    return replace(result, notes=(*result.notes, *reminders(grading, ids)))
+
+
+def reminders(grading: Grading, ids: Sequence[str], place: str = "") -> list[str]:
+    """Return a note for each earlier function that these exercises need, until it passes."""
+    course, notes = grading.course, []
+    needed = {name for id in ids for name in course.exercises[id].needs}
+    for verdict in (grading.verdict(name) for name in course.earlier if name in needed):
+        if verdict.status != "passed":
+            yours = "" if verdict.status == "todo" else f" Yours fails: {verdict.summary}"
+            notes.append(course.to_bring(verdict.id, place) + yours)
+    return notes
 
 
 def proven(grading: Grading, result: Result, only: Collection[str] | None = None) -> Result:

@@ -1,6 +1,7 @@
 """Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
 
 import json
+import textwrap
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
@@ -209,4 +210,21 @@ def _try_it(harness: Harness, trials: Sequence[Trial]) -> tuple[str, ...]:
         else:
             lines += [*setup, f"print({call})"]
         lines += exercise.after_call(trial)
-    return tuple(lines)
+    used = sorted({name for trial in trials for name in trial.seen.stand_ins})
+    return tuple(_with_stand_ins(harness, used, lines) if used else lines)
+
+
+def _with_stand_ins(harness: Harness, names: Sequence[str], lines: Sequence[str]) -> list[str]:
+    """Wrap the lines in a block that grading never runs, because it imports the kit."""
+
+    def call(name: str) -> str:
+        types = harness.stand_ins[name].types
+        own_types = "" if types == ("list", "tuple") else f", {json.dumps(types)}"
+        return f'stand_in("{name}"{own_types})'
+
+    return [
+        'if __name__ == "__main__":',
+        "    from grader import stand_in",
+        f"    with {', '.join(map(call, names))}:",
+        *(textwrap.indent(line, " " * 8) for line in lines),
+    ]

@@ -1,4 +1,4 @@
-"""Run a student's own code for a lesson's tables, read as it was graded, with no stand-in."""
+"""Run a student's own code for a lesson's tables. Only earlier weeks' functions get stand-ins."""
 
 from dataclasses import replace
 
@@ -31,8 +31,16 @@ class _Lab:
     def require(self, id: str) -> None:
         harness = self._grading.harness(id)
         if harness is None:
-            raise Obstacle(f"needs {id}")
-        self._harnesses.setdefault(id, replace(harness, stand_ins={}))
+            raise self._lacking(id)
+        earlier = self._grading.course.earlier
+        stand_ins = {name: each for name, each in harness.stand_ins.items() if name in earlier}
+        self._harnesses.setdefault(id, replace(harness, stand_ins=stand_ins))
+
+    def _lacking(self, id: str) -> Obstacle:
+        course = self._grading.course
+        if id in course.earlier:
+            return Obstacle(f"needs {id}: bring yours from an earlier assignment")
+        return Obstacle(f"needs {id}")
 
     def run(self, id: str, arguments: Arguments, most_steps: int) -> Trial:
         self.require(id)
@@ -43,7 +51,7 @@ class _Lab:
         if trial and trial.usable:
             return trial
         if trial and trial.fault and trial.raised("NotImplementedError") and trial.fault.frames:
-            raise Obstacle(f"needs {trial.fault.frames[-1].function}")
+            raise self._lacking(trial.fault.frames[-1].function)
         if trial and trial.ended_by("timeout", "asleep", "overtime", "memory", "runaway"):
             self._hung.add(id)
         raise Obstacle(f"{id} fails")

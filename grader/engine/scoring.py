@@ -17,7 +17,7 @@ from grader.errors import GraderError, authors_error
 from grader.intake.module import read_module, reading_notes
 from grader.intake.program import Program
 from grader.intake.statements import Statement
-from grader.intake.submission import Submission
+from grader.intake.submission import Submission, other_assignments
 from grader.model import limits
 from grader.model.result import ExerciseResult, Mend, Result
 from grader.sandbox.runner import Runner, StandIn, TimeBudget
@@ -121,6 +121,7 @@ class Grading:
         return run.harness.afresh() if run and not self.verdict(id).absence else None
 
     def _file_notes(self) -> Iterator[str]:
+        yield from other_assignments(self.submission, self.course.assignment)
         yield from self.submission.notes
         programs = [self.program(id) for id in self.submission.homes]
         for program in dict.fromkeys(programs):
@@ -155,6 +156,9 @@ class Grading:
         )
         if result.status == "blocked":  # it can still be watched, with the student's own helpers
             run = replace(run, harness=replace(run.harness, stand_ins={}))
+            lacking = (n for n, helper in helpers.items() if not helper.passed)
+            bring = [self.course.to_bring(n) for n in lacking if n in self.course.earlier]
+            result = replace(result, summary=" ".join([result.summary, *bring]))
         self._runs[exercise.id] = run
         self._notes[exercise.id] = skipped
         with suppress(Exception):  # they earn nothing, so a slip in them must cost nothing

@@ -14,11 +14,12 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.feedback import proof, stills
+from grader.feedback import proof, stills, tables
 from grader.feedback.listing import Listing
 from grader.feedback.text import broken_up, harmless, left_out, one_line, shown_status
 from grader.model import limits
 from grader.model.result import Film, Search
+from grader.spec.lesson import Table
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -31,8 +32,19 @@ def replay_page(title: str, searches: Sequence[Search], remarks: Sequence[str]) 
     return render("replay.html", title=title, searches=searches, remarks=remarks)
 
 
+def tables_html(computed: Sequence[Table]) -> Markup:
+    helpers = {"cell": tables.cell, "remarks": tables.remarks}
+    return Markup(render("lesson-tables.html", tables=computed, **helpers))
+
+
+def render_macro(template: Path, macro: str, **values: Any) -> str:
+    macros = environment_with(template.parent).get_template(template.name).module
+    return str(getattr(macros, macro)(**values))
+
+
+@cache
 def environment_with(templates: Path) -> jinja2.Environment:
-    """For another package's templates, which may then use the macros and filters here."""
+    """Return one for another package's templates, which may use the macros and filters here."""
     return _environment().overlay(loader=jinja2.FileSystemLoader([templates, _TEMPLATES]))
 
 
@@ -41,7 +53,7 @@ def points(value: float | None) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """What stands between backticks is code."""
+    """Escape the text, and mark what stands between backticks as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 

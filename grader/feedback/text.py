@@ -64,6 +64,8 @@ _MOST_PRINTED_LINES = 8
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+# A string, a comment, a bracket, or a comma that follows a string or a bracket.
+_PYTHON_TOKEN = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1|#.*|[()[\]{}]|(?<=[")\]]), """)
 _CHANGE_STYLES = {"-": "red", "+": "green"}
 STATUS_STYLES = {
     "passed": "green",
@@ -238,15 +240,26 @@ def _cut(text: str) -> str:
 
 
 def broken_up(source: str) -> list[str]:
-    """Long Python on several lines. They break only after a comma, which is inside brackets."""
+    """Return long Python on several lines, broken only at commas that are inside brackets."""
     rows = []
     for line in source.split("\n"):
-        pieces = re.split(r"(?<=[\")\]],) ", line)
-        rows.append(pieces[0])
-        for piece in pieces[1:]:
+        first, *pieces = _between_commas(line)
+        indent = " " * (len(line) - len(line.lstrip()) + 6)
+        rows.append(first)
+        for piece in pieces:
             fits = len(rows[-1]) + len(piece) < WIDTH - 6
-            rows[-1:] = [f"{rows[-1]} {piece}"] if fits else [rows[-1], f"      {piece}"]
+            rows[-1:] = [f"{rows[-1]} {piece}"] if fits else [rows[-1], indent + piece]
     return rows
+
+
+def _between_commas(line: str) -> Iterator[str]:
+    depth = start = 0
+    for token in _PYTHON_TOKEN.finditer(line):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if token[0] == ", " and depth > 0:
+            yield line[start : token.end() - 1]
+            start = token.end()
+    yield line[start:]
 
 
 def message(exercise: ExerciseResult, commands: Commands | None = None) -> str:

@@ -15,6 +15,7 @@ from grader.intake.files import (
     OTHER_ARCHIVE_NAME,
     PACK_MARK,
     WORK_NAME,
+    Assignment,
     Files,
     Kind,
     Node,
@@ -46,6 +47,7 @@ class _Place(NamedTuple):
     upload: int
     archives: int = 0  # how many archives it is nested in
     packed: bool = False  # whether `gridwalk pack` made the innermost one
+    packed_for: Assignment | None = None
 
 
 def read_folder(folder: Path) -> Files:
@@ -123,6 +125,7 @@ class Collector:
             files.pop(place.path, None)
             files[place.path] = contents[id(place)]
         files.uploads = {place.path: place.upload for place in places}
+        files.packed_for = tuple(dict.fromkeys(p.packed_for for p in places if p.packed_for))
         files.others, files.notes = tuple(self._others), self._notes()
         return files
 
@@ -164,9 +167,11 @@ class Collector:
             top = self.open(node)
             if not top.children():
                 self._others.append(f"{path} (empty)")
-            packed = node.read(node.size()).endswith(PACK_MARK)
+            data = node.read(node.size())
+            packed = data.endswith(PACK_MARK)
+            made_for = Assignment.of_pack(data) if packed else None
             if self._with_packs or not packed:
-                self._enter(_Place(top, path, place.upload, place.archives + 1, packed))
+                self._enter(_Place(top, path, place.upload, place.archives + 1, packed, made_for))
 
     def _enter(self, place: _Place) -> None:
         prefix = f"{place.path}/" if place.path else ""

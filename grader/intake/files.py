@@ -1,17 +1,18 @@
 """Handed-in files: what their names say, and one lazy view of them on disk or in an archive."""
 
+import json
 import os
 import re
 import stat
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 from types import MappingProxyType
-from typing import Self
+from typing import NamedTuple, Self
 
 from grader.intake.decoding import encoding_of
 from grader.storage import unlimited
@@ -34,6 +35,33 @@ _ENVIRONMENT_PARTS = {"bin", "etc", "include", "lib", "lib64", "scripts", "share
 _SAFE_OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
+class Assignment(NamedTuple):
+    """What a pack was made for. It is a line of JSON in the zip's comment, above the mark."""
+
+    title: str
+    exercises: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f'"{self.title}"' if self.title else f"the one with {some(self.exercises, 3)}"
+
+    def differs_from(self, other: "Assignment") -> bool:
+        if self.title and other.title and {*self.exercises} & {*other.exercises}:
+            return self.title != other.title
+        return {*self.exercises} != {*other.exercises}
+
+    def as_comment(self) -> bytes:
+        return b"\n%b\n%b" % (json.dumps([self.title, self.exercises]).encode(), PACK_MARK)
+
+    @classmethod
+    def of_pack(cls, data: bytes) -> "Assignment | None":
+        """Return None for a pack that does not say, as those of earlier releases do not."""
+        with suppress(ValueError, IndexError, RecursionError):
+            match json.loads(data[-(1 << 16) :].rsplit(b"\n", 2)[-2]):
+                case [str(title), [*exercises]]:
+                    return cls(title, tuple(map(str, exercises)))
+        return None
+
+
 class Unreadable(Exception):
     """One student's work cannot be read. The message says why."""
 
@@ -47,6 +75,8 @@ class Files(dict[str, bytes]):
     others: tuple[str, ...] = ()
     # If the LMS keeps uploads apart, this numbers the upload that each file came in.
     uploads: Mapping[str, int] = MappingProxyType({})
+    # These are the assignments that packs among the files were made for.
+    packed_for: tuple[Assignment, ...] = ()
 
 
 def split_ending(name: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from grader.errors import UserError
 from grader.intake.collect import read_folder
-from grader.intake.files import PACK_MARK, Unreadable
+from grader.intake.files import Assignment, Unreadable
 from grader.intake.imports import imports_of
 from grader.intake.submission import Submission, Wanted, read_files
 
@@ -17,10 +17,10 @@ _FIRST_TIME = 946_684_800  # the year 2000: with no real time, the same work giv
 
 
 def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
-    """Oldest first."""
+    """Return the work and the files that it imports, oldest first."""
     homes, needed = {home.path for home in work.homes.values()}, set()
     for module in work.modules:
-        # A `maze.py` may do no more than import the work.
+        # A file of the usual name may do no more than import the work.
         if module.path in homes or module.path in wanted.values():
             imported = {each.path for each in imports_of(module, work.modules).modules.values()}
             if imported & homes:
@@ -28,10 +28,10 @@ def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
     return {module.path: module.saved for module in work.modules if module.path in needed}
 
 
-def packed(work: Submission, wanted: Wanted) -> bytes:
+def packed(work: Submission, wanted: Wanted, assignment: Assignment) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
-        archive.comment = PACK_MARK
+        archive.comment = assignment.as_comment()
         for place, (path, text) in enumerate(files_to_pack(work, wanted).items()):
             # Of two files that define the same exercise the later is taken, so the order is kept.
             member = zipfile.ZipInfo(path, time.gmtime(_FIRST_TIME + 2 * place)[:6])
@@ -41,7 +41,7 @@ def packed(work: Submission, wanted: Wanted) -> bytes:
 
 
 def as_handed_in(packed: bytes, wanted: Wanted) -> Submission:
-    """Alone in a student's folder, with nothing beside it to lean on."""
+    """Read a pack as `grade` will: alone in a student's folder."""
     with TemporaryDirectory() as folder:
         Path(folder, PACK_NAME).write_bytes(packed)
         try:

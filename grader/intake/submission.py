@@ -9,7 +9,15 @@ from pathlib import Path, PurePosixPath
 from grader.errors import UserError
 from grader.intake.collect import Collector, read_sources
 from grader.intake.decoding import ascii_view, decode
-from grader.intake.files import ARCHIVE_NAME, WORK_NAME, Files, disk_folder, readable_name, some
+from grader.intake.files import (
+    ARCHIVE_NAME,
+    WORK_NAME,
+    Assignment,
+    Files,
+    disk_folder,
+    readable_name,
+    some,
+)
 from grader.intake.module import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES, Module, needed_by, read_module
 from grader.intake.notebooks import code_cells, looks_like_notebook
 from grader.model import limits
@@ -42,6 +50,7 @@ class Submission:
     modules: tuple[Module, ...]  # all that were read: the work may import other files
     unreadable: Mapping[str, str]  # by exercise: why the file that it belongs in was not read
     notes: tuple[str, ...]
+    packed_for: tuple[Assignment, ...] = ()
 
 
 def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = None) -> Submission:
@@ -61,12 +70,16 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         for path, problem in problems.items():
             if stem_of(path)[0] == stem_of(file)[0]:
                 unreadable |= {name: problem for name in functions if name not in homes}
+    packed_for = files.packed_for if isinstance(files, Files) and only is None else ()
     if only and candidates:
         homes = {name: homes.get(name, candidates[0]) for name in wanted}
     if not homes or (problems and not any(m.attempted & wanted.keys() for m in homes.values())):
         if problems:
             raise UserError(" ".join(_first_notes([*problems.values()])))
-        raise NoSubmission(_nothing_found(files, wanted))
+        others = (
+            _packed_for(each) for each in packed_for if wanted.keys().isdisjoint(each.exercises)
+        )
+        raise NoSubmission(" ".join([*others, _nothing_found(files, wanted)]))
     notes = _first_notes(notes)
     oddly_named = (home.path for home in homes.values() if not WORK_NAME.search(home.path))
     notes += (f"Work was taken from {path}." for path in oddly_named)
@@ -76,7 +89,22 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         notes += _notes_on_other_formats(
             files.others, {wanted[name] for name in wanted if name not in homes}
         )
-    return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)))
+    return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)), packed_for)
+
+
+def other_assignments(work: Submission, this: Assignment) -> list[str]:
+    """Return notes if the work was packed for another assignment, or looks as if it is for one."""
+    if others := [each for each in work.packed_for if each.differs_from(this)]:
+        return [f"{_packed_for(each)} This is {this}." for each in others]
+    homes = work.homes.values()
+    present = {name for home in homes for name in home.attempted | home.stubs | home.imported}
+    if present.isdisjoint([*this.exercises, "*"]) and present & work.homes.keys():
+        return ["This work has only functions of an earlier lesson. Is it for another assignment?"]
+    return []
+
+
+def _packed_for(assignment: Assignment) -> str:
+    return f"This work was packed for another assignment, {assignment}."
 
 
 def _first_notes(notes: list[str]) -> list[str]:

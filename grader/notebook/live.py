@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from IPython.core.getipython import get_ipython
 
 from grader import config
-from grader.config.courses import default_course
 from grader.engine import lab, showing
 from grader.engine.answer_key import key_for
-from grader.engine.checking import proven
+from grader.engine.checking import proven, reminders
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
@@ -38,12 +37,13 @@ def check(id: str, points: float | None = None) -> View:
         points = cell_points(course, id)
     with _grading(course) as grading:
         unweighed = proven(grading, grading.unweighed([id]))
+        to_bring = reminders(grading, [id], "its cell")
     result = as_checked(course, {id: points}).weigh(unweighed)[id]
     if _validating() and result.status != "passed" and not exercise.bonus:
         print(message(result), file=sys.stderr)  # `nbgrader validate` shows nothing else
     # What a cell puts out under nbgrader becomes feedback, which nobody asked a hint of.
     edit_as_hint = course.settings.reveal_edits and not os.environ.get("NBGRADER_EXECUTION")
-    notes = [*unweighed.notes, *_notes(result)]
+    notes = [*unweighed.notes, *to_bring, *_notes(result)]
     return views.checked(result, points, notes, exercise.hints, edit_as_hint)
 
 
@@ -70,7 +70,7 @@ def replay(
 
 
 def tables() -> View | None:
-    """The lessons' tables, computed by the student's functions."""
+    """Show the lessons' tables, as the student's functions compute them."""
     if _validating():
         return None
     with _grading(_course()) as grading:
@@ -78,9 +78,9 @@ def tables() -> View | None:
 
 
 def _course() -> Course:
-    """That of the config which nbgrader released beside the notebook."""
+    """Return the course of the config that nbgrader released beside the notebook."""
     path = _cell_log().folder / config.NAME
-    return config.load(path).course if path.is_file() else default_course()
+    return config.load(path if path.is_file() else None).course
 
 
 def _exercise(course: Course, id: str) -> Exercise:
@@ -105,7 +105,7 @@ def _cell_log() -> CellLog:
 def _grading(course: Course) -> Iterator[Grading]:
     # A warning would go to stderr, for which nbgrader gives 0.
     with warnings.catch_warnings(action="ignore"), Sandbox() as sandbox:
-        submission = _cell_log().submission(course.exercises)
+        submission = _cell_log().submission(course.known)
         yield Grading(course, submission, key_for(course, None), sandbox)
 
 
@@ -114,7 +114,7 @@ def _validating() -> bool:
 
 
 def _notes(result: ExerciseResult) -> Iterator[str]:
-    """Where the state of the kernel explains the result."""
+    """Yield a note wherever the state of the kernel explains the result."""
     if result.status == "todo" and not result.mistake:
         yield f"Once you have written {result.id}, run its cell, and then this one."
     for name in sorted(_cell_log().orphans(result.id)):

@@ -10,8 +10,17 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from grader.feedback.lesson import as_markdown, for_notebook
 from grader.intake.module import bound_names
-from grader.notebook.cells import ANSWER, CHECK, IMPORT, nbgrader_cell, new_notebook
+from grader.notebook.cells import (
+    ANSWER,
+    CHECK,
+    IMPORT,
+    grade_id_of,
+    nbgrader_cell,
+    new_cell,
+    new_notebook,
+)
 from grader.notebook.points import cell_points, whole
 from grader.spec.course import Course
 from grader.spec.exercise import Exercise
@@ -19,6 +28,12 @@ from grader.spec.reference import statements_behind
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _EXERCISE_HEADING = re.compile(r"## Exercise[ \d]*: `(\w+)`")
+_ABOUT_TABLES = """# Your own figures
+
+The next cell computes the lessons' tables with your functions."""
+_ABOUT_QUESTIONS = """# Written questions
+
+These are graded by hand. Answer each in a few sentences, in the cell under it."""
 _SETUP = f"""import sys
 
 sys.path.sort(key=lambda folder: folder == "")  # so that no file of yours hides the grader
@@ -26,17 +41,16 @@ sys.path.sort(key=lambda folder: folder == "")  # so that no file of yours hides
 
 
 def source_notebook(course: Course) -> str:
-    """The same text every time."""
+    """Return the notebook's JSON, which is the same every time."""
+    opening = [f"# {as_markdown(course.title)}", course.due_in_words, template("opening.md")]
     cells = [
-        _text(template("opening.md"), "opening"),
+        _text("\n\n".join(filter(None, opening)), "opening"),
         nbgrader_cell("code", _SETUP, "setup"),
         *_lessons(course),
-        _text(template("closing.md"), "closing"),
-        nbgrader_cell("code", f"{IMPORT}\n\ngrader.notebook.tables()", "tables"),
-        *_questions(course),
+        *_closing(course),
     ]
     for cell in cells:
-        cell.id = cell.metadata.nbgrader.grade_id
+        cell.id = grade_id_of(cell) or cell.id
     return f"{nbformat.writes(new_notebook(cells))}\n"
 
 
@@ -51,41 +65,55 @@ def _text(markdown: str, grade_id: str) -> NotebookNode:
 def _lessons(course: Course) -> Iterator[NotebookNode]:
     with_cells = _to_be_written(course)
     files: list[str] = []
-    for number, (section, exercise) in enumerate(_sections(course), 1):
-        if exercise is None:
+
+    def given(file: str) -> Iterator[NotebookNode]:
+        if file not in files:
+            yield from _given_cells(course, file, files)
+            files.append(file)
+
+    for id, exercise in course.earlier.items():
+        if id in with_cells:
+            yield from given(exercise.file)
+            cell = nbgrader_cell(
+                "code", answer_code(course, exercise, with_cells), ANSWER + id, True
+            )
+        else:
+            cell = new_cell("code", f"# Paste your {id} here.")
+            cell.id = f"paste-{id}"
+        yield _text(f"## Bring `{id}`\n\n{course.to_bring(id, 'the next cell')}", f"about-{id}")
+        yield cell
+    for number, (section, written) in enumerate(_sections(course), 1):
+        if written is None:
             yield _text(section, f"text-{number}")
-        elif exercise.id in with_cells:
-            if exercise.file not in files:
-                yield from _given_cells(course, exercise.file, files)
-                files.append(exercise.file)
+        elif written.id in with_cells:
+            yield from given(written.file)
             heading, _, rest = section.partition("\n")
-            yield _text(f"{heading} ({_worth(course, exercise)})\n{rest}", f"about-{exercise.id}")
-            answer = answer_code(course, exercise, with_cells)
-            yield nbgrader_cell("code", answer, ANSWER + exercise.id, solution=True)
-            if exercise.id in course.points:
-                yield from _checks(course, exercise)
+            yield _text(f"{heading} ({_worth(course, written)})\n{rest}", f"about-{written.id}")
+            answer = answer_code(course, written, with_cells)
+            yield nbgrader_cell("code", answer, ANSWER + written.id, solution=True)
+            if written.id in course.points:
+                yield from _checks(course, written)
 
 
 def _to_be_written(course: Course) -> set[str]:
-    """The exercises that count, and the helpers that they need even if those are left out."""
+    """Return the exercises that count, and those of their helpers that have a stub."""
     wanted = {*course.points}
-    for exercise in reversed([*course.exercises.values()]):
+    for exercise in reversed([*course.known.values()]):
         if exercise.id in wanted:
             wanted.update(exercise.needs)
-    return wanted
+    return {id for id in wanted if f"def {id}(" in course.stubs.get(course.files[id], "")} | {
+        *course.points
+    }
 
 
 def _sections(course: Course) -> Iterator[tuple[str, Exercise | None]]:
-    """Those of each lesson, and then one for each of its exercises that has no heading there."""
-    lessons = [re.split(r"^(?=## )", text, flags=re.M) for text in course.lesson_texts.values()]
-    headed = {_headed(section) for sections in lessons for section in sections}
-    unplaced = dict(course.exercises)
-    headless = [exercise for id, exercise in course.exercises.items() if id not in headed]
-    for number, sections in enumerate(lessons, 1):
-        yield from ((text, unplaced.pop(_headed(text), None)) for text in sections if text.strip())
-        while headless and (headless[0].lesson <= number or number == len(lessons)):
-            exercise = headless.pop(0)
-            yield f"## Exercise {exercise.number}: `{exercise.id}`", exercise
+    """Yield each lesson's sections, and then one for each exercise that has no heading there."""
+    for lesson in course.lessons:
+        unplaced = {exercise.id: exercise for exercise in lesson.exercises}
+        for text in re.split(r"^(?=## )", for_notebook(lesson, lesson.text), flags=re.M):
+            if text.strip():
+                yield text, unplaced.pop(_headed(text), None)
+        yield from ((f"## Exercise {each.number}: `{id}`", each) for id, each in unplaced.items())
 
 
 def _headed(section: str) -> str:
@@ -121,10 +149,18 @@ def _checks(course: Course, exercise: Exercise) -> Iterator[NotebookNode]:
         yield nbgrader_cell("code", f"{IMPORT}\n\n{advice}{call})", f"replay-{id}")
 
 
-def _questions(course: Course) -> Iterator[NotebookNode]:
-    for number, question in enumerate(course.questions, 1):
-        id, points = question.id, whole(question.points)
-        yield _text(f"## Question {number} ({points} points)\n\n{question.text}", f"question-{id}")
+def _closing(course: Course) -> Iterator[NotebookNode]:
+    if course.has_tables:
+        yield _text(_ABOUT_TABLES, "closing")
+        yield nbgrader_cell("code", f"{IMPORT}\n\ngrader.notebook.tables()", "tables")
+    questions = [(lesson, question) for lesson in course.lessons for question in lesson.questions]
+    if questions:
+        yield _text(_ABOUT_QUESTIONS, "questions")
+    for number, (lesson, question) in enumerate(questions, 1):
+        id, points, text = question.id, whole(question.points), for_notebook(lesson, question.text)
+        if any(earlier.id == id for _, earlier in questions[: number - 1]):
+            id = f"{id}-{number}"  # two lessons may use the same id, and two cells may not
+        yield _text(f"## Question {number} ({points} points)\n\n{text}", f"question-{id}")
         yield nbgrader_cell(
             "markdown", question.answer, f"written-{id}", solution=True, points=points
         )
@@ -134,21 +170,21 @@ _INDENT = "    "
 
 
 def conventions(stub: str) -> str:
-    """The stub's docstring, without what it says about working in files."""
+    """Return the stub's docstring, without what it says about working in files."""
     paragraphs = (ast.get_docstring(ast.parse(stub)) or "").split("\n\n")
     kept = "\n\n".join(text for text in paragraphs if "gridwalk check" not in text)
     return kept.replace("`gridwalk show`", "the notebook")
 
 
 def given_code(course: Course, file: str, earlier: Collection[str]) -> str:
-    """What the stub provides besides the exercises, unless an earlier file provides the same."""
+    """Return what the stub provides besides the exercises, unless an earlier file has it too."""
     known = {_meaning(node) for other in earlier for node, _ in _given(course, other)}
     texts = (text for node, text in _given(course, file) if _meaning(node) not in known)
     return "\n".join(texts).strip()
 
 
 def clashes(course: Course) -> Iterator[str]:
-    """Names that two stubs give different meanings. A notebook has room for one."""
+    """Yield the names that two stubs give different meanings. A notebook has room for one."""
     first: dict[str, tuple[str, str]] = {}
     for file in dict.fromkeys(course.files[id] for id in course.points):
         for node, _ in _given(course, file):
@@ -160,7 +196,7 @@ def clashes(course: Course) -> Iterator[str]:
 
 
 def _meaning(node: ast.stmt) -> str:
-    """The statement without the annotations and docstrings of its functions and classes."""
+    """Return the statement without the annotations and docstrings of its functions and classes."""
     bare = deepcopy(node)
     for part in ast.walk(bare):
         if isinstance(part, ast.arg):
@@ -173,16 +209,16 @@ def _meaning(node: ast.stmt) -> str:
 
 
 def _given(course: Course, file: str) -> Iterator[tuple[ast.stmt, str]]:
-    """Each with its text, and the comment above it."""
+    """Yield each given statement of a stub, with its text and the comment above it."""
     lines, end = course.stubs[file].split("\n"), 0
     for node in ast.parse(course.stubs[file]).body:
-        if {*bound_names(node)} - course.exercises.keys():
+        if {*bound_names(node)} - course.known.keys():
             yield node, "\n".join(lines[end : node.end_lineno])
         end = node.end_lineno or end
 
 
 def answer_code(course: Course, exercise: Exercise, with_cells: Collection[str]) -> str:
-    """The stub's heading and docstring, and then the solution, marked for nbgrader to remove."""
+    """Return the stub's heading, and then the solution, marked for nbgrader to remove."""
     heading = _heading(*_function(course.stubs[exercise.file], exercise.id))
     # Inside the function, so that an import does not give the method away.
     parts = [
@@ -194,7 +230,7 @@ def answer_code(course: Course, exercise: Exercise, with_cells: Collection[str])
 
 
 def _needs(course: Course, exercise: Exercise, with_cells: Collection[str]) -> Iterator[str]:
-    """The imports and helpers of the solution that no other cell provides."""
+    """Yield the imports and helpers of the solution that no other cell provides."""
     given = (name for node, _ in _given(course, exercise.file) for name in bound_names(node))
     provided = {*given, *with_cells}
     for node in statements_behind(course.solutions[exercise.file], exercise.id):
@@ -203,7 +239,7 @@ def _needs(course: Course, exercise: Exercise, with_cells: Collection[str]) -> I
 
 
 def _function(source: str, name: str) -> tuple[ast.FunctionDef, list[str]]:
-    """With the lines that its positions refer to. One that is laid out unusually is redone."""
+    """Return the function and its file's lines. One with unusual indents is formatted afresh."""
     functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     node = next(node for node in reversed(functions) if node.name == name)
     lines = source.split("\n")

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from grader.engine.showing import Showing
 from grader.feedback import tables
-from grader.feedback.pages import environment_with
+from grader.feedback.pages import render_macro, tables_html
 from grader.feedback.text import as_text, score_lines
 from grader.model.result import ExerciseResult, Result
 from grader.spec.lesson import Table
 
-_ENVIRONMENT = environment_with(Path(__file__).parent / "templates")
+_render = partial(render_macro, Path(__file__).with_name("templates") / "outputs.html")
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,35 +36,31 @@ def checked(
     hints: Sequence[str] = (),
     edit_as_hint: bool = False,
 ) -> View:
-    """`points` is what the cell is worth to nbgrader, where a bonus is worth none."""
+    """`points` is what the cell is worth to nbgrader, which is 0 for a bonus."""
     hints = hints if result.status != "passed" else ()
     notes = [note for note in notes if result.status == "passed" or note not in result.left_out]
     edit = result.mend if edit_as_hint else None
-    html = _render("check.html", exercise=result, notes=notes, hints=hints, edit=edit)
+    html = _render("checked", exercise=result, notes=notes, hints=hints, edit=edit)
     return View(repr(float(min(result.score, points))), html)
 
 
 def not_graded(reason: str) -> View:
-    return View("0", _render("notice.html", notice=reason))
+    return View("0", _render("not_graded", notice=reason))
 
 
 def overall(result: Result, notes: Sequence[str]) -> View:
     headline = next(score_lines(result)).text.replace("Score", "Exercises")
-    return View(headline, _render("overall.html", headline=headline, result=result, notes=notes))
+    return View(headline, _render("overall", headline=headline, result=result, notes=notes))
 
 
 def replayed(shown: Showing) -> View:
     text = [*shown.remarks, *(f"{search.title}: {search.outcome}" for search in shown.searches)]
     text += [search.wrong.why for search in shown.searches if search.wrong]
-    html = _render("search.html", searches=shown.searches, remarks=shown.remarks)
+    html = _render("replayed", searches=shown.searches, remarks=shown.remarks)
     return View("\n".join(text), html)
 
 
 def tabled(computed: Sequence[Table]) -> View:
     text = as_text(line for table in computed for line in tables.table_lines(table))
-    html = _render("tables.html", tables=computed, cell=tables.cell, remarks=tables.remarks)
+    html = _render("tabled", html=tables_html(computed))
     return View(text, html)
-
-
-def _render(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(**values)

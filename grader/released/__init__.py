@@ -8,7 +8,7 @@ from types import CodeType, ModuleType
 
 MOVED = {
     "grader.classroom.gradescope": "grader.cli.gradescope",
-    "grader.classroom.run": "grader.released.calls",
+    "grader.classroom.run": "grader.released.downloads",
     "grader.course.answers": "grader.model.answers",
     "grader.course.boards": "grader.grids.boards",
     "grader.course.diagnosis": "grader.spec.mistakes",

@@ -4,9 +4,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import class_run
-from grader.classroom.class_run import Finished, Progress, Request, unwatched
-from grader.config import load
 from grader.config.courses import default_course
 from grader.engine import answer_key, checking, scoring
 from grader.engine.answer_key import Key
@@ -17,7 +14,7 @@ from grader.intake.submission import Submission
 from grader.model.result import ExerciseResult, Result
 from grader.sandbox.launch import Sandbox
 
-__all__ = ["Grading", "Outcome", "Request", "check", "grade", "grade_class", "public_key"]
+__all__ = ["Grading", "Outcome", "check", "grade", "public_key"]
 
 
 EXERCISES, FILES = default_course().exercises, default_course().files
@@ -60,11 +57,6 @@ def check(
     path: Path, sandbox: Sandbox, only: Sequence[str] | None = None, seed: int | None = None
 ) -> Result:
     return checking.check(default_course(), path, sandbox, only, seed)
-
-
-def grade_class(request: Request, progress: Progress = unwatched) -> Finished:
-    course, policy = load(request.config)
-    return class_run.grade_class(course, policy, request, progress)
 
 
 def public_key() -> Key:

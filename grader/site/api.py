@@ -1,9 +1,10 @@
-"""What the page can ask of the grader. This runs in the browser's worker, and speaks JSON."""
+"""Answer the page's requests. This runs in the browser's worker, and speaks JSON."""
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,27 +12,28 @@ from typing import Any
 from grader.config.courses import build
 from grader.engine import lab, showing
 from grader.engine.answer_key import public_key
-from grader.engine.checking import proven
+from grader.engine.checking import proven, with_reminders
 from grader.engine.scoring import Grading
 from grader.engine.showing import Showing
 from grader.errors import UserError
-from grader.feedback import tables
 from grader.feedback.data import as_data
+from grader.feedback.pages import render_macro, tables_html
 from grader.feedback.text import first_to_mend, score_line, shown_status
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import Submission, read_files
 from grader.model.result import ExerciseResult, Result
 from grader.sandbox.browser import BrowserRunner
 from grader.site import opening, running
-from grader.site.page import render, stubs
+from grader.site.page import stubs
 from grader.site.running import Commentary
 from grader.spec.course import Course
-from grader.spec.lesson import Table
 from grader.spec.settings import Settings
 from grader.workspace import reset_exercise
 
 Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
 Answer = dict[str, Any]
+
+_render = partial(render_macro, Path(__file__).with_name("templates") / "views.html")
 
 
 def shipped_course() -> Course:
@@ -55,7 +57,8 @@ class Api:
             return json.dumps({"refusal": str(error)})
 
     def check(self, work: Texts, id: str) -> Answer:
-        return _checked(self._grading(work).result([id]), id)
+        grading = self._grading(work)
+        return _checked(with_reminders(grading, grading.result([id])), id)
 
     def prove(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
@@ -64,7 +67,7 @@ class Api:
             t.fault and t.ended_by("timeout") and not t.fault.frames for t in run.trials
         ):
             return self.check(work, id)  # stuck inside C, where each edit would cost a new worker
-        return _checked(proven(grading, grading.result([id])), id)
+        return _checked(with_reminders(grading, proven(grading, grading.result([id]))), id)
 
     def total(self, work: Texts) -> Answer:
         return _total(self._grading(work).result())
@@ -74,7 +77,9 @@ class Api:
         return _around_prints(running.run_case(self._grading(work), id, echoing))
 
     def run(self, work: Texts, file: str) -> Answer:
-        return _around_prints(running.run_file(work, file, replace(self._runner, echo=True)))
+        return _around_prints(
+            running.run_file(self._course, work, file, replace(self._runner, echo=True))
+        )
 
     def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
         exercise = self._course.exercises[id]
@@ -82,11 +87,11 @@ class Api:
         return _replayed(showing.show(self._grading(work), exercise, request))
 
     def tables(self, work: Texts) -> Answer:
-        return _tabled(lab.tables(self._grading(work)))
+        return {"html": tables_html(lab.tables(self._grading(work)))}
 
     def pack(self, work: Texts) -> Answer:
         submission, wanted = self._submission(work), self._course.files
-        data = b64encode(packed(submission, wanted)).decode()
+        data = b64encode(packed(submission, wanted, self._course.assignment)).decode()
         return {"name": PACK_NAME, "data": data, "files": [*files_to_pack(submission, wanted)]}
 
     def score_of_pack(self, data: str) -> Answer:
@@ -95,7 +100,7 @@ class Api:
 
     def open(self, work: Texts, given: Mapping[str, str]) -> Answer:
         files = {name: b64decode(data) for name, data in given.items()}
-        return opening.opened(files, work, self._course.files)._asdict()
+        return opening.opened(files, work, self._course)._asdict()
 
     def reset(self, work: Texts, id: str) -> Answer:
         with TemporaryDirectory() as name:
@@ -117,43 +122,38 @@ class Api:
         return self._latest[1]
 
 
-def _checked(result: Result, id: str) -> dict[str, Any]:
+def _checked(result: Result, id: str) -> Answer:
     exercise = result[id]
     notes = [n for n in result.notes if exercise.status == "passed" or n not in exercise.left_out]
     return {
         "verdict": as_data(result)["exercises"][0],  # as `check --json` has it
         "status": shown_status(exercise),
         "marks": _marks(exercise),
-        "html": render("checked.html", exercise=exercise, notes=notes),
-        "edit": render("edit.html", mend=exercise.mend).strip(),
+        "html": _render("checked", exercise=exercise, notes=notes),
+        "edit": _render("edit", mend=exercise.mend).strip(),
     }
 
 
 def _marks(exercise: ExerciseResult) -> list[dict[str, Any]]:
-    """The proven lines or, with none, the line at which it stopped."""
+    """Return the proven lines or, if there are none, the line at which the code stopped."""
     if exercise.mend:
         return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.mend.spots]
     return [{"file": p.file, "line": p.line, "proven": False} for p in exercise.details.places[-1:]]
 
 
-def _total(result: Result) -> dict[str, Any]:
+def _total(result: Result) -> Answer:
     unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
     first = first_to_mend(Result(tuple(unfinished))) or next(iter(unfinished), None)
     return {
         "score": score_line(result),
         "next": first and first.id,
-        "html": render("total.html", result=result),
+        "html": _render("total", result=result),
     }
 
 
-def _around_prints(said: Commentary) -> dict[str, Any]:
-    return {part: render("lines.html", lines=lines) for part, lines in said._asdict().items()}
+def _around_prints(said: Commentary) -> Answer:
+    return {part: _render("paragraphs", lines=lines) for part, lines in said._asdict().items()}
 
 
-def _replayed(shown: Showing) -> dict[str, Any]:
-    return {"html": render("watched.html", searches=shown.searches, remarks=shown.remarks)}
-
-
-def _tabled(computed: Sequence[Table]) -> dict[str, Any]:
-    html = render("lesson-tables.html", tables=computed, cell=tables.cell, remarks=tables.remarks)
-    return {"html": html}
+def _replayed(shown: Showing) -> Answer:
+    return {"html": _render("replayed", searches=shown.searches, remarks=shown.remarks)}

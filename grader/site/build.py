@@ -106,8 +106,7 @@ def _licences(editor: Mapping[str, Package]) -> str:
 
 LIBRARIES = ("charset_normalizer", "jinja2", "markupsafe")  # each works as plain Python
 _NOT_IN_A_BROWSER = tuple(
-    f"grader/{part}/"
-    for part in ("_docs", "cli", "config/handout", "lms", "notebook", "sandbox/wasm", "site/web")
+    f"grader/{part}/" for part in ("cli", "config/handout", "notebook", "sandbox/wasm", "site/web")
 )
 _WITH_THE_STUDENTS_CODE = tuple(
     f"grader/{part}" for part in ("model/limits.py", "sandbox/inside/", "sandbox/wasm/guest/")

@@ -11,8 +11,9 @@ from grader.intake.decoding import decode
 from grader.intake.files import ARCHIVE_NAME, WORK_NAME, split_ending
 from grader.intake.module import Module, read_module
 from grader.intake.packs import files_to_pack
-from grader.intake.submission import Wanted, read_path, stem_of
+from grader.intake.submission import Wanted, other_assignments, read_path, stem_of
 from grader.model.answers import listed
+from grader.spec.course import Course
 
 
 class Opened(NamedTuple):
@@ -20,12 +21,13 @@ class Opened(NamedTuple):
     said: list[str]
 
 
-def opened(given: Mapping[str, bytes], work: Mapping[str, str], wanted: Wanted) -> Opened:
+def opened(given: Mapping[str, bytes], work: Mapping[str, str], course: Course) -> Opened:
+    wanted = course.files
     modules: dict[str, Module] = {}
     said: list[str] = []
     for name, data in given.items():
         try:
-            for module in [*_scripts(name, data, wanted, said)]:
+            for module in [*_scripts(name, data, course, said)]:
                 if modules.setdefault(module.path, module).saved != module.saved:
                     said.append(f"Two files are called {module.path}. The first was opened.")
         except UserError as error:
@@ -51,9 +53,9 @@ def opened(given: Mapping[str, bytes], work: Mapping[str, str], wanted: Wanted) 
     return Opened(changes, said)
 
 
-def _scripts(name: str, data: bytes, wanted: Wanted, said: list[str]) -> Iterator[Module]:
+def _scripts(name: str, data: bytes, course: Course, said: list[str]) -> Iterator[Module]:
     if ARCHIVE_NAME.search(name):
-        files = _in_archive(name, data, wanted, said)
+        files = _in_archive(name, data, course, said)
     elif WORK_NAME.search(name):
         files = {name: data}
     else:
@@ -67,23 +69,27 @@ def _scripts(name: str, data: bytes, wanted: Wanted, said: list[str]) -> Iterato
         yield module
 
 
-def _in_archive(name: str, data: bytes, wanted: Wanted, said: list[str]) -> dict[str, bytes]:
-    """The work and what it imports, without the folders around them."""
+def _in_archive(name: str, data: bytes, course: Course, said: list[str]) -> dict[str, bytes]:
+    """Return the work and what it imports, without the folders around them."""
     with TemporaryDirectory() as folder:
         archive = Path(folder, f"work{split_ending(name)[1]}")
         archive.write_bytes(data)
         try:
-            work = read_path(archive, wanted)
+            work = read_path(archive, course.files)
         except UserError as error:
             raise UserError(str(error).replace(archive.name, name)) from None
-    said += (note.replace(archive.name, name) for note in work.notes)
-    files = files_to_pack(work, wanted)
+    elsewhere = other_assignments(work, course.assignment)
+    if elsewhere and not any(home.attempted & {*course.exercises} for home in work.homes.values()):
+        # Opening it would replace this assignment's stubs.
+        raise UserError(" ".join([*elsewhere, "To bring a function from it, copy and paste that."]))
+    said += (note.replace(archive.name, name) for note in (*elsewhere, *work.notes))
+    files = files_to_pack(work, course.files)
     around = posixpath.commonpath([posixpath.dirname(path) for path in files])
     return {posixpath.relpath(path, around or "."): text for path, text in files.items()}
 
 
 def _usual_name(path: str, wanted: Wanted) -> str:
-    """`maze (1).py` and `Maze.py.txt` are `maze.py`. A name that could be imported is kept."""
+    """Read `work (1).py` and `Work.py.txt` as `work.py`. A name that could be imported is kept."""
     stem = split_ending(path)[0]
     for usual in wanted.values():
         same = stem.lower() == PurePosixPath(usual).stem
@@ -108,7 +114,7 @@ def _is_begun(name: str, text: str, wanted: Wanted) -> bool:
 
 
 def _is_replaced(name: str, text: str, brought: set[str], wanted: Wanted) -> bool:
-    """Left open, it would be graded in the place of the new work, or only be in the way."""
+    """Whether the new work has all of this file's exercises, so that it would be in the way."""
     module = _read(name, text)
     exercises = (module.attempted | module.stubs) & wanted.keys()
     return bool(exercises) and exercises <= brought

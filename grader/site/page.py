@@ -7,24 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
-from grader.feedback.lesson import as_html
 from grader.feedback.pages import environment_with
 from grader.model import limits
 from grader.spec.course import Course
+from grader.workspace import starting_stubs
 
-_ENVIRONMENT = environment_with(Path(__file__).with_name("templates"))
 _FOR_A_TERMINAL = {"run `gridwalk check`": "press Check", "`gridwalk show`": "Watch"}
-
-
-def render(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(**values)
 
 
 def index_page(
     course: Course, app: str, modules: Mapping[str, str], python: Mapping[str, Any]
 ) -> str:
+    from grader.feedback.lesson import as_html  # a browser has no Markdown library
+
     exercises = [course.exercises[id] for id in course.points]
     imports = {name: f"./{app}/{path}" for name, path in modules.items()}
     import_map = htmlsafe_json_dumps({"imports": imports})
@@ -40,12 +36,13 @@ def index_page(
             for exercise in exercises
         ],
         "stubs": stubs(course),
+        "storage": _storage_name(course),
         "python": python,
         "silentSeconds": limits.CPU_SECONDS * limits.WASM_SLOWNESS,
         "memoryBytes": limits.MEMORY_BYTES,
     }
-    return render(
-        "index.html",
+    page = environment_with(Path(__file__).with_name("templates")).get_template("index.html")
+    return page.render(
         app=app,
         import_map=import_map,
         scripts=modules.values(),
@@ -53,13 +50,23 @@ def index_page(
         data=data,
         course=course,
         exercises=exercises,
-        lessons=[Markup(as_html(text)) for text in course.lesson_texts.values()],
+        lessons={each.number: as_html(each) for each in course.lessons if each.text},
     )
 
 
 def stubs(course: Course) -> dict[str, str]:
-    """The files that a student starts from, with their advice put in the page's terms."""
-    texts = {course.files[id]: course.stubs[course.files[id]] for id in course.points}
+    """Return the files that a student starts from, with their advice put in the page's terms."""
+    texts = starting_stubs(course)
     for command, button in _FOR_A_TERMINAL.items():
         texts = {name: text.replace(command, button) for name, text in texts.items()}
     return texts
+
+
+def _storage_name(course: Course) -> str:
+    """Name the lessons, so that a later week at the same address does not open this week's work.
+
+    A new title, points or text keep the name. The default lessons have none, as when released.
+    """
+    chosen = course.lessons[: max(len({*map(repr, course.settings.lessons)}), 1)]
+    names = [each.exercises[0].id if each.source else str(each.number) for each in chosen]
+    return "" if names == ["1", "2"] else f" {' '.join(names)}"

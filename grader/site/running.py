@@ -12,6 +12,7 @@ from grader.model import limits
 from grader.model.observation import Fault
 from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
 from grader.site import script
+from grader.spec.course import Course
 from grader.spec.driver import Driver
 
 _STEPS_FOR_A_FILE = 100_000  # it has the time of a search as long as the lessons' longest
@@ -45,10 +46,11 @@ def run_case(grading: Grading, id: str, echoing: Runner) -> Commentary:
     )
 
 
-def run_file(texts: Mapping[str, str], file: str, echoing: Runner) -> Commentary:
+def run_file(course: Course, texts: Mapping[str, str], file: str, echoing: Runner) -> Commentary:
     # The driver does the loading. The job names the files only so that their lines are reported.
     sources = [StatementSource(name, 1, "def run(): pass") for name in texts]
-    call = Call((dict(texts), file), 0, _STEPS_FOR_A_FILE)
+    stand_ins = {id: exercise.stand_in() for id, exercise in course.known.items()}
+    call = Call((dict(texts), file, stand_ins), 0, _STEPS_FOR_A_FILE)
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
     (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
     return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)])

@@ -1,10 +1,11 @@
-"""The driver behind "Run file": it runs a file as `python maze.py` would."""
+"""The driver behind "Run file": it runs a file as `python FILE` would."""
 
 import linecache
 import random
 import sys
 import traceback
 from collections.abc import Mapping
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -39,7 +40,17 @@ def _is_ours(file: str) -> bool:
     return file == "<gridwalk>" or "/grader/sandbox/" in file
 
 
-def drive(function: Any, bench: Any, texts: Mapping[str, str], file: str) -> None:
+def drive(
+    function: Any,
+    bench: Any,
+    texts: Mapping[str, str],
+    file: str,
+    stand_ins: Mapping[str, str | None],
+) -> None:
+    from grader.sandbox.inside.loader import standing_in
+
+    # A pasted "Try it" imports this. The rest of the kit is not in the student's interpreter.
+    vars(sys.modules["grader"])["stand_in"] = partial(standing_in, stand_ins)
     files = _Files(texts)
     sys.meta_path.insert(0, files)
     sys.argv = [file]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.errors import UserError
+from grader.intake.files import Assignment
 from grader.model.result import ExerciseResult, Result
 from grader.spec.exercise import Exercise
 from grader.spec.lesson import Lesson, Question
@@ -37,6 +38,21 @@ class Course:
     def due(self) -> datetime | None:
         return datetime.fromisoformat(self.settings.due) if self.settings.due else None
 
+    @property
+    def due_in_words(self) -> str:
+        """A sentence for students, or nothing if there is no date."""
+        due = self.due
+        return f"Due {due:%A} {due.day} {due:%B %Y, %H:%M %Z}".strip() + "." if due else ""
+
+    @property
+    def heading(self) -> str:
+        """The title and the due date, as far as the config gives them."""
+        return " - ".join(filter(None, (self.settings.title, self.due_in_words)))
+
+    @property
+    def assignment(self) -> Assignment:
+        return Assignment(self.settings.title, tuple(self.exercises))
+
     @cached_property
     def known(self) -> dict[str, Exercise]:
         """Every function that is looked for in a student's work, helpers before their callers."""
@@ -60,8 +76,23 @@ class Course:
         return {f"lesson-{each.number}.md": each.text for each in self.lessons if each.text}
 
     @property
+    def has_tables(self) -> bool:
+        return any(lesson.tables for lesson in self.lessons)
+
+    @property
     def questions(self) -> list[Question]:
         return [question for lesson in self.lessons for question in lesson.questions]
+
+    def to_bring(self, id: str, place: str = "") -> str:
+        """Tell a student to bring this earlier function, and what happens until they do."""
+        if not any(id in exercise.needs for exercise in self.known.values()):
+            until = "Only the tables use it."
+        elif self.earlier[id].stand_in():
+            until = "Until it passes, a stand-in answers for it, so this costs no points."
+        else:
+            until = "Until it passes, the exercises that call it are blocked."
+        paste = f"paste it into {place or self.files[id]}"
+        return f"Bring your `{id}` from an earlier assignment, and {paste}. {until}"
 
     def id_for(self, name: str) -> str | None:
         """Return the exercise that is meant by an id, in any letter case, or by a number."""

@@ -5,8 +5,8 @@ import __future__
 import builtins
 import importlib
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
@@ -165,6 +165,38 @@ def _stand_in_for(
         if hasattr(original, attribute):
             setattr(stand_in, attribute, getattr(original, attribute))
     return stand_in
+
+
+@contextmanager
+def standing_in(
+    sources: Mapping[str, str | None], name: str, types: Sequence[str] = ("list", "tuple")
+) -> Iterator[None]:
+    """Replace a helper in the student's own modules while a pasted "Try it" runs."""
+    source = sources.get(name)
+    if source is None:
+        print(f"There is no stand-in for {name} here, so your own is used.")
+        yield
+        return
+    not_theirs = {*sys.stdlib_module_names, "grader", "gridwalk", "__main__"}
+    theirs = [
+        vars(module)
+        for path, module in [*sys.modules.items()]
+        if path.partition(".")[0] not in not_theirs
+        and name in getattr(module, "__dict__", ())
+        and "-packages" not in str(vars(module).get("__file__"))
+    ]
+    reference, replaced = run_ours(source)[name], []
+    for each in (vars(sys.modules["__main__"]), *theirs):
+        own = each.get(name)
+        stand_in = _stand_in_for(name, reference, (types[0], types[1]), each, set())
+        for alias in {name, *(key for key in each if callable(own) and each[key] is own)}:
+            replaced.append((each, alias, own))
+            each[alias] = stand_in
+    try:
+        yield
+    finally:
+        for each, alias, own in replaced:
+            each[alias] = own
 
 
 def _usual_arguments(

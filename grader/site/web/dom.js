@@ -46,7 +46,7 @@ export function offerDownload(name, contents) {
  * @returns {(panel: string) => void} shows the panel with that id
  */
 export function tabs(list) {
-  const all = [...list.querySelectorAll("button")];
+  const all = [...list.querySelectorAll("button")].filter((tab) => !tab.hidden);
   const panelOf = (/** @type {Element} */ tab) => tab.getAttribute("aria-controls") ?? "";
 
   /** @param {string} panel */
@@ -68,6 +68,6 @@ export function tabs(list) {
       next.click();
     };
   });
-  show(panelOf(all[0]));
+  if (all.length) show(panelOf(all[0]));
   return show;
 }

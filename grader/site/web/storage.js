@@ -4,8 +4,10 @@
 
 const FORMAT = 1;
 
-/** Courses in different folders of one host keep their work apart. */
-export const NAME = `gridwalk ${new URL(".", location.href).pathname}`;
+const { storage } = JSON.parse(document.getElementById("course")?.textContent ?? "");
+
+/** Sites keep their work apart if they are in different folders, or have different lessons. */
+export const NAME = `gridwalk ${new URL(".", location.href).pathname}${storage}`;
 
 /**
  * @template T

@@ -20,6 +20,7 @@ export interface Exercise {
 export interface Course {
   exercises: Exercise[];
   stubs: Texts;
+  storage: string;
   python: { bytes: number; info: object };
   silentSeconds: number;
   memoryBytes: number;
