@@ -6,8 +6,7 @@ import pytest
 
 from grader.classroom.grades import make_grade
 from grader.classroom.job import JobResult
-from grader.classroom.roster import Roster
-from grader.classroom.sources import WorkSource
+from grader.classroom.roster import Roster, WorkSource
 from grader.config import load
 from grader.errors import UserError
 from grader.lms.handins import Download, Handin

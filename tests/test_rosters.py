@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from grader.intake.downloads import open_download
 
-from grader.classroom.sheets import fill_sheet, with_sheet
+from grader.classroom.sheets import fill_sheet, with_sheets
 from grader.intake.files import Unreadable
 from grader.lms.returns import return_zip
-from grader.lms.sheet import Grade
+from grader.lms.sheet import Grade, GradeSheet
 from tests.lms import write_zip
 
 ENGLISH = (
@@ -41,7 +41,7 @@ def load(tmp_path):
     def load(prefixes, sheet=None, due=None):
         source = write_zip(tmp_path, {f"{one}maze.py": one.encode() for one in prefixes})
         with open_download(source) as download:
-            download = with_sheet(download, sheet, due=due) if sheet else download
+            download = with_sheets(download, [GradeSheet(sheet)], due) if sheet else download
             return download, {one.student: work_of(one) for one in download.handins}
 
     return load

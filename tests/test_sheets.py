@@ -230,7 +230,7 @@ def test_moodle_gets_text_and_no_more_than_its_maximum() -> None:
 @given(st.text(',;"a \r\n'))
 def test_parsing_loses_nothing(text: str) -> None:
     table = CsvFile(f"a{text}".encode())
-    assert table.encode(table.records(",", strict=False)) == f"a{text}".encode()
+    assert table.encode(table.rows(",", strict=False)) == f"a{text}".encode()
 
 
 @quick

@@ -177,6 +177,12 @@ def test_a_name_for_an_id_and_sources_in_the_wrong_order_are_pointed_out(tmp_pat
     assert "name it after the download" in column(tmp_path, "look")["21"]
 
 
+def test_the_title_heads_the_run_and_the_report(tmp_path, grade):
+    files = {"class/ann/maze.pdf": "", "c.toml": "title = 'Week <3>'"}
+    assert grade(files, "class", "--config", "c.toml").startswith("Week <3> 1 student")
+    assert "Class report: <bdi>Week &lt;3&gt;" in (tmp_path / "out/report.html").read_text()
+
+
 def test_a_stored_term_of_format_1_opens_and_is_graded_again(tmp_path):
     out = shutil.copytree(ROOT / "tests/samples/term-1", tmp_path / "out")
     told = called("review", "out", "ann@example.org", cwd=tmp_path, code=0).stdout

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import exports, sandboxes
-from grader.classroom.grades import Account, StudentGrade, account_of, make_grade
+from grader.classroom.grades import Account, KeptFile, StudentGrade, account_of, make_grade
 from grader.classroom.job import JobResult, JobSettings
 from grader.classroom.outputs import digest, student_names
-from grader.classroom.roster import Person, Roster, Work
+from grader.classroom.roster import CombinedWork, Person, Roster, WorkSource, open_sources
 from grader.classroom.sandboxes import Building, SandboxKind
+from grader.classroom.sheets import may_take, read_sheets
 from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
-from grader.classroom.sources import Sheet, WorkSource, open_sources, read_sheets
-from grader.classroom.store import Entry, KeptFile, Store, open_store, write_last_run
+from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
 from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
@@ -25,6 +25,7 @@ from grader.errors import UserError, require_extra
 from grader.intake.files import Files, some
 from grader.lms.handins import Handin
 from grader.lms.returns import ReturnZip
+from grader.lms.sheet import GradeSheet
 from grader.model.answers import counted
 from grader.spec.course import Course
 from grader.spec.settings import Policy
@@ -36,7 +37,7 @@ _UNTIMED = "Work from a plain folder has no time, so it added no lateness. `days
 
 class Ticket(NamedTuple):
     person: Person
-    work: Work
+    work: CombinedWork
     fingerprint: str
 
 
@@ -56,11 +57,10 @@ class Gradebook:
         self._waiting: dict[str, list[Ticket]] = {}
         self._holder: dict[str, str] = {}
         self._team_pages: dict[object, Path] = {}
-        self._team_standings: defaultdict[object, set[Account]] = defaultdict(set)
+        self._team_accounts: defaultdict[object, set[Account]] = defaultdict(set)
         for member in (person.handin for person in people if person.handin.team):
-            self._team_standings[member.address].add(account_of(member, policy))
+            self._team_accounts[member.address].add(account_of(member, policy))
         self.rows: dict[str, StudentGrade] = {}
-        self.entries: list[Entry] = []
         self.replacements: list[str] = []
         self.newly_graded = self.reused = 0
 
@@ -109,8 +109,8 @@ class Gradebook:
         student, files = person.handin.student, work.files
         result = outcome.result and self._course.weigh(outcome.result)
         outcome = replace(outcome, result=result, notes=tuple(files.notes))
-        standing = account_of(person.handin, self._policy)
-        by_hand = standing.adjustment
+        account = account_of(person.handin, self._policy)
+        by_hand = account.adjustment
         settled = by_hand.days_late is not None or by_hand.grade is not None
         untimed = person.untimed and self._policy.percent_per_day and not settled
         name = self._names[student]
@@ -122,20 +122,17 @@ class Gradebook:
             concerns=(*work.doubts, *row.concerns, *([_UNTIMED] if untimed else [])),
             replaced=tuple(work.notes),
             work=name if kept else "",
-            files=tuple(kept.values()),
+            files=tuple(
+                KeptFile(
+                    path, f"work/{name}/{kept[path]}", digest(data), files.uploads.get(path, 0)
+                )
+                for path, data in files.items()
+            ),
+            fingerprint=fingerprint if result else "",
         )
         exports.write_feedback(self._store, row, result, files)
         if person.handin.team:
             self._write_team_page(person, outcome, files)
-        saved = tuple(
-            KeptFile(path, f"work/{name}/{kept[path]}", digest(data), files.uploads.get(path, 0))
-            for path, data in files.items()
-        )
-        notes = tuple(dict.fromkeys((*row.notes, *row.concerns)))
-        mark = fingerprint if result else ""
-        self.entries.append(
-            Entry(student, row.name, row.aliases, row.total, notes, standing, mark, saved, row.team)
-        )
         self.replacements += (f"{row.label}: {note}" for note in work.notes)
         self.rows[student] = row
         self._progress(len(self.rows), len(self._people))
@@ -145,7 +142,7 @@ class Gradebook:
         one = person.handin
         if one.address in self._team_pages and person.corrections:
             return
-        alike = len(self._team_standings[one.address]) == 1
+        alike = len(self._team_accounts[one.address]) == 1
         team = replace(one, student=one.student if alike else one.team)
         row = make_grade(team, "", outcome, self._course, self._policy)
         caveat = () if alike else ("A member's own extension or adjustment is not here.",)
@@ -205,7 +202,7 @@ def grade_class(
     _refuse_overlap(request)
     sandbox = _sandbox_for(request)
     with ExitStack() as stack:
-        sources = open_sources(_paths(request.source), sheets, course.files, policy.due, stack)
+        sources = [*open_sources(_paths(request.source), sheets, course.files, policy.due, stack)]
         earlier = open_earlier(request.compare, request.out, course, stack)
         roster = Roster(sources)
         roster.add_graded_by_hand(policy, sheets)
@@ -220,7 +217,7 @@ def grade_class(
         for ticket, outcome in outcomes(pool, run.jobs(sandbox), settings):
             run.finish(ticket, outcome)
         rows = [run.rows[person.handin.student] for person in people]
-        write_last_run(store.folder, store.manifest["seed"], course.settings, run.entries)
+        store.save_run(rows)
         exports.write_grades(store, rows, course)
         uploads = [
             exports.write_upload(store, sheet, _rows_for(sheet, people, rows), course)
@@ -259,19 +256,13 @@ def _refuse_overlap(request: Request) -> None:
 
 
 def _rows_for(
-    sheet: Sheet, people: Sequence[Person], rows: Sequence[StudentGrade]
+    sheet: GradeSheet, people: Sequence[Person], rows: Sequence[StudentGrade]
 ) -> list[StudentGrade]:
     """Of the sources that the sheet belongs to, under the ids that those gave."""
-
-    def belongs(person: Person) -> bool:
-        sheets = person.source.sheets
-        having = [one for one in sheets if one.has(person.handin)]
-        return sheet in (having if having and person.source.is_plain else sheets)
-
     return [
         replace(row, student=person.given_id)
         for person, row in zip(people, rows, strict=True)
-        if belongs(person)
+        if may_take(sheet, person.handin, person.source.sheets)
     ]
 
 

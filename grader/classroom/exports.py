@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from grader.classroom.grades import StudentGrade
 from grader.classroom.outputs import file_names
-from grader.classroom.sheets import FilledSheet, fill_sheet
-from grader.classroom.sources import Sheet
+from grader.classroom.sheets import FilledSheet, fill
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
 from grader.feedback.pages import points, render
@@ -18,7 +17,7 @@ from grader.feedback.text import harmless
 from grader.intake.files import Files
 from grader.lms.handins import Handin
 from grader.lms.returns import ReturnZip, by_zip, return_zip
-from grader.lms.sheet import Grade
+from grader.lms.sheet import Grade, GradeSheet
 from grader.model.result import Result
 from grader.spec.course import Course
 
@@ -70,7 +69,7 @@ def write_report(store: Store, summary: Summary) -> None:
 
 
 def write_upload(
-    store: Store, sheet: Sheet, rows: Sequence[StudentGrade], course: Course
+    store: Store, sheet: GradeSheet, rows: Sequence[StudentGrade], course: Course
 ) -> SheetUpload:
     def comment(row: StudentGrade) -> str:
         scores = [f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items()]
@@ -80,7 +79,7 @@ def write_upload(
         Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r.for_the_student()))
         for r in rows
     ]
-    filled = fill_sheet(sheet.data, grades, sheet.column, signed=True)
+    filled = fill(sheet, grades, signed=True)
     name = f"upload-{sheet.name}"
     store.publish(name, filled.data)
     return SheetUpload(store.folder / name, filled)

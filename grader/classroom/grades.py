@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+import msgspec
+
 from grader.classroom.job import JobResult
 from grader.feedback import proof
 from grader.feedback.pages import points
-from grader.lms.handins import Handin
+from grader.lms.handins import Handin, label
 from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
@@ -108,26 +110,36 @@ class LastEdit(NamedTuple):
     change: tuple[str, ...]
 
 
+class KeptFile(msgspec.Struct, array_like=True):
+    path: str  # as it was handed in
+    saved: str  # relative to the results folder
+    digest: str
+    upload: int
+
+
 @dataclass(frozen=True)
 class StudentGrade:
+    """One student's grade and how it came about, for grades.csv, the pages and a review."""
+
     student: str
     name: str
-    aliases: tuple[str, ...]
-    page: str  # its name in feedback/
-    notes: tuple[str, ...]
-    concerns: tuple[str, ...]  # why a person should look: the `look` column
+    aliases: tuple[str, ...] = ()
+    page: str = ""  # its name in feedback/
+    notes: tuple[str, ...] = ()
+    concerns: tuple[str, ...] = ()  # why a person should look: the `look` column
     confined: bool = True
     total: float | None = None  # None when the work is unreadable
     bonus: float | None = None
     late_penalty: float = 0
     adjustment: float = 0
-    set_by_hand: bool = False  # the total
+    account: Account = field(default_factory=Account)
     scores: Mapping[str, float] = field(default_factory=dict)
     marks: Mapping[str, ExerciseSummary] = field(default_factory=dict)  # empty if no code was run
     last_edit: LastEdit | None = None
     section: str = ""
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
-    files: tuple[str, ...] = ()  # the paths in that folder
+    files: tuple[KeptFile, ...] = ()
+    fingerprint: str | None = None  # of the stored result; empty if there is none, None if unknown
     team: str = ""
     replaced: tuple[str, ...] = ()  # those of the notes that say what replaced what
     private: tuple[str, ...] = ()  # those of the notes that the student must not see
@@ -142,8 +154,11 @@ class StudentGrade:
 
     @property
     def label(self) -> str:
-        """Tells two students with one name apart."""
-        return self.name if self.name == self.student else f"{self.name} ({self.student})"
+        return label(self.name, self.student)
+
+    @property
+    def set_by_hand(self) -> bool:
+        return self.account.adjustment.grade is not None
 
     @property
     def status(self) -> str:
@@ -160,8 +175,8 @@ def make_grade(
     handin: Handin, page: str, outcome: JobResult, course: Course, policy: Policy
 ) -> StudentGrade:
     """The outcome's result is in the course's points, and the policy under the students' ids."""
-    result, standing = outcome.result, account_of(handin, policy)
-    by_hand = standing.adjustment
+    result, account = outcome.result, account_of(handin, policy)
+    by_hand = account.adjustment
     unread = (*filter(None, [outcome.problem]), *outcome.notes)
     private = (f"Private: {by_hand.private_reason}",) if by_hand.private_reason else ()
     concerns = [*handin.doubts]
@@ -172,11 +187,11 @@ def make_grade(
         handin.name,
         handin.aliases,
         page,
-        (*unread, *(result.notes if result else ()), *handin.notes, *standing.notes, *private),
+        (*unread, *(result.notes if result else ()), *handin.notes, *account.notes, *private),
         tuple(concerns),
         outcome.confined,
         by_hand.grade,
-        set_by_hand=by_hand.grade is not None,
+        account=account,
         section=handin.section,
         team=handin.team,
         private=private,
@@ -193,14 +208,14 @@ def make_grade(
         # How the files were read needs a look only where it may have cost points.
         reading = () if result.passed else result.notes
         odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.suspect]
-        concerns += (*unread, *reading, *standing.doubts, *doubts, *odd)
+        concerns += (*unread, *reading, *account.doubts, *doubts, *odd)
     return replace(
         row,
         notes=(*row.notes, *doubts),
         concerns=tuple(concerns),
-        total=standing.total(result.total),
+        total=account.total(result.total),
         bonus=result.bonus,
-        late_penalty=standing.penalty(result.total),
+        late_penalty=account.penalty(result.total),
         adjustment=by_hand.points,
         scores={e.id: e.score for e in result.exercises},
         marks={e.id: _mark(e, course.exercises[e.id].ranked_by) for e in result.exercises},

@@ -1,20 +1,74 @@
 """Who is in the class, when their work comes from several sources and the config names some."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from datetime import datetime
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeVar
 
+from grader.classroom.identity import Directory, count_known, has_name, same_name
 from grader.classroom.outputs import folded
-from grader.classroom.sources import Sheet, WorkSource, name_key, with_sheets
+from grader.classroom.sheets import with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
 from grader.intake.submission import Wanted, stem_of
 from grader.lms import folders
+from grader.lms.download import open_download
 from grader.lms.handins import Address, Download, Handin
+from grader.lms.sheet import GradeSheet
 from grader.spec.settings import Policy, guess
+
+_Setting = TypeVar("_Setting")
+_ADDRESS_NUMBER = re.compile(r"(?<![^_])\d[\d-]*(?=[_ ])")  # a student's, or a team's
+_MOST_GUESSES = 20  # each looks at the whole class
+
+
+@dataclass(frozen=True, eq=False)
+class WorkSource:
+    """A download or folder that the command names, with the grade sheets of its class."""
+
+    label: str
+    download: Download
+    sheets: Sequence[GradeSheet] = ()
+
+    @property
+    def is_plain(self) -> bool:
+        """A plain source comes from no LMS: a person named its folders, and it has no times."""
+        return self.download.system == folders.SYSTEM.name
+
+
+def open_sources(
+    paths: Sequence[Path],
+    sheets: Sequence[GradeSheet],
+    wanted: Wanted,
+    due: datetime | None,
+    stack: ExitStack,
+) -> Iterator[WorkSource]:
+    uses = Counter(path.resolve().name for path in paths)
+    sources = []
+    for path in paths:
+        place = path.resolve()
+        label = place.name if uses[place.name] == 1 else f"{place.parent.name}/{place.name}"
+        sources.append(WorkSource(label, stack.enter_context(open_download(path, wanted))))
+    known = {
+        sheet: {
+            one: count_known(one.download.handins, sheet) for one in sources if not one.is_plain
+        }
+        for sheet in sheets
+    }
+
+    def belongs(sheet: GradeSheet, source: WorkSource) -> bool:
+        count, most = known[sheet][source], max(known[sheet].values())
+        if not count:  # as in anonymous grading
+            return not most and not any(counts[source] for counts in known.values())
+        return count == most or 2 * count >= len(source.download.handins)
+
+    for source in sources:
+        theirs = [sheet for sheet in sheets if source.is_plain or belongs(sheet, source)]
+        yield WorkSource(source.label, with_sheets(source.download, theirs, due), theirs)
 
 
 def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
@@ -40,12 +94,9 @@ def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
     return files, some(kept)
 
 
-Entry = TypeVar("Entry")
-_ADDRESS_NUMBER = re.compile(r"(?<![^_])\d[\d-]*(?=[_ ])")  # a student's, or a team's
-_MOST_GUESSES = 20  # each looks at the whole class
+class CombinedWork(NamedTuple):
+    """A student's files from all sources."""
 
-
-class Work(NamedTuple):
     files: Files
     problem: str  # why there are none
     notes: list[str]
@@ -64,10 +115,9 @@ class Person:
 
     @property
     def label(self) -> str:
-        one = self.handin
-        return one.name if one.name == one.student else f"{one.name} ({one.student})"
+        return self.handin.label
 
-    def work(self, wanted: Wanted) -> Work:
+    def work(self, wanted: Wanted) -> CombinedWork:
         files, problem, notes, doubts = Files(), "", [*self.replaced], [*self.doubts]
         try:
             files = self.handin.read()
@@ -83,7 +133,7 @@ class Person:
             rest = f", but for {kept}, which it lacks" if kept else ""
             notes.append(f"The work in {source.label} replaced that in {before.label}{rest}.")
             problem, before = "", source
-        return Work(files, problem, notes, doubts)
+        return CombinedWork(files, problem, notes, doubts)
 
 
 class Roster:
@@ -92,25 +142,18 @@ class Roster:
     def __init__(self, sources: Iterable[WorkSource]) -> None:
         self.people: list[Person] = []
         self._ids: set[str] = set()
-        self._by_id: defaultdict[str, list[Person]] = defaultdict(list)
-        self._by_team: defaultdict[str, list[Person]] = defaultdict(list)
-        self._by_name: defaultdict[str, list[Person]] = defaultdict(list)
+        self._directory = Directory[Person]()
         self._has_lms = False
         for source in sources:
             self._add(source)
         self._name_sections()
         self._withhold_shared_addresses()
 
-    def called(self, id: str) -> list[Person]:
-        """By their own id, or else by another that they have, in any letter case."""
-        found = self._by_id.get(folded(id), [])
-        return [person for person in found if person.handin.student == id] or found
-
     def _namesakes(self, name: str) -> str:
-        return some(person.label for person in self._by_name.get(name_key(name), []))
+        return some(person.label for person in self._directory.named(name))
 
     def _fits_nobody(self, id: str) -> bool:
-        return not self.called(id) and folded(id) not in self._by_team
+        return not self._directory.meant_by(id) and not self._directory.in_team(id)
 
     def _add(self, source: WorkSource) -> None:
         place = self._place_folder if source.is_plain else self._place_download
@@ -133,10 +176,12 @@ class Roster:
 
     def _place_folder(self, handin: Handin, source: WorkSource, doubts: list[str]) -> list[Person]:
         """Those whose work it corrects."""
-        team = self._by_team.get(folded(handin.student), [])
-        found = self._by_id.get(folded(handin.student)) or team
+        team = self._directory.in_team(handin.student)
+        found = self._directory.with_id(handin.student) or team
         if not found:  # a sheet may have known it by a name
-            found = [*dict.fromkeys(p for id in handin.aliases for p in self.called(id))]
+            found = [
+                *dict.fromkeys(p for id in handin.aliases for p in self._directory.meant_by(id))
+            ]
             for person in found:
                 person.doubts.append(f"{source.label}/{handin.student} was taken for theirs.")
         if len(found) > 1 and found is not team:
@@ -158,7 +203,7 @@ class Roster:
         if not found and self._has_lms:
             namesakes = self._namesakes(handin.name)
             advice = f"If it is {namesakes}, name it by the id." if namesakes else "Check the id."
-            if not namesakes and any(sheet.has(handin) for sheet in source.sheets):
+            if not namesakes and handin.listed_in:
                 advice = "The sheet has this student, and the downloads have no work of theirs."
             doubts.append(f"Only in {source.label}, so it replaced nothing. {advice}")
         return found
@@ -167,8 +212,7 @@ class Roster:
         self, handin: Handin, source: WorkSource, doubts: list[str]
     ) -> list[Person]:
         """The one whose hand-in it replaces whole, time and all."""
-        ids = map(folded, (handin.student, *handin.aliases))
-        near = [*dict.fromkeys(person for id in ids for person in self._by_id.get(id, []))]
+        near = self._directory.with_id(handin.student, *handin.aliases)
         same = [p for p in near if p.source is not source and _is_same(p, handin, source)]
         if len(same) != 1:
             for other in (p for p in near if folded(p.given_id) == folded(handin.student)):
@@ -208,20 +252,13 @@ class Roster:
     def _index(self, person: Person) -> None:
         one = person.handin
         ids = (one.student, person.given_id, *one.aliases)
-        lists = [self._by_id[folded(id)] for id in ids]
-        if one.team:
-            lists.append(self._by_team[folded(one.team)])
-        if one.name != one.student:
-            lists.append(self._by_name[name_key(one.name)])
-        for people in lists:
-            if person not in people:
-                people.append(person)
+        self._directory.add(person, ids, one.name, one.team)
 
     def _name_sections(self) -> None:
         """Where the LMS names none, each of several downloads is one."""
         homes = {p.source for p in self.people if not (self._has_lms and p.source.is_plain)}
         for person in self.people if len(homes) > 1 else ():
-            listing = [h for h in homes if any(sheet.has(person.handin) for sheet in h.sheets)]
+            listing = [h for h in homes if any(s.name in person.handin.listed_in for s in h.sheets)]
             theirs = [person.source] if person.source in homes else listing
             if len(theirs) == 1 and not person.handin.section:
                 section = split_ending(theirs[0].label)[0]
@@ -239,7 +276,7 @@ class Roster:
                 for person, address in addresses.items():
                     person.handin = replace(person.handin, address=address._replace(path=""))
 
-    def add_graded_by_hand(self, policy: Policy, sheets: Sequence[Sheet]) -> None:
+    def add_graded_by_hand(self, policy: Policy, sheets: Sequence[GradeSheet]) -> None:
         """A grade that the config sets needs a row, though nothing was handed in."""
         absent = [
             Handin(id, id, None, False, (), (), _nothing)
@@ -248,11 +285,10 @@ class Roster:
         ]
         if absent:
             download = Download(folders.SYSTEM.name, absent, ())
-            source = with_sheets(WorkSource("the config", download), sheets, None)
+            source = WorkSource("the config", with_sheets(download, sheets), sheets)
             for number, handin in enumerate(source.download.handins):
                 doubt = f"Only the config has this id.{self._guess(handin.student, number)}"
-                in_a_sheet = any(sheet.has(handin) for sheet in sheets)
-                self._index(self._enrol(handin, source, [] if in_a_sheet else [doubt]))
+                self._index(self._enrol(handin, source, [] if handin.listed_in else [doubt]))
         self._withhold_shared_addresses()
 
     def resolve(self, policy: Policy) -> tuple[Policy, list[str]]:
@@ -277,14 +313,16 @@ class Roster:
             return f"which is no id, so that entry is not used. If it is {namesakes}, give the id."
         return f"who handed in nothing, so that entry is not used.{self._guess(id, number)}"
 
-    def _entries(self, table: str, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
+    def _entries(
+        self, table: str, entries: Mapping[str, _Setting]
+    ) -> Iterator[tuple[str, _Setting]]:
         """Teams come first, so that a member's own entry wins."""
         for id, entry in entries.items():
-            for member in [] if self.called(id) else self._by_team.get(folded(id), []):
+            for member in [] if self._directory.meant_by(id) else self._directory.in_team(id):
                 yield from ((member.handin.student, entry), (member.handin.team, entry))
         named: dict[Person, str] = {}
         for id, entry in entries.items():
-            found = self.called(id)
+            found = self._directory.meant_by(id)
             if len(found) > 1:
                 raise UserError(
                     f"The config's [{table}] names {id!r}, who may be "
@@ -305,8 +343,8 @@ def _is_same(person: Person, handin: Handin, source: WorkSource) -> bool:
     """They share an id. A number may be a coincidence, so a name must bear it out."""
     earlier = person.handin
     same_id = folded(person.given_id) == folded(handin.student)
-    if earlier.name != person.given_id and handin.name != handin.student:
-        return name_key(earlier.name) == name_key(handin.name)
+    if earlier.name != person.given_id and has_name(handin):
+        return same_name(earlier.name, handin.name)
     same_system = person.source.download.system == source.download.system
     return same_id and (person.source.is_plain or same_system)
 

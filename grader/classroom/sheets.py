@@ -1,20 +1,24 @@
-"""What a grade sheet knows of the students, applied to a download before it is graded."""
+"""The instructor's grade sheets: what they add to a download, and filling in the grades."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
-from grader.classroom.identity import Matches, match
+from grader.classroom.identity import Match, best_matches, has_name, match, names_agree
+from grader.errors import UserError
 from grader.intake.files import some
 from grader.lms import moodle
 from grader.lms.download import sorted_and_distinct
-from grader.lms.handins import Download, Handin, refused
+from grader.lms.handins import Download, Handin, label, natural, refused
 from grader.lms.sheet import WITH_SHEETS, Grade, GradeSheet
-from grader.lms.system import SheetStudent, label, natural, same_person
-from grader.lms.table import CsvFile
+from grader.lms.system import SheetStudent
+
+__all__ = ["FilledSheet", "Grade", "fill", "fill_sheet", "may_take", "read_sheets", "with_sheets"]
 
 _NAMES_PER_NOTE = 20
+_IN_SEVERAL_SHEETS = "the sheets have several students who fit, so none of them gets this grade"
 
 
 @dataclass(frozen=True)
@@ -28,163 +32,194 @@ class FilledSheet:
     notes: tuple[str, ...]
 
 
+def read_sheets(paths: Sequence[Path], column: str | None) -> list[GradeSheet]:
+    if column and not paths:
+        raise UserError("--column goes with --sheet FILE.")
+    uses = Counter(path.name.casefold() for path in paths)
+    sheets = []
+    for number, path in enumerate(paths, 1):
+        name = path.name if uses[path.name.casefold()] == 1 else f"{number}-{path.name}"
+        try:
+            sheets.append(GradeSheet(path.read_bytes(), column, name))
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from None
+    return sheets
+
+
 def fill_sheet(
     data: bytes, grades: Sequence[Grade], column: str | None = None, *, signed: bool = False
 ) -> FilledSheet:
-    """The sheet with the grades in it. With no grades, this only checks that it can be filled.
+    """Return the sheet with the grades in it. With no grades, only check that it can be filled.
 
     A later run replaces the comments that list the scores, and all that are `signed`.
     """
-    sheet = GradeSheet(CsvFile(data), column)
-    students = sheet.layout.students
-    matches = match(grades, students, sheet.system)
-    names = [label(grade.name, grade.student) for grade in grades]
-    sheet.remarks["Matched by name, for want of an id"] = [names[i] for i in matches.by_name]
-    sheet.remarks["Not filled in, because the name or id is not unique"] = [
-        names[i] for i in sorted(matches.ambiguous)
-    ]
-    sheet.remarks["Not filled in, because they are in several teams"] = [
-        students[row].label for row in matches.torn
-    ]
-    sheet.remarks["Taken for a team, of which the sheet has no member"] = [
-        names[i] for i in sorted(matches.teams - matches.matched - matches.ambiguous)
-    ]
-    filled = set()
-    for position, grade in sorted(matches.grade_of_row.items()):
-        if sheet.write_points(students[position], grades[grade]):
-            sheet.write_comment(students[position], grades[grade].comment, signed)
-            filled.add(students[position].row)
+    return fill(GradeSheet(data, column), grades, signed)
+
+
+def fill(sheet: GradeSheet, grades: Sequence[Grade], signed: bool) -> FilledSheet:
+    matches = match(grades, sheet)
+    found = [(label(g.name, g.student), m) for g, m in zip(grades, matches, strict=True)]
+    sheet.remarks |= {
+        "Matched by name, for want of an id": [who for who, m in found if m.by == "name"],
+        "Not filled in, because the name or id is not unique": [
+            who for who, m in found if m.ambiguous
+        ],
+        "Not filled in, because they are in several teams": [
+            *dict.fromkeys(row.label for m in matches for row in m.contested)
+        ],
+        "Taken for a team, of which the sheet has no member": [
+            who for who, m in found if m.by == "team" and not (m.rows or m.ambiguous)
+        ],
+    }
+    grade_of = {row: grade for grade, m in zip(grades, matches, strict=True) for row in m.rows}
+    unfilled = set()
+    for student in sheet.students:
+        if student in grade_of and sheet.write_points(student, grade_of[student]):
+            sheet.write_comment(student, grade_of[student].comment, signed)
+        else:
+            unfilled.add(student.row)
 
     notes = [
         f"{remark}: {some(about, _NAMES_PER_NOTE, '; ')}."
         for remark, about in sheet.remarks.items()
         if about
     ]
-    if len(matches.matched) < len(grades) and not any(student.name for student in students):
+    unmatched = tuple(who for who, m in found if not m.rows)
+    if unmatched and not any(student.name for student in sheet.students):
         notes.append("The sheet has no names to match by. Export it with first and last names.")
-    if len(matches.matched) < len(grades) and not sheet.table.encoding.startswith("utf"):
+    if unmatched and not sheet.file.encoding.startswith("utf"):
         notes.append(
-            f"The sheet was read as {sheet.table.encoding}, which is a guess. "
+            f"The sheet was read as {sheet.file.encoding}, which is a guess. "
             "If names look wrong, save it as CSV in UTF-8."
         )
     if sheet.maximum is None:
         notes.append("The sheet gives no maximum, so the points were not scaled.")
-    left_out = (
-        {student.row for student in students} - filled if sheet.format.blank_erases else set()
-    )
+    left_out = unfilled if sheet.format.blank_erases else set()
     if left_out:
         notes.append(f"Rows without a new grade ({len(left_out)}) were left out of the sheet.")
-    only_in_sheet = [s.label for i, s in enumerate(students) if i not in matches.grade_of_row]
     return FilledSheet(
         system=sheet.system.name,
         column=sheet.layout.column.header,
         data=sheet.upload(left_out),
-        filled=len(filled),
-        only_in_sheet=tuple(only_in_sheet),
-        only_in_grades=tuple(name for i, name in enumerate(names) if i not in matches.matched),
+        filled=len(sheet.students) - len(unfilled),
+        only_in_sheet=tuple(one.label for one in sheet.students if one not in grade_of),
+        only_in_grades=unmatched,
         notes=tuple(notes),
     )
 
 
-def with_sheet(
-    download: Download, data: bytes, column: str | None = None, due: datetime | None = None
+def may_take(sheet: GradeSheet, one: Handin, sheets: Sequence[GradeSheet]) -> bool:
+    """A student who was found in one section's sheet is not looked for in the other sections'."""
+    found_in = [other.system for other in sheets if other.name in one.listed_in]
+    elsewhere = sheet.system in found_in or _IN_SEVERAL_SHEETS in one.doubts
+    return sheet in sheets and (sheet.name in one.listed_in or not elsewhere)
+
+
+def with_sheets(
+    download: Download, sheets: Sequence[GradeSheet], due: datetime | None = None
 ) -> Download:
-    """The download with the sheet's team members, lateness, sections, names and other ids.
+    """Add what the sheets know: names, other ids, sections and lateness.
 
-    Apply it to each download before they are merged: a team becomes its members here.
-    `column` is as for `fill_sheet`. `due` is the config's: `late_by` is left out, or comes with a
-    doubt, where the system counted it from another deadline.
+    A team's hand-in becomes one for each member. `due` is the config's deadline, against which
+    the system's own count of lateness is checked.
     """
-    sheet = GradeSheet(CsvFile(data), column)
-    students, system = sheet.layout.students, sheet.system
-    is_own = download.system == system.name
-    notes = list(download.notes)
-    handins = download.handins
-    if is_own and system is moodle.SYSTEM:
-        notes = [note for note in notes if note != moodle.NEEDS_SHEET]
-        handins = [
-            replace(one, doubts=tuple(d for d in one.doubts if d != moodle.MAY_BE_A_TEAM))
-            for one in handins
-        ]
-    elif not is_own and any(download.system == other.name for other in WITH_SHEETS):
-        notes.append(f"The download is {download.system}'s, but the sheet is {system.name}'s.")
-    people = [Grade(one.student, one.name, one.aliases, None, 0, "") for one in handins]
-    matches = match(people, students, system, teams_first=is_own)
-    if is_own and matches.by_name:
-        named = some((label(people[i].name, people[i].student) for i in matches.by_name), 20, "; ")
+    if not sheets:
+        return download
+    own = [sheet for sheet in sheets if sheet.system.name == download.system]
+    foreign = [sheet for sheet in sheets if sheet not in own]
+    notes = [note for note in download.notes if not (own and note == moodle.NEEDS_SHEET)]
+    if not own and any(download.system == system.name for system in WITH_SHEETS):
+        notes += (
+            f"The download is {download.system}'s, but the sheet is {sheet.system.name}'s."
+            for sheet in foreign
+        )
+    matches = {sheet: match(download.handins, sheet, sheet in own) for sheet in own + foreign}
+    listed: defaultdict[GradeSheet, list[tuple[Handin, SheetStudent]]] = defaultdict(list)
+    contested: defaultdict[SheetStudent, list[str]] = defaultdict(list)
+    handins, by_name = [], []
+    for number, one in enumerate(download.handins):
+        if own:
+            one = replace(one, doubts=tuple(d for d in one.doubts if d != moodle.MAY_BE_A_TEAM))
+        found = {sheet: each[number] for sheet, each in matches.items()}
+        # The system's own sheet goes first, since only it knows the lateness.
+        in_own = {sheet: found[sheet] for sheet in own if found[sheet].rows}
+        best = best_matches(one, in_own or found)
+        if not best:
+            handins.append(one.with_doubt(_IN_SEVERAL_SHEETS))
+            continue
+        seen = set()
+        for sheet, its in best.items():
+            for row in its.contested:
+                contested[row].append(one.name)
+            for person, row in _listed(one, its, sheet in own):
+                if person.student not in seen:
+                    seen.add(person.student)
+                    names = (s.name for s in best if its.by != "team" or s is sheet)
+                    listed[sheet].append((replace(person, listed_in=tuple(names)), row))
+        sheet, its = next(iter(best.items()))
+        if not seen:
+            handins.append(_unlisted(one, its, bool(own)))
+        elif its.by == "name" and sheet in own:
+            by_name.append(one.label)
+    for sheet, pairs in listed.items():
+        if sheet in own and sheet.format.add_lateness:
+            handins += sheet.format.add_lateness(pairs, due)
+        else:
+            handins += (person for person, _ in pairs)
+    handins += {row.ids: _in_several_teams(row, teams) for row, teams in contested.items()}.values()
+    if by_name:
+        named = some(by_name, _NAMES_PER_NOTE, "; ")
         notes.append(f"Matched to the sheet by name, for want of an id: {named}.")
-
-    listed = _listed(handins, students, matches, is_own)
-    if is_own and sheet.format.add_lateness:
-        known = sheet.format.add_lateness(listed, due)
-    else:
-        known = [one for one, _ in listed]
-    unlisted = [
-        _unlisted(one, position, matches, is_own)
-        for position, one in enumerate(handins)
-        if position not in matches.matched
-    ]
-    torn = _in_several_teams(handins, students, matches)
-    return replace(
-        download, handins=sorted_and_distinct([*known, *torn, *unlisted]), notes=tuple(notes)
-    )
+    return replace(download, handins=sorted_and_distinct(handins), notes=tuple(notes))
 
 
-def _listed(
-    handins: Sequence[Handin], students: Sequence[SheetStudent], matches: Matches, is_own: bool
-) -> list[tuple[Handin, SheetStudent]]:
-    rows: defaultdict[tuple[int, tuple[str, ...]], list[SheetStudent]] = defaultdict(list)
-    for row, position in sorted(matches.grade_of_row.items()):
-        rows[position, students[row].ids].append(students[row])
-    by_name, listed = set(matches.by_name), []
-    for (position, _), (student, *again) in rows.items():
-        one = handins[position]
-        doubts = list(one.doubts)
+def _listed(one: Handin, found: Match, same_system: bool) -> Iterator[tuple[Handin, SheetStudent]]:
+    """Yield the hand-in as the sheet describes it, once for each student that it belongs to."""
+    rows = defaultdict(list)
+    for row in found.rows:
+        rows[row.ids].append(row)
+    for student, *again in rows.values():
+        person = one
         if student.locked:
-            doubts.append("the grade is locked in the gradebook, so an upload will not change it")
-        if position in matches.teams:
-            one = replace(one, student=student.ids[0], name=student.ids[0], aliases=())
-        elif position in by_name and not is_own:
-            doubts.append(f"taken for {student.label} in the sheet, by name alone")
-        elif one.name != one.student and not same_person(one.name, student.name):
-            doubts.append(f"the download calls {one.student} {one.name}, the sheet {student.name}")
+            person = one.with_doubt(
+                "the grade is locked in the gradebook, so an upload will not change it"
+            )
+        if found.by == "team":
+            id = student.ids[0]
+            person = replace(person, student=id, name=id, aliases=(), team=student.team)
+        elif found.by == "name" and not same_system:
+            person = person.with_doubt(f"taken for {student.label} in the sheet, by name alone")
+        elif has_name(one) and not names_agree(one.name, student.name):
+            doubt = f"the download calls {one.student} {one.name}, the sheet {student.name}"
+            person = person.with_doubt(doubt)
         sections = dict.fromkeys(row.section for row in (student, *again) if row.section)
-        ids = dict.fromkeys(id for id in (*one.aliases, *student.ids) if id and id != one.student)
-        one = replace(
-            one,
-            name=natural(student.name) or one.name,
-            aliases=tuple(ids),
+        ids = dict.fromkeys((*person.aliases, *student.ids))
+        person = replace(
+            person,
+            name=natural(student.name) or person.name,
+            aliases=tuple(id for id in ids if id and id != person.student),
             section=", ".join(sections) or one.section,
-            team=student.team if position in matches.teams else one.team,
-            doubts=tuple(doubts),
-            address=one.address if is_own else student.address or one.address,
+            address=one.address if same_system else student.address or one.address,
         )
-        listed.append((one, student))
-    return listed
+        yield person, student
 
 
-def _unlisted(one: Handin, position: int, matches: Matches, is_own: bool) -> Handin:
+def _unlisted(one: Handin, found: Match, same_system: bool) -> Handin:
     doubt = "is not in the sheet"
-    if position in matches.ambiguous:
+    if found.ambiguous:
         doubt = "cannot be told from another in the sheet"
-    elif one.team or not is_own:  # another section's sheet may list them
+    elif one.team or not same_system:  # another section's sheet may list them
         return one
-    if position not in matches.teams:
-        return replace(one, doubts=(*one.doubts, f"this student {doubt}"))
-    # The number must not stay as an id: it may be a student's.
-    student = label(one.name, f"group {one.student}") if one.name != one.student else one.name
-    doubts = (*one.doubts, f"this team {doubt}, so nobody gets its grade")
-    return replace(one, student=student, team=one.name, doubts=doubts)
+    if found.by != "team":
+        return one.with_doubt(f"this student {doubt}")
+    # The team's number must not stay as its id, since a student may have the same number.
+    student = label(one.name, f"group {one.student}") if has_name(one) else one.name
+    team = replace(one, student=student, team=one.name)
+    return team.with_doubt(f"this team {doubt}, so nobody gets its grade")
 
 
-def _in_several_teams(
-    handins: Sequence[Handin], students: Sequence[SheetStudent], matches: Matches
-) -> list[Handin]:
-    torn = {}
-    for row, positions in matches.torn.items():
-        student, teams = students[row], some(handins[i].name for i in positions)
-        reason = (
-            f"the sheet has them in several teams that handed in ({teams}): set a grade by hand"
-        )
-        torn[student.ids] = refused(student.ids[0], natural(student.name), reason)
-    return list(torn.values())
+def _in_several_teams(student: SheetStudent, teams: Sequence[str]) -> Handin:
+    reason = (
+        f"the sheet has them in several teams that handed in ({some(teams)}): set a grade by hand"
+    )
+    return refused(student.ids[0], natural(student.name), reason)

@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,68 +13,23 @@ import filelock
 import msgspec
 
 from grader import __version__
-from grader.classroom.grades import Account
+from grader.classroom.grades import Account, StudentGrade
 from grader.classroom.job import JobResult
 from grader.classroom.outputs import Outputs, digest, student_names
+from grader.classroom.policy import Adjustment
 from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
-from grader.spec.settings import Settings
 from grader.storage import remove_leftovers, unlimited, write_atomically
-
-_LAST_RUN = "private/run.json"
-
-
-class KeptFile(msgspec.Struct, array_like=True):
-    path: str  # as it was handed in
-    saved: str  # relative to the results folder
-    digest: str
-    upload: int
-
-
-class Entry(msgspec.Struct):
-    student: str
-    name: str
-    aliases: tuple[str, ...] = ()
-    total: float | None = None
-    notes: tuple[str, ...] = ()
-    standing: Account = msgspec.field(default_factory=Account)
-    fingerprint: str | None = None  # of the stored result; empty if there is none, None if unknown
-    files: tuple[KeptFile, ...] = ()
-    team: str = ""
-
-
-class LastRun(msgspec.Struct):
-    format: int
-    seed: int
-    recipe: dict[str, Any]  # the course's `Settings`
-    entries: list[Entry]
-
-
-def write_last_run(folder: Path, seed: int, settings: Settings, entries: Sequence[Entry]) -> None:
-    plain = msgspec.to_builtins(settings)
-    record = msgspec.to_builtins(LastRun(FORMAT, seed, plain, [*entries]))
-    write_atomically(folder / _LAST_RUN, json.dumps(record).encode(), private=True)
-
-
-def read_last_run(folder: Path) -> LastRun | None:
-    """None for results of version 0.1.0, and before a run has finished."""
-    try:
-        stored = json.loads((folder / _LAST_RUN).read_bytes())
-        if stored["format"] > FORMAT:
-            raise UserError(f"{folder} was written by a newer gridwalk. Upgrade this one.")
-        return msgspec.convert(stored, LastRun)
-    except FileNotFoundError:
-        return None
-    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
-        raise UserError(f"{folder / _LAST_RUN} is damaged. Run `gridwalk grade` again.") from None
-
 
 FORMAT = 1
 MANIFEST = "gridwalk-results.json"
+_LAST_RUN = "private/run.json"
+# The fields of a grade that a review needs. The file calls the account `standing`.
+_REVIEWED = ("student", "name", "aliases", "total", "notes", "fingerprint", "files", "team")
 _FOLDERS = ("feedback", "private", "work")
 _OUTPUTS = ("grades.csv", "report.html", "feedback", "private")
 
@@ -95,6 +50,15 @@ class _StoredResult(msgspec.Struct):
     sandboxed: bool
     problem: str
     result: Result | None
+
+
+class LastRun(msgspec.Struct):
+    """What the last finished run knew, so that a review needs no download or config."""
+
+    format: int
+    seed: int
+    recipe: dict[str, Any]  # the course's `Settings`
+    entries: list[StudentGrade]
 
 
 @contextmanager
@@ -212,7 +176,7 @@ class Store(ResultsReader):
         self._key_digest = ""
         self.outputs = Outputs(folder)
         if not self.outputs.has_ledger:
-            self.outputs.adopt(self._outputs_of_the_release())
+            self.outputs.adopt(self._outputs_without_ledger())
         self.remember()
 
     def remember(self, **facts: Any) -> None:
@@ -265,6 +229,21 @@ class Store(ResultsReader):
         text = json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
         write_atomically(self._path_for(student), text.encode())
 
+    def save_run(self, grades: Iterable[StudentGrade]) -> None:
+        def entry(grade: StudentGrade) -> dict[str, Any]:
+            fields = {name: getattr(grade, name) for name in _REVIEWED}
+            notes = [*dict.fromkeys((*grade.notes, *grade.concerns))]
+            return fields | {"notes": notes, "standing": grade.account}
+
+        run = {
+            "format": FORMAT,
+            "seed": self.manifest["seed"],
+            "recipe": self._course.settings,
+            "entries": [entry(grade) for grade in grades],
+        }
+        text = json.dumps(msgspec.to_builtins(run))
+        write_atomically(self.folder / _LAST_RUN, text.encode(), private=True)
+
     def count_others(self, students: Iterable[str]) -> int:
         """How many stored results are of none of these students."""
         theirs = {self._path_for(student).name for student in students}
@@ -274,7 +253,7 @@ class Store(ResultsReader):
         """Write one of the outputs. One that a run does not publish again is removed at its end."""
         return self.outputs.publish(name, data)
 
-    def _outputs_of_the_release(self) -> list[str]:
+    def _outputs_without_ledger(self) -> list[str]:
         """Version 0.1.0 kept no ledger, so its pages are known by their names and their title."""
         students = set()
         with (
@@ -293,3 +272,58 @@ class Store(ResultsReader):
             ours += [self.folder / "grades.csv", self.folder / "report.html"]
             ours += self.folder.glob("upload-*")
         return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
+
+
+def read_last_run(folder: Path) -> LastRun | None:
+    """None for results of version 0.1.0, and before a run has finished."""
+    try:
+        stored = json.loads((folder / _LAST_RUN).read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError(f"{folder} was written by a newer gridwalk. Upgrade this one.")
+        for entry in stored["entries"]:
+            entry["account"] = entry["standing"]
+        return msgspec.convert(stored, LastRun)
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
+        raise UserError(f"{folder / _LAST_RUN} is damaged. Run `gridwalk grade` again.") from None
+
+
+def grades_from_csv(folder: Path) -> list[StudentGrade]:
+    """Version 0.1.0 kept no record of a run, so its grades.csv stands for one."""
+    path = folder / "grades.csv"
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as table:
+            return [_grade_from_csv(row) for row in csv.DictReader(table)]
+    except FileNotFoundError:
+        raise UserError(f"No run has finished in {folder}. Run `gridwalk grade` first.") from None
+    except (ValueError, KeyError, AttributeError, csv.Error):
+        raise UserError(f"{path} was changed or is damaged. Run `gridwalk grade` again.") from None
+
+
+def _grade_from_csv(row: dict[str, str]) -> StudentGrade:
+    total, penalty, change = (float(row[k] or 0) for k in ("total", "late_penalty", "adjustment"))
+    earned = total + penalty - change
+    return StudentGrade(
+        row["student"].removeprefix("'"),
+        row["name"].removeprefix("'"),
+        total=total if row["total"] else None,
+        notes=(row["note"],) if row["note"] else (),
+        account=Account(100 * penalty / earned if earned > 0 else 0, Adjustment(change)),
+        fingerprint=None if row["total"] else "",
+    )
+
+
+def kept_files(folder: Path, grade: StudentGrade) -> tuple[Files, list[str]]:
+    """The student's files in work/, and a note on each that is no longer as it was graded."""
+    files, notes = Files(), []
+    for kept in grade.files:
+        path, stored = folder / kept.saved, unlimited(folder) / kept.saved
+        if not stored.is_file():
+            notes.append(f"{path} is gone. `gridwalk grade` writes it again.")
+            continue
+        files[kept.path] = stored.read_bytes()
+        if digest(files[kept.path]) != kept.digest:
+            notes.append(f"{path} was changed after it was graded.")
+    files.uploads = {kept.path: kept.upload for kept in grade.files}
+    return files, notes

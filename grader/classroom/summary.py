@@ -37,6 +37,7 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
+    title: str  # of the assignment; empty if the config gives none
     rows: Sequence[StudentGrade]
     overview: str
     notes: Sequence[str]
@@ -67,6 +68,7 @@ def summarise(rows: Sequence[StudentGrade], course: Course, notes: Sequence[str]
     run = [row for row in rows if row.marks]
     causes = _causes(run, course)
     return Summary(
+        course.settings.title,
         rows,
         overview,
         notes,

@@ -84,6 +84,8 @@ def _log() -> Iterator[Progress]:
 
 def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     summary = finished.summary
+    if summary.title:
+        yield from wrapped(summary.title, style="bold")
     yield from wrapped(summary.overview, style="bold")
     if finished.reused:
         yield Line(

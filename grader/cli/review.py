@@ -1,13 +1,22 @@
 """`gridwalk review`: why a student got their grade, and what a corrected file would get."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from grader.classroom import review, sandboxes
+from grader.classroom import sandboxes
+from grader.classroom.grades import StudentGrade
+from grader.classroom.identity import Directory
 from grader.classroom.job import grade_files
+from grader.classroom.policy import guess
 from grader.classroom.roster import overlay
 from grader.classroom.sandboxes import SandboxKind
-from grader.classroom.store import Entry, LastRun, ResultsReader, read_last_run
+from grader.classroom.store import (
+    LastRun,
+    ResultsReader,
+    grades_from_csv,
+    kept_files,
+    read_last_run,
+)
 from grader.cli.console import building, show, warn
 from grader.config import load
 from grader.config.courses import build
@@ -16,7 +25,8 @@ from grader.errors import UserError
 from grader.feedback import text
 from grader.feedback.pages import points
 from grader.feedback.text import Line, wrapped
-from grader.intake.files import Files, some
+from grader.intake.collect import read_handin
+from grader.intake.files import Files, Unreadable, disk_folder, readable_name, some
 from grader.model.result import Result
 from grader.spec.course import Course
 from grader.spec.settings import Settings
@@ -30,48 +40,77 @@ def run(
     sandbox: SandboxKind | None,
     no_sandbox: bool,
 ) -> int:
-    record = read_last_run(folder)
-    course = _course(record, config, folder)
+    last_run = read_last_run(folder)
+    course = _course(last_run, config, folder)
     results = ResultsReader(folder, course)
-    entry = review.find(
-        record.entries if record else review.entries_of_the_release(folder), student
-    )
-    files, notes = review.kept_files(folder, entry)
-    if record is None:
-        notes += _limits_of_the_release(results, config)
-    who = entry.name if entry.name == entry.student else f"{entry.name} ({entry.student})"
-    recorded = "no grade" if entry.total is None else points(entry.total)
-    heading = [Line(f"{who}: {recorded} on record", "bold"), *_noted([*entry.notes, *notes])]
+    grade = _find(last_run.entries if last_run else grades_from_csv(folder), student)
+    files, notes = kept_files(folder, grade)
+    if last_run is None:
+        notes += _notes_on_old_results(results, config)
+    recorded = "no grade" if grade.total is None else points(grade.total)
+    heading = [
+        Line(f"{grade.label}: {recorded} on record", "bold"),
+        *_noted([*grade.notes, *notes]),
+    ]
     if path is None:
-        stored = _stored(results, entry, course)
-        show([*heading, *(_explained(stored, entry) if stored else ())])
-        if entry.files:
-            show([Line(f"Files:  {folder.joinpath(*entry.files[0].saved.split('/')[:2])}")])
+        stored = _stored(results, grade, course)
+        show([*heading, *(_explained(stored, grade) if stored else ())])
+        if grade.files:
+            show([Line(f"Files:  {folder.joinpath(*grade.files[0].saved.split('/')[:2])}")])
         return 0
-    corrected = review.corrected_files(path)
+    corrected = _corrected_files(path)
     files, kept = overlay(files, corrected, course.files)
     kind = sandboxes.choose(sandbox, no_sandbox)
-    result = _tried(files, course, results.cases(record.seed if record else None), kind)
+    result = _tried(files, course, results.cases(last_run.seed if last_run else None), kind)
     beside = f", with the student's {kept}" if kept else ""
     tried = wrapped(f"Trying {some(corrected)} on the same cases{beside}.", style="bold")
     show([*heading, Line(), *tried, *_noted([*files.notes, *result.notes])])
-    show(_explained(result, entry))
+    show(_explained(result, grade))
     show([Line(f"Nothing was stored: the record still says {recorded}.")])
     return 0
 
 
-def _course(record: LastRun | None, config: Path | None, folder: Path) -> Course:
-    if record is None:
+def _find(grades: Sequence[StudentGrade], asked: str) -> StudentGrade:
+    directory = Directory[int]()
+    for number, one in enumerate(grades):
+        directory.add(number, (one.student, *one.aliases), one.name, one.team)
+    found = [grades[number] for number in directory.search(asked)]
+    if not found:
+        known = {word for one in grades for word in (one.student, one.name)}
+        raise UserError(f"No student has the id or name {asked!r}.{guess(asked, known)}")
+    if len(found) > 1:
+        who = some((one.label for one in found), joint=" or ")
+        raise UserError(f"{asked!r} may be {who}. Give the id.")
+    return found[0]
+
+
+def _corrected_files(path: Path) -> Files:
+    """A folder, an archive, or one file without its neighbours, which may be other people's."""
+    if not path.exists():
+        raise UserError(f"There is no file or folder {path}.")
+    if path.is_dir():
+        nodes = [disk_folder(path, follow_links=True)]
+    else:
+        beside = disk_folder(path.parent, follow_links=True).peek()
+        nodes = [node for node in beside if node.name == readable_name(path.name)]
+    try:
+        return read_handin([nodes])
+    except Unreadable as error:
+        raise UserError(f"{path}: {error}.") from None
+
+
+def _course(last_run: LastRun | None, config: Path | None, folder: Path) -> Course:
+    if last_run is None:
         return load(config).course
     if config:
         warn(f"gridwalk: {config} is not read: {folder} holds the config of its last run.")
     try:
-        return build(Settings.from_data(record.recipe))
+        return build(Settings.from_data(last_run.recipe))
     except (TypeError, ValueError):
         raise UserError(f"The config in {folder} is damaged. Run `gridwalk grade` again.") from None
 
 
-def _limits_of_the_release(results: ResultsReader, config: Path | None) -> Iterator[str]:
+def _notes_on_old_results(results: ResultsReader, config: Path | None) -> Iterator[str]:
     yield (
         "These results are of version 0.1.0, which kept no files: to try a correction, give all "
         "of the student's files. Run `gridwalk grade` again to keep them."
@@ -80,13 +119,13 @@ def _limits_of_the_release(results: ResultsReader, config: Path | None) -> Itera
         yield f"That run had --config {name}. Pass it here too, or the points below may differ."
 
 
-def _stored(results: ResultsReader, entry: Entry, course: Course) -> Result | None:
-    if entry.fingerprint == "":
+def _stored(results: ResultsReader, grade: StudentGrade, course: Course) -> Result | None:
+    if grade.fingerprint == "":
         return None
-    outcome = results.load(entry.student, entry.fingerprint)
+    outcome = results.load(grade.student, grade.fingerprint)
     if outcome is None or outcome.result is None:
         raise UserError(
-            f"The stored result of {entry.student} is damaged, or a later run was interrupted. "
+            f"The stored result of {grade.student} is damaged, or a later run was interrupted. "
             "Run `gridwalk grade` again."
         )
     return course.weigh(outcome.result)
@@ -107,7 +146,7 @@ def _noted(notes: Iterable[str]) -> Iterator[Line]:
         yield from wrapped(note, "    ", "yellow", first="  ")
 
 
-def _explained(result: Result, entry: Entry) -> Iterator[Line]:
+def _explained(result: Result, grade: StudentGrade) -> Iterator[Line]:
     yield from (Line(), *text.overview(result), Line())
     for exercise in result.exercises:
         if exercise.status == "failed":
@@ -116,13 +155,13 @@ def _explained(result: Result, entry: Entry) -> Iterator[Line]:
             if exercise.mend:
                 yield from (Line(), Line("  The edit:", "dim"), *text.change_lines(exercise.mend))
             yield Line()
-    standing = entry.standing
+    account = grade.account
     steps = [f"{points(result.total)} earned"]
-    if standing.percent_off:
-        steps.append(f"{points(standing.penalty(result.total))} off for lateness")
-    if standing.adjustment.points:
-        steps.append(f"adjusted by {standing.adjustment.points:+g}")
-    if standing.adjustment.grade is not None:
+    if account.percent_off:
+        steps.append(f"{points(account.penalty(result.total))} off for lateness")
+    if account.adjustment.points:
+        steps.append(f"adjusted by {account.adjustment.points:+g}")
+    if account.adjustment.grade is not None:
         steps.append("but the grade is set by hand")
-    total = f"{points(standing.total(result.total))}/{points(result.max_score)}"
+    total = f"{points(account.total(result.total))}/{points(result.max_score)}"
     yield Line(f"Total: {total} ({', '.join(steps)})", "bold")

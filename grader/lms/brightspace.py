@@ -21,10 +21,11 @@ from grader.lms.handins import (
     TimedUpload,
     addressed,
     merged,
+    natural,
     parse_names,
     without_prefix,
 )
-from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System, natural
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
 from grader.lms.table import EMAIL, USERNAME, Column, SheetRow, choose, find, find_all
 from grader.lms.times import parse_spoken_time
 

@@ -189,6 +189,6 @@ def sorted_and_distinct(handins: list[Handin]) -> list[Handin]:
             while (numbered := f"{student} ({uses[student]})") in given:
                 uses[student] += 1
             doubt = f"another student has the id {student} too"
-            handin = replace(handin, student=numbered, doubts=(*handin.doubts, doubt))
+            handin = replace(handin, student=numbered).with_doubt(doubt)
         distinct.append(handin)
     return sorted(distinct, key=lambda handin: handin.student)

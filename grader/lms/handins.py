@@ -21,6 +21,7 @@ from grader.intake.files import (
     split_ending,
 )
 from grader.intake.submission import Wanted, imported_by, read_files
+from grader.lms.table import squeeze
 
 Parsed = TypeVar("Parsed")
 PAGE = "feedback.html"
@@ -66,6 +67,14 @@ class Handin:
     # Zero is on time, and None is that the system does not say.
     late_by: timedelta | None = None
     address: Address | None = None  # work that replaces this hand-in should keep it
+    listed_in: tuple[str, ...] = ()  # the names of the grade sheets in which the student was found
+
+    @property
+    def label(self) -> str:
+        return label(self.name, self.student)
+
+    def with_doubt(self, doubt: str) -> "Handin":
+        return replace(self, doubts=(*self.doubts, doubt))
 
 
 @dataclass(frozen=True)
@@ -197,3 +206,15 @@ def _graded(files: Files, wanted: Wanted) -> set[bytes]:
     homes = {home.path: home for home in read_files(files, wanted).homes.values()}
     helpers = {module.path for home in homes.values() for module in imported_by(home, files)}
     return {files[path] for path in {*homes, *helpers}}
+
+
+def label(name: str, student: str) -> str:
+    return f"{name} ({student})" if name and student and name != student else name or student
+
+
+def natural(name: str) -> str:
+    """`Ash, Ann` is `Ann Ash`. With more commas, or a suffix after one, the order is not known."""
+    parts = [part.strip() for part in name.split(",")]
+    if len(parts) != 2 or squeeze(parts[1]) in ("jr", "sr", "ii", "iii"):
+        return name
+    return " ".join(filter(None, reversed(parts)))

@@ -11,7 +11,7 @@ from grader.intake.files import some
 from grader.lms import folders
 from grader.lms.download import BY_CONTENTS, BY_NAMES
 from grader.lms.handins import Handin
-from grader.lms.system import System, label
+from grader.lms.system import System
 
 _NAMES_PER_NOTE = 20
 _MAIN_ZIP = "return.zip"
@@ -49,7 +49,7 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
         if one.address and one.address.system == system.name and one.address.path:
             readers[one.address.path].append((one, page))
         else:
-            left_out.append(label(one.name, one.student))
+            left_out.append(one.label)
     notes = [f"{name}: {system.returning}" if readers else f"There is no {name}."]
     if left_out:
         notes.append(
@@ -67,7 +67,7 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
             entry.filename = path  # as it is: Windows would take the `a:` of a name for a drive
             archive.writestr(entry, page.read_bytes(), zipfile.ZIP_DEFLATED)
             if any(other != page for _, other in group):
-                shared.append(label(one.name, one.student))
+                shared.append(one.label)
     if shared:
         notes.append(
             "A team gets one member's page, with any note or adjustment that is theirs alone: "

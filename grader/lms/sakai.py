@@ -22,9 +22,10 @@ from grader.lms.handins import (
     first_line,
     handin,
     labels,
+    natural,
     without_prefix,
 )
-from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System, natural
+from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
 from grader.lms.table import Column, SheetRow, choose, find, find_all, squeeze
 from grader.lms.times import parse_timestamp
 

@@ -82,10 +82,13 @@ class Grade:
 
 
 class GradeSheet:
-    def __init__(self, table: CsvFile, column: str | None) -> None:
-        self.table = table
-        self.system, self.format, header = _find_header(table)
-        self.rows = list(table.records(header.separator))
+    """A system's grade sheet, with the column that takes our grades. A bad one is refused."""
+
+    def __init__(self, data: bytes, column: str | None = None, name: str = "") -> None:
+        self.name = name
+        self.file = CsvFile(data)
+        self.system, self.format, header = _find_header(self.file)
+        self.rows = list(self.file.rows(header.separator))
         self._header_line = header.line
         if self.format.check_title:
             self.format.check_title([row for row in self.rows if row.line < header.line])
@@ -99,11 +102,10 @@ class GradeSheet:
                     "Download the sheet again."
                 )
         self.layout = self.format.layout(header, body, column)
-        if not self.layout.students:
+        self.students = self.layout.students
+        if not self.students:
             raise UserError(f"The {self.system.name} grade sheet lists no students.")
-        if any(
-            _NOT_POINTS.fullmatch(s.row[self.layout.column.index]) for s in self.layout.students
-        ):
+        if any(_NOT_POINTS.fullmatch(s.row[self.layout.column.index]) for s in self.students):
             raise takes_no_points(self.layout.column)
         self.maximum = _maximum(self.layout)
         self.remarks: defaultdict[str, list[str]] = defaultdict(list)  # and whom each is about
@@ -135,7 +137,7 @@ class GradeSheet:
         column = self.layout.comment
         if column is None:
             return
-        renewed = renew(student.row[column], as_markup(comment, self.table.encoding, signed))
+        renewed = renew(student.row[column], as_markup(comment, self.file.encoding, signed))
         if renewed.cell != student.row[column]:
             student.row[column] = renewed.cell
         if renewed.withheld:
@@ -151,11 +153,11 @@ class GradeSheet:
             for row in rows:
                 if row.line >= self._header_line:
                     row.keep(self.layout.only_columns)
-        return self.table.encode(rows)
+        return self.file.encode(rows)
 
 
-def _find_header(table: CsvFile) -> tuple[System, SheetFormat, SheetRow]:
-    beginnings = table.beginnings(_TITLE_ROWS + 20)
+def _find_header(file: CsvFile) -> tuple[System, SheetFormat, SheetRow]:
+    beginnings = file.beginnings(_TITLE_ROWS + 20)
     for start in range(_TITLE_ROWS):
         readings = (rows[start:] for rows in beginnings if len(rows) > start)
         for header, *below in sorted(readings, key=lambda rows: -len(rows[0])):
@@ -166,7 +168,7 @@ def _find_header(table: CsvFile) -> tuple[System, SheetFormat, SheetRow]:
     systems = ", ".join(sorted(system.name for system in WITH_SHEETS))
     raise UserError(
         f"The grade sheet is not a gradebook export or grading worksheet of any of {systems}. "
-        f"It begins: {table.text.strip().splitlines()[0][:80]!r}"
+        f"It begins: {file.text.strip().splitlines()[0][:80]!r}"
     )
 
 

@@ -1,7 +1,6 @@
 """What is to be known about a learning system."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,8 +10,9 @@ from grader.lms.handins import (
     Download,
     FolderListing,
     Handin,
+    label,
 )
-from grader.lms.table import Column, SheetRow, squeeze
+from grader.lms.table import Column, SheetRow
 
 
 @dataclass(frozen=True)
@@ -79,39 +79,3 @@ class System:
     unlisted_id: re.Pattern[str] | None = None
     returning: str = ""  # how to upload a zip of feedback, if it takes one
     has_teams: bool = False  # whose folders carry a number that is no student's
-
-
-def label(name: str, student: str) -> str:
-    return f"{name} ({student})" if name and student and name != student else name or student
-
-
-_TEAM_WORD = re.compile(
-    r"(?<![^\W\d_])(?:team|group|groupe|gruppe|groep|grupo|gruppo|grupp|[eé]quipe|equipo|группа)"
-    r"(?![^\W\d_])|グループ|小组",
-    re.I,
-)
-
-
-def natural(name: str) -> str:
-    """`Ash, Ann` is `Ann Ash`. With more commas, or a suffix after one, the order is not known."""
-    parts = [part.strip() for part in name.split(",")]
-    if len(parts) != 2 or squeeze(parts[1]) in ("jr", "sr", "ii", "iii"):
-        return name
-    return " ".join(filter(None, reversed(parts)))
-
-
-def bare(name: str) -> str:
-    """What a file's name keeps of it on any site: no accents, case, spaces or punctuation."""
-    return squeeze(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)))
-
-
-def same_person(one: str, other: str) -> bool:
-    """Whether one name holds all the words of the other. A missing name contradicts nothing."""
-    first, second = ({*map(bare, re.split(r"[\W_]+", name))} - {""} for name in (one, other))
-    if first <= second or second <= first:
-        return True
-    return sorted(bare(one)) == sorted(bare(other))  # as Canvas's `ashann`
-
-
-def is_like_a_team(name: str) -> bool:
-    return _TEAM_WORD.search(name) is not None

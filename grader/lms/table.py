@@ -82,9 +82,9 @@ class CsvFile:
 
     def beginnings(self, rows: int) -> list[list[SheetRow]]:
         """The first rows, as each separator would split them."""
-        return [list(islice(self.records(mark, strict=False), rows)) for mark in _SEPARATORS]
+        return [list(islice(self.rows(mark, strict=False), rows)) for mark in _SEPARATORS]
 
-    def records(self, separator: str, *, strict: bool = True) -> Iterator[SheetRow]:
+    def rows(self, separator: str, *, strict: bool = True) -> Iterator[SheetRow]:
         csv.field_size_limit(_LONGEST_CELL)
         lines = io.StringIO(self.text, newline="").readlines()
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -98,8 +98,8 @@ class CsvFile:
                 f"Line {done + 1} of the grade sheet has a stray quote. Download the sheet again."
             ) from None
 
-    def encode(self, records: Iterable[SheetRow]) -> bytes:
-        text = self._mark + "".join(record.text for record in records)
+    def encode(self, rows: Iterable[SheetRow]) -> bytes:
+        text = self._mark + "".join(row.text for row in rows)
         return text.encode(self.encoding, "surrogateescape")
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from grader.classroom.sources import name_key
+from grader.classroom.identity import Directory, has_name, same_name
 from grader.classroom.store import MANIFEST
 from grader.errors import UserError, require_extra
 from grader.intake.collect import read_sources
@@ -30,9 +30,7 @@ class Author:
 
     @property
     def label(self) -> str:
-        name, student = self.handin.name, self.handin.student
-        label = name if name == student else f"{name} ({student})"
-        return f"{label} [{self.source}]" if self.source else label
+        return f"{self.handin.label} [{self.source}]" if self.source else self.handin.label
 
 
 @dataclass(slots=True, eq=False)
@@ -110,7 +108,9 @@ def _kept_in(results: Path) -> list[Handin]:
 
 def authors_of(handins: Sequence[Handin], earlier: Sequence[EarlierClass]) -> list[Author]:
     """Those of the earlier classes, and then this one's."""
-    current = {id: h for h in handins for id in h.aliases} | {h.student: h for h in handins}
+    current = Directory[Handin]()
+    for one in handins:
+        current.add(one, (one.student, *one.aliases), one.name)
     authors: list[Author] = []
     for number, source in enumerate(earlier, _THIS_CLASS + 1):
         people = [_person(handin, number, current) for handin in source.handins]
@@ -124,12 +124,11 @@ def returning(authors: Sequence[Author]) -> list[Author]:
     return [a for a in authors if a.source and any(n == _THIS_CLASS for n, _ in a.people)]
 
 
-def _person(handin: Handin, source: int, current: Mapping[str, Handin]) -> tuple[int, str]:
+def _person(handin: Handin, source: int, current: Directory[Handin]) -> tuple[int, str]:
     """An id can be given out again, so the names must agree too where both are known."""
     for id in (handin.student, *handin.aliases):
-        if same := current.get(id):
-            known = [h.name for h in (handin, same) if h.name != h.student]
-            if len({name_key(name) for name in known}) < 2:
+        for same in current.meant_by(id):
+            if not (has_name(handin) and has_name(same)) or same_name(handin.name, same.name):
                 return _THIS_CLASS, same.student
     return source, handin.student
 

@@ -1,0 +1,80 @@
+"""Who is who: an id beats a name, and no match depends on classmates. All students are made up."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from grader.classroom.identity import Directory, same_name
+from grader.classroom.sheets import may_take, with_sheets
+from grader.lms.handins import Download, handin
+from grader.lms.sheet import GradeSheet
+
+NAMES = ["Amy Lee", "May Lee", "Lee Amy", "Amy Lee Jr", "José Ash", "Jose Ash", "Ash Joes", "李 明"]
+
+
+def moodle_sheet(name, students):
+    """Each student is as many hours late as their id says."""
+    rows = [f"Participant {id},{who},Submitted - {id} hours late,,100" for id, who in students]
+    text = "\n".join(["Identifier,Full name,Status,Grade,Maximum Grade", *rows])
+    return GradeSheet(text.encode(), name=name)
+
+
+def canvas_sheet(name, students):
+    """Each student's second id is another's first, and their section says whose row it is."""
+    rows = [f"{who},{id},{id + 1},row {id}," for id, who in students]
+    text = "\n".join(["Student,ID,SIS User ID,Section,A (1)", *rows])
+    return GradeSheet(text.encode(), name=name)
+
+
+def matched(system, students, sheets):
+    handins = [handin(str(id), name, []) for id, name in students]
+    return with_sheets(Download(system, handins, ()), sheets).handins
+
+
+@pytest.mark.parametrize("system, sheet_of", [("Moodle", moodle_sheet), ("Canvas", canvas_sheet)])
+@pytest.mark.parametrize("seed", range(20))
+def test_renaming_reordering_or_adding_others_changes_no_match(system, sheet_of, seed):
+    chance = random.Random(seed)
+    in_sheet = chance.choice(NAMES)
+    in_download = chance.choice([in_sheet, *NAMES])
+
+    def among_new_classmates():
+        ids = chance.sample([*range(1, 7), *range(8, 20)], chance.randrange(12))
+        listed = [(7, in_sheet), *((id, chance.choice(NAMES)) for id in ids)]
+        handed_in = [(7, in_download), *((id, chance.choice(NAMES)) for id in ids[::2])]
+        chance.shuffle(listed)
+        chance.shuffle(handed_in)
+        sheets = [sheet_of(f"{n}.csv", listed[n::2]) for n in (0, 1) if listed[n::2]]
+        (one,) = [one for one in matched(system, handed_in, sheets) if one.student == "7"]
+        (taker,) = [sheet for sheet in sheets if may_take(sheet, one, sheets)]
+        assert "7" in [student.ids[0] for student in taker.students]
+        return one.name, one.late_by, one.section, one.doubts
+
+    ((name, late_by, section, _),) = {among_new_classmates() for _ in range(10)}
+    assert name == in_sheet
+    assert late_by == timedelta(hours=7) if system == "Moodle" else section == "row 7"
+
+
+def test_a_name_that_two_sheets_have_goes_to_neither():
+    sheets = [moodle_sheet("a", [(1, "Amy Lee")]), moodle_sheet("b", [(2, "Lee Amy")])]
+    (one,) = matched("folders", [("Amy Lee", "")], sheets)
+    assert "several students" in one.doubts[0]
+    assert not any(may_take(sheet, one, sheets) for sheet in sheets)
+
+
+@pytest.mark.parametrize(
+    "other, same",
+    [("Lee, Amy", True), ("leeamy", True), ("AMY LÉE", True), ("May Lee", False), ("", False)],
+)
+def test_spellings_of_a_name(other, same):
+    assert same_name("Amy Lee", other) == same
+
+
+def test_a_search_prefers_an_id_to_a_name():
+    directory = Directory()
+    directory.add("first", ["amy"], "May Lee")
+    directory.add("second", ["2", "AMY"], "Amy Lee")
+    assert directory.search("amy") == ["first"]
+    assert directory.search("lee amy") == ["second"]
+    assert directory.search("lee") == ["first", "second"]
