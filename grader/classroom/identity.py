@@ -139,14 +139,16 @@ def match(people: Sequence[Named], sheet: GradeSheet, same_system: bool = False)
                 matches[number] = Match(ambiguous=True)
 
     columns = [_id_column(students, column) for column in range(len(students[0].ids))]
-    main = columns[0] if same_system else _likeliest(columns, [one.student for one in people])
+    main = _likeliest(columns, [one.student for one in people])
     other = _likeliest(columns, [alias for one in people for alias in one.aliases])
-    by_id = {
-        n: (same_system and main.get(_id_key(one.student)))
-        or _with_id(one, [one.student], columns, main)
-        for n, one in waiting().items()
-    }
-    settle(by_id, "id")
+
+    def with_main_id(one: Named) -> Rows:
+        key = _id_key(one.student)
+        if same_system and (key.isdigit() or key in columns[0]):
+            return columns[0].get(key, ())
+        return _with_id(one, [one.student], columns, main)
+
+    settle({n: with_main_id(one) for n, one in waiting().items()}, "id")
     settle({n: _with_id(one, one.aliases, columns, other) for n, one in waiting().items()}, "id")
     ids_are_useless = sheet.system.unlisted_id is not None and not taken
     if nameable := {n: one for n, one in waiting().items() if ids_are_useless or _has_no_id(one)}:

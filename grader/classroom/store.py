@@ -16,13 +16,13 @@ from grader import __version__
 from grader.classroom.grades import Account, StudentGrade
 from grader.classroom.job import JobResult
 from grader.classroom.outputs import Outputs, digest, student_names
-from grader.classroom.policy import Adjustment
 from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.model.result import Result
 from grader.spec.course import Course
+from grader.spec.settings import Adjustment
 from grader.storage import remove_leftovers, unlimited, write_atomically
 
 FORMAT = 1

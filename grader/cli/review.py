@@ -7,7 +7,6 @@ from grader.classroom import sandboxes
 from grader.classroom.grades import StudentGrade
 from grader.classroom.identity import Directory
 from grader.classroom.job import grade_files
-from grader.classroom.policy import guess
 from grader.classroom.roster import overlay
 from grader.classroom.sandboxes import SandboxKind
 from grader.classroom.store import (
@@ -29,7 +28,7 @@ from grader.intake.collect import read_handin
 from grader.intake.files import Files, Unreadable, disk_folder, readable_name, some
 from grader.model.result import Result
 from grader.spec.course import Course
-from grader.spec.settings import Settings
+from grader.spec.settings import Settings, guess
 
 
 def run(
