@@ -1,1 +1,1 @@
-"""Many submissions: workers, stored results, exports and what is handed out."""
+"""Grading a class: who is who, each student's total, stored results and alike code."""

@@ -42,6 +42,8 @@ class Ticket(NamedTuple):
 
 
 class Gradebook:
+    """Gives each student a grade, a page and a work folder as soon as their result is known."""
+
     def __init__(
         self,
         store: Store,
@@ -186,7 +188,7 @@ class Finished:
 
 
 def unwatched(*told: object) -> None:
-    """The progress that nobody is told of."""
+    """Ignore a report of progress."""
 
 
 def grade_class(
@@ -258,7 +260,7 @@ def _refuse_overlap(request: Request) -> None:
 def _rows_for(
     sheet: GradeSheet, people: Sequence[Person], rows: Sequence[StudentGrade]
 ) -> list[StudentGrade]:
-    """Of the sources that the sheet belongs to, under the ids that those gave."""
+    """Return the grades that may go into this sheet, under the ids that the LMS gave."""
     return [
         replace(row, student=person.given_id)
         for person, row in zip(people, rows, strict=True)

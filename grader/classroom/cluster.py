@@ -47,7 +47,7 @@ class ClusterPool(Pool):
         self._threads, self._counted_at = 0, 0.0
 
     def room(self) -> int:
-        """Also where workers are vetted, as they come, and where an empty cluster is given up."""
+        """This also checks each new worker, and gives up on a cluster that has none."""
         deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
         while not self._threads or time.monotonic() > self._counted_at + 1:
             self._threads, self._counted_at = self._count_threads(), time.monotonic()

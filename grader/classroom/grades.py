@@ -1,4 +1,4 @@
-"""A student's result under the instructor's policy: one row of the grades."""
+"""A student's grade: their result, with lateness and the instructor's adjustments applied."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -20,6 +20,8 @@ from grader.spec.settings import Adjustment, Policy
 
 @dataclass(frozen=True)
 class Account:
+    """What turns a student's earned points into their total: lateness and adjustments."""
+
     percent_off: float = 0
     adjustment: Adjustment = Adjustment()  # noqa: RUF009 (it is frozen)
     notes: tuple[str, ...] = ()  # the student sees these
@@ -35,7 +37,7 @@ class Account:
 
 
 def account_of(handin: Handin, policy: Policy) -> Account:
-    """The policy's entries are under the students' own ids."""
+    """The policy must have been through `Roster.resolve`, so that it uses the main ids."""
     by_hand = policy.adjustments.get(handin.student, Adjustment())
     reason = f": {by_hand.reason}" if by_hand.reason else ""
     if by_hand.grade is not None:
@@ -56,7 +58,7 @@ def account_of(handin: Handin, policy: Policy) -> Account:
 
 
 def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
-    """And what a person should confirm."""
+    """Return the days late, and a note for the instructor if the number is a guess."""
     if policy.due is None:
         return 0, []
     extension = policy.extensions.get(handin.student)
@@ -79,7 +81,7 @@ def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
 
 
 def _after(moment: datetime, due: datetime) -> timedelta:
-    """A time with no zone is in the due date's, and that in the local."""
+    """A time with no zone is in the due date's zone. A due date with none is in local time."""
     if moment.tzinfo is None:
         return moment.replace(tzinfo=due.tzinfo) - due
     return moment - (due if due.tzinfo else due.astimezone())
@@ -174,7 +176,7 @@ def _sentence(note: str) -> str:
 def make_grade(
     handin: Handin, page: str, outcome: JobResult, course: Course, policy: Policy
 ) -> StudentGrade:
-    """The outcome's result is in the course's points, and the policy under the students' ids."""
+    """The result must already be in the course's points, and the policy resolved."""
     result, account = outcome.result, account_of(handin, policy)
     by_hand = account.adjustment
     unread = (*filter(None, [outcome.problem]), *outcome.notes)

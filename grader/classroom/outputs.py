@@ -88,7 +88,7 @@ class Outputs:
                     yield name, mark
 
     def adopt(self, names: Iterable[str]) -> None:
-        """Files from before there was a ledger."""
+        """Enter files as ours that were written before there was a ledger."""
         for name in names:
             self._enter(name, self._mark_of(name))
 
@@ -115,7 +115,7 @@ class Outputs:
         return path
 
     def remove_stale(self, spared: str) -> None:
-        """What earlier runs wrote and this one did not, but for names that begin with `spared`."""
+        """Remove what only earlier runs wrote, except names that begin with `spared`."""
         current = {folded(name): self.folder / name for name in self._current}
         for name in {name for name, _ in self._written} - self._current.keys():
             path, twin = self.folder / name, current.get(folded(name))

@@ -1,4 +1,4 @@
-"""Who is in the class, when their work comes from several sources and the config names some."""
+"""The class list, put together from several sources of work and from the config."""
 
 import re
 from collections import Counter, defaultdict
@@ -72,11 +72,11 @@ def open_sources(
 
 
 def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
-    """The files to grade, and in words which of the earlier ones are among them."""
+    """Lay corrected files over earlier ones. Also name the earlier ones that are kept."""
     usual = {stem_of(file)[0] for file in wanted.values()}
 
     def identity(path: str) -> tuple[str, bool]:
-        """`hw/Maze (1).py` is `maze.py`, but `part_1.py` is not `part_2.py`."""
+        """`hw/Work (1).py` is `work.py`, but `part_1.py` is not `part_2.py`."""
         stem, place = stem_of(path)[0], PurePosixPath(path.casefold())
         is_usual = stem in usual and ".ipynb" not in place.suffixes
         return stem if is_usual else place.name, "solutions" in place.parts
@@ -175,7 +175,7 @@ class Roster:
         self._has_lms |= not source.is_plain
 
     def _place_folder(self, handin: Handin, source: WorkSource, doubts: list[str]) -> list[Person]:
-        """Those whose work it corrects."""
+        """Add the folder as a correction to the students it is named after, and return them."""
         team = self._directory.in_team(handin.student)
         found = self._directory.with_id(handin.student) or team
         if not found:  # a sheet may have known it by a name
@@ -211,7 +211,7 @@ class Roster:
     def _place_download(
         self, handin: Handin, source: WorkSource, doubts: list[str]
     ) -> list[Person]:
-        """The one whose hand-in it replaces whole, time and all."""
+        """Replace the same student's earlier hand-in, time included, and return that student."""
         near = self._directory.with_id(handin.student, *handin.aliases)
         same = [p for p in near if p.source is not source and _is_same(p, handin, source)]
         if len(same) != 1:
@@ -255,7 +255,7 @@ class Roster:
         self._directory.add(person, ids, one.name, one.team)
 
     def _name_sections(self) -> None:
-        """Where the LMS names none, each of several downloads is one."""
+        """Where the LMS names no sections, treat each of several downloads as a section."""
         homes = {p.source for p in self.people if not (self._has_lms and p.source.is_plain)}
         for person in self.people if len(homes) > 1 else ():
             listing = [h for h in homes if any(s.name in person.handin.listed_in for s in h.sheets)]
@@ -340,7 +340,7 @@ class Roster:
 
 
 def _is_same(person: Person, handin: Handin, source: WorkSource) -> bool:
-    """They share an id. A number may be a coincidence, so a name must bear it out."""
+    """Tell whether two who share an id are one person. Where both have names, those decide."""
     earlier = person.handin
     same_id = folded(person.given_id) == folded(handin.student)
     if earlier.name != person.given_id and has_name(handin):

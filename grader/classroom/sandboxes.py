@@ -21,7 +21,7 @@ def has_wasm() -> bool:
 def choose(
     asked: SandboxKind | None, may_go_without: bool = False, flag: str = "--no-sandbox"
 ) -> SandboxKind:
-    """What was asked for. By default Linux's own, and WebAssembly where that is not to be had."""
+    """Return the sandbox asked for. The default is Linux's own, or else WebAssembly."""
     if asked == "wasm":
         if not has_wasm():
             raise UserError(f"The wasm sandbox needs wasmtime and componentize-py. {_INSTALL}")

@@ -1,4 +1,4 @@
-"""A results folder: the private seed and cases, and each student's result as it arrives."""
+"""A results folder: the private seed and cases, each student's result, and the last run."""
 
 import csv
 import json
@@ -116,7 +116,7 @@ class ResultsReader:
         return manifest
 
     def cases(self, seed: int | None = None) -> str:
-        """The key of this seed, or of the stored one. A changed kit renews only its answers."""
+        """Return the answer key for this seed or the stored one. A new kit keeps its inputs."""
         seed = self.manifest.get("seed") if seed is None else seed
         if seed is None:
             raise UserError(f"{self.folder / MANIFEST} is missing, and it holds the private seed.")
@@ -134,7 +134,7 @@ class ResultsReader:
         return draw_key(self._course, seed, earlier=text)
 
     def load(self, student: str, fingerprint: str | None) -> JobResult | None:
-        """The stored outcome, unless it is damaged, or of other work than the fingerprint's."""
+        """Return the stored result, unless it is damaged or was made from other files."""
         try:
             # Python's own JSON, because what a student printed may not be valid Unicode.
             stored = json.loads(self._path_for(student).read_bytes())
@@ -202,7 +202,7 @@ class Store(ResultsReader):
         return text
 
     def _first_seed(self) -> int:
-        """A new one only where nothing was graded yet: other cases may give other grades."""
+        """Make a new seed only if nothing was graded yet: other cases may give other grades."""
         with suppress(UserError):
             if record := read_last_run(self.folder):
                 self.notes.append(f"{MANIFEST} had lost the seed. The last run's was restored.")
@@ -215,7 +215,7 @@ class Store(ResultsReader):
         return secrets.randbits(63)
 
     def fingerprint(self, files: Files, sandbox: SandboxKind | None = None) -> str:
-        """Of everything that a student's result depends on."""
+        """Return a digest of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
         facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
         if sandbox == "wasm":  # it has a Python of its own, with fewer modules
@@ -254,7 +254,7 @@ class Store(ResultsReader):
         return self.outputs.publish(name, data)
 
     def _outputs_without_ledger(self) -> list[str]:
-        """Version 0.1.0 kept no ledger, so its pages are known by their names and their title."""
+        """The first release kept no ledger, so its pages are known by name and title."""
         students = set()
         with (
             suppress(OSError, csv.Error),
@@ -275,7 +275,7 @@ class Store(ResultsReader):
 
 
 def read_last_run(folder: Path) -> LastRun | None:
-    """None for results of version 0.1.0, and before a run has finished."""
+    """Return None for the first release's results, and before a run has finished."""
     try:
         stored = json.loads((folder / _LAST_RUN).read_bytes())
         if stored["format"] > FORMAT:
@@ -290,7 +290,7 @@ def read_last_run(folder: Path) -> LastRun | None:
 
 
 def grades_from_csv(folder: Path) -> list[StudentGrade]:
-    """Version 0.1.0 kept no record of a run, so its grades.csv stands for one."""
+    """The first release kept no record of a run, so its grades.csv stands for one."""
     path = folder / "grades.csv"
     try:
         with path.open(encoding="utf-8-sig", newline="") as table:

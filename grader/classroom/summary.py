@@ -137,7 +137,7 @@ def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, in
 
 
 def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]:
-    """Grouped by the mistake's name, or else by the kind of edit that mends them."""
+    """Group the failures by the mistake's name, or else by the kind of edit that repairs them."""
     made: dict[tuple[str, str], list[StudentGrade]] = {}
     for row in rows:
         for id, mark in row.marks.items():

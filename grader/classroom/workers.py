@@ -80,7 +80,7 @@ def _start_worker() -> None:
 def outcomes(
     pool: Pool, jobs: Iterable[tuple[Ticket, Files]], settings: JobSettings
 ) -> Iterator[tuple[Ticket, JobResult]]:
-    """In the order in which they finish. `jobs` is read only as there is room."""
+    """Yield the results as they finish. `jobs` is read only as the pool has room."""
     waiting = iter(jobs)
     running: dict[Future[JobResult], tuple[Ticket, Files]] = {}
     lost: list[tuple[Ticket, Files]] = []

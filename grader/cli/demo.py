@@ -1,4 +1,4 @@
-"""Write out the made-up class that `gridwalk demo` grades."""
+"""`gridwalk demo`: write a made-up class of the default course, and grade it."""
 
 import tempfile
 import tomllib

@@ -1,3 +1,5 @@
+"""`gridwalk grade`: grade a class, show the progress, and say what was written."""
+
 import errno
 import sys
 import time
@@ -67,7 +69,7 @@ def _bar() -> Iterator[Progress]:
 
 @contextmanager
 def _log() -> Iterator[Progress]:
-    """For a log file: a line now and then."""
+    """Report progress as an occasional line, which suits a log file."""
     last = [time.monotonic(), 0]
 
     def tell(done: int, total: int) -> None:

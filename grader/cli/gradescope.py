@@ -1,4 +1,4 @@
-"""What Gradescope's `run_autograder` starts, given the folder that it runs in."""
+"""What runs inside Gradescope: it grades one submission and writes results.json."""
 
 import json
 import signal
@@ -69,7 +69,7 @@ def _at_most(seconds: float) -> Iterator[None]:
 
 
 class _Run:
-    """Wherever it is cut short, it holds what is known by then."""
+    """One submission's grading, which can write the scores so far if time runs out."""
 
     def __init__(self, course: Course, path: Path) -> None:
         self._course, self._path = course, path

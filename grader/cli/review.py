@@ -84,7 +84,7 @@ def _find(grades: Sequence[StudentGrade], asked: str) -> StudentGrade:
 
 
 def _corrected_files(path: Path) -> Files:
-    """A folder, an archive, or one file without its neighbours, which may be other people's."""
+    """Read a folder, an archive or one file. Files beside it may be other people's."""
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
     if path.is_dir():
@@ -111,7 +111,7 @@ def _course(last_run: LastRun | None, config: Path | None, folder: Path) -> Cour
 
 def _notes_on_old_results(results: ResultsReader, config: Path | None) -> Iterator[str]:
     yield (
-        "These results are of version 0.1.0, which kept no files: to try a correction, give all "
+        "The first release wrote these results, and kept no files: to try a correction, give all "
         "of the student's files. Run `gridwalk grade` again to keep them."
     )
     if not config and (name := results.manifest.get("config")):

@@ -127,7 +127,7 @@ def _path(trail: Sequence[Node]) -> str:
 
 
 def _laid_out(listing: FolderListing, systems: Sequence[System]) -> Download | None:
-    """By the first system that accounts for most of the work."""
+    """Read the folder as the first system whose layout explains most of its files."""
     for system in systems:
         download = system.download(listing)
         if download and download.handins:
@@ -168,7 +168,7 @@ def _class_folder(candidates: Sequence[Node]) -> Node | None:
 
 
 def _enter(wrapper: Node, trail: Sequence[Node], listing: FolderListing) -> list[Node] | None:
-    """What is in a wrapper, or None where it is better taken as one student's."""
+    """Return what is inside a wrapper, or None if it looks like one student's work."""
     with suppress(Unreadable):  # reading the hand-in gives the reason
         if wrapper.is_folder and len(trail) < limits.FOLDER_DEPTH:
             return _children(wrapper)

@@ -76,7 +76,7 @@ def _field(record: object, key: str) -> str:
 
 
 def _records(metadata: Node) -> Iterator[tuple[str, object]]:
-    """One submission at a time: the file also holds every attempt's autograder output."""
+    """Yield one submission at a time: the file also holds every attempt's output."""
     import yaml
 
     data = metadata.read(min(metadata.size() + 1, _METADATA_BYTES))

@@ -1,4 +1,4 @@
-"""What a download is turned into, and what the systems share in doing so."""
+"""A student's hand-in, and the helpers with which each system's file builds one."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -130,7 +130,7 @@ def refused(student: str, name: str, reason: str) -> Handin:
 
 
 def address(system: str, *parts: str) -> Address:
-    """No part can climb out of the zip, whatever a student or team is called."""
+    """Join the parts into a path that stays inside the zip, whatever a student is called."""
     plain = (re.sub(r"[/\\\0-\x1f]|\A\.*\Z", "-", part) for part in parts)
     return Address(system, "/".join(plain))
 
@@ -188,7 +188,7 @@ def merged(student: str, name: str, uploads: Sequence[TimedUpload], wanted: Want
 
 
 def graded_uploads(whole: Handin, uploads: Sequence[Upload], wanted: Wanted) -> set[int]:
-    """The uploads that first brought a graded file, byte for byte. All, where that is not known."""
+    """Return which uploads first brought a graded file, or all of them if that is unknown."""
     try:
         awaited = _graded(whole.read(), wanted)
     except (Unreadable, UserError):

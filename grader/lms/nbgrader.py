@@ -34,7 +34,7 @@ def _timestamp(assignment: Node) -> Node | None:
 
 
 def _choose_assignment(students: Sequence[Node], listing: FolderListing) -> str | None:
-    """`gridwalk`, else the only assignment with the kit's files in it."""
+    """Choose the assignment `gridwalk`, or else the only one that has the course's files."""
     with_kit_files = set()
     for student in students:
         for folder in student.peek():

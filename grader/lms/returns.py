@@ -27,7 +27,7 @@ class ReturnZip:
 
 
 def by_zip(pages: Pages) -> dict[str, Pages]:
-    """Under the name of their zip. The main one accounts for those who came from no system."""
+    """Group the pages by zip name. Work that came from no LMS goes with the main zip."""
     others = {one.name for one in _systems([one for one, _ in pages])[1:]}
     zips: dict[str, list[tuple[Handin, Path]]] = {_MAIN_ZIP: []}
     for one, page in pages:
@@ -77,7 +77,7 @@ def return_zip(pages: Pages, target: IO[bytes], name: str = _MAIN_ZIP) -> Return
 
 
 def _systems(handins: Sequence[Handin]) -> list[System]:
-    """The one that most came from is first. Plain folders beside a download are e-mailed work."""
+    """Return the systems used, commonest first. Plain folders count only if no LMS was used."""
     uses = Counter(one.address.system for one in handins if one.address)
     used = [system for system in (*BY_NAMES, *BY_CONTENTS) if uses[system.name]]
     return sorted(used, key=lambda system: -uses[system.name]) or [folders.SYSTEM]

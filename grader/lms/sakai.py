@@ -100,7 +100,7 @@ def _handin(title: Node, owner: str, work: Sequence[Node], feedback: str) -> Han
 
 
 def _time(text: str) -> datetime | None:
-    """In UTC. Older versions write `20261010200309123`."""
+    """Read a time in UTC. Older versions of Sakai write `20261010200309123`."""
     if re.fullmatch(r"[0-9]{17}", text):
         with suppress(ValueError):
             return datetime.strptime(text, "%Y%m%d%H%M%S%f").replace(tzinfo=UTC)

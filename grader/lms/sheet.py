@@ -194,7 +194,7 @@ def _decimal_mark(layout: SheetLayout) -> str:
 
 
 def _scale(total: float, out_of: float, maximum: Decimal) -> Decimal:
-    """To two decimals, which every system keeps; rounding never passes the maximum."""
+    """Scale a total to two decimals, which every system keeps, never rounding past the maximum."""
     exact = Decimal(str(total)) * maximum / Decimal(str(out_of))
     rounded = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
     return min(rounded, maximum) if total <= out_of else rounded

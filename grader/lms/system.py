@@ -1,4 +1,4 @@
-"""What is to be known about a learning system."""
+"""What each learning system's file declares, and the parts of a grade sheet that it reads."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ class SheetStudent:
     def of(
         cls, row: SheetRow, ids: Sequence[int], names: Sequence[int], sections: Sequence[int] = ()
     ) -> "SheetStudent":
-        """From the columns that hold the ids, the parts of the name and the section."""
+        """Read a student from the columns that hold the ids, the name and the section."""
         keys = tuple(row[i].removeprefix("#") for i in ids)
         name, section = (" ".join(row[i] for i in part).strip() for part in (names, sections))
         return cls(row, keys, name, section)
@@ -56,7 +56,7 @@ LatenessReader = Callable[[Sequence[tuple[Handin, SheetStudent]], datetime | Non
 
 @dataclass(frozen=True)
 class SheetFormat:
-    """Both functions are given the header and the rows below it."""
+    """How a system's sheet is read. `recognises` and `layout` get the header and the rows below."""
 
     recognises: Callable[[SheetRow, Sequence[SheetRow]], bool]
     layout: Callable[

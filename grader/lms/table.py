@@ -1,4 +1,4 @@
-"""Delimited text whose cells can be set, and which is otherwise written back as it came."""
+"""A CSV file's rows, columns and numbers. Cells that are not set are written back unchanged."""
 
 import csv
 import io
@@ -135,7 +135,7 @@ def find_all(header: SheetRow, *patterns: str) -> list[int]:
 
 
 def choose(graded: Sequence[Column], wanted: str | None) -> Column:
-    """The column that was asked for; else the only one, or the only one called gridwalk."""
+    """Return the column asked for, else the only one, else the only one called gridwalk."""
     columns = [column for column in graded if column.takes_points]
     named = _called(graded, wanted)
     matches = [column for column in named if column.takes_points]
@@ -177,7 +177,7 @@ def _called(columns: Sequence[Column], wanted: str | None) -> list[Column]:
 
 
 def _has_words(header: str, words: str) -> bool:
-    """`Quiz 1` is in `Quiz 1: mazes`, but not in `Quiz 10`."""
+    """`Quiz 1` is in `Quiz 1: sorting`, but not in `Quiz 10`."""
     return re.search(rf"(?<!\w){re.escape(words.strip())}(?!\w)", header, re.I) is not None
 
 

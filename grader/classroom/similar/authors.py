@@ -68,7 +68,7 @@ class EarlierClass(NamedTuple):
 def open_earlier(
     sources: Sequence[Path], out: Path, course: Course, stack: ExitStack
 ) -> list[EarlierClass]:
-    """Each is a download, a folder per student, or a results folder."""
+    """Open the earlier classes. Each is a download, plain folders or a results folder."""
     if sources:
         require_extra("similar", "copydetect", "--compare")
     found = []
@@ -107,7 +107,7 @@ def _kept_in(results: Path) -> list[Handin]:
 
 
 def authors_of(handins: Sequence[Handin], earlier: Sequence[EarlierClass]) -> list[Author]:
-    """Those of the earlier classes, and then this one's."""
+    """Return the authors of the earlier classes, followed by those of this class."""
     current = Directory[Handin]()
     for one in handins:
         current.add(one, (one.student, *one.aliases), one.name)

@@ -1,4 +1,8 @@
-"""The code that a submission is compared by: each exercise as graded, and what it uses."""
+"""Turns code into fingerprints that survive the usual disguises, and finds alike sets of them.
+
+Comments, layout, docstrings, annotations, prints and dead code leave no token. A variable is known
+by how it gets its value, not by its name.
+"""
 
 import ast
 import re
@@ -167,7 +171,7 @@ class Definition:
 
 
 def definitions_of(files: Mapping[str, bytes], course: Course) -> dict[str, list[Definition]]:
-    """By the file that the exercises belong in, wherever they stand. Raises UserError."""
+    """Return the code to compare, by the file that each exercise belongs in. Raises UserError."""
     submission = read_files(files, course.files)
     texts = {name: text for m in submission.modules for name, text in m.texts.items()}
     outer = _outer_names([s for m in submission.modules for s in m.statements], course)
@@ -192,7 +196,7 @@ def definitions_of(files: Mapping[str, bytes], course: Course) -> dict[str, list
 
 
 def given_fingerprints(course: Course) -> set[int]:
-    """Of the stubs, and of the code in the lessons."""
+    """Return the fingerprints of the stubs and of the code in the lessons."""
     lessons = "\n".join(course.lesson_texts.values())
     blocks = [textwrap.dedent("".join(block)) for block in _CODE_BLOCK.findall(lessons)]
     read = [
@@ -253,7 +257,7 @@ def _needed(
 
 
 def _names_used(statement: ast.stmt) -> set[str]:
-    """Those that it does not bind itself. In `helpers.walk`, `walk` may be another file's."""
+    """Return the names that it uses and does not bind, such as `walk` in `helpers.walk`."""
     used: set[str] = set()
     bound: set[str] = set()
     for node in ast.walk(statement):
@@ -286,7 +290,7 @@ _MOST_CANDIDATES = 100
 
 
 def share_of(shared: int, one: int, other: int) -> float:
-    """Of the smaller set, so that a part of a file can be a copy. 0 if too little is shared."""
+    """Return how much of the smaller set is shared, or 0 if it is too little to judge."""
     return shared / min(one, other) if shared >= LEAST_SHARED else 0.0
 
 

@@ -131,7 +131,7 @@ class FingerprintCache:
         return given_fingerprints(self._course)
 
     def of(self, files: Files) -> dict[str, Fingerprints]:
-        """By the file that the exercises belong in. Raises UserError."""
+        """Return the fingerprints of each of the course's files. Raises UserError."""
         key = self._store.fingerprint(files)
         if key not in self._used:
             self._used[key] = self._earlier.get(key) or self._take(files)
@@ -170,7 +170,7 @@ def search(store: Store, course: Course, authors: Sequence[Author]) -> Similarit
 
 
 def _pairs(work: Work, course: Course) -> tuple[list[Pair], bool]:
-    """Also tells whether anyone had more partners than are listed."""
+    """Return the alike pairs, and whether anyone had more partners than are listed."""
     authors = list(work)
     first = sum(bool(author.source) for author in authors)
 
@@ -213,7 +213,7 @@ def _grouped(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _to_view(pairs: Sequence[Pair]) -> list[Pair]:
-    """First those that show a new student. Groups take turns, so a large one hides no other."""
+    """Choose the pairs that get a page. Unseen students go first, and groups take turns."""
     shown: set[Author] = set()
     turns: Counter[tuple[bool, int]] = Counter()
     order = {}
