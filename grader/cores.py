@@ -2,6 +2,6 @@ import os
 
 
 def cores() -> int:
-    """How many this process may use, which in a container can be fewer than the machine has."""
+    """Return how many cores this process may use, which a container may have limited."""
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -49,7 +49,7 @@ def _replace(partial: Path, path: Path) -> None:
 
 
 def unlimited(folder: Path) -> Path:
-    """Spelt so that Windows takes any path below it: past 260 characters, or called `con`."""
+    """Spell the folder so that Windows takes any path below it: a long one, or `con`."""
     if sys.platform == "win32":
         return Path(extended_spelling(os.path.abspath(folder)))
     return folder
@@ -63,7 +63,7 @@ def extended_spelling(absolute: str) -> str:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """The temporary files that a killed run left directly in this folder."""
+    """Delete the temporary files that a killed run left directly in this folder."""
     for path in folder.glob(".*.partial"):
         if _TEMPORARY.fullmatch(path.name) and path.is_file():
             path.unlink()

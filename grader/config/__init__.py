@@ -20,7 +20,7 @@ class Config(NamedTuple):
 
 
 def load(path: Path | None) -> Config:
-    """The config that the user named. With none: that of the installed handout, or the defaults.
+    """Load the config that the user named, or else the installed handout's, or the defaults.
 
     This runs the code of the exercises that the config names.
     """
@@ -36,12 +36,12 @@ def load(path: Path | None) -> Config:
 
 
 def lying_in(folder: Path) -> Path | None:
-    """The config of a work folder, or of a handout, which keeps it in `exercises/`."""
+    """Find the config of a work folder, or of a handout, which keeps it in `exercises/`."""
     return next((p for p in (folder / NAME, folder / "exercises" / NAME) if p.is_file()), None)
 
 
 def load_found(path: Path) -> Config:
-    """A config that nobody named. It may be a student's, so only code that is known may run."""
+    """Load a config that nobody named. It may be a student's, so only known code may run."""
     from grader.config import reading, trust
 
     settings, policy = reading.read(path)
@@ -51,7 +51,7 @@ def load_found(path: Path) -> Config:
 
 
 def public_files(course: Course) -> dict[str, bytes]:
-    """What students may see of the course's config, as files for one folder, by name.
+    """Return what students may see of the course's config, as files for one folder.
 
     `load(folder / NAME)` reads them. They hold points and own exercises with their public cases.
     """
@@ -61,7 +61,7 @@ def public_files(course: Course) -> dict[str, bytes]:
 
 
 def private_files(course: Course, name: str = NAME) -> dict[str, bytes]:
-    """The same with the own exercises' solutions, for a grader that is set up elsewhere."""
+    """Return the same with the own lessons' solutions, for a grader that is set up elsewhere."""
     from grader.config import writing
 
     return writing.files(course, name, with_solutions=True)

@@ -27,7 +27,7 @@ _MOMENT = re.compile(
 
 
 def deadline(value: object) -> datetime | None:
-    """A date alone is the end of that day, in its zone if it has one."""
+    """Read a deadline as people type it. A date alone means the end of that day."""
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):

@@ -1,4 +1,4 @@
-"""Which own exercises may run when their config was only found: those that the user once named."""
+"""Let the lessons of a config that was only found run only if the user has named them before."""
 
 import hashlib
 import json

@@ -1,1 +1,1 @@
-"""The answer key, judging, scoring and the result types."""
+"""Makes cases, judges and scores a submission, and searches for a repair."""

@@ -35,7 +35,7 @@ NOT_STARTED = Absence("not-started", "todo", "Not started.")
 
 
 def absence(name: str, submission: Submission, wanted: Mapping[str, str]) -> Absence | None:
-    """Why there is nothing to run, or None if there is something."""
+    """Return why there is nothing to run, or None if there is something."""
     module = submission.homes.get(name)
     if name in submission.unreadable:
         return Absence("unreadable", "failed", submission.unreadable[name])
@@ -105,7 +105,7 @@ def _emptied_below(name: str, module: Module) -> Absence | None:
 
 
 def _inside_itself(name: str, module: Module) -> Absence | None:
-    """A whole function that was pasted into its stub, which is left with nothing to do."""
+    """Find a whole function that was pasted into its stub, which is left with nothing to do."""
     last = _givers(name, module)[-1]
     if not isinstance(last.node, ast.FunctionDef):
         return None

@@ -1,4 +1,4 @@
-"""Grading as a student asks for it: of a path, on all the cores."""
+"""Grade the work at a path on all the cores, as a student's commands do."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ def graded(
     only: Sequence[str] | None = None,
     seed: int | None = None,
 ) -> tuple[Grading, Result]:
-    """The verdict, and the grading that can go on to prove its causes."""
+    """Return the grading, which can go on to search for repairs, and its result."""
     ids = [course.exercise_named(name).id for name in only or course.points]
     grading = grading_of(course, path, runner, seed)
     return grading, with_reminders(grading, grading.result(ids, threads()))

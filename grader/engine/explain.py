@@ -78,7 +78,7 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
 def _to_show(
     harness: Harness, trial: Trial, traced: Sequence[Trial], finding: Finding | None
 ) -> Trial:
-    """The same failure with its steps recorded, or a smaller one with the same cause."""
+    """Return the failure with its steps recorded, or a smaller one with the same cause."""
     if trial.ended_by(*SLOW_TO_REPEAT):
         return trial
     known = [each for each in traced if each.case == trial.case]
@@ -112,7 +112,7 @@ def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
 
 
 def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:
-    """What went wrong on one input."""
+    """Return a summary and the details of what went wrong on one input."""
     exercise, program = harness.exercise, harness.program
     details = Details(
         pictures=tuple(exercise.pictures(trial)),
@@ -151,7 +151,7 @@ def _steps_taken(exercise: Exercise, trial: Trial) -> str:
 
 
 def earlier_calls(harness: Harness, trials: Sequence[Trial], failing: Trial) -> list[Trial]:
-    """Those that have to come first for this one to fail. Mostly there are none."""
+    """Return the calls that have to come first for this one to fail. Mostly there are none."""
     if failing.ended_by(*SLOW_TO_REPEAT) or failing.seen.stuck_at:
         return []
     (alone,) = harness.trials([failing.case])

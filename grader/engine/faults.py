@@ -46,7 +46,7 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
 
 
 def clues(seen: Observation, program: Program) -> Iterator[str]:
-    """What a traced run saw of the student's own variables."""
+    """Describe what a traced run saw of the student's own variables."""
     if seen.fault and seen.fault.values:
         values = "; ".join(f"`{name}` is {value}" for name, value in seen.fault.values)
         yield f"On that line, {values}."
@@ -80,7 +80,7 @@ def skipped_statement(skipped: Skipped) -> str:
 
 
 def why_missing(seen: Observation, program: Program, exercise: str) -> Iterator[str]:
-    """What went wrong at the top level, where that explains a missing name."""
+    """Describe what went wrong at the top level of a file, where that explains a missing name."""
     assert seen.fault
     lacking = [exercise] if seen.fault.kind == "undefined" else _missing_names(seen.fault.text)
     yield from _guarded_imports(seen.fault, program)
@@ -104,7 +104,7 @@ def why_missing(seen: Observation, program: Program, exercise: str) -> Iterator[
 
 
 def _guarded_imports(fault: Fault, program: Program) -> Iterator[str]:
-    """The imports in a `try` that were to give a name on the line that crashed."""
+    """Describe the imports in a `try` that were to give a name on the line that crashed."""
     crashed = _places(fault.frames, program)[-1:] if fault.kind == "crash" else ()
     names = {name for place in crashed for name in re.findall(r"\w+", place.source)}
     for statement, words in program.imports.guarded.items():
@@ -160,5 +160,5 @@ def _spans(node: ast.stmt, frame: Frame) -> bool:
 
 
 def _named(frames: Sequence[Frame]) -> str:
-    """The innermost function that is not a comprehension or a lambda."""
+    """Return the name of the innermost function that is not a comprehension or a lambda."""
     return next((f.function for f in frames[::-1] if not f.function.startswith("<")), "")

@@ -29,7 +29,7 @@ class Harness:
         return replace(self, budget=TimeBudget(self.budget.seconds))
 
     def statements(self) -> dict[str, list[Statement]]:
-        """What is run of each module, in order."""
+        """Return the statements that are run of each module, in order."""
         skipped = self.in_the_way if self.whole_file else self.in_the_way | self.unneeded
         kept = {
             name: [statement for statement in statements if statement not in skipped]
@@ -58,13 +58,13 @@ class Harness:
         )
 
     def trials(self, cases: Sequence[Case], trace_size: int = 0) -> Iterator[Trial]:
-        """All in one fresh process, as far as it lives."""
+        """Run the cases in one fresh process. The trials end early if that process does."""
         with closing(self.runner.run(self.job(cases, trace_size), self.budget)) as observations:
             for case, seen in zip(cases, observations, strict=False):
                 yield self.exercise.judge(case, seen)
 
     def graded(self, cases: Sequence[Case]) -> list[Trial]:
-        """The light cases always, since diagnosis needs them; the heavy ones while they matter."""
+        """Run every light case, which diagnosis needs, and the heavy ones while they matter."""
         trials: list[Trial] = []
         for trial in self.trials(cases):
             trials.append(trial)

@@ -55,7 +55,7 @@ class TestRun:
 
 
 def _merit(run: TestRun) -> tuple[float, ...]:
-    """Without points to go by, the one that gets further tells the truer story."""
+    """Rank runs by points, and then by how far they get, which gives the truer message."""
     trials = run.trials
     loads = not trials[0].seen.stuck_at
     return run.score, loads, sum(t.passed for t in trials), not all(t.fault for t in trials)
@@ -163,7 +163,7 @@ _MOST_OF_A_KIND = 3
 
 
 def worth_a_note(run: TestRun) -> Iterator[str]:
-    """What the student may want to mend, and an instructor to know."""
+    """Describe the skipped code that a student may want to fix."""
     harness, seen = run.harness, run.trials[0].seen
     if run.stuck and not seen.stuck_at:
         yield f"{unfinished_loading(run.stuck.seen)} It was skipped."

@@ -44,12 +44,12 @@ class Grading:
         self._work = {id: sum(case.steps[1] for case in self._scored[id]) for id in key}
 
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
-        """In the course's points."""
+        """Grade the exercises that count, or `only` these, in the course's points."""
         ids = self.course.points if only is None else only
         return self.course.weigh(self.unweighed(ids, threads))
 
     def unweighed(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
-        """In the exercises' own points, whatever the config, and so fit to be stored."""
+        """Grade in the exercises' own points, so that a stored result outlives the config."""
         wanted = {*(self.course.exercises if only is None else only)}
         ids = [id for id in self.course.exercises if id in wanted]
         # The longest first, so that the cores finish together.
@@ -191,7 +191,7 @@ class Grading:
 
 @lru_cache(4)
 def _given_statements(course: Course) -> list[Statement]:
-    """What the stubs provide besides the functions to write."""
+    """Return the code that the stubs provide besides the functions to write."""
     modules = [read_module("<given>", text.encode()) for text in course.stubs.values()]
     statements = [statement for module in modules for statement in module.statements]
     return [s for s in statements if getattr(s.node, "name", "") not in course.files]

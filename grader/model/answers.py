@@ -63,7 +63,7 @@ def yes_or_no(value: Any) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """Numbers, text and None, nested in any way. Sets and mappings are put in one order."""
+    """Read numbers, text and None, nested in any way. Sets and mappings are put in one order."""
     if isinstance(value, Other):
         raise WrongType
     if not isinstance(value, tuple):

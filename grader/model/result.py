@@ -1,4 +1,4 @@
-"""What grading comes to. Every front (terminal, pytest, pages, nbgrader) reads these."""
+"""The result of grading, which the terminal, pytest, the pages and nbgrader all read."""
 
 import base64
 import json
@@ -170,7 +170,7 @@ class Result:
 
     @property
     def score(self) -> float:
-        """Never with the bonus."""
+        """The points earned, without the bonus."""
         return round(sum(exercise.score for exercise in self.required), 2)
 
     @property

@@ -41,7 +41,7 @@ def from_json(data: Any) -> Any:
 
 
 def budget_for(steps: int) -> int:
-    """Room to count a knight's eight tries at each step, and still earn the answer's points.
+    """Return the steps after which a call is stopped. A wasteful search still gets to answer.
 
     The student's process is told it, so it is rounded up until it gives the count away no more.
     """

@@ -14,7 +14,7 @@ _ENOUGH_PASSES = 8
 
 
 def every(trials: Iterable[Trial], test: Test) -> bool:
-    """Like `all`, but no evidence proves nothing."""
+    """Work like `all`, but return False when there are no trials."""
     trials = list(trials)
     return bool(trials) and all(map(test, trials))
 
@@ -44,41 +44,41 @@ class Evidence:
         return [trial for trial in self.traced if trial.trace]
 
     def first_wrong(self, test: Test) -> Trial | None:
-        """The smallest wrong answer of the right type that passes `test`."""
+        """Return the smallest wrong answer of the right type that passes `test`."""
         return next((trial for trial in self.wrong if trial.usable and test(trial)), None)
 
     def first_failing(self, test: Test) -> Trial | bool:
-        """The smallest failure that passes `test`, to show a mistake on, or else just True."""
+        """Return the smallest failure that passes `test`, to show a mistake on, or else True."""
         return next((trial for trial in self.failing if test(trial)), True)
 
     def each_wrong(self, test: Test) -> bool:
-        """Every wrong answer is of the right type and passes `test`."""
+        """Return whether every wrong answer is of the right type and passes `test`."""
         return every(self.wrong, lambda trial: trial.usable and test(trial))
 
     def answers_like(self, model: Test) -> bool:
-        """The model foretells every answer, and some of them are wrong."""
+        """Return whether the model predicts every answer, some of which are wrong."""
         explains_a_failure = any(t.usable and not t.right_answer for t in self.light)
         in_full = (trial for trial in self.light if not trial.ended_by("endless"))
         return explains_a_failure and every(in_full, lambda t: t.answer == model(t))
 
     def counts_like(self, model: Test) -> bool:
-        """The model foretells every step count, and some of them are wrong."""
+        """Return whether the model predicts every step count, some of which are wrong."""
         explains_a_failure = any(not trial.right_steps for trial in self.light)
         return explains_a_failure and every(
             self.light, lambda t: not t.fault and t.steps == model(t)
         )
 
     def fails_only_when(self, condition: Test) -> bool:
-        """Every failure meets `condition`, and enough other trials passed to tell."""
+        """Return whether every failure meets `condition`, and enough others passed to tell."""
         others = sum(trial.passed and not condition(trial) for trial in self.trials)
         return others >= _ENOUGH_PASSES and every(self.failing, condition)
 
     def search_is_right(self) -> bool:
-        """Every step count is right, so the fault lies in what is made of the search."""
+        """Return whether every step count is right, so that the fault is not in the search."""
         return len(self.trials) > _ENOUGH_PASSES and all(trial.right_steps for trial in self.trials)
 
     def wrong_just_when(self, condition: Test) -> bool:
-        """The answer is wrong on the inputs that meet `condition`, and on no others."""
+        """Return whether the answer is wrong on just those inputs that meet `condition`."""
         enough = len(self.trials) - len(self.wrong) >= _ENOUGH_PASSES and bool(self.wrong)
         return enough and all(t.right_answer != bool(condition(t)) for t in self.trials)
 
@@ -147,7 +147,7 @@ class Finding:
     evidence: Evidence
 
     def example(self, failing: Sequence[Trial]) -> Trial:
-        """The first of `failing` if it will do, or else the one with which the rule comes true."""
+        """Return the first failure if the rule explains it, or else the one that makes it true."""
         traced = {trial.case.id: trial for trial in self.evidence.traced if not trial.passed}
         failing = [traced.get(trial.case.id, trial) for trial in failing]
         if self.explains(failing[0]):
@@ -156,13 +156,13 @@ class Finding:
         return failing[enough]
 
     def explains(self, trial: Trial) -> bool:
-        """The rule holds with this as the only failure, or holds only while this one fails."""
+        """Return whether the rule holds with this failure alone, or only while this one fails."""
         if self._given([trial]):
             return True
         return self._holds(self._with(trial)) and not self._holds(self._with(_as_if_right(trial)))
 
     def is_about_steps(self, trial: Trial) -> bool:
-        """It would explain this failure even if the answer were right."""
+        """Return whether the rule would explain this failure even if the answer were right."""
         return not trial.right_steps and self.explains(_with_right_answer(trial))
 
     def _given(self, failures: Sequence[Trial]) -> bool:

@@ -109,7 +109,7 @@ _ANY_ERROR = "this line raises {0}, and nothing catches it. Try each of its part
 
 
 def in_plain_words(fault: Fault) -> str:
-    """A sentence for any exception, and none for other faults."""
+    """Return a sentence for any exception, and an empty one for other faults."""
     if fault.kind == "recursion" and fault.frames:
         functions = [frame.function for frame in fault.frames if frame.function.isidentifier()]
         return _RECURSION.format(max(functions, key=functions.count, default="lambda"))

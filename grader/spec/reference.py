@@ -64,7 +64,7 @@ def _empty_module(**replaced_builtins: object) -> ModuleType:
 
 
 def statements_behind(source: str, name: str) -> list[ast.stmt]:
-    """The top-level statements that `name` needs in order to run. Annotations do not count."""
+    """Return the top-level statements that `name` needs to run. Annotations do not count."""
     body = ast.parse(source).body
     homes = {bound: node for node in body for bound in bound_names(node)}
     kept: set[ast.stmt] = set()
@@ -92,5 +92,5 @@ def _names_used(node: ast.AST) -> list[str]:
 
 @cache
 def excerpt(source: str, name: str) -> str:
-    """Source that defines `name`, to be sent into a student's process."""
+    """Return source that defines `name`, to be sent into a student's process."""
     return "\n".join(map(ast.unparse, statements_behind(source, name)))
