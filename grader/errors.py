@@ -10,7 +10,7 @@ class UserError(Exception):
 
 
 class LessonError(UserError):
-    """A slip in the code of an instructor's own lesson."""
+    """A slip in the code of an instructor's own lesson. The message names its place."""
 
 
 class GraderError(Exception):
@@ -30,16 +30,27 @@ def authors_place(frames: Iterable[tuple[str, int]]) -> str:
     """Return the last of these files and lines that is neither the kit's nor a library's."""
     import sysconfig
 
-    folders = (os.path.dirname(__file__), *map(sysconfig.get_path, ("stdlib", "purelib")))
-    others = ("<", *(folder + os.sep for folder in folders))
-    theirs = [f"{file}, line {line}" for file, line in frames if not file.startswith(others)]
+    ours = ("<", os.path.dirname(__file__) + os.sep, sysconfig.get_path("stdlib") + os.sep)
+    theirs = [
+        f"{file}, line {line}"
+        for file, line in frames
+        if not file.startswith(ours) and f"-packages{os.sep}" not in file
+    ]
     return theirs[-1] if theirs else ""
+
+
+def defined_at(function: object) -> str:
+    """Return the file and line of a function, if it is a lesson's own."""
+    code = getattr(function, "__code__", None)
+    return authors_place([(code.co_filename, code.co_firstlineno)]) if code else ""
 
 
 def authors_error(error: BaseException, otherwise: str = "") -> str:
     """Describe an exception, with the line of the lesson's own code that it came from."""
     import traceback
 
+    if isinstance(error, LessonError):
+        return str(error)
     frames = traceback.walk_tb(error.__traceback__)
     place = authors_place((frame.f_code.co_filename, line) for frame, line in frames) or otherwise
     what = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"

@@ -7,7 +7,14 @@ from pathlib import Path
 from grader.cli.console import say, show, warn
 from grader.config import load
 from grader.engine.answer_key import public_key
-from grader.engine.audit import Mutant, Mutation, constant_trials, passed_over, passing_constant
+from grader.engine.audit import (
+    Mutant,
+    Mutation,
+    compares_floats,
+    constant_trials,
+    passed_over,
+    passing_constant,
+)
 from grader.engine.scoring import Grading
 from grader.errors import LessonError, UserError
 from grader.feedback.text import Line
@@ -90,6 +97,12 @@ def _audit(grading: Grading, id: str, key: Sequence[Case]) -> bool:
         show([Line(f"  A constant function passes: {constant:.60} is always right.", "yellow")])
     else:
         show([Line("  No answer is right in every case, so a constant function fails.")])
+
+    if compares_floats(harness.exercise, cases):
+        say(
+            "  Answers with fractions are compared exactly. Write `accepts` with math.isclose.",
+            "yellow",
+        )
 
     mutation = Mutation(harness, cases)
     past_fixed = mutation.survivors(mutation.mutants, fixed)

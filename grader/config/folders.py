@@ -9,15 +9,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import asdict, replace
+from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 from urllib.parse import quote
 
-from grader.config import builtin
+from grader.config import builtin, hooks
 from grader.engine.answer_key import load_key
 from grader.errors import LessonError, UserError, authors_error
 from grader.intake.decoding import decode
-from grader.intake.module import is_stub
+from grader.intake.module import bound_names, is_stub
 from grader.spec.driver import Driver
 from grader.spec.exercise import Exercise
 from grader.spec.lesson import Lesson, read_questions
@@ -89,14 +90,15 @@ def own_lesson(own: LessonFolder, before: Sequence[Lesson]) -> Lesson:
     number = max((lesson.number for lesson in before), default=0) + 1 if own.lesson else 0
     taken = {exercise.id: exercise for lesson in before for exercise in lesson.exercises}
     for exercise in exercises:
-        if flaw := next(_flaws(exercise, taken, exercises[0]), None):
+        if flaw := next(_flaws(exercise, taken, exercises[0], own.module), None):
             name, problem = flaw
             raise LessonError(f"{_where_set(own, exercise, name)}: `{name}` {problem}.")
         _check_code(own, exercise)
+        hooks.guard(exercise)
         exercise.number = max((other.number for other in taken.values()), default=0) + 1
         exercise.lesson, exercise.recorded = number, lambda: own.cases or "{}"
         if own.driver:
-            exercise.driver = _driver(own, exercise.id)
+            exercise.driver = _driver(own, exercise.id, [each.id for each in exercises])
         taken[exercise.id] = exercise
     _check_needs(own, exercises, taken)
     _check_cases(own, exercises)
@@ -138,7 +140,7 @@ def _exercises(own: LessonFolder, module: ModuleType) -> list[Exercise]:
     )
 
 
-def _driver(own: LessonFolder, id: str) -> Driver:
+def _driver(own: LessonFolder, id: str, ids: Collection[str]) -> Driver:
     """An exercise takes `drive_<id>` if there is one, or else `drive`, or else the plain call."""
     path = own.path("driver")
     with _blaming(path):
@@ -148,6 +150,12 @@ def _driver(own: LessonFolder, id: str) -> Driver:
     # In the sandbox such an import would fail, and every student would be blamed for it.
     for node in ast.parse(own.driver).body:
         match node:
+            case ast.FunctionDef(name=name) if name.startswith("drive_"):
+                if name.removeprefix("drive_") not in ids and own.driver.count(name) == 1:
+                    raise LessonError(
+                        f"{path}, line {node.lineno}: {name} is never used, since the lesson's "
+                        f"exercises are {', '.join(ids)}."
+                    )
             case ast.Import(names=[ast.alias(name=name), *_]) | ast.ImportFrom(module=str(name)):
                 if name.partition(".")[0] not in sys.stdlib_module_names:
                     raise LessonError(
@@ -160,10 +168,10 @@ def _driver(own: LessonFolder, id: str) -> Driver:
 
 
 def _flaws(
-    exercise: Exercise, taken: Collection[str], first: Exercise
+    exercise: Exercise, taken: Collection[str], first: Exercise, source: str
 ) -> Iterator[tuple[str, str]]:
     """Yield each attribute that is wrong, and how. Each test relies on those before it."""
-    for name in ("id", "file"):
+    for name in ("id", "file", "returns", "step_is"):
         if not isinstance(getattr(exercise, name, None), str):
             yield name, "must be set, to text in quotes"
     if not exercise.id.isidentifier():
@@ -183,8 +191,19 @@ def _flaws(
     for name in ("needs", "hints"):
         if not isinstance(getattr(exercise, name), tuple | list):
             yield name, 'must be a tuple. One of a single text needs a comma: ("this",)'
+        if not all(isinstance(each, str) for each in getattr(exercise, name)):
+            yield name, "must hold texts in quotes"
     if not isinstance(exercise.mistakes, Mistakes | tuple | list):
         yield "mistakes", "must be a grader.Mistakes()"
+    for name in ("fixed_inputs", "draw", "read", "accepts", "step_range"):
+        if not callable(getattr(exercise, name)):
+            yield name, "must be a method, written with `def`"
+    # A misspelling of one of these would go unnoticed, and fail students who are right.
+    for name in ("accepts", "step_range"):
+        if getattr(type(exercise), name) is getattr(Exercise, name):
+            for typed in get_close_matches(name, {*dir(exercise)} - {name}, cutoff=0.85):
+                if f".{typed}" not in source:
+                    yield typed, f"is never used. It may be a slip for `{name}`"
 
 
 def _where_set(own: LessonFolder, exercise: Exercise, name: str) -> str:
@@ -195,12 +214,7 @@ def _where_set(own: LessonFolder, exercise: Exercise, name: str) -> str:
         for node in ast.parse(own.module).body
         if isinstance(node, ast.ClassDef) and node.name in family
     ]
-    settings = [
-        node.lineno
-        for each in classes
-        for node in each.body
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name
-    ]
+    settings = [node.lineno for each in classes for node in each.body if name in bound_names(node)]
     lines = settings or [each.lineno for each in classes]
     return f"{own.path('module')}, line {lines[-1]}" if lines else own.path("module")
 
@@ -248,6 +262,18 @@ def _check_code(own: LessonFolder, exercise: Exercise) -> None:
             )
         if part == "solution" and is_stub(function):
             raise LessonError(f"{where}: {exercise.id} is still a stub.")
+    stub, solution = (_function(own, part, exercise.id) for part in ("stub", "solution"))
+    if stub and solution and not _arities(stub) & _arities(solution):
+        raise LessonError(
+            f"{own.path('stub')}, line {stub.lineno}: {exercise.id} takes "
+            f"({ast.unparse(stub.args)}), but the solution takes ({ast.unparse(solution.args)})."
+        )
+
+
+def _arities(function: ast.FunctionDef) -> set[int]:
+    """Return the numbers of positional arguments that it can be called with."""
+    named = len(function.args.posonlyargs + function.args.args)
+    return {*range(named - len(function.args.defaults), 256 if function.args.vararg else named + 1)}
 
 
 def _function(own: LessonFolder, part: str, name: str) -> ast.FunctionDef | None:

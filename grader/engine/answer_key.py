@@ -111,27 +111,29 @@ def draw_key(course: Course, seed: int | None, earlier: str = "") -> str:
     with tempfile.TemporaryDirectory() as scratch:
         drawn = subprocess.run(
             [sys.executable, "-P", "-c", program],
-            input=pickle.dumps((course, seed, public, earlier)),
+            input=pickle.dumps((course, seed, public, earlier, limits.SOLUTION_SECONDS)),
             capture_output=True,
             cwd=scratch,
             env={**os.environ, "PYTHONHASHSEED": "0"},
         )
-    complaint = drawn.stderr.decode(errors="replace").strip()
+    complaint = drawn.stderr.decode(errors="replace").rstrip("\r\n")
     if drawn.returncode == EXERCISE_AT_FAULT:
         raise LessonError(complaint.rpartition(NOW)[2].partition("\n")[2])
-    if timeout := re.search(r"^Timeout \(", complaint, re.M):
-        raise LessonError(_where_stopped(complaint[: timeout.start()], complaint[timeout.end() :]))
+    if drawn.returncode and NOW in complaint and "Traceback" not in complaint.rpartition(NOW)[2]:
+        raise LessonError(_where_stopped(complaint.rpartition(NOW)[2]))
     if drawn.returncode:
         raise GraderError(f"drawing the cases failed: {complaint[-500:]}")
     return drawn.stdout.decode().replace("\r\n", "\n")
 
 
-def _where_stopped(log: str, stack: str) -> str:
-    """Put the stack that `faulthandler` printed of a call that hung into words."""
+def _where_stopped(log: str) -> str:
+    """Say which call never returned. If it hung, `faulthandler` has printed its stack."""
+    running, _, stack = log.partition("\n")
+    what, place, given = running.rstrip("\r").split("\t")
     frames = re.findall(r'File "(.*)", line (\d+)', stack)
-    place = authors_place((file, int(line)) for file, line in reversed(frames))
-    what, _, given = log.rpartition(NOW)[2].partition("\n")[0].partition("\t")
-    return f"{what} {place}: it was stopped after {limits.SOLUTION_SECONDS} s.{given}"
+    place = authors_place((file, int(line)) for file, line in reversed(frames)) or place
+    hung = f"it was stopped after {limits.SOLUTION_SECONDS} s"
+    return f"{what} {place}: {hung if 'Timeout (' in stack else 'it ended the process'}.{given}"
 
 
 @lru_cache(4)

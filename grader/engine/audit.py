@@ -58,6 +58,19 @@ def passed_over(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Arguments
                 yield arguments
 
 
+def compares_floats(exercise: Exercise, cases: Sequence[Case]) -> bool:
+    """Return whether a right program could fail for rounding in another way."""
+
+    def has_fraction(value: object) -> bool:
+        if isinstance(value, tuple):
+            return any(map(has_fraction, value))
+        return isinstance(value, float) and value % 1 > 0
+
+    kind = type(exercise)
+    is_exact = kind.accepts is Exercise.accepts and kind.read is Exercise.read
+    return is_exact and any(has_fraction(case.answer) for case in cases)
+
+
 def constant_trials(harness: Harness, cases: Sequence[Case], answer: object) -> list[Trial]:
     """Try a function that does nothing but return `answer`."""
     id = harness.exercise.id

@@ -18,11 +18,11 @@ import hypothesis
 from hypothesis import Phase, configuration, errors, strategies
 
 from grader.engine.answer_key import EXERCISE_AT_FAULT, NOW, Key, dump_key, load_key, stored_key
-from grader.errors import UserError, authors_error, authors_place
+from grader.errors import LessonError, UserError, authors_error, defined_at
 from grader.model import limits
-from grader.model.answers import WrongType, literal
+from grader.model.answers import WrongType, literal, written
 from grader.model.trial import HEAVY_STEPS, Arguments, Case, Origin, Trial, from_json, to_json
-from grader.sandbox.inside.plain import EndlessAnswer
+from grader.sandbox.inside.plain import EndlessAnswer, fresh
 from grader.spec.course import Course
 from grader.spec.exercise import Exercise, TooCostly
 
@@ -53,7 +53,7 @@ def serve() -> None:
     output, sys.stdout = sys.stdout, io.StringIO()  # an exercise's own code may print
     sys.stderr = io.TextIOWrapper(sys.stderr.buffer, "utf-8", "replace", line_buffering=True)
     sys.setrecursionlimit(limits.RECURSION_DEPTH)
-    course, seed, public, earlier = pickle.load(sys.stdin.buffer)
+    course, seed, public, earlier, limits.SOLUTION_SECONDS = pickle.load(sys.stdin.buffer)
     own = [(e, lesson) for lesson in course.lessons if lesson.source for e in lesson.exercises]
     drawn_by = {e.id: hashlib.sha256(each.source.encode()).hexdigest()[:16] for e, each in own}
     try:
@@ -166,14 +166,32 @@ def _case(exercise: Exercise, arguments: Arguments, most_steps: int) -> Case:
     except EndlessAnswer:
         raise UserError("its answer is longer than a student's may be") from None
     except WrongType as error:
-        refusal = UserError("`read` refuses the solution's own answer for its type")
+        refusal = UserError(
+            "`read` refuses the solution's own answer for its type. An answer must be plain data, "
+            f"nested up to {limits.ANSWER_DEPTH} deep, with numbers up to {limits.ANSWER_BITS} bits"
+        )
         raise refusal.with_traceback(error.__traceback__) from None
     if time.process_time() - began > limits.CPU_SECONDS + limits.CPU_SECONDS_PER_STEP * most_steps:
         raise UserError("it takes longer than a student's function may")
     try:
-        return replace(case, answer=from_json(to_json(case.answer)))
+        case = replace(case, answer=from_json(to_json(case.answer)))
     except TypeError as error:
-        raise UserError(f"what `read` returns cannot be stored, because {error}") from None
+        place = _place_of(exercise, "read")
+        raise LessonError(f"{place}: what `read` returns cannot be stored: {error}") from None
+    _require_accepted(exercise, case)
+    return case
+
+
+def _require_accepted(exercise: Exercise, case: Case) -> None:
+    """Ask an author's `accepts` about the solution's answer as a handout does, with no solution."""
+    if place := defined_at(type(exercise).accepts):
+        solutions, exercise.solutions = exercise.solutions, None
+        try:
+            if not exercise.accepts(fresh(case.arguments), case.answer, case.answer):
+                answer = written(case.returned)
+                raise LessonError(f"{place}: `accepts` refuses the solution's own answer, {answer}")
+        finally:
+            exercise.solutions = solutions
 
 
 def _draw(
@@ -201,11 +219,14 @@ def _draw(
                         drawn.append(case)
         if not wanted.total() or barren == _MOST_BARREN_ROUNDS:
             break
-    if len(met) == 1:
-        raise UserError(
-            f"{_refusal(exercise)} {_place_of(exercise, 'draw')}: `draw` gives the same input "
-            "every time. Make its choices with `rng`, and not with the module `random`."
+    if len(met) < 2 and wanted.total():
+        problem = (
+            "the same input every time. Make its choices with `rng`, and not with `random`."
+            if met
+            else "None every time. Does it lack a `return`?"
         )
+        place = _place_of(exercise, "draw")
+        raise UserError(f"{_refusal(exercise)} {place}: `draw` gives {problem}")
     return drawn
 
 
@@ -236,13 +257,15 @@ def _in_order(exercise: Exercise, cases: list[Case]) -> list[Case]:
 def _running(exercise: Exercise, hook: str, arguments: Arguments | None = None) -> Iterator[None]:
     """Run a lesson's own code. If it fails or hangs, the author learns the line and the input."""
     given = "" if arguments is None else _input(arguments)
-    print(f"{NOW}{_refusal(exercise)}\t{given}", file=sys.stderr)
     # Unlike a thread or a signal, this stops a loop inside C too.
     faulthandler.dump_traceback_later(limits.SOLUTION_SECONDS, exit=True, file=_STANDARD_ERROR)
+    print(f"{NOW}{_refusal(exercise)}\t\t{given}", file=sys.stderr)
+    place = _place_of(exercise, hook)  # this may load the solution, which may hang too
+    print(f"{NOW}{_refusal(exercise)}\t{place}\t{given}", file=sys.stderr)
     try:
         yield
     except (Exception, SystemExit) as error:
-        problem = authors_error(error, otherwise=_place_of(exercise, hook)).rstrip(".")
+        problem = authors_error(error, otherwise=place).rstrip(".")
         raise UserError(f"{_refusal(exercise)} {problem}.{given}") from error
     finally:
         faulthandler.cancel_dump_traceback_later()
@@ -259,11 +282,10 @@ def _input(arguments: Arguments) -> str:
 
 def _place_of(exercise: Exercise, hook: str) -> str:
     """Return where the author defines this method, or else the solution."""
-    functions = [getattr(exercise, hook)]
-    with suppress(Exception):  # the solution may be what does not load
-        functions.insert(0, getattr(exercise.reference, exercise.id))
-    codes = (getattr(function, "__code__", None) for function in functions)
-    return authors_place((code.co_filename, code.co_firstlineno) for code in codes if code)
+    place = defined_at(getattr(type(exercise), hook))
+    with suppress(Exception, SystemExit):  # the solution may be what does not load
+        return place or defined_at(getattr(exercise.reference, exercise.id))
+    return place
 
 
 def _require_passing_solutions(course: Course, key: Key, ids: Sequence[str]) -> None:

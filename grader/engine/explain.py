@@ -203,6 +203,7 @@ def _try_it(harness: Harness, trials: Sequence[Trial]) -> tuple[str, ...]:
     lines = ["from unittest.mock import Mock"] if exercise.step_points and not stubs_counter else []
     for trial in trials[-12:]:
         *setup, call = exercise.call(trial)
+        setup = [line for line in setup if not (line.startswith("from ") and line in lines)]
         if trial.ended_by("runaway", "timeout", "asleep"):
             lines.append("# This may not end by itself, so be ready to stop it.")
         if exercise.step_points:

@@ -114,6 +114,9 @@ def difference(theirs: Any, right: Any) -> str:
             theirs, right, place = theirs[at][1], right[at][1], f"{place}[{written(right[at][0])}]"
         else:
             theirs, right, place = theirs[at], right[at], f"{place}[{at}]"
+    if written(theirs) == written(right) and type(theirs) is type(right) is int:
+        side = "high" if theirs > right else "low"
+        return f"The answer{place} is too {side} by {written(abs(theirs - right))}."
     return f"The answer{place} is {written(theirs)}, but it should be {written(right)}."
 
 

@@ -53,7 +53,8 @@ class Exercise:
     @property
     def reference(self) -> ModuleType:
         """The solved file that this exercise belongs in."""
-        assert self.solutions
+        if self.solutions is None:
+            raise UserError("this also runs in the handout, so it cannot use `self.reference`")
         return self.solutions.module(self.file)
 
     def stand_in(self) -> str | None:

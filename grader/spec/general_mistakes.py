@@ -21,7 +21,8 @@ def state_kept_between_calls(e: Evidence) -> bool:
 def wrong_parameters(e: Evidence) -> bool:
     """it cannot be called with the arguments that its stub takes. Is its `def` line still the
     stub's?"""
-    return every(e.trials, lambda t: t.raised("TypeError") and t.fault and not t.fault.frames)
+    in_the_call = every(e.trials, lambda t: t.fault and not t.fault.frames)
+    return in_the_call and every(e.trials, lambda t: t.raised("TypeError") and t.raised("argument"))
 
 
 @FIRST

@@ -1,12 +1,13 @@
 def drive(function, bench, items, target):
-    """Call the function on numbers that count a step whenever they are compared."""
+    """Hand over numbers that count a step when they are compared."""
 
     def counted(operation):
-        return lambda *numbers: bench.steps.count() or operation(*numbers)
+        return lambda *both: bench.steps.count() or operation(*both)
 
     class Item(int):
         pass
 
-    for name in ("eq", "ne", "lt", "le", "gt", "ge", "sub", "rsub", "hash"):
-        setattr(Item, f"__{name}__", counted(getattr(int, f"__{name}__")))
+    names = "eq ne lt le gt ge sub rsub hash"
+    for name in map("__{}__".format, names.split()):
+        setattr(Item, name, counted(getattr(int, name)))
     return function([Item(number) for number in items], target)
