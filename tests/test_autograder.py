@@ -50,8 +50,8 @@ def test_no_more_searches_are_made_than_are_allowed(run, monkeypatch):
 
 
 def test_scoring_that_is_cut_short_keeps_what_was_earned_and_says_so(run, monkeypatch):
-    outcome = Grading.outcome
-    monkeypatch.setattr(Grading, "outcome", lambda g, id: ring() if id == "bfs" else outcome(g, id))
+    verdict = Grading.verdict
+    monkeypatch.setattr(Grading, "verdict", lambda g, id: ring() if id == "bfs" else verdict(g, id))
     results = run()
     assert results["score"] == 18
     assert ["time ran out" in test["output"] for test in results["tests"][1:3]] == [False, True]

@@ -126,6 +126,8 @@ def test_only_what_changed_is_run_again(tmp_path, out, monkeypatch):
 def holds(opened, saved):
     """Whether all that was saved is there. Later versions have more keys."""
     if isinstance(saved, dict):
+        if "input" in opened:
+            opened = {**opened, "arguments": json.loads(opened["input"])}
         return all(holds(opened[key], value) for key, value in saved.items())
     if isinstance(saved, list):
         return len(opened) == len(saved) and all(map(holds, opened, saved))

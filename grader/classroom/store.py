@@ -137,7 +137,7 @@ class ResultsReader:
         """Return the stored result, unless it is damaged or was made from other files."""
         try:
             # Python's own JSON, because what a student printed may not be valid Unicode.
-            stored = json.loads(self._path_for(student).read_bytes())
+            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_input)
             record = msgspec.convert(stored, _StoredResult)
         except FileNotFoundError:
             return None
@@ -272,6 +272,11 @@ class Store(ResultsReader):
             ours += [self.folder / "grades.csv", self.folder / "report.html"]
             ours += self.folder.glob("upload-*")
         return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
+
+
+def _with_input(fields: dict[str, Any]) -> dict[str, Any]:
+    """Earlier releases stored a failing case's arguments as a list, and not as JSON text."""
+    return {"input": json.dumps(fields["arguments"]), **fields} if "arguments" in fields else fields
 
 
 def read_last_run(folder: Path) -> LastRun | None:
