@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from grader.cli.watcher import Watched
+from grader.cli.watcher import Watcher
 from grader.config.courses import default_course
 from tests.conftest import write_files
 from tests.grading import edited
@@ -15,20 +15,20 @@ from tests.tables import SOLUTIONS
 
 def test_a_save_cancels_the_running_check_and_the_edited_exercise_is_followed(tmp_path, sandbox):
     def next_verdict():
-        while not (watched.advanced() and watched.standing.current):
+        while not (watched.advanced() and watched.state.current):
             pass
-        return watched.standing.current.id, watched.standing.current.status
+        return watched.state.current.id, watched.state.current.status
 
     write_files(tmp_path, {"maze.py": "def neighbours(cell, grid):\n    while True: pass"})
-    watched = Watched(default_course(), tmp_path, ["neighbours", "waves", "bfs"], sandbox)
-    assert watched.advanced() and watched.standing.current is None
+    watched = Watcher(default_course(), tmp_path, ["neighbours", "waves", "bfs"], sandbox)
+    assert watched.advanced() and watched.state.current is None
     hanging = watched._check
     write_files(tmp_path, SOLUTIONS)
     assert next_verdict() == ("bfs", "passed") and hanging.runner.closed
     write_files(tmp_path, edited("maze.py", ("    found = []\n", "    found = 1\n")))
     while watched.id == "bfs":
         watched.advanced()
-    assert (watched.id, watched.standing.current) == ("waves", None)  # named before its verdict
+    assert (watched.id, watched.state.current) == ("waves", None)  # named before its verdict
     assert next_verdict() == ("waves", "failed")
     watched.cancel()
 

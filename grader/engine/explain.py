@@ -212,20 +212,22 @@ def _try_it(harness: Harness, trials: Sequence[Trial]) -> tuple[str, ...]:
             lines += [*setup, f"print({call})"]
         lines += exercise.after_call(trial)
     used = sorted({name for trial in trials for name in trial.seen.stand_ins})
-    return tuple(_with_stand_ins(harness, used, lines) if used else lines)
+    # A driver's own definitions could replace the student's, so grading must not run them either.
+    if used or any(line.startswith(("def ", "class ")) for line in lines):
+        body = [line for line in lines if not line.startswith("from __future__")]
+        lines = ['if __name__ == "__main__":', *_indented(_with_stand_ins(harness, used, body))]
+    return tuple(lines)
 
 
-def _with_stand_ins(harness: Harness, names: Sequence[str], lines: Sequence[str]) -> list[str]:
-    """Wrap the lines in a block that grading never runs, because it imports the kit."""
-
+def _with_stand_ins(harness: Harness, names: Sequence[str], lines: list[str]) -> list[str]:
     def call(name: str) -> str:
         types = harness.stand_ins[name].types
         own_types = "" if types == ("list", "tuple") else f", {json.dumps(types)}"
         return f'stand_in("{name}"{own_types})'
 
-    return [
-        'if __name__ == "__main__":',
-        "    from grader import stand_in",
-        f"    with {', '.join(map(call, names))}:",
-        *(textwrap.indent(line, " " * 8) for line in lines),
-    ]
+    opening = ["from grader import stand_in", f"with {', '.join(map(call, names))}:"]
+    return [*opening, *_indented(lines)] if names else lines
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [textwrap.indent(line, "    ") for line in lines]

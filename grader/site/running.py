@@ -1,5 +1,6 @@
 """The two runs whose every print goes to the page: of one case, and of a whole file."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from grader.feedback import debugging
 from grader.feedback.text import Line
 from grader.model import limits
 from grader.model.observation import Fault
+from grader.sandbox.inside import loader
 from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
 from grader.site import script
 from grader.spec.course import Course
@@ -50,7 +52,7 @@ def run_file(course: Course, texts: Mapping[str, str], file: str, echoing: Runne
     # The driver does the loading. The job names the files only so that their lines are reported.
     sources = [StatementSource(name, 1, "def run(): pass") for name in texts]
     stand_ins = {id: exercise.stand_in() for id, exercise in course.known.items()}
-    call = Call((dict(texts), file, stand_ins), 0, _STEPS_FOR_A_FILE)
+    call = Call((dict(texts), file, inspect.getsource(loader), stand_ins), 0, _STEPS_FOR_A_FILE)
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
     (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
     return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)])

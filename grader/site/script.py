@@ -45,12 +45,13 @@ def drive(
     bench: Any,
     texts: Mapping[str, str],
     file: str,
+    loader: str,
     stand_ins: Mapping[str, str | None],
 ) -> None:
-    from grader.sandbox.inside.loader import standing_in
-
-    # A pasted "Try it" imports this. The rest of the kit is not in the student's interpreter.
-    vars(sys.modules["grader"])["stand_in"] = partial(standing_in, stand_ins)
+    # A pasted "Try it" imports `grader.stand_in`, and the kit is not in the student's interpreter.
+    kit = sys.modules["grader"] = ModuleType("grader")
+    exec(loader, vars(kit))
+    vars(kit)["stand_in"] = partial(kit.standing_in, stand_ins)
     files = _Files(texts)
     sys.meta_path.insert(0, files)
     sys.argv = [file]
