@@ -7,6 +7,8 @@ import sys
 import pytest
 
 import grader
+from grader import config
+from grader.engine.answer_key import load_key
 from grader.notebook.course import read_link
 from tests.class_runs import FIRST_THREE, rows_in
 from tests.commands import checked, with_cases
@@ -142,3 +144,23 @@ def test_exercise_added_inside_the_kit(tmp_path, confined):
     assert "check-room_size" in (kit / "course/source/gridwalk/gridwalk.ipynb").read_text()
     gridwalk("release", "handout", cwd=kit, code=0)
     assert "Which exercise" in gridwalk("hint", "room_size", cwd=kit / "handout", code=0).stdout
+
+
+def test_own_exercise_and_config_of_the_second_release(tmp_path, confined):
+    sample = SAMPLES / "own-1"
+    files = {p.relative_to(sample).with_suffix(""): p.read_text() for p in sample.rglob("*.txt")}
+    solution = (sample / "wire/solution.py.txt").read_text()
+    write_files(tmp_path, files | {"work/wire.py": solution.replace("path[::-1]", "path")})
+    result = checked("work", "--config", "course.toml", cwd=tmp_path)
+    assert (result["score"], result["max_score"]) == (4.8, 112)
+    assert result["exercises"][-1]["mistake"] == "wire-backwards"
+
+
+def test_packed_lesson_and_key_of_format_2(tmp_path):
+    work = "def tally(items, skip): return {i: items.count(i) for i in items if i not in skip}"
+    write_files(tmp_path, {"counting.py": work})
+    assert checked(tmp_path, "--config", SAMPLES / "packed-2/gridwalk.toml")["score"] == 5
+    (lesson,) = config.load(SAMPLES / "packed-2/gridwalk.toml").course.lessons
+    assert ([*lesson.pictures], [q.id for q in lesson.questions]) == (["dot.svg"], ["cost"])
+    cases = load_key((SAMPLES / "key-2.json").read_text())["tally"]
+    assert (([17, 17, 3], {3}), {17: 2}) in [(c.arguments, dict(c.returned)) for c in cases]

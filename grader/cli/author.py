@@ -57,7 +57,7 @@ def audit(config: Path | None, only: Sequence[str] | None, sandbox: Sandbox) -> 
         return 1
     files = {file: text.encode() for file, text in course.solutions.items()}
     grading = Grading(course, read_files(files, course.files), key, sandbox)
-    unsound = [id for id in ids if not _audit(grading, id, key[id])]
+    unsound = [id for id in ids if not _audit(grading, id, key[id], {*ids} - {id})]
     if unsound:
         say(f"Not fit to be graded: {', '.join(unsound)}.", "red")
         return 1
@@ -70,7 +70,7 @@ def _own_or_all(course: Course) -> list[str]:
     return [id for id in course.points if id in own] or list(course.points)
 
 
-def _audit(grading: Grading, id: str, key: Sequence[Case]) -> bool:
+def _audit(grading: Grading, id: str, key: Sequence[Case], others: set[str]) -> bool:
     """Report on one exercise. Return whether its solution passes and an empty function fails."""
     cases = [case for case in key if case.origin != "spare"]
     drawn = [case for case in cases if case.origin == "drawn"]
@@ -86,7 +86,7 @@ def _audit(grading: Grading, id: str, key: Sequence[Case]) -> bool:
 
     empty = constant_trials(harness, cases, None)
     earned = sum(part.score for part in harness.exercise.parts(empty))
-    if all(trial.right_answer for trial in empty):
+    if earned and all(trial.right_answer for trial in empty):
         text = f"  A stub passes: an empty function has every answer right, and earns {earned:g}."
         show([Line(text, "red"), Line()])
         return False
@@ -96,7 +96,7 @@ def _audit(grading: Grading, id: str, key: Sequence[Case]) -> bool:
     if constant := passing_constant(harness, cases):
         show([Line(f"  A constant function passes: {constant:.60} is always right.", "yellow")])
     else:
-        show([Line("  No answer is right in every case, so a constant function fails.")])
+        show([Line("  No constant function earns the points for answers.")])
 
     if compares_floats(harness.exercise, cases):
         say(
@@ -104,7 +104,7 @@ def _audit(grading: Grading, id: str, key: Sequence[Case]) -> bool:
             "yellow",
         )
 
-    mutation = Mutation(harness, cases)
+    mutation = Mutation(harness, cases, spared=others)  # they have a report of their own
     past_fixed = mutation.survivors(mutation.mutants, fixed)
     passing = mutation.survivors(past_fixed, drawn)
     total = len(mutation.mutants)

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -80,13 +80,15 @@ def constant_trials(harness: Harness, cases: Sequence[Case], answer: object) -> 
 
 
 def passing_constant(harness: Harness, cases: Sequence[Case]) -> str | None:
-    """Return an answer of the solution's that is right in every case, as Python."""
+    """Return an answer of the solution's that is right in every case and earns points."""
     exercise = harness.exercise
     for case in cases:
         with suppress(Exception):  # `accepts` may raise on the answer to another input
             if all(exercise.accepts(c.arguments, case.answer, c.answer) for c in cases):
                 answer = exercise.solve(case.arguments, case.budget).returned
-                if all(trial.right_answer for trial in constant_trials(harness, cases, answer)):
+                trials = constant_trials(harness, cases, answer)
+                earns = any(part.score for part in exercise.parts(trials))
+                if earns and all(trial.right_answer for trial in trials):
                     return literal(answer)
     return None
 
@@ -94,8 +96,9 @@ def passing_constant(harness: Harness, cases: Sequence[Case]) -> str | None:
 class Mutation:
     """The mutants of a solution that passes, and of the helpers that it calls."""
 
-    def __init__(self, harness: Harness, cases: Sequence[Case]) -> None:
-        self._harness = harness
+    def __init__(self, harness: Harness, cases: Sequence[Case], spared: Collection[str]) -> None:
+        """The `spared` helpers are not edited."""
+        self._harness, self._spared = harness, spared
         light = [case for case in cases if not case.heavy]
         survey = next(_workbench(harness).screen([{}], light, limits.MEND_LINES, survey=True))
         # A case on which the solution itself runs out of lines can only be tried in full.
@@ -104,11 +107,14 @@ class Mutation:
 
     def _mutants(self, survey: Sequence[Trial]) -> Iterator[Mutant]:
         program = self._harness.program
-        needed = program.needed_by([self._harness.exercise.id])
+        statements = _statements(self._harness)
+        spared = {s for s in statements if getattr(s.node, "name", "") in self._spared}
+        needed = program.needed_by([self._harness.exercise.id], without=spared)
         editable = [
             statement
-            for statement in _statements(self._harness)
+            for statement in statements
             if needed & program.effects[statement].changes
+            and statement not in spared
             and not isinstance(statement.node, IMPORTS)
         ]
         seen = what_was_seen(survey, (), editable)
