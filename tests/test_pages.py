@@ -147,7 +147,7 @@ def test_the_terminal_tells_a_misspelt_name_and_a_part_of_the_bonus_apart():
 def test_a_listing_is_bounded_and_says_what_it_leaves_out():
     files = {"a.ipynb": b"{", "b.py": b"x\n" * (listing.MOST_LINES + 5)}
     files |= {f"more/{n}.py": b"x" for n in range(listing.MOST_FILES)}
-    code = listing.Listing(files, None)
+    code = listing.CodeListing(files, None)
     broken, long, *_ = code.files
     assert "not a readable notebook" in broken.remark and "5 more lines" in long.remark
     assert (len(long.blocks[0].lines), code.files_left_out) == (listing.MOST_LINES, 2)

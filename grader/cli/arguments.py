@@ -9,7 +9,7 @@ from grader.spec.course import Course
 
 
 def course_for(named: Path | None, folder: Path = Path()) -> Course:
-    """That of the config that was named, or lies in the folder, or came with the installation."""
+    """Return the course of the named config, or else the folder's, or else the installed one."""
     found = None if named else config.lying_in(folder)
     if found is None:
         return config.load(named).course
@@ -22,7 +22,7 @@ def course_for(named: Path | None, folder: Path = Path()) -> Course:
 def work_and_exercises(
     course: Course, path: Path, only: Sequence[str] | None
 ) -> tuple[Path, list[str]]:
-    """A file or folder of that name comes first. No ids means all of them."""
+    """Read `path` as an exercise if no file has that name. An empty list means all exercises."""
     names = [*(only or ())]
     if not path.exists() and (course.id_for(str(path)) or str(path).isdecimal()):
         path, names = Path(), [str(path), *names]

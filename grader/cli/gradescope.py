@@ -42,7 +42,7 @@ def run_autograder(course: Course, root: Path) -> None:
     results.mkdir(exist_ok=True)
     for secret in (source, results):
         secret.chmod(0o700)  # without Landlock, these modes are what keeps student code out
-    run = _Run(course, results / "results.json")
+    run = _AutograderRun(course, results / "results.json")
     with Sandbox(may_drop_user=True) as sandbox:
         confinement = sandbox.confinement
         if confinement.lacking and not confinement.unprivileged:
@@ -68,7 +68,7 @@ def _at_most(seconds: float) -> Iterator[None]:
             signal.signal(signal.SIGALRM, before)
 
 
-class _Run:
+class _AutograderRun:
     """One submission's grading, which can write the scores so far if time runs out."""
 
     def __init__(self, course: Course, path: Path) -> None:

@@ -35,7 +35,7 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
 
 
 def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Iterator[Line]:
-    """Those seen so far, and one more."""
+    """Yield the hints that were seen so far, and one more."""
     hints, mend = course.exercises[id].hints, mend if course.settings.reveal_edits else None
     count = len(hints) + (1 if mend else 0)
     if not count:

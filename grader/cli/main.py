@@ -114,7 +114,7 @@ def _command(
     takes: Literal["course", "config", "nothing"],
     runs_code: bool = False,
 ) -> Any:
-    """A command that takes a course finds a config by itself. One that takes a config must not."""
+    """Add a command. If it takes a course it looks for a config, and otherwise it never does."""
     added = commands.add_parser(name, help=help, description=f"{help[0].upper()}{help[1:]}.")
     added.set_defaults(module=name, runs_code=runs_code, takes=takes)
     if takes != "nothing":

@@ -1,4 +1,4 @@
-"""What `pytest exercises` is made of."""
+"""The checks as tests, for `pytest exercises`."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from grader.sandbox.launch import Sandbox
 
 
 def exercises_in(folder: Path) -> list[str]:
-    """The ids that count, by the folder's config."""
+    """Return the ids of the exercises that count, by the folder's config."""
     try:
         return list(course_for(None, folder).points)
     except UserError as error:

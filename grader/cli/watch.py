@@ -45,7 +45,7 @@ def run(
 
 
 def _log(watcher: Watcher, commands: Commands) -> None:
-    """With no terminal, each piece of news is added below the last, and nobody presses "next"."""
+    """Watch with no terminal: print each result below the last, and move on without a key."""
     while True:
         if not watcher.advanced() or watcher.state.turned_to:
             continue

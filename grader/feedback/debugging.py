@@ -64,7 +64,7 @@ _MOST_STEPS = 200_000
 
 
 def cases_to_debug(harness: Harness, trials: Sequence[Trial], shown: Arguments) -> list[Case]:
-    """The case that `check` shows, after any calls that it needs to fail. Or else an example."""
+    """Return the case that `check` shows, after any calls that make it fail, or an example."""
     exercise = harness.exercise
     failing = [trial for trial in trials if not trial.passed]
     if not failing:
@@ -78,7 +78,7 @@ def cases_to_debug(harness: Harness, trials: Sequence[Trial], shown: Arguments) 
 
 
 def real_paths(program: Program, path: Path) -> dict[str, str]:
-    """Of the scripts that were read from `path`. Those in an archive have none."""
+    """Return where on disk each script lies. Those in an archive are left out."""
     folders = [path.parent] if path.is_file() else [path, work_folder(path, program.exercises)]
     return {
         module.path: str(file.resolve())

@@ -23,20 +23,20 @@ class CodeLine(NamedTuple):
     mends: list[str]  # the exercises that an edit here was proven to mend
 
 
-class Block(NamedTuple):
+class CodeBlock(NamedTuple):
     """A script, or one cell."""
 
     title: str
     lines: list[CodeLine]
 
 
-class Shown(NamedTuple):
+class ListedFile(NamedTuple):
     path: str
-    blocks: list[Block]
+    blocks: list[CodeBlock]
     remark: str
 
 
-class Listing:
+class CodeListing:
     def __init__(self, files: Mapping[str, bytes], result: Result | None) -> None:
         self._pointed_to: dict[tuple[str, int], list[str]] = {}
         self._anchors: dict[tuple[str, int], str] = {}
@@ -62,11 +62,11 @@ class Listing:
         """Of a line of a file or cell, as messages name it. Empty if the line is not shown."""
         return self._anchors.get((label, line), "")
 
-    def _shown(self, path: str, data: bytes) -> Shown:
+    def _shown(self, path: str, data: bytes) -> ListedFile:
         try:
             texts = list(_texts(path, data))
         except UserError as error:
-            return Shown(path, [], str(error))
+            return ListedFile(path, [], str(error))
         blocks, cut = [], 0
         for title, text in texts:
             label = f"{path}, {title}" if title else path
@@ -74,10 +74,12 @@ class Listing:
             self._room -= len(rows)
             cut += text.rstrip().count("\n") + 1 - len(rows)
             if rows:
-                blocks.append(Block(title, [self._line(label, *row) for row in enumerate(rows, 1)]))
+                blocks.append(
+                    CodeBlock(title, [self._line(label, *row) for row in enumerate(rows, 1)])
+                )
         if cut:
-            return Shown(path, blocks, f"{cut:,} more lines are not shown.")
-        return Shown(path, blocks, "" if blocks else "It has no code.")
+            return ListedFile(path, blocks, f"{cut:,} more lines are not shown.")
+        return ListedFile(path, blocks, "" if blocks else "It has no code.")
 
     def _line(self, label: str, number: int, source: str) -> CodeLine:
         place = label, number

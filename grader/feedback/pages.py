@@ -15,7 +15,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.feedback import proof, stills, tables
-from grader.feedback.listing import Listing
+from grader.feedback.listing import CodeListing
 from grader.feedback.text import broken_up, harmless, left_out, one_line, shown_status
 from grader.model import limits
 from grader.model.result import Film, Search
@@ -58,7 +58,7 @@ def _prose(text: str) -> Markup:
 
 
 def _packed(searches: Sequence[Search]) -> str:
-    """All that replay.js needs."""
+    """Return the searches as the JSON that replay.js reads."""
     limit = (
         f"Variables are kept for the first {limits.REPLAY_FIRST_STEPS} steps, and for "
         f"{limits.REPLAY_STEPS_AROUND} on either side of the first wrong step."
@@ -114,5 +114,5 @@ def _environment() -> jinja2.Environment:
         left_out=left_out,
         shown_status=shown_status,
     )
-    environment.globals.update(asset=asset, proof=proof, stills=stills, Listing=Listing)
+    environment.globals.update(asset=asset, proof=proof, stills=stills, CodeListing=CodeListing)
     return environment

@@ -11,7 +11,7 @@ from grader.model.result import ExerciseResult, Mend, Place, Spot
 _NEAR = 3  # lines: spots this close to each other share an excerpt
 
 
-class Row(NamedTuple):
+class ExcerptLine(NamedTuple):
     number: int
     source: str
     marked: bool
@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
 class Excerpt(NamedTuple):
     label: str  # empty where the verdict names only one file or cell
-    rows: list[Row]
+    rows: list[ExcerptLine]
     questions: list[str]
     home: str  # the file or cell, always
 
@@ -93,11 +93,11 @@ def _in_order(spots: Iterable[Spot]) -> list[Spot]:
     return sorted(spots, key=lambda spot: (spot.file, spot.cell or 0, spot.label, spot.line))
 
 
-def _rows(spots: Sequence[Spot]) -> list[Row]:
+def _rows(spots: Sequence[Spot]) -> list[ExcerptLine]:
     around = dict(sorted(row for spot in spots for row in spot.around))
     marked = {spot.line for spot in spots}
     sources = _dedented([*around.values()])
-    return [Row(n, source, n in marked) for n, source in zip(around, sources, strict=True)]
+    return [ExcerptLine(n, source, n in marked) for n, source in zip(around, sources, strict=True)]
 
 
 def _questions(spots: Sequence[Spot]) -> list[str]:

@@ -13,7 +13,7 @@ def cell(figure: Figure) -> str:
 
 
 def remarks(figures: Sequence[Figure]) -> list[str]:
-    """Why a row has gaps, or does not match."""
+    """Return why a row has gaps, or does not match the published one."""
     said = [f"? {figure.obstacle}" for figure in figures if figure.obstacle]
     if any(figure.value not in (None, figure.published) for figure in figures):
         said.append("* differs from the published figure")

@@ -86,7 +86,7 @@ class Line(NamedTuple):
 
 
 def harmless(text: str) -> str:
-    """The same text, with whatever would steer a terminal written out as an escape."""
+    """Return the text with whatever would steer a terminal written out as an escape."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -109,7 +109,7 @@ def wrapped(text: str, indent: str = "", style: str = "", first: str | None = No
 
 
 def drawn(pictures: Sequence[Picture], indent: str = "    ") -> list[Line]:
-    """Side by side, as many as fit."""
+    """Draw the pictures side by side, as many in a row as fit."""
     bands: list[list[list[str]]] = []
     used = WIDTH
     for picture in pictures:
@@ -139,7 +139,7 @@ def one_line(exercise: ExerciseResult) -> str:
 
 
 def _explanation(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
-    """Everything after a failure's pictures. It ends with a blank line, or is empty."""
+    """Yield all that follows a failure's pictures. It ends with a blank line, or is empty."""
     details, mend = exercise.details, exercise.mend
     yield from _paragraphs(
         _places(proof.other_places(exercise)),
@@ -214,7 +214,7 @@ def change_lines(mend: Mend) -> list[Line]:
 
 
 def left_out(exercise: ExerciseResult) -> list[str]:
-    """What was not run, unless the failure has said so already."""
+    """Return what was not run, unless the failure has said so already."""
     told = f"{exercise.summary} {exercise.details.cause}"
     return [
         piece for piece in exercise.left_out if exercise.status != "passed" and piece not in told
@@ -263,7 +263,7 @@ def _between_commas(line: str) -> Iterator[str]:
 
 
 def message(exercise: ExerciseResult, commands: Commands | None = None) -> str:
-    """All that there is to say about one exercise, but never the edit.
+    """Return all that there is to say about one exercise, but never the edit.
 
     `commands` is for a reader who has a shell.
     """
@@ -277,7 +277,7 @@ def in_full(exercise: ExerciseResult, commands: Commands) -> list[Line]:
 
 
 def opening(exercise: ExerciseResult) -> Iterator[Line]:
-    """As much of a failure as no mend can change."""
+    """Yield the start of a failure, which does not depend on the search for a repair."""
     title = f"{exercise.id}  {exercise.score}/{exercise.max_score}  "
     yield from wrapped(one_line(exercise) or shown_status(exercise), "  ", "bold", first=title)
     yield Line()
@@ -375,7 +375,7 @@ def first_to_mend(result: Result) -> ExerciseResult | None:
 
 
 def before_search(result: Result) -> Iterator[Line]:
-    """The verdict: a line for each exercise, the score, and the opening of one failure."""
+    """Yield a line for each exercise, the score, and the opening of one failure."""
     failure = first_to_mend(result)
     yield from _paragraphs(overview(result, failure), headline_lines(result))
     yield Line(score_line(result), "bold")
@@ -384,7 +384,7 @@ def before_search(result: Result) -> Iterator[Line]:
 
 
 def after_search(result: Result, commands: Commands, reveal: bool = False) -> Iterator[Line]:
-    """The rest of that failure, and the notes that it does not hold."""
+    """Yield the rest of that failure, and the notes that it does not hold."""
     if failure := first_to_mend(result):
         yield from closing(failure, commands, reveal)
         if notes := list(note_lines(result, told=failure.left_out)):

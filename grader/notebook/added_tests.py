@@ -55,7 +55,7 @@ def run_tests(
     runner: Runner,
     seconds: float,
 ) -> dict[str, Outputs]:
-    """The outputs of each test, which has `seconds` of CPU time. `folder` has what it imports."""
+    """Return each test's outputs. It gets `seconds` of CPU time, and imports from `folder`."""
     cells = {f"cell {n}": c for n, c in enumerate(notebook.cells, 1) if c.cell_type == "code"}
     program = _program(course, cells, folder)
     pieces = list(_pieces(program, cells, tests))
@@ -81,7 +81,7 @@ def run_tests(
 
 
 def failure(outputs: Outputs) -> str:
-    """Why nbgrader would give these outputs 0. Empty if it would not."""
+    """Return why nbgrader would give these outputs 0, or nothing if it would not."""
     for output in outputs:
         if output.output_type == "error":
             return str(output.traceback[-1])

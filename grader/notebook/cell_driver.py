@@ -24,7 +24,7 @@ class _Start(io.StringIO):
 
 
 def drive(evaluate: Callable[..., Any], bench: "Bench", source: str, file: str) -> Any:
-    """The lines of each stream, the error and its line, and the last value."""
+    """Return the lines of each stream, the error and its line, and the last value."""
     printed, complained = _Start(), _Start()
     error, line, shown = "", 0, ""
     try:

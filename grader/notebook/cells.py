@@ -53,5 +53,5 @@ def grade_id_of(cell: NotebookNode) -> str | None:
 
 
 def exercise_of(grade_id: str | None, kind: str) -> str:
-    """The exercise that a CHECK or an ANSWER cell names. Nothing for any other cell."""
+    """Return the exercise that a CHECK or an ANSWER cell names, or nothing for another cell."""
     return grade_id.removeprefix(kind) if grade_id and grade_id.startswith(kind) else ""

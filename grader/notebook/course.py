@@ -36,7 +36,7 @@ class Link(msgspec.Struct, frozen=True):
 
 
 def read_link(root: Path) -> Link:
-    """An empty one if there is no file, as in a course that has no config."""
+    """Read where the course's config is. The file is kept outside all that students get."""
     path = root / NAME
     try:
         link = msgspec.json.decode(path.read_bytes(), type=Link)
@@ -101,7 +101,7 @@ def install(course: Course, root: Path, config_path: Path | None = None) -> Inst
 
 
 def _lacking(ours: str, theirs: str) -> str:
-    """Each of our settings that is not in force, with the comment that says what it is for."""
+    """Return each of our settings that is not in force, with the comment that explains it."""
     in_force = re.sub("#.*", "", theirs)
     return "".join(found[0] for found in _OUR_SETTING.finditer(ours) if found[1] not in in_force)
 
@@ -124,7 +124,7 @@ def _checks_in(course: Course, notebook: Path) -> dict[str, float] | None:
 
 
 def _following(course: Course, checks: dict[str, float] | None) -> Course:
-    """An edited notebook's live checks must score as its cells do: more is an error to nbgrader."""
+    """Return the course with an edited notebook's points, since nbgrader refuses higher scores."""
     if not checks:
         return course
     points = as_checked(course, checks).points

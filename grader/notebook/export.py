@@ -30,14 +30,14 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
 
 
 def _opening(submission: SubmittedAssignment) -> str:
-    """Of its line. nbgrader quotes nothing, so the file cannot be read as CSV."""
+    """Return how the submission's line begins. nbgrader quotes nothing, so it is not CSV."""
     assignment = submission.assignment
     fields = (assignment.name, assignment.duedate, submission.timestamp, submission.student.id)
     return "".join(f"{field or ''}," for field in fields)
 
 
 def _ungraded(gradebook: Gradebook) -> Iterator[SubmittedAssignment]:
-    """Where neither the grader nor a person has scored any check cell."""
+    """Yield the submissions in which neither the grader nor a person has scored a check cell."""
     for assignment in gradebook.assignments:
         for name in notebook_names(gradebook, assignment.name)[0]:
             for notebook in gradebook.notebook_submissions(name, assignment.name):

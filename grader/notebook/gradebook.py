@@ -15,7 +15,7 @@ from grader.spec.course import Course
 
 
 def checks_in(course: Course, notebook: NotebookNode) -> dict[str, float]:
-    """The points of our check cells, by exercise."""
+    """Return the points of our check cells, by exercise."""
     points = {_checked_by(cell): cell.metadata.nbgrader.points for cell in _test_cells(notebook)}
     return {id: worth for id, worth in points.items() if id in course.exercises}
 
@@ -50,7 +50,7 @@ def write_outputs(
 
 
 def added_tests(course: Course, notebook: NotebookNode) -> dict[str, float]:
-    """The points of the test cells that the instructor has added, by their ids."""
+    """Return the points of the test cells that the instructor has added, by their ids."""
     roles = (cell.metadata.nbgrader for cell in _test_cells(notebook))
     ours = {CHECK + id for id in course.exercises}
     return {role.grade_id: role.points for role in roles if role.grade_id not in ours}
@@ -84,7 +84,7 @@ def _output(view: View) -> NotebookNode:
 
 
 def notebook_names(gradebook: Gradebook, assignment: str) -> tuple[list[str], list[str]]:
-    """Those of an assignment: ours, and the others. Ours is known by its cells, not by its name."""
+    """Return an assignment's notebooks: those that have our check cells, and the others."""
     try:
         notebooks = gradebook.find_assignment(assignment).notebooks
     except MissingEntry:

@@ -52,7 +52,7 @@ class CellLog:
         return Submission(dict.fromkeys(exercises, module), (module, *beside), {}, ())
 
     def orphans(self, function: str) -> set[str]:
-        """Names that a function needs and the kernel holds, though no cell defines them now."""
+        """Return the names that a function needs and the kernel holds, but no cell defines."""
         statements = [p for run in self._runs for p in run.pieces if isinstance(p, Statement)]
         defined = {name for statement in statements for name in _names(statement)}
         lost = (self._once_defined - defined).intersection(self._shell.user_ns) - {function}
@@ -96,7 +96,7 @@ class CellLog:
                 run.pieces = [piece for piece in run.pieces if _function(piece) not in unfinished]
 
     def _was_deleted(self, piece: Piece, run: _CellRun, exercises: Collection[str]) -> bool:
-        """By `del` or `%reset`."""
+        """Whether `del` or `%reset` has removed an exercise that the piece defines."""
         defined = {*_names(piece)}.intersection(exercises)
         return run.succeeded and bool(defined - self._shell.user_ns.keys())
 

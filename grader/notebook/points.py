@@ -16,7 +16,7 @@ def whole(points: float) -> float:
 
 
 def as_checked(course: Course, checks: Mapping[str, float]) -> Course:
-    """The course with just these exercises, at their check cells' points."""
+    """Return the course with just these exercises, at their check cells' points."""
 
     def worth(id: str) -> float:
         exercise = course.exercises[id]
@@ -28,7 +28,7 @@ def as_checked(course: Course, checks: Mapping[str, float]) -> Course:
 
 
 def disagreements(course: Course, checks: Mapping[str, float]) -> Iterator[str]:
-    """Where check cells, given by their exercises, would score otherwise than the config."""
+    """Yield each way in which the check cells would score differently from the config."""
     for id in {**course.points, **checks}:
         if id not in checks:
             yield f"{id} is in the config, but has no check cell"

@@ -68,7 +68,7 @@ def repaired(
 
 
 def _homes(course: Course, files: Files) -> dict[str, Module]:
-    """The files that the exercises are taken from."""
+    """Return the files that the exercises are taken from."""
     try:
         return {home.path: home for home in read_files(files, course.files).homes.values()}
     except UserError:

@@ -44,7 +44,7 @@ def require_room(folder: Path) -> None:
 def build_site(
     folder: Path, course: Course, kit: Mapping[str, bytes], packages: Mapping[str, Package]
 ) -> int:
-    """Returns its size in bytes. An earlier site is replaced, and other files are left."""
+    """Write the site, and return its size. It replaces an earlier site, and no other file."""
     require_room(folder)
     editor = {name: package for name, package in packages.items() if name != "pyodide"}
     runtime = _runtime(course, kit, packages["pyodide"])
@@ -130,7 +130,7 @@ def for_the_grader(course: Course, kit: Files) -> bytes:
 
 
 def for_the_student(kit: Files) -> bytes:
-    """No case and no expected value is in it."""
+    """Return the zip for the student's interpreter. It has no case and no expected value."""
     names = (name for name in kit if name.startswith(_WITH_THE_STUDENTS_CODE))
     files = {name: kit[name] for name in names if name.endswith(".py")}
     packages = {parent for name in files for parent in PurePosixPath(name).parents[:-1]}
@@ -143,7 +143,7 @@ def licence_of(library: str) -> str:
 
 
 def _zipped(files: Files) -> bytes:
-    """With no times, so that the same course gives the same bytes, and is not downloaded again."""
+    """Zip without times, so that a course that has not changed is not downloaded again."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name in sorted(files):
