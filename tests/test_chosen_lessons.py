@@ -192,3 +192,14 @@ def test_long_python_is_never_broken_inside_a_string():
     value = [("a), b" * 15,), ('c", d' * 15,), (1, 2)]
     rows = broken_up(repr(value))
     assert len(rows) == 3 and eval("\n".join(rows)) == value
+
+
+@pytest.mark.parametrize("chosen", ["lessons = ['own']", "lessons = []\nexercises = ['own']"])
+def test_a_lesson_with_no_text_is_never_referred_to(tmp_path, gridwalk, chosen):
+    course = course_in(tmp_path, chosen, {"own/lesson.md": ""})
+    assert "Write `twice` in doubling.py" in gridwalk("init", ".")
+    assert "lesson" not in gridwalk()
+    assert "no lesson text" in gridwalk("lesson", "twice")
+    assert "no tables" in gridwalk("lesson")
+    assert "lesson-tab-" not in index_page(course, "app", {}, {})
+    assert "answer-twice" in source_notebook(course)

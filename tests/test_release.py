@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -42,7 +43,8 @@ def test_plain_install_inits_checks_and_grades(tmp_path, confined):
 
     run(command, "release", "handout", cwd=tmp_path)
     guide = "docs/students.md"
-    assert (tmp_path / "handout" / guide).read_bytes() == (ROOT / guide).read_bytes()
+    unmarked = re.sub(r"<!-- .* -->\n", "", (ROOT / guide).read_text("utf-8"))
+    assert (tmp_path / "handout" / guide).read_text("utf-8") == unmarked
     with_cases(tmp_path / "out")
     work = tmp_path / "class/made-up"
     run(command, "init", work, cwd=tmp_path)

@@ -214,7 +214,10 @@ class Exercise:
     def call(self, trial: Trial) -> list[str]:
         """Return lines of Python that make the graded call. The last is the answer's expression."""
         *setup, call = self.driver.call(self.id, trial.arguments, bool(self.step_points))
-        return [*setup, f"list({call})" if trial.seen.types[0] in _LAZY_TYPES else call]
+        # A call that did not end may be of a generator, which fails only once it is read.
+        may_be_lazy = trial.fault and type(trial.case.returned) is list
+        is_lazy = may_be_lazy or trial.seen.types[0] in _LAZY_TYPES
+        return [*setup, f"list({call})" if is_lazy else call]
 
     def after_call(self, trial: Trial) -> list[str]:
         """Return lines of Python that show what the call did, besides answering."""
