@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from grader.model import answers
     from grader.model.answers import counted, listed
     from grader.model.observation import MappingOf, Observation
-    from grader.model.picture import Picture, picture
-    from grader.model.result import Film, Headline, Part, Result, WrongStep
+    from grader.model.picture import Film, Mark, Picture, Step, WrongStep, picture
+    from grader.model.result import Headline, Part, Result
     from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial, budget_for
     from grader.sandbox.inside.steps import Bench
     from grader.spec.driver import Driver
-    from grader.spec.exercise import Exercise, ShowRequest, TooCostly
+    from grader.spec.exercise import Exercise, TooCostly
     from grader.spec.lesson import Figure, Lab, Obstacle, Table
     from grader.spec.mistakes import Evidence, Mistakes, every
+    from grader.spec.replay import Replay
     from grader.spec.symptoms import of_answer
 
 __version__ = "0.3.0"
@@ -41,14 +42,16 @@ __all__ = [
     "Headline",
     "Lab",
     "MappingOf",
+    "Mark",
     "MazeExercise",
     "Mistakes",
     "Observation",
     "Obstacle",
     "Part",
     "Picture",
+    "Replay",
     "Result",
-    "ShowRequest",
+    "Step",
     "Table",
     "TooCostly",
     "Trial",
@@ -73,24 +76,26 @@ _HOMES = {
     "Evidence": "spec.mistakes",
     "Exercise": "spec.exercise",
     "Figure": "spec.lesson",
-    "Film": "model.result",
+    "Film": "model.picture",
     "HEAVY_STEPS": "model.trial",
     "Headline": "model.result",
     "Lab": "spec.lesson",
     "MappingOf": "model.observation",
+    "Mark": "model.picture",
     "MazeExercise": "grids.mazes",
     "Mistakes": "spec.mistakes",
     "Observation": "model.observation",
     "Obstacle": "spec.lesson",
     "Part": "model.result",
     "Picture": "model.picture",
+    "Replay": "spec.replay",
     "Result": "model.result",
-    "ShowRequest": "spec.exercise",
+    "Step": "model.picture",
     "Table": "spec.lesson",
     "TooCostly": "spec.exercise",
     "Trial": "model.trial",
     "UserError": "errors",
-    "WrongStep": "model.result",
+    "WrongStep": "model.picture",
     "budget_for": "model.trial",
     "check": "cli.check",
     "stand_in": "cli.check",

@@ -144,7 +144,7 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
     assert holds(json.loads(json.dumps(asdict(outcome.result))), record["result"])
     assert hash(outcome.result["bfs"].details.arguments)  # tuples again, all the way down
     assert (outcome.result["bfs"].mistake, outcome.result.score) == ("stack-for-queue", 18)
-    assert outcome.result["bfs"].details.searches[0].film.cells[0] in {
+    assert outcome.result["bfs"].details.searches[0].steps[0].marks[0][:2] in {
         (r, c) for r in range(9) for c in range(9)
     }
     (old_key,) = (ROOT / "tests/samples/results-1/private").glob("key-*")

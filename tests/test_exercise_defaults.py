@@ -66,9 +66,9 @@ def test_one_and_nought_serve_for_true_and_false_with_a_note(sandbox):
 
 
 def test_the_searches_can_be_replayed():
-    replayable = [id for id, exercise in EXERCISES.items() if exercise.replayable]
+    replayable = [id for id, exercise in EXERCISES.items() if exercise.replay]
     assert replayable == ["waves", "bfs", "path_oracle", "paths_by_length", "find_tour"]
-    assert not Bare().replayable
+    assert not Bare().replay
 
 
 def test_every_driver_runs_on_the_standard_library_alone():

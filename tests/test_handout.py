@@ -74,11 +74,12 @@ def test_stand_in_in_a_maze_answers_as_the_reference():
         assert stand_in(cell, grid) == reference(cell, grid)
 
 
-@pytest.mark.parametrize("id", [id for id in EXERCISES if EXERCISES[id].replayable])
+@pytest.mark.parametrize("id", [id for id in EXERCISES if EXERCISES[id].replay])
 def test_recorded_searches_are_the_references(id):
     """If not, run `python -m grader.cli.draw`."""
     exercise, in_a_handout = EXERCISES[id], copy(EXERCISES[id])
     in_a_handout.solutions = {}
-    inputs = [case.arguments for case in public_key(default_course())[id] if case.origin != "spare"]
-    for arguments in (*inputs, *map(exercise.input_to_show, exercise.examples)):
+    cases = [case for case in public_key(default_course())[id] if case.origin != "spare"]
+    examples = [exercise.replay.arguments(each, cases, print) for each in exercise.replay.examples]
+    for arguments in (*(case.arguments for case in cases), *examples):
         assert right_search(in_a_handout, arguments, 500) == right_search(exercise, arguments, 500)

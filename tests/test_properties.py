@@ -10,6 +10,7 @@ from grader.config.courses import default_course
 from grader.course import EXERCISES, FILES
 from grader.engine.absence import absence
 from grader.engine.answer_key import public_key
+from grader.engine.replay import first_wrong_step
 from grader.errors import UserError
 from grader.grids.maze_file import parse_maze
 from grader.intake import scratch_code
@@ -174,8 +175,9 @@ def test_any_answer_can_be_judged_diagnosed_and_drawn(id, reports):
         mistake.applies(Evidence(trials, failing))
     for trial in failing:
         assert exercise.pictures(trial) and exercise.call(trial)
-        assert isinstance(exercise.first_wrong_step(trial), str)
-        exercise.film(trial.arguments, trial.trace, trial.raw)
+        assert isinstance(first_wrong_step(exercise, trial), str)
+        if exercise.replay:
+            exercise.replay.film(trial)
         if trial.usable and not trial.right_answer:
             assert exercise.complaint(trial)
 

@@ -6,11 +6,11 @@ from queue import Queue
 
 import pytest
 
-from grader.engine.showing import show, with_passing_replays
+from grader.engine.replay import show, with_passing_replays
 from grader.feedback.pages import render
 from grader.model import limits
 from grader.notebook.views import replayed
-from grader.sandbox.inside.outline import outline
+from grader.sandbox.inside.moments import outline
 from tests.browsing import fits_a_phone, tab_to
 from tests.commands import called
 from tests.conftest import write_files
@@ -19,7 +19,7 @@ from tests.tables import ROOT, SOLUTIONS
 
 MARKUP = "</pre></script><img src=x onerror=alert(1)>"
 STACK = edited("maze.py", ("queue.popleft()", "queue.pop()"))
-RING = ("...", ".#.", "..."), (0, 0), (2, 0)
+RING = "S..", ".#.", "T.."
 
 
 def showing(sandbox, files, id, **request):
@@ -80,16 +80,19 @@ def bfs(grid, start, target, steps):
     ],
 )
 def test_the_distances_drawn_are_the_searchs_own(sandbox, parts, variable, first):
-    maze = ("....", "....", "....", "...."), (1, 1), (0, 1)
-    film = showing(sandbox, diving_bfs(*parts), "bfs", maze=maze).searches[0].film
-    assert film.variable == variable
-    assert dict(zip(film.cells, film.depths, strict=True))[3, 1] == first + 6  # it is 2 moves away
+    maze = ".T..", ".S..", "....", "...."
+    film = showing(sandbox, diving_bfs(*parts), "bfs", maze=maze).searches[0]
+    assert f"your own `{variable}`" in film.legend if variable else "your own" not in film.legend
+    assert film.labels_after(len(film.steps))[3, 1] == str(first + 6)  # it is 2 moves away
 
 
 def test_a_count_of_cells_that_is_given_as_the_length_is_drawn(sandbox):
     files = diving_bfs("start", "cell = stack.pop(0)", "stack.append(way)", "opened")
     theirs, right = showing(sandbox, files, "bfs", maze=RING).searches
-    assert (theirs.film.depths, right.film.depths) == ((1, 2, 3, 4), (1, 2, 2, 3))
+    assert ["".join(step.marks[0].label for step in f.steps) for f in (theirs, right)] == [
+        "1234",
+        "1223",
+    ]
 
 
 def test_any_order_of_directions_is_right(sandbox):
@@ -117,19 +120,19 @@ def test_the_first_wrong_step_is_found(sandbox, id, edit, step, words):
 
 def test_a_path_left_out_is_told_where_the_search_went_back(sandbox):
     files = edited("maze.py", ("on_path.remove(cell)", "pass"))
-    maze = ("...", "..#"), (0, 1), (1, 0)
+    maze = ".S.", "T.#"
     wrong = showing(sandbox, files, "path_oracle", maze=maze).searches[0].wrong
     assert wrong.step == 5 and "went back" in wrong.why and "(0, 0) to (1, 0)" in wrong.why
 
 
 def test_a_late_wrong_step_has_its_variables(sandbox):
     late = "queue.pop() if steps.total == 400 else queue.popleft()"
-    maze = ("." * 30,) * 30, (0, 0), (29, 29)
+    maze = f"S{'.' * 29}", *["." * 30] * 28, f"{'.' * 29}T"
     files = edited("maze.py", ("queue.popleft()", late))
     theirs = showing(sandbox, files, "bfs", maze=maze).searches[0]
     assert theirs.wrong.step == 401
     assert [*theirs.moments] == [*range(1, 301), *range(381, 422)]
-    assert theirs.moments[401].values["cell"] == str(theirs.film.cells[400])
+    assert theirs.moments[401].values["cell"] == str(theirs.steps[400].marks[0][:2])
 
 
 def test_variables_are_found_through_a_helper_an_object_and_a_global(sandbox):

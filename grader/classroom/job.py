@@ -10,8 +10,8 @@ from grader.classroom import sandboxes
 from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import Key, fingerprint, load_key
 from grader.engine.checking import searched
+from grader.engine.replay import with_passing_replays
 from grader.engine.scoring import Grading
-from grader.engine.showing import with_passing_replays
 from grader.errors import UserError
 from grader.intake.files import Files
 from grader.intake.submission import read_files

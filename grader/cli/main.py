@@ -37,7 +37,8 @@ _SHARED_MODULES = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
-    options = vars(parser().parse_args(argv))
+    argv = sys.argv[1:] if argv is None else argv
+    options = vars(parser(with_replay_options="show" in argv).parse_args(argv))
     module, takes = options.pop("module"), options.pop("takes")
     # Started first, so that the sandbox warms up while the rest is imported.
     sandbox = None
@@ -94,7 +95,8 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(with_replay_options: bool = True) -> argparse.ArgumentParser:
+    """The options of `show` come from a package that other commands should not wait for."""
     top = argparse.ArgumentParser(
         prog="gridwalk", description="Autograded programming exercises.", epilog=_EPILOG
     )
@@ -102,7 +104,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--config", metavar="FILE", type=Path, help=_FOUND_CONFIG)
     top.set_defaults(module="progress", runs_code=True, takes="course")
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    _student_commands(partial(_command, commands, takes="course"))
+    _student_commands(partial(_command, commands, takes="course"), with_replay_options)
     _instructor_commands(partial(_command, commands, takes="config"))
     return top
 
@@ -126,7 +128,7 @@ def _command(
     return added.add_argument
 
 
-def _student_commands(command: Callable[..., Any]) -> None:
+def _student_commands(command: Callable[..., Any], with_replay_options: bool) -> None:
     add = command("init", "put the exercises and lessons in a folder")
     add("folder", metavar="DIR", type=Path, help="made if missing; nothing is overwritten")
 
@@ -163,10 +165,9 @@ def _student_commands(command: Callable[..., Any]) -> None:
     add("id", metavar="ID", help=_ID)
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
     add("--seed", metavar="N", type=int, help=_SEED)
-    add("--maze", metavar="FILE", type=Path, help="a text file with S, T and # for walls")
-    add("--board", metavar="RxC", help="the knight's board, such as 5x5")
-    add("--start", metavar="R,C", help="the knight's first square, such as 0,0")
-    add("--order", choices=("natural", "warnsdorff"), help="the order of the knight's moves")
+    if with_replay_options and find_spec("grader.grids"):
+        for name, settings in importlib.import_module("grader.grids").SHOW_FLAGS.items():
+            add(f"--{name}", **settings)
     add("--html", metavar="FILE", type=Path, help="write a page that plays the search")
 
     add = command("lesson", "read a lesson, or print its tables from your code", runs_code=True)

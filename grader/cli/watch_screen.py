@@ -80,7 +80,7 @@ class Screen:
     def _press_on(self, id: str, key: str) -> str | None:
         if key == "d":
             return "debug"
-        if key == "r" and self._course.exercises[id].replayable:
+        if key == "r" and self._course.exercises[id].replay:
             return "show"
         if key == "h":
             exercise = self._watcher.state.current
@@ -200,5 +200,5 @@ class Screen:
         if self._mode == "reset":
             yield Line(f"Put the stub of {id} back? A copy of your text is kept. y/n", "yellow")
         else:
-            replay = "r:replay  " if id and self._course.exercises[id].replayable else ""
+            replay = "r:replay  " if id and self._course.exercises[id].replay else ""
             yield Line(f"h:hint  {replay}d:debug  l:list  n:next  x:reset  q:quit", "bold")

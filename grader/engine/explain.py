@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.engine.faults import clues, definition, describe_fault, why_missing
 from grader.engine.harness import Harness
-from grader.engine.noted_replay import SLOW_TO_REPEAT, replay_of
+from grader.engine.replay import SLOW_TO_REPEAT, films, first_wrong_step
 from grader.model.answers import counted, written
 from grader.model.result import Details
 from grader.model.trial import Case, Trial, to_json
@@ -116,12 +116,12 @@ def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
     exercise, program = harness.exercise, harness.program
     details = Details(
         pictures=tuple(exercise.pictures(trial)),
-        first_wrong_step=exercise.first_wrong_step(trial),
+        first_wrong_step=first_wrong_step(exercise, trial),
         printed=trial.seen.printed,
         notes=tuple(clues(trial.seen, program)),
         try_it=_try_it(harness, [*earlier, trial]),
         input=json.dumps(to_json(trial.arguments)),
-        searches=replay_of(harness, trial, TRACE_SIZE),
+        searches=films(harness, trial, TRACE_SIZE),
     )
     if trial.fault:
         summary, places = describe_fault(trial.seen, program, exercise.id)

@@ -8,55 +8,46 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from grader.errors import UserError
 from grader.model import limits
-from grader.model.observation import read_value
-from grader.model.trial import Arguments, Case, Cell
+from grader.model.observation import Fault, Observation, read_value
+from grader.model.picture import unpack
+from grader.model.trial import Arguments, Case
 from grader.spec.exercise import Exercise, TooCostly
 
-MOST_STEPS = 200_000  # of a replay
 
-
-class RightSearch(NamedTuple):
-    trace: tuple[Cell, ...]
-    steps: int
-    answer: Any
-    finished: bool  # or else it was stopped, and has no answer
-    returned: Any = None
-
-
-def right_search(exercise: Exercise, arguments: Arguments, most_steps: int) -> RightSearch | None:
-    """None in a handout, for an input that is neither a stored case nor an example."""
+def right_search(exercise: Exercise, arguments: Arguments, most_steps: int) -> Observation | None:
+    """Return the solution's search. A handout has it only for the stored cases and the examples."""
     if exercise.solutions:
         answer, steps, trace = _run(exercise, arguments, most_steps)
     elif packed := _recordings(exercise).get(_name(arguments)):
-        answer, steps, cells, order = json.loads(zlib.decompress(base64.b64decode(packed)))
-        trace = [cells[ord(letter)] for letter in order[:most_steps]]
+        answer, steps, positions, order = unpack(packed)
+        trace = [positions[ord(letter)] for letter in order[:most_steps]]
     else:
         return None
-    counted = tuple(cell and (cell[0], cell[1]) for cell in trace)
+    counted = tuple(position and tuple(position) for position in trace)
     if steps > most_steps:
-        return RightSearch(counted, most_steps, None, finished=False)
-    return RightSearch(counted, steps, read_value(answer), True, read_value(answer, list))
+        return Observation(None, most_steps, Fault("runaway"), counted)
+    return Observation(read_value(answer), steps, None, counted, sent=answer)
 
 
 def record(exercise: Exercise, cases: Iterable[Case]) -> dict[str, str]:
-    """The reference's searches on the scored cases and the examples, packed, by input."""
-    if type(exercise).film is Exercise.film:
+    """Return the solution's searches on the scored cases and the examples, packed, by input."""
+    if exercise.replay is None:
         return {}
     if not exercise.solutions:
         return _recordings(exercise)
-    inputs = [case.arguments for case in cases if case.origin != "spare"]
-    for request in exercise.examples:
-        with suppress(UserError):
-            inputs.append(exercise.input_to_show(request))
+    scored = [case for case in cases if case.origin != "spare"]
+    inputs = [case.arguments for case in scored]
+    for options in exercise.replay.examples:
+        with suppress(Exception):  # `show` reports the slip; the handout is of use without it
+            inputs.append(exercise.replay.arguments(options, scored, lambda _: None))
     packed = {}
     for arguments in {_name(each): each for each in inputs}.values():
-        answer, steps, trace = _run(exercise, arguments, MOST_STEPS)
+        answer, steps, trace = _run(exercise, arguments, limits.REPLAY_STEPS)
         # A letter for each step packs far smaller than a pair of numbers.
-        letters = {cell: chr(number) for number, cell in enumerate(dict.fromkeys(trace))}
+        letters = {each: chr(number) for number, each in enumerate(dict.fromkeys(trace))}
         order = "".join(map(letters.__getitem__, trace))
         text = json.dumps([answer, steps, [*letters], order], separators=(",", ":"))
         packed[_name(arguments)] = base64.b64encode(zlib.compress(text.encode(), 9)).decode()

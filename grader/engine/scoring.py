@@ -20,6 +20,7 @@ from grader.intake.statements import Statement
 from grader.intake.submission import Submission, other_assignments
 from grader.model import limits
 from grader.model.result import ExerciseResult, Mend, Result
+from grader.model.trial import Case
 from grader.sandbox.runner import Runner, StandIn, TimeBudget
 from grader.spec.course import Course
 from grader.spec.exercise import Exercise
@@ -96,6 +97,10 @@ class Grading:
 
     def _passes(self, id: str) -> bool:
         return self.verdict(id).status == "passed"
+
+    def cases(self, id: str) -> list[Case]:
+        """Return the cases that an exercise is scored on."""
+        return self._scored[id]
 
     def verdict(self, id: str) -> ExerciseResult:
         """Grade one exercise, in its own points, unless that has been done already."""

@@ -27,8 +27,7 @@ _MESSAGE_HOOKS = (
     "call",
     "after_call",
     "simplify",
-    "film",
-    "wrong_step",
+    "replay",
 )
 
 

@@ -1,24 +1,31 @@
-"""A search replayed in the terminal, as a strip of its telling moments."""
+"""Films as plain text: a strip for the terminal, and stills for a page that runs no script."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
-from grader.feedback.stills import focus, legend, still
-from grader.feedback.text import Line, drawn, wrapped
-from grader.model.answers import counted
-from grader.model.picture import Picture, numbered, picture
-from grader.model.result import Film, Search
-from grader.model.trial import Cell
+from grader.feedback.text import Line, as_text, drawn, wrapped
+from grader.model.picture import Film, Moment, Picture, picture
 
-_MOST_FRAMES = 12
+_MOST_PICTURES = 12
+_LARGE = 400  # labels in the ground: fewer such pictures are drawn
 
 
-def filmstrip(searches: tuple[Search, ...]) -> Iterator[Line]:
-    theirs, *others = searches
-    strip = _waves if theirs.film.kind == "waves" else _paths
-    yield from strip(theirs.film)
-    for search in (theirs, *others):
-        yield from wrapped(f"{search.title}: {search.outcome}", "  ", "bold", first="")
+def filmstrip(films: Sequence[Film]) -> Iterator[Line]:
+    """Show the highlights of the student's film, and then one step of all the films."""
+    theirs = films[0]
+    yield from wrapped(theirs.legend)
+    yield Line()
+    highlights = theirs.highlights or _evenly_spaced(len(theirs.steps))
+    most = 2 if _is_large(theirs) else _MOST_PICTURES + 1
+    chosen = [*highlights[:-1][: most - 1], highlights[-1]]
+    yield from drawn([picture(t, theirs.ground, theirs.labels_after(n)) for n, t in chosen], "  ")
+    for line in theirs.summary:
+        yield from wrapped(line, "      ", first="  ")
+    if len(chosen) < len(highlights):
+        yield Line("  --html FILE plays every step.")
+    if theirs.summary or len(chosen) < len(highlights):
+        yield Line()
+    for film in films:
+        yield from wrapped(f"{film.title}: {film.outcome}", "  ", "bold", first="")
     step = focus(theirs)
     moment = theirs.moments.get(step)
     if theirs.wrong or moment:
@@ -28,66 +35,49 @@ def filmstrip(searches: tuple[Search, ...]) -> Iterator[Line]:
         yield Line()
         yield from wrapped(title, "  ", "red" if theirs.wrong else "", first="")
         yield Line()
-        yield from still(searches, step, moment)
+        yield from _still(films, step, moment)
         yield Line()
 
 
-def _waves(film: Film) -> Iterator[Line]:
-    runs = [list(run) for _, run in groupby(range(len(film.cells)), film.depths.__getitem__)]
-    shown = _MOST_FRAMES if len(film.ground) * len(film.ground[0]) <= 400 else 1
-    chosen = {*range(shown - 1), len(runs) - 1}
-    yield from wrapped(legend(film))
-    yield Line()
-    marks: dict[Cell, object] = {}
-    frames = []
-    for number, run in enumerate(runs):
-        marks |= {
-            film.cells[step]: film.depths[step] if film.depths[step] >= 0 else "!" for step in run
-        }
-        if number in chosen:
-            span = f"steps {run[0] + 1}-{run[-1] + 1}" if len(run) > 1 else f"step {run[0] + 1}"
-            frames.append(picture(span, film.ground, marks))
-    yield from drawn([picture("maze", film.ground, {}), *frames], "  ")
-    for run in runs[:_MOST_FRAMES]:
-        depth = film.depths[run[0]]
-        label = depth if film.variable else counted(depth, "move")
-        opening = f"  {label if depth >= 0 else 'no way':>8}: "
-        cells = " ".join(str(film.cells[step]) for step in run[:12])
-        if len(run) > 12:
-            cells += " ..."
-        yield from wrapped(cells, " " * len(opening), first=opening)
-    if len(runs) > _MOST_FRAMES:
-        yield Line(f"  ... and {len(runs) - _MOST_FRAMES} more. --html FILE plays every step.")
-    yield Line()
+def focus(film: Film) -> int:
+    """Return the step that matters most: the first wrong one, or else the last."""
+    return film.wrong.step if film.wrong else len(film.steps)
 
 
-def _paths(film: Film) -> Iterator[Line]:
-    """In a maze the moments are the finished paths; on a board, the times that it goes back."""
-    targets = {(r, c) for r, row in enumerate(film.ground) for c, t in enumerate(row) if t == "T"}
-    shown = _MOST_FRAMES if len(film.ground) * len(film.ground[0]) <= 100 else 2
-    frames: list[Picture] = []
-    path: list[Cell] = []
-    moments = 0
-    for step, (cell, depth) in enumerate(zip(film.cells, film.depths, strict=True), 1):
-        path[depth - 1 :] = [cell]
-        last = step == len(film.cells)
-        back = 0 if last else depth - film.depths[step] + 1
-        telling = cell in targets if targets else back > 0
-        if telling:
-            moments += 1
-        if last or (telling and len(frames) < shown - 1):
-            what = "end" if last else f"path {moments}" if targets else f"back {back}"
-            frames.append(picture(f"step {step}: {what}", film.ground, numbered(path)))
-    yield from wrapped(
-        "The numbers give each path's cells in order."
-        if targets
-        else "The numbers give the order of the moves. At a dead end it goes back so many squares."
-    )
-    yield Line()
-    yield from drawn(frames, "  ")
-    total = (
-        f"It reached the target {counted(moments, 'time')}."
-        if targets
-        else f"It had to go back {counted(moments, 'time')}."
-    )
-    yield from wrapped(f"{total} --html FILE plays every step." if moments >= shown else total)
+def stills(films: Sequence[Film], most: int) -> Iterator[tuple[int, str]]:
+    """Draw the first few steps, and those that lead up to the one that matters most."""
+    theirs = films[0]
+    if _is_large(theirs):
+        most = 1
+    last, moments = focus(theirs), theirs.moments
+    leading_up = range(last, max(last - (most + 1) // 2, 0), -1)
+    opening = [step for step in range(1, most + 1) if step not in leading_up]
+    for step in sorted([*leading_up, *opening][:most]):
+        if step <= len(theirs.steps):
+            yield step, as_text(_still(films, step, moments.get(step))).rstrip()
+
+
+def _is_large(film: Film) -> bool:
+    return sum(map(len, film.ground)) > _LARGE
+
+
+def _evenly_spaced(last: int) -> tuple[tuple[int, str], ...]:
+    stride = last // _MOST_PICTURES + 1
+    return (0, "input"), *((n, f"step {n}") for n in (*range(stride, last, stride), last))
+
+
+def _still(films: Sequence[Film], step: int, moment: Moment | None) -> Iterator[Line]:
+    yield from drawn([_with_step_boxed(film, step) for film in films], "  ")
+    if moment:
+        yield Line(f"  {moment.place}", "dim")
+        yield from (Line(f"  {row}", "bold" if row[0] == ">" else "dim") for row in moment.lines)
+        for name, value in moment.values.items():
+            yield from wrapped(f"{name} = {value}", "      ", first="  ")
+
+
+def _with_step_boxed(film: Film, step: int) -> Picture:
+    labels = film.labels_after(step)
+    if step <= len(film.steps):
+        for mark in film.steps[step - 1].marks[:1]:
+            labels[mark.row, mark.column] = f"[{mark.label}]"
+    return picture(film.title, film.ground, labels)

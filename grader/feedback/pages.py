@@ -1,10 +1,7 @@
 """Results as self-contained HTML. Everything goes through Jinja's autoescape."""
 
-import base64
 import json
 import re
-import struct
-import zlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
@@ -14,11 +11,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.feedback import proof, stills, tables
+from grader.feedback import filmstrip, proof, tables
 from grader.feedback.listing import CodeListing
 from grader.feedback.text import broken_up, harmless, left_out, one_line, shown_status
 from grader.model import limits
-from grader.model.result import Film, Search
+from grader.model.picture import Film
 from grader.spec.lesson import Table
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -28,7 +25,7 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 
 
-def replay_page(title: str, searches: Sequence[Search], remarks: Sequence[str]) -> str:
+def replay_page(title: str, searches: Sequence[Film], remarks: Sequence[str]) -> str:
     return render("replay.html", title=title, searches=searches, remarks=remarks)
 
 
@@ -57,36 +54,13 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
-def _packed(searches: Sequence[Search]) -> str:
-    """Return the searches as the JSON that replay.js reads."""
+def _packed(searches: Sequence[Film]) -> str:
+    """Return all that replay.js needs, as JSON."""
     limit = (
         f"Variables are kept for the first {limits.REPLAY_FIRST_STEPS} steps, and for "
         f"{limits.REPLAY_STEPS_AROUND} on either side of the first wrong step."
     )
-    films = [
-        {
-            "title": search.title,
-            "outcome": harmless(search.outcome),
-            "wrong": search.wrong and asdict(search.wrong),
-            "kind": search.film.kind,
-            "variable": harmless(search.film.variable),
-            "unit": search.film.unit,
-            "ground": search.film.ground,
-            "steps": _packed_steps(search.film),
-        }
-        for search in searches
-    ]
-    return json.dumps({"searches": films, "moments": searches[0].packed_moments, "limit": limit})
-
-
-def _packed_steps(film: Film) -> str:
-    """Three little-endian 16-bit numbers a step, deflated: searches repeat themselves a lot."""
-    numbers = [
-        max(-999, min(number, 32_000))
-        for cell, depth in zip(film.cells, film.depths, strict=True)
-        for number in (*cell, depth)
-    ]
-    return base64.b64encode(zlib.compress(struct.pack(f"<{len(numbers)}h", *numbers), 6)).decode()
+    return json.dumps({"films": [asdict(film) for film in searches], "limit": limit})
 
 
 @cache
@@ -114,5 +88,7 @@ def _environment() -> jinja2.Environment:
         left_out=left_out,
         shown_status=shown_status,
     )
-    environment.globals.update(asset=asset, proof=proof, stills=stills, CodeListing=CodeListing)
+    environment.globals.update(
+        asset=asset, proof=proof, filmstrip=filmstrip, CodeListing=CodeListing
+    )
     return environment

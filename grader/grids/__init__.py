@@ -40,7 +40,15 @@ from grader.grids.movement import (
     place_of,
 )
 from grader.grids.pictures import empty, labelled, numbered, walls_of
-from grader.grids.replays import film_of_paths, film_of_waves, marked, way_left_out
+from grader.grids.replays import (
+    SHOW_FLAGS,
+    STYLES,
+    GridReplay,
+    MazeReplay,
+    film_of_paths,
+    path_depths,
+    read_pair,
+)
 from grader.grids.stand_ins import stand_in
 
 __all__ = [
@@ -50,14 +58,18 @@ __all__ = [
     "FIRST_LESSON",
     "KNIGHT",
     "MOVES",
+    "SHOW_FLAGS",
     "SIDES",
+    "STYLES",
     "WALK",
     "Board",
     "Cell",
     "Chart",
     "Grid",
+    "GridReplay",
     "Maze",
     "MazeExercise",
+    "MazeReplay",
     "Movement",
     "PositionExercise",
     "Tour",
@@ -69,10 +81,8 @@ __all__ = [
     "empty",
     "ends_read_from_grid",
     "film_of_paths",
-    "film_of_waves",
     "headline_trial",
     "labelled",
-    "marked",
     "maze",
     "maze_chart",
     "misread_maze",
@@ -82,11 +92,12 @@ __all__ = [
     "offsets",
     "only_large_mazes",
     "open_maze",
+    "path_depths",
     "place_of",
     "random_maze",
     "ranks_of",
+    "read_pair",
     "squares",
     "stand_in",
     "walls_of",
-    "way_left_out",
 ]

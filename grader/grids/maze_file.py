@@ -4,7 +4,7 @@ import ast
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Set
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,7 @@ from typing import NamedTuple
 from grader.errors import UserError
 from grader.grids.movement import Cell
 from grader.intake.decoding import decode
-
-Tell = Callable[[str], None]
+from grader.spec.replay import Tell
 
 _FLOOR_MARKS = frozenset(".0_-oO\u00b7")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -200,7 +199,7 @@ _TARGETS = "tEGBFegb$"
 Maze = tuple[tuple[str, ...], Cell, Cell]
 
 
-def read_maze(path: Path, tell: Tell = print) -> Maze:
+def read_maze(path: Path, tell: Tell = print, terrain: Set[str] = frozenset()) -> Maze:
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
@@ -208,11 +207,14 @@ def read_maze(path: Path, tell: Tell = print) -> Maze:
         raise UserError(f"Cannot read the maze {path}: {error.strerror}.") from None
     if len(data) > _MAX_BYTES:
         raise UserError(f"{path} is too large for a maze: the limit is 1 MB.")
-    return parse_maze(decode(data), path.name, tell)
+    return parse_maze(decode(data), path.name, tell, terrain)
 
 
-def parse_maze(text: str, name: str, tell: Tell = print) -> Maze:
-    """The grid as the exercises take it, its start and its target. Every guess is told."""
+def parse_maze(text: str, name: str, tell: Tell = print, terrain: Set[str] = frozenset()) -> Maze:
+    """Return the grid as the exercises take it, its start and its target. Every guess is told.
+
+    `terrain` holds the marks that mean something in the exercise, such as costs. They are kept.
+    """
 
     def guess(what: str) -> None:
         tell(f"{name}: {what}")
@@ -224,7 +226,7 @@ def parse_maze(text: str, name: str, tell: Tell = print) -> Maze:
         counts = Counter("".join(row.cells for row in rows))
     first, last = _end_marks(counts, guess)
     start, target = _find(first, "start", rows, name), _find(last, "target", rows, name)
-    marks = counts.keys() - {first, last}
+    marks = counts.keys() - {first, last} - terrain
     if "1" in marks and marks <= {"0", "1", " "}:
         walls = {_wall_digit(rows, start, target, guess)}
     else:

@@ -1,16 +1,15 @@
-"""Mazes to try, and what the five maze exercises share.
+"""Mazes to try, and what the exercises on a maze share.
 
 An input is a grid followed by the cells that the exercise asks about.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import product
 from random import Random
 from typing import Any
 
-from grader.errors import UserError
-from grader.grids.maze_file import parse_maze
 from grader.grids.movement import (
     SIDES,
     WALK,
@@ -23,17 +22,18 @@ from grader.grids.movement import (
     misreading_mistakes,
 )
 from grader.grids.pictures import walls_of
+from grader.grids.replays import SCENERY, MazeReplay
 from grader.model.picture import Picture, picture
 from grader.model.trial import Arguments, Trial
-from grader.spec.exercise import Exercise, Keep, ShowRequest, TooCostly
+from grader.spec.exercise import Exercise, Keep, TooCostly
 from grader.spec.mistakes import Evidence, Mistakes
+from grader.spec.replay import Replay
 
 Maze = tuple[Grid, Cell, Cell]
 
 FIRST_LESSON: Maze = (("S.#.", "....", "#.#T"), (0, 0), (2, 3))
 CENTRE_WALLED: Maze = (("S....", ".....", "..#..", ".....", "....T"), (0, 0), (4, 4))
 CORRIDOR: Maze = (("S....", "####.", ".....", ".####", "....T"), (0, 0), (4, 4))
-_ODD_CHARACTERS = " x0*oST"
 
 
 def maze(rows: int, columns: int, walls: Iterable[Cell], start: Cell, target: Cell) -> Maze:
@@ -58,7 +58,7 @@ def random_maze(rng: Random, rows: int, columns: int) -> Maze:
     walls = [rng.choice(everywhere) for _ in range(rng.randint(0, len(everywhere) // 2))]
     grid, *_ = maze(rows, columns, walls, start, target)
     if rng.randint(0, 3) == 3:  # the letters are scenery: only the arguments say where to go
-        scenery = {old: rng.choice(_ODD_CHARACTERS + "...") for old in ".ST"}
+        scenery = {old: rng.choice(SCENERY + "...") for old in ".ST"}
         grid = tuple(row.translate(str.maketrans(scenery)) for row in grid)
     return grid, start, target
 
@@ -82,7 +82,7 @@ def fixed_mazes(rng: Random, largest_side: int) -> Iterator[Maze]:
     yield ("...",), (0, 0), (0, 2)
     yield ("T.S",), (0, 0), (0, 1)
     yield (".TS.",), (0, 0), (0, 3)
-    for character in _ODD_CHARACTERS:
+    for character in SCENERY:
         yield (f"S{character}T",), (0, 0), (0, 2)
     for rows, columns in product(range(2, largest_side + 1), repeat=2):
         yield random_maze(rng, rows, columns)
@@ -118,12 +118,19 @@ def _labyrinths(rng: Random) -> Iterator[Maze]:
 
 
 class MazeExercise(Exercise):
+    """An exercise that brings mazes, their pictures and a replay.
+
+    Its function takes a grid and `cells_given` cells. Own inputs may add other arguments.
+    """
+
     file = "maze.py"
     cells_given = 2  # start and target, or only one cell
     largest_side = 7
-    example: Maze | None = FIRST_LESSON  # to replay
-    most_cells_shown = 10_000
-    replay_example = 'maze=("S.#", "..T")'
+
+    @cached_property
+    def replay(self) -> Replay | None:  # type: ignore[override]
+        """A search that counts its steps can be replayed. Assign another replay to draw more."""
+        return MazeReplay(self.cells_given) if self.step_points else None
 
     def lesson_inputs(self) -> Iterable[Arguments]:
         mazes = (FIRST_LESSON, CENTRE_WALLED, CORRIDOR, *(open_maze(n, n) for n in (3, 4, 5)))
@@ -147,41 +154,15 @@ class MazeExercise(Exercise):
 
     def simplify(self, arguments: Arguments, keep: Keep) -> Arguments | None:
         grid, *ends = arguments
+        if len(ends) > self.cells_given:  # the other arguments may depend on the grid's shape
+            return None
         rows = [r for r in range(len(grid)) if keep() or any(r == end[0] for end in ends)]
         columns = [c for c in range(len(grid[0])) if keep() or any(c == end[1] for end in ends)]
         smaller = tuple("".join(grid[r][c] for c in columns) for r in rows)
         return (smaller, *((rows.index(r), columns.index(c)) for r, c in ends))
 
-    def read_request(self, typed: ShowRequest) -> ShowRequest:
-        match typed.get("maze"):
-            case None:
-                return typed
-            case str(drawing):
-                pass
-            case [*rows] if all(isinstance(row, str) for row in rows):
-                drawing = "\n".join(rows)
-            case other:
-                raise UserError(f'maze is its rows, such as ("S.#", "..T"), not {other!r}.')
-        return {**typed, "maze": parse_maze(drawing, "The maze")}
-
-    def request_to_edit(self) -> ShowRequest:
-        return {"maze": self.example[0]} if self.example else {}
-
-    def input_to_show(self, request: ShowRequest) -> Arguments:
-        if self.example is None:
-            return super().input_to_show(request)
-        if request.keys() - {"maze"}:
-            raise UserError(f"{self.id} searches a maze, not a board: give it --maze FILE.")
-        grid, *ends = request.get("maze", self.example)
-        if len(grid) * len(grid[0]) > self.most_cells_shown:
-            raise UserError(
-                f"The maze is {len(grid)}x{len(grid[0])}, and a replay of {self.id} can have "
-                f"{self.most_cells_shown} cells at most."
-            )
-        return (grid, *ends[: self.cells_given])
-
     def pictures(self, trial: Trial) -> list[Picture]:
-        grid, *ends = trial.arguments
+        grid, *ends = trial.arguments[: 1 + self.cells_given]
         remarks = []
         if len(ends) == 2 and ends[0] == ends[1]:
             remarks.append("the start is the target")

@@ -1,76 +1,166 @@
-"""A search as something to replay, worked out from nothing but the cells that it counted."""
+"""Replays of a search in a maze or on a board, and the inputs that a student can ask for."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from grader.grids.movement import SIDES, WALK, Cell, Grid, maze_chart
-from grader.grids.pictures import walls_of
-from grader.model.result import Film, WrongStep
-from grader.model.trial import Trial
+from grader.errors import UserError
+from grader.grids.movement import Cell, Grid
+from grader.model import answers
+from grader.model.picture import Film, Mark, Step
+from grader.model.trial import Arguments, Case, Trial
+from grader.spec.replay import Options, Replay, Tell
+
+# The flags of `gridwalk show`, as argparse takes them.
+SHOW_FLAGS: dict[str, dict[str, Any]] = {
+    "maze": dict(metavar="FILE", type=Path, help="a text file with S, T and # for walls"),
+    "board": dict(metavar="RxC", help="the knight's board, such as 5x5"),
+    "start": dict(metavar="R,C", help="the knight's first square, such as 0,0"),
+    "order": dict(choices=("natural", "warnsdorff"), help="the order of the knight's moves"),
+}
+STYLES = {"#": "wall", ".": "open", "S": "end", "T": "end"}
+_MOST_HIGHLIGHTS = 20  # more than a terminal shows
+SCENERY = " x0*oST"  # stands in some mazes for open cells, to catch code that looks for dots
 
 
-def marked(grid: Grid, start: Cell, target: Cell) -> Grid:
-    letters = {target: "T", start: "S"}
-    return tuple(
-        "".join(letters.get((r, c), text) for c, text in enumerate(row))
-        for r, row in enumerate(walls_of(grid))
-    )
+class GridReplay(Replay):
+    """A replay of cells, whose input can be drawn on the site."""
+
+    advice = "pass each cell to `steps.count(cell)`."
+    drawing_board = Path(__file__).with_name("sketch.js")
 
 
-def film_of_waves(grid: Grid, start: Cell, target: Cell, trace: Sequence[Cell]) -> Film:
-    """A cell is one move farther than the first opened cell beside it, which will have queued it.
+class MazeReplay(GridReplay):
+    """Shows the order in which a search counted cells, and assumes nothing else about it.
 
-    So these are the true distances only if the search is right.
+    The function takes a grid, `cells_given` cells, and any other arguments. For a maze of the
+    student's own, those others are the example's.
     """
-    found = {start: 0}
-    depths = []
-    for row, column in trace:
-        depths.append(moves := found.get((row, column), -1))
-        for down, right in SIDES if moves >= 0 else ():
-            found.setdefault((row + down, column + right), moves + 1)
-    return Film("waves", marked(grid, start, target), tuple(trace), tuple(depths))
+
+    example: Arguments | None = None  # by default, one of the cases
+    most_cells = 10_000
+    sample_options = 'maze=("S.#", "..T")'
+    file_option = "maze"
+
+    def __init__(self, cells_given: int = 2) -> None:
+        self.cells_given = cells_given
+
+    def arguments(self, options: Options, cases: Sequence[Case], tell: Tell) -> Arguments:
+        if options.keys() - {"maze"}:
+            raise UserError("This exercise searches a maze, not a board: give it --maze FILE.")
+        example = self.example or super().arguments({}, cases, tell)
+        if not options:
+            return example
+        if not isinstance(example[0][0], str):
+            raise UserError("This exercise's grid is not text, so it takes no maze of your own.")
+        terrain = {mark for case in cases for row in case.arguments[0] for mark in row}
+        grid, *ends = _read(options["maze"], terrain - {*SCENERY, ".", "#"}, tell)
+        if len(grid) * len(grid[0]) > self.most_cells:
+            raise UserError(
+                f"The maze is {len(grid)}x{len(grid[0])}, and this replay can have "
+                f"{self.most_cells} cells at most."
+            )
+        if others := example[1 + self.cells_given :]:
+            tell(f"The other arguments are the example's: {answers.written([*others])[1:-1]}.")
+        return (type(example[0])(grid), *ends[: self.cells_given], *others)
+
+    def sketch(self, cases: Sequence[Case]) -> Options:
+        example = self.arguments({}, cases, lambda _: None)
+        rows = self.ground(example)
+        if self.cells_given == 1:  # the board has a target all the same
+            rows[-1][-2 if rows[-1][-1] == "S" else -1] = "T"
+        return {"maze": [*map("".join, rows)]} if isinstance(example[0][0], str) else {}
+
+    def ground(self, arguments: Arguments) -> list[list[str]]:
+        """Return the grid's labels, with S and T where the arguments put the start and target."""
+        rows = [["." if mark in {*SCENERY} else str(mark) for mark in row] for row in arguments[0]]
+        ends = [*zip(arguments[1 : 1 + self.cells_given], "ST", strict=False)]
+        for cell, letter in reversed(ends):
+            if answers.is_cell(cell):
+                rows[cell[0]][cell[1]] = letter
+        return rows
+
+    def film(self, trial: Trial) -> Film | None:
+        ground = self.ground(trial.arguments)
+        labels = {(r, c): label for r, row in enumerate(ground) for c, label in enumerate(row)}
+        # Where cells have costs, the steps' numbers would hide them and be taken for them.
+        has_costs = not {*labels.values()} <= STYLES.keys()
+        steps = (
+            Step((Mark(*cell, f"{labels.get(cell, '')}*" if has_costs else str(n)),), str(cell))
+            for n, cell in enumerate(trial.trace, 1)
+        )
+        legend = (
+            "A star marks each cell that the search has counted."
+            if has_costs
+            else "A number is the latest step that counted the cell. It is not a distance."
+        )
+        return Film.of(ground, steps, legend, STYLES)
+
+
+def _read(maze: object, terrain: set[str], tell: Tell) -> tuple[Grid, Cell, Cell]:
+    from grader.grids.maze_file import parse_maze, read_maze  # a check does without it
+
+    match maze:
+        case Path():
+            return read_maze(maze, tell, terrain)
+        case str(drawing):
+            return parse_maze(drawing, "The maze", tell, terrain)
+        case [*rows] if all(isinstance(row, str) for row in rows):
+            return parse_maze("\n".join(map(str, rows)), "The maze", tell, terrain)
+    raise UserError(f'maze is its rows, such as ("S.#", "..T"), not {maze!r}.')
+
+
+def read_pair(value: object, name: str, example: str) -> Cell:
+    """Read an option of two numbers, as typed after a flag or given in Python. Raises UserError."""
+    match value:
+        case [int(first), int(second)]:
+            return first, second
+        case str(text):
+            if found := re.fullmatch(r"[\s(]*(-?\d{1,6})\s*[xX, ]\s*(-?\d{1,6})[\s)]*", text):
+                return int(found[1]), int(found[2])
+            raise UserError(f"--{name} takes two numbers, such as {example}, not {text!r}.")
+    raise UserError(f"{name} is two whole numbers, such as (3, 4), not {value!r}.")
 
 
 def film_of_paths(
-    ground: Grid, moves: Sequence[Cell], target: Cell | None, trace: Sequence[Cell]
+    ground: Sequence[Sequence[str]],
+    moves: Sequence[Cell],
+    target: Cell | None,
+    trace: Sequence[Cell],
 ) -> Film:
-    """Exact for a depth-first search, which tries all it can from a cell before going back."""
-    depths, misfits = _depths(moves, target, trace)
+    """Film a depth-first search, which tries all that it can from a cell before it goes back.
+
+    The highlights are the paths that reach the target or, without one, the dead ends.
+    """
+    depths, misfits = path_depths(moves, target, trace)
     if misfits and target is not None:  # perhaps it walks on past the target
-        depths, _ = min((depths, misfits), _depths(moves, None, trace), key=lambda fit: fit[1])
-    return Film("paths", ground, tuple(trace), depths)
+        depths, _ = min((depths, misfits), path_depths(moves, None, trace), key=lambda fit: fit[1])
+    backs = [before - depth + 1 for before, depth in zip((0, *depths), depths, strict=False)]
+    moved = [*zip(trace, depths, backs, strict=True)]
+    steps = {
+        (cell, depth, back): Step(
+            (Mark(*cell, str(depth)),), f"back {back}, then {cell}" if back else str(cell), back
+        )
+        for cell, depth, back in set(moved)
+    }
+    if target is None:
+        found = [(step, f"back {back}") for step, back in enumerate(backs) if back]
+        summary = f"It had to go back {answers.counted(len(found), 'time')}."
+    else:
+        arrivals = (step for step, cell in enumerate(trace, 1) if cell == target)
+        found = [(step, f"path {number}") for number, step in enumerate(arrivals, 1)]
+        summary = f"It reached the target {answers.counted(len(found), 'time')}."
+    shown = [each for each in found[:_MOST_HIGHLIGHTS] if each[0] < len(trace)]
+    highlights = [(step, f"step {step}: {what}") for step, what in [*shown, (len(trace), "end")]]
+    legend = "The numbers give the path so far, in order."
+    return Film.of(ground, map(steps.__getitem__, moved), legend, STYLES, highlights, [summary])
 
 
-def way_left_out(grid: Grid, start: Cell, target: Cell, trial: Trial) -> WrongStep | None:
-    """Where a depth-first search first goes back too early. Nothing for another kind of search."""
-    trace = trial.trace
-    depths, misfits = _depths(SIDES, target, trace)
-    if misfits or trace[0] != start:
-        return None
-    path: list[Cell] = []
-    untried: list[list[Cell]] = []
-    for step, (cell, depth) in enumerate(zip(trace, depths, strict=True), 1):
-        if left := _last_untried(path[depth - 1 :], untried[depth - 1 :]):
-            return WrongStep(step, f"At step {step} it went back, {left}.")
-        if depth > 1 and cell in untried[depth - 2]:
-            untried[depth - 2].remove(cell)
-        path[depth - 1 :] = [cell]
-        ways = maze_chart(WALK, grid).linked(cell) if cell != target else []
-        untried[depth - 1 :] = [[way for way in ways if way not in path]]
-    if trial.steps == len(trace) and not trial.fault and (left := _last_untried(path, untried)):
-        return WrongStep(trial.steps, f"After step {trial.steps} it stopped, {left}.")
-    return None
-
-
-def _last_untried(path: list[Cell], untried: list[list[Cell]]) -> str:
-    for cell, ways in zip(reversed(path), reversed(untried), strict=True):
-        if ways:
-            return f"without counting the path that goes on from {cell} to {ways[0]}"
-    return ""
-
-
-def _depths(
+def path_depths(
     moves: Sequence[Cell], target: Cell | None, trace: Sequence[Cell]
 ) -> tuple[tuple[int, ...], int]:
+    """Return each step's place in its path, and how many steps fit no depth-first search."""
     depths, misfits = [], -1  # the start follows from nothing
     path: list[Cell] = []
     tried: list[set[Cell]] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from grader.model.observation import MappingOf, Other, SetOf
-from grader.model.trial import Cell
+from grader.model.trial import Pair
 
 _MOST_SHOWN = 12
 _MOST_LETTERS = 200
@@ -39,7 +39,8 @@ def is_cells(value: Any) -> bool:
     return isinstance(value, tuple) and all(map(is_cell, items(value)))
 
 
-def cells(value: Any) -> tuple[Cell, ...]:
+def cells(value: Any) -> tuple[Pair, ...]:
+    """Read a list of pairs of whole numbers."""
     if not is_cells(value):
         raise WrongType
     return items(value)
@@ -120,7 +121,7 @@ def difference(theirs: Any, right: Any) -> str:
     return f"The answer{place} is {written(theirs)}, but it should be {written(right)}."
 
 
-def commonest(values: Iterable[Cell]) -> Cell:
+def commonest(values: Iterable[Pair]) -> Pair:
     return Counter(values).most_common(1)[0][0]
 
 

@@ -38,6 +38,7 @@ ANSWER_BITS = 4096  # of a whole number
 # The solution is stopped after this long on one input, by the clock.
 SOLUTION_SECONDS = 10
 # A replay has the variables of its first steps, and of those around its first wrong step.
+REPLAY_STEPS = 200_000  # after which a replay is stopped
 REPLAY_FIRST_STEPS = 300
 REPLAY_STEPS_AROUND = 20
 REPLAY_VARIABLES = 12

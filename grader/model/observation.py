@@ -9,6 +9,8 @@ from grader.model import limits
 
 _MOST_NOTED = limits.REPLAY_FIRST_STEPS + 2 * limits.REPLAY_STEPS_AROUND + 1
 
+Position = tuple[int] | tuple[int, int]  # what a step counted: an index, or a pair of them
+
 FaultKind = Literal[
     "crash",  # an exception
     "exit",
@@ -89,7 +91,7 @@ class Observation:
     answer: Any = None
     steps: int = 0
     fault: Fault | None = None
-    trace: tuple[tuple[int, int] | None, ...] = ()
+    trace: tuple[Position | None, ...] = ()
     printed: str = ""
     facts: Mapping[str, Any] = field(default_factory=dict)  # noted by the exercise's driver
     types: tuple[str, str] = ("", "")  # of the answer, and of its items
@@ -99,7 +101,7 @@ class Observation:
     skipped: tuple[Skipped, ...] = ()
     stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
     moments: tuple[Noted, ...] = ()  # at the job's `noted_steps`
-    # What might be the distance of each step's cell, by the expression that gives it.
+    # What might be the distance of each step's position, by the expression that gives it.
     numbers: Mapping[str, tuple[int | None, ...]] = field(default_factory=dict)
     unavailable: str = ""  # what the code has asked for, and this runner lacks
     sent: Any = None  # the answer as JSON data, which still tells a list from a tuple
@@ -127,7 +129,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
             read_value(message.get("answer")),
             _number(message["steps"]),
             _fault(*message["fault"]) if "fault" in message else None,
-            tuple(_cell(*cell) if cell else None for cell in message.get("trace", ())),
+            tuple(_position(each) if each else None for each in message.get("trace", ())),
             _text(message.get("printed", "")),
             {_text(name): read_value(fact) for name, fact in message.get("facts", {}).items()},
             (_text(container), _text(item)),
@@ -168,8 +170,11 @@ def _mismatch(file: Any, line: Any, left: Any, right: Any) -> Mismatch:
     return Mismatch(_text(file), _number(line), _text(left)[:100], _text(right)[:100])
 
 
-def _cell(row: Any, column: Any) -> tuple[int, int]:
-    return _number(row), _number(column)
+def _position(indices: Any) -> Position:
+    if len(indices) == 1:
+        return (_number(indices[0]),)
+    first, second = indices
+    return _number(first), _number(second)
 
 
 def _number(value: Any) -> int:

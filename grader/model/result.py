@@ -1,14 +1,12 @@
 """The result of grading, which the terminal, pytest, the pages and nbgrader all read."""
 
-import base64
 import json
-import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from grader.model.picture import Picture
-from grader.model.trial import Arguments, Cell, from_json
+from grader.model.picture import Film, Picture
+from grader.model.trial import Arguments, from_json
 
 Status = Literal["passed", "failed", "todo", "blocked", "error"]
 
@@ -19,61 +17,6 @@ class Place:
     line: int
     function: str
     source: str
-
-
-@dataclass(frozen=True)
-class Film:
-    """In waves, marks pile up and a depth is the search's own distance (-1 if it has none).
-
-    In paths, a step's depth is its place in the path, and it replaces all from there on.
-    """
-
-    kind: Literal["waves", "paths"]
-    ground: tuple[str, ...]
-    cells: tuple[Cell, ...]
-    depths: tuple[int, ...]
-    variable: str = ""  # of the student's, if the distances were read from one
-    unit: Literal["move", "cell"] = "move"
-
-
-@dataclass(frozen=True)
-class WrongStep:
-    """Where a search parts from every right one. If it stops too early, that is its last step."""
-
-    step: int
-    why: str
-
-
-class Moment(NamedTuple):
-    """The student's line and variables at one step."""
-
-    step: int
-    place: str
-    lines: list[str]  # numbered, with > before the one that counted the step
-    values: dict[str, str]
-
-
-def pack_moments(moments: Iterable[Moment]) -> str:
-    """As deflated JSON in base 64. One is much like the next, and a class stores many."""
-    return base64.b64encode(zlib.compress(json.dumps([*moments]).encode())).decode()
-
-
-@dataclass(frozen=True)
-class Search:
-    """One run of a search, to be replayed."""
-
-    title: str
-    outcome: str
-    film: Film
-    wrong: WrongStep | None = None
-    packed_moments: str = ""
-
-    @property
-    def moments(self) -> dict[int, Moment]:
-        if not self.packed_moments:
-            return {}
-        rows = json.loads(zlib.decompress(base64.b64decode(self.packed_moments)))
-        return {row[0]: Moment(*row) for row in rows}
 
 
 @dataclass(frozen=True)
@@ -88,7 +31,7 @@ class Details:
     notes: tuple[str, ...] = ()
     try_it: tuple[str, ...] = ()
     input: str = "[]"  # the arguments as JSON, so that a result can be stored whatever they hold
-    searches: tuple[Search, ...] = ()
+    searches: tuple[Film, ...] = ()
 
     @property
     def arguments(self) -> Arguments:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from grader.model.observation import Fault, Observation, read_value
+from grader.model.observation import Fault, Observation, Position, read_value
 
-Cell = tuple[int, int]
+Pair = tuple[int, int]
+Cell = Pair  # a released name
 Arguments = tuple[Any, ...]
 Origin = Literal["lesson", "fixed", "drawn", "spare"]  # a spare case only confirms a mend
 
@@ -119,10 +120,16 @@ class Trial:
         return self.seen.fault
 
     @property
-    def trace(self) -> tuple[Cell, ...]:
-        """The cells that were counted, or nothing if some step came without its cell."""
-        cells = tuple(filter(None, self.seen.trace))
-        return cells if len(cells) == len(self.seen.trace) else ()
+    def positions(self) -> tuple[Position, ...]:
+        """What each step gave to `steps.count`, or nothing if some step gave no position."""
+        given = tuple(filter(None, self.seen.trace))
+        return given if len(given) == len(self.seen.trace) else ()
+
+    @property
+    def trace(self) -> tuple[Pair, ...]:
+        """The (row, column) of each step, or nothing if some step gave no such pair."""
+        pairs = tuple(each for each in self.seen.trace if each and len(each) == 2)
+        return pairs if len(pairs) == len(self.seen.trace) else ()
 
     def raised(self, *words: str) -> bool:
         """Whether the call raised an exception whose type or text has one of these in it."""

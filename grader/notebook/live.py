@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from IPython.core.getipython import get_ipython
 
 from grader import config
-from grader.engine import lab, showing
+from grader.engine import lab
 from grader.engine.answer_key import key_for
 from grader.engine.checking import proven, reminders
+from grader.engine.replay import Showing, show
 from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.text import message
@@ -62,11 +63,11 @@ def replay(
     try:
         course = _course()
         exercise = _exercise(course, id)
-        request = exercise.read_request({k: v for k, v in options.items() if v is not None})
+        request = {name: value for name, value in options.items() if value is not None}
         with _grading(course) as grading:
-            return views.replayed(showing.show(grading, exercise, request))
+            return views.replayed(show(grading, exercise, request))
     except UserError as error:
-        return views.replayed(showing.Showing(id, remarks=(str(error),)))
+        return views.replayed(Showing(id, remarks=(str(error),)))
 
 
 def tables() -> View | None:

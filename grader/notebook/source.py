@@ -142,9 +142,9 @@ def _checks(course: Course, exercise: Exercise) -> Iterator[NotebookNode]:
     reweighed = "" if exercise.bonus or points == exercise.points else f", points={points}"
     check = f'{IMPORT}\n\ngrader.notebook.check("{id}"{reweighed})'
     yield nbgrader_cell("code", check, CHECK + id, points=points)
-    if exercise.replayable:
+    if exercise.replay:
         call, advice = f'grader.notebook.replay("{id}"', ""
-        if example := exercise.replay_example:
+        if example := exercise.replay.sample_options:
             advice = f"# For an input of your own, in a new cell:\n# {call}, {example})\n"
         yield nbgrader_cell("code", f"{IMPORT}\n\n{advice}{call})", f"replay-{id}")
 

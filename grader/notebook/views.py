@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from grader.engine.showing import Showing
+from grader.engine.replay import Showing
 from grader.feedback import tables
 from grader.feedback.pages import render_macro, tables_html
 from grader.feedback.text import as_text, score_lines

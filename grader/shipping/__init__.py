@@ -185,7 +185,7 @@ def _readme(course: Course) -> str:
         lesson=next((lesson.number for lesson in course.lessons if lesson.text), 0),
         id=exercises[0].id,
         number=exercises[0].number,
-        search=next((exercise.id for exercise in exercises if exercise.replayable), ""),
+        search=next((exercise.id for exercise in exercises if exercise.replay), ""),
     )
 
 
@@ -194,7 +194,7 @@ def _for_course(markdown: str, course: Course) -> str:
     facts = {
         "lessons": course.lesson_texts,
         "tables": course.has_tables,
-        "replays": any(course.exercises[id].replayable for id in course.points),
+        "replays": any(course.exercises[id].replay for id in course.points),
         "grids": _has_grids(course),
     }
     has: Collection[str] = {*course.points, *(name for name in facts if facts[name])}

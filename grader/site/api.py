@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from grader.config.courses import build
-from grader.engine import lab, showing
+from grader.engine import lab
 from grader.engine.answer_key import public_key
 from grader.engine.checking import proven, with_reminders
+from grader.engine.replay import Showing, show
 from grader.engine.scoring import Grading
-from grader.engine.showing import Showing
 from grader.errors import UserError
 from grader.feedback.data import as_data
 from grader.feedback.pages import render_macro, tables_html
@@ -83,8 +83,7 @@ class Api:
 
     def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
         exercise = self._course.exercises[id]
-        request = exercise.read_request(sketch)
-        return _replayed(showing.show(self._grading(work), exercise, request))
+        return _replayed(show(self._grading(work), exercise, sketch))
 
     def tables(self, work: Texts) -> Answer:
         return {"html": tables_html(lab.tables(self._grading(work)))}

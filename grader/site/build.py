@@ -49,8 +49,10 @@ def build_site(
     editor = {name: package for name, package in packages.items() if name != "pyodide"}
     runtime = _runtime(course, kit, packages["pyodide"])
     modules = {name: f"editor/{name.lstrip('@').replace('/', '-')}.js" for name in editor}
+    scripts = {each.replay.drawing_board for each in course.exercises.values() if each.replay}
     files = {
         **{path.name: path.read_bytes() for path in _WEB.glob("*.*") if path.name != _OFFLINE},
+        **{script.name: script.read_bytes() for script in scripts if script},
         **{name: asset(name).encode() for name in _FROM_FEEDBACK},
         **{modules[name]: _module(package) for name, package in editor.items()},
         **runtime,

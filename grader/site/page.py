@@ -8,9 +8,12 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
+from grader.engine.answer_key import public_key
 from grader.feedback.pages import environment_with
 from grader.model import limits
 from grader.spec.course import Course
+from grader.spec.exercise import Exercise
+from grader.spec.replay import Options
 from grader.workspace import starting_stubs
 
 _FOR_A_TERMINAL = {"run `gridwalk check`": "press Check", "`gridwalk show`": "Watch"}
@@ -31,7 +34,7 @@ def index_page(
                 "file": exercise.file,
                 "lesson": exercise.lesson,
                 "bonus": exercise.bonus,
-                "sketch": exercise.request_to_edit() if exercise.replayable else None,
+                "sketch": _sketch(course, exercise),
             }
             for exercise in exercises
         ],
@@ -70,3 +73,11 @@ def _storage_name(course: Course) -> str:
     chosen = course.lessons[: max(len({*map(repr, course.settings.lessons)}), 1)]
     names = [each.exercises[0].id if each.source else str(each.number) for each in chosen]
     return "" if names == ["1", "2"] else f" {' '.join(names)}"
+
+
+def _sketch(course: Course, exercise: Exercise) -> Options | None:
+    """Return what the drawing board starts from: nothing without one, and None without a replay."""
+    if exercise.replay is None:
+        return None
+    drawn = exercise.replay.drawing_board
+    return exercise.replay.sketch(public_key(course)[exercise.id]) if drawn else {}

@@ -1,6 +1,6 @@
 """What an exercise says about itself. A new one needs `id`, `file`, `points` and some inputs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from types import ModuleType
 from typing import Any, NoReturn
@@ -9,17 +9,17 @@ from grader.errors import UserError, authors_error
 from grader.model.answers import WrongType, difference, plain, written
 from grader.model.observation import Observation, read_value
 from grader.model.picture import Picture
-from grader.model.result import Film, Part, WrongStep
-from grader.model.trial import Arguments, Case, Cell, Trial, Unusable, budget_for
+from grader.model.result import Part
+from grader.model.trial import Arguments, Case, Trial, Unusable, budget_for
 from grader.sandbox.inside.plain import Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 from grader.spec import symptoms
 from grader.spec.driver import Driver
 from grader.spec.mistakes import Mistake
 from grader.spec.reference import Reference
+from grader.spec.replay import Replay
 
 Keep = Callable[[], bool]
-ShowRequest = Mapping[str, Any]  # the options of `gridwalk show` that were given, by name
 _LAZY_TYPES = ("generator", "map", "filter", "zip", "chain", "list_iterator", "reversed")
 
 
@@ -40,9 +40,8 @@ class Exercise:
     mistakes: Iterable[Mistake] = ()
     draws: tuple[tuple[object, int], ...] = ((None, 30),)  # how many of each kind the seed gives
     ranked_by = ""  # the measure that a class is ranked by, lowest first
-    replay_example = ""  # keyword arguments for the notebook's `replay`, as they are typed
     driver = Driver()
-    examples: tuple[ShowRequest, ...] = ({},)  # that a handout has a right search for
+    replay: Replay | None = None  # how its search is drawn, step by step
 
     # These are set when the exercise joins a course.
     number = 0
@@ -177,39 +176,6 @@ class Exercise:
     def pictures(self, trial: Trial) -> list[Picture]:
         """Draw the input, and the student's answer or search on it. The call may have crashed."""
         return []
-
-    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
-        """The steps of a search, ready to replay."""
-        return None
-
-    @property
-    def replayable(self) -> bool:
-        """Whether it has both an example to show and a film to make of it."""
-        try:
-            self.input_to_show({})
-        except UserError:
-            return False
-        return type(self).film is not Exercise.film
-
-    def read_request(self, typed: ShowRequest) -> ShowRequest:
-        """The keyword arguments of the notebook's `replay`, checked. Raises UserError."""
-        return typed
-
-    def request_to_edit(self) -> ShowRequest:
-        """What the site's drawing board starts from, as typed: a `maze`, or a `board` and so on."""
-        return {}
-
-    def input_to_show(self, request: ShowRequest) -> Arguments:
-        """What `gridwalk show` runs: the input asked for, with an example's parts for the rest."""
-        raise UserError(f"{self.id} is not a search, so there is nothing to replay.")
-
-    def wrong_step(self, trial: Trial) -> WrongStep | None:
-        """Where the replay jumps to. The case may have no expected answer. Raises TooCostly."""
-        return None
-
-    def first_wrong_step(self, trial: Trial) -> str:
-        wrong = self.wrong_step(trial)
-        return wrong.why if wrong else ""
 
     def call(self, trial: Trial) -> list[str]:
         """Return lines of Python that make the graded call. The last is the answer's expression."""

@@ -8,17 +8,16 @@ from grader import (
     Arguments,
     Case,
     Evidence,
-    Film,
     Mistakes,
     Picture,
     TooCostly,
     Trial,
-    WrongStep,
     answers,
     counted,
     every,
     picture,
 )
+from grader.course.lesson1.replays import BfsReplay
 from grader.grids import (
     SIDES,
     WALK,
@@ -28,7 +27,6 @@ from grader.grids import (
     Movement,
     chart_of,
     ends_read_from_grid,
-    film_of_waves,
     headline_trial,
     maze_chart,
     misread_maze,
@@ -58,6 +56,7 @@ class Bfs(MazeExercise):
     returns = "a whole number of cells, or None"
     step_is = "a cell opened"
     mistakes = mistake
+    replay = BfsReplay()
     hints = (
         "Cells must leave the queue in the order in which they came. Which end do you add to, "
         "and which end do you take from?",
@@ -111,43 +110,6 @@ class Bfs(MazeExercise):
         opened = numbered(trial.trace[:400])
         ground = walls_of(trial.arguments[0])
         return [picture("your search opened", ground, opened)] if opened else []
-
-    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
-        grid, start, target = arguments
-        return film_of_waves(grid, start, target, trace)
-
-    def wrong_step(self, trial: Trial) -> WrongStep | None:
-        _, start, target = trial.arguments
-        waiting = dict(ranks_of(trial))
-        opened: dict[Cell, int] = {}
-        for step, cell in enumerate(trial.trace, 1):
-            opening = f"At step {step} it opened {cell}"
-            if target in opened:
-                return WrongStep(
-                    step, f"{opening}, though it had opened the target at step {opened[target]}."
-                )
-            if cell in opened:
-                return WrongStep(step, f"{opening} again, as it had at step {opened[cell]}.")
-            if cell not in waiting:
-                return WrongStep(step, f"{opening}, which cannot be reached.")
-            nearest = next(iter(waiting))
-            if nearest == start != cell:
-                return WrongStep(step, f"{opening}, but the first step is the start, {start}.")
-            if waiting[cell] > waiting[nearest]:
-                return WrongStep(
-                    step,
-                    f"{opening}, {counted(waiting[cell], 'move')} away, while {nearest}, "
-                    f"{counted(waiting[nearest], 'move')} away, was still waiting.",
-                )
-            opened[cell] = step
-            del waiting[cell]
-        ended = len(opened) == trial.steps and not trial.fault
-        if ended and opened and waiting and target not in opened:
-            left = f"the target, {target}" if target in waiting else next(iter(waiting))
-            return WrongStep(
-                trial.steps, f"After step {len(opened)} it stopped, without opening {left}."
-            )
-        return None
 
 
 def _model(chart: Chart, start: Cell, target: Cell) -> int | None:

@@ -42,7 +42,6 @@ class Neighbours(MazeExercise):
     points = 8
     cells_given = 1
     largest_side = 5
-    example = None
     returns = "a list of (row, column) cells"
     mistakes = mistake
     driver = Driver("def drive(neighbours, bench, grid, cell): return neighbours(cell, grid)")

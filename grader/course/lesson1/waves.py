@@ -1,22 +1,20 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
 from grader import (
-    Arguments,
     Evidence,
-    Film,
     MappingOf,
     Mistakes,
     Picture,
     Trial,
-    WrongStep,
     answers,
     counted,
     every,
     listed,
     picture,
 )
+from grader.course.lesson1.replays import WavesReplay
 from grader.grids import (
     Cell,
     Chart,
@@ -24,10 +22,8 @@ from grader.grids import (
     chart_of,
     ends_read_from_grid,
     labelled,
-    marked,
     misread_maze,
     only_large_mazes,
-    ranks_of,
     walls_of,
 )
 
@@ -47,6 +43,7 @@ class Waves(MazeExercise):
     largest_side = 6
     returns = "a list of groups, each a list of (row, column) cells"
     mistakes = mistake
+    replay = WavesReplay(cells_given)
     hints = (
         "The first wave is the start alone. How would you get the second from the first?",
         "The next wave is the neighbours of this wave that are in no wave yet. Keep a set of "
@@ -97,38 +94,6 @@ class Waves(MazeExercise):
         shown = {"your waves": trial.answer, "expected": trial.expected} if trial.usable else {}
         ground = walls_of(trial.arguments[0])
         return [picture(title, ground, _marks(groups)) for title, groups in shown.items()]
-
-    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film | None:
-        try:
-            steps = [(cell, n) for n, group in enumerate(self.read(answer)) for cell in group]
-        except answers.WrongType:
-            return None
-        grid, start = arguments
-        cells, depths = tuple(cell for cell, _ in steps), tuple(n for _, n in steps)
-        return Film("waves", marked(grid, start, start), cells, depths)
-
-    def wrong_step(self, trial: Trial) -> WrongStep | None:
-        """A step of this replay is a cell of the answer."""
-        if not trial.usable:
-            return None
-        waiting = dict(ranks_of(trial))
-        steps = [(cell, moves) for moves, group in enumerate(trial.answer) for cell in group]
-        for step, (cell, moves) in enumerate(steps, 1):
-            opening = f"The group for {counted(moves, 'move')} holds {cell}"
-            if cell not in waiting:
-                return WrongStep(step, f"{opening}, which came before or cannot be reached.")
-            if waiting[cell] != moves:
-                away = counted(waiting[cell], "move")
-                return WrongStep(step, f"{opening}, which is {away} away.")
-            if waiting[nearest := next(iter(waiting))] < moves:
-                return WrongStep(step, f"{opening}, but the group before it lacks {nearest}.")
-            del waiting[cell]
-        if waiting:
-            return WrongStep(len(steps), f"The waves end without {next(iter(waiting))}.")
-        return None
-
-    def first_wrong_step(self, trial: Trial) -> str:
-        return ""  # the complaint says it already
 
     def call(self, trial: Trial) -> list[str]:
         if trial.usable and trial.seen.types[1] not in ("list", "set", "tuple"):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from grader import (
     Film,
     Mistakes,
     Picture,
-    ShowRequest,
     Trial,
     UserError,
     WrongStep,
@@ -28,10 +27,12 @@ from grader.grids import (
     BOARDS_WITH_TOURS,
     MOVES,
     Cell,
+    GridReplay,
     Tour,
     empty,
     film_of_paths,
     numbered,
+    read_pair,
     squares,
 )
 
@@ -40,6 +41,52 @@ Moves = tuple[Cell, ...]
 _MOST_SQUARES_SHOWN = 900
 
 mistake = Mistakes()
+
+
+class TourReplay(GridReplay):
+    sample_options = 'board=(5, 5), start=(0, 0), order="warnsdorff"'
+    examples = ({}, {"order": "warnsdorff"}, {"board": (5, 5)}, {"board": (3, 4)})
+
+    def arguments(
+        self, options: Mapping[str, Any], cases: Sequence[Case], tell: Callable[[str], None]
+    ) -> Arguments:
+        if "maze" in options:
+            raise UserError("find_tour searches a board, not a maze: give it --board and --start.")
+        if (order := options.get("order", "natural")) not in ("natural", "warnsdorff"):
+            raise UserError(f'order is "natural" or "warnsdorff", not {order!r}.')
+        size = options.get("board", (5, 5))
+        size = f"{size}x{size}" if isinstance(size, str) and size.isdecimal() else size
+        rows, columns = board = read_pair(size, "board", "5x5")
+        corner = (0, 0) if "board" in options else (4, 0)
+        start = read_pair(options.get("start", corner), "start", "0,2")
+        if not 0 < rows * columns <= _MOST_SQUARES_SHOWN or min(board) < 1:
+            raise UserError(f"A board to replay has from 1 to {_MOST_SQUARES_SHOWN} squares.")
+        if start not in squares(board):
+            raise UserError(f"{start} is not on a {rows}x{columns} board: counting starts at 0.")
+        return start, board, MOVES, order == "warnsdorff"
+
+    def sketch(self, cases: Sequence[Case]) -> Mapping[str, Any]:
+        return {"board": (5, 5), "start": (4, 0), "order": "natural"}
+
+    def film(self, trial: Trial) -> Film:
+        return film_of_paths(empty(trial.arguments[1]), MOVES, None, trial.trace)
+
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
+        right = [step.square for step in islice(_steps(trial), len(trial.trace) + 1)]
+        for step, square in enumerate(trial.trace, 1):
+            if step > len(right):
+                return WrongStep(
+                    step, f"At step {step} it counted {square}, but the search was over by then."
+                )
+            if square != right[step - 1]:
+                return WrongStep(
+                    step, f"At step {step} it counted {square}, where {right[step - 1]} comes next."
+                )
+        if trial.trace and trial.steps < len(right) and not trial.fault:
+            return WrongStep(
+                trial.steps, f"After step {trial.steps} it stopped, though {right[-1]} comes next."
+            )
+        return None
 
 
 class FindTour(Exercise):
@@ -53,8 +100,7 @@ class FindTour(Exercise):
     returns = "a list of (row, column) squares, or None"
     step_is = "a partial tour"
     mistakes = mistake
-    replay_example = 'board=(5, 5), start=(0, 0), order="warnsdorff"'
-    examples = ({}, {"order": "warnsdorff"}, {"board": (5, 5)}, {"board": (3, 4)})
+    replay = TourReplay()
     driver = Driver.of(given_order)
     hints = (
         "This is the oracle's search, except that it stops at the first success. Keep the tour "
@@ -143,47 +189,6 @@ class FindTour(Exercise):
             drawn.append(picture("expected", empty(board), numbered(trial.expected)))
         return drawn
 
-    def read_request(self, typed: ShowRequest) -> ShowRequest:
-        if typed.get("order", "natural") not in ("natural", "warnsdorff"):
-            raise UserError(f'order is "natural" or "warnsdorff", not {typed["order"]!r}.')
-        pairs = {name: _pair(typed[name], name) for name in ("board", "start") if name in typed}
-        return {**typed, **pairs}
-
-    def request_to_edit(self) -> ShowRequest:
-        start, board, *_ = self.input_to_show({})
-        return {"board": board, "start": start, "order": "natural"}
-
-    def input_to_show(self, request: ShowRequest) -> Arguments:
-        if "maze" in request:
-            raise UserError("find_tour searches a board, not a maze: give it --board and --start.")
-        rows, columns = board = request.get("board", (5, 5))
-        start = request.get("start", (0, 0) if "board" in request else (4, 0))
-        if not 0 < rows * columns <= _MOST_SQUARES_SHOWN or min(board) < 1:
-            raise UserError(f"A board to replay has from 1 to {_MOST_SQUARES_SHOWN} squares.")
-        if start not in squares(board):
-            raise UserError(f"{start} is not on a {rows}x{columns} board: counting starts at 0.")
-        return start, board, MOVES, request.get("order") == "warnsdorff"
-
-    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
-        return film_of_paths(tuple(empty(arguments[1])), MOVES, None, trace)
-
-    def wrong_step(self, trial: Trial) -> WrongStep | None:
-        right = [step.square for step in islice(_steps(trial), len(trial.trace) + 1)]
-        for step, square in enumerate(trial.trace, 1):
-            if step > len(right):
-                return WrongStep(
-                    step, f"At step {step} it counted {square}, but the search was over by then."
-                )
-            if square != right[step - 1]:
-                return WrongStep(
-                    step, f"At step {step} it counted {square}, where {right[step - 1]} comes next."
-                )
-        if trial.trace and trial.steps < len(right) and not trial.fault:
-            return WrongStep(
-                trial.steps, f"After step {trial.steps} it stopped, though {right[-1]} comes next."
-            )
-        return None
-
     def call(self, trial: Trial) -> list[str]:
         start, board, moves, fewest_first = trial.arguments
         order = "warnsdorff_order" if fewest_first else "knight_moves"
@@ -199,13 +204,6 @@ class FindTour(Exercise):
             "    return sorted(knight_moves(at, *rest), key=rank)",
             f"find_tour({start}, {board}, order, steps)",
         ]
-
-
-def _pair(value: object, name: str) -> tuple[int, int]:
-    match value:
-        case (int(first), int(second)):
-            return first, second
-    raise UserError(f"{name} is two whole numbers, such as (3, 4), not {value!r}.")
 
 
 class _Step(NamedTuple):

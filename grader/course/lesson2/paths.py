@@ -1,7 +1,7 @@
 """What the two all-paths exercises share: the same search, so the same steps and mistakes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise, permutations
@@ -28,23 +28,24 @@ from grader.grids import (
     WALK,
     Cell,
     Chart,
+    Grid,
     MazeExercise,
+    MazeReplay,
     Movement,
     board_chart,
     cell_at,
     chart_of,
     ends_read_from_grid,
     film_of_paths,
-    marked,
     maze_chart,
     misread_maze,
     no_search_without_a_path,
     only_large_mazes,
     open_maze,
+    path_depths,
     place_of,
     ranks_of,
     walls_of,
-    way_left_out,
 )
 
 
@@ -132,11 +133,71 @@ def steps_of_recursion(
 _NOWHERE = (-9, -9)
 
 
+class PathsReplay(MazeReplay):
+    example = open_maze(3, 3)
+    most_cells = 1000
+
+    def film(self, trial: Trial) -> Film:
+        return film_of_paths(self.ground(trial.arguments), SIDES, trial.arguments[2], trial.trace)
+
+    def wrong_step(self, trial: Trial) -> WrongStep | None:
+        if not trial.trace:
+            return None
+        ends = take_census(chart_of(trial), *trial.arguments[1:], most_steps=trial.case.budget).ends
+        if trial.steps == ends.total() and not trial.fault:
+            return None
+        grid, start, target = trial.arguments
+        found = _way_left_out(grid, start, target, trial), self._miscounted(trial, ends)
+        return min(filter(None, found), key=lambda wrong: wrong.step, default=None)
+
+    def _miscounted(self, trial: Trial, ends: Counter[Cell]) -> WrongStep | None:
+        """Paths may be tried in any order, but the steps on each cell are always the same."""
+        so_far = Counter[Cell]()
+        for step, cell in enumerate(trial.trace, 1):
+            so_far[cell] += 1
+            if so_far[cell] > ends[cell]:
+                times = f"{so_far[cell]} times, but only {counted(ends[cell], 'partial path')} can"
+                how = times if ends[cell] else "once, but no partial path can"
+                return WrongStep(step, f"By step {step} it had counted {cell} {how} end there.")
+        if len(trial.trace) < trial.steps or trial.fault:
+            return None
+        cell = min(ends, key=lambda end: so_far[end] - ends[end])
+        got = counted(so_far[cell], "partial path")
+        return WrongStep(trial.steps, f"It counted {got} ending on {cell}, not {ends[cell]}.")
+
+
+def _way_left_out(grid: Grid, start: Cell, target: Cell, trial: Trial) -> WrongStep | None:
+    """Find where a depth-first search first goes back too early. Others have no such step."""
+    trace = trial.trace
+    depths, misfits = path_depths(SIDES, target, trace)
+    if misfits or trace[0] != start:
+        return None
+    path: list[Cell] = []
+    untried: list[list[Cell]] = []
+    for step, (cell, depth) in enumerate(zip(trace, depths, strict=True), 1):
+        if left := _last_untried(path[depth - 1 :], untried[depth - 1 :]):
+            return WrongStep(step, f"At step {step} it went back, {left}.")
+        if depth > 1 and cell in untried[depth - 2]:
+            untried[depth - 2].remove(cell)
+        path[depth - 1 :] = [cell]
+        ways = maze_chart(WALK, grid).linked(cell) if cell != target else []
+        untried[depth - 1 :] = [[way for way in ways if way not in path]]
+    if trial.steps == len(trace) and not trial.fault and (left := _last_untried(path, untried)):
+        return WrongStep(trial.steps, f"After step {trial.steps} it stopped, {left}.")
+    return None
+
+
+def _last_untried(path: list[Cell], untried: list[list[Cell]]) -> str:
+    for cell, ways in zip(reversed(path), reversed(untried), strict=True):
+        if ways:
+            return f"without counting the path that goes on from {cell} to {ways[0]}"
+    return ""
+
+
 class PathsExercise(MazeExercise):
     needs = ("neighbours",)
     largest_side = 5
-    example = open_maze(3, 3)
-    most_cells_shown = 1000
+    replay = PathsReplay()
     draws = ((True, 16), (False, 4))
     step_is = "a partial path"
 
@@ -155,35 +216,6 @@ class PathsExercise(MazeExercise):
         ground = walls_of(trial.arguments[0])
         shown = {"your steps on each cell": Counter(trial.trace), "expected": census(trial).ends}
         return [picture(title, ground, marks) for title, marks in shown.items()]
-
-    def film(self, arguments: Arguments, trace: Sequence[Cell], answer: Any) -> Film:
-        grid, start, target = arguments
-        return film_of_paths(marked(grid, start, target), SIDES, target, trace)
-
-    def wrong_step(self, trial: Trial) -> WrongStep | None:
-        if not trial.trace:
-            return None
-        ends = take_census(chart_of(trial), *trial.arguments[1:], most_steps=trial.case.budget).ends
-        if trial.steps == ends.total() and not trial.fault:
-            return None
-        grid, start, target = trial.arguments
-        found = way_left_out(grid, start, target, trial), self._miscounted(trial, ends)
-        return min(filter(None, found), key=lambda wrong: wrong.step, default=None)
-
-    def _miscounted(self, trial: Trial, ends: Counter[Cell]) -> WrongStep | None:
-        """Paths may be tried in any order, but the steps on each cell are always the same."""
-        so_far = Counter[Cell]()
-        for step, cell in enumerate(trial.trace, 1):
-            so_far[cell] += 1
-            if so_far[cell] > ends[cell]:
-                times = f"{so_far[cell]} times, but only {counted(ends[cell], 'partial path')} can"
-                how = times if ends[cell] else "once, but no partial path can"
-                return WrongStep(step, f"By step {step} it had counted {cell} {how} end there.")
-        if len(trial.trace) < trial.steps or trial.fault:
-            return None
-        cell = min(ends, key=lambda end: so_far[end] - ends[end])
-        got = counted(so_far[cell], "partial path")
-        return WrongStep(trial.steps, f"It counted {got} ending on {cell}, not {ends[cell]}.")
 
 
 def _tries(trial: Trial, per_cell: Callable[[Cell], int]) -> int:

@@ -17,18 +17,18 @@
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
   }
 
-  async function readFilm(search) {
-    const numbers = new Int16Array(await inflated(search.steps).arrayBuffer());
-    const length = numbers.length / 3;
-    const cell = (step) => [numbers[3 * step], numbers[3 * step + 1]];
-    const depth = (step) => numbers[3 * step + 2];
-    // The step whose marks each step builds on: the one before it, or its path's previous cell.
-    const parent = new Int32Array(length), latest = [-1];
-    for (let step = 0; step < length; step++) {
-      parent[step] = search.kind === "waves" ? step - 1 : latest[depth(step) - 1];
-      latest[depth(step)] = step;
-    }
-    return { ...search, length, cell, depth, parent };
+  async function readFilm(film) {
+    const [rows, order] = await inflated(film.packed_steps).json();
+    const distinct = rows.map(([marks, caption, undo]) => ({ marks, caption, undo }));
+    const steps = order.map((number) => distinct[number]);
+    // The step whose marks each step builds on: the latest one that it does not take back.
+    const parent = new Int32Array(steps.length), standing = [];
+    steps.forEach(({ undo }, step) => {
+      standing.length = Math.max(standing.length - undo, 0);
+      parent[step] = standing.at(-1) ?? -1;
+      standing.push(step);
+    });
+    return { ...film, steps, length: steps.length, parent };
   }
 
   async function readMoments(packed) {
@@ -38,60 +38,52 @@
 
   // The views. Each has a node, and draws the state after so many steps.
 
-  function distance(film, number) {
-    if (film.variable) return `${film.variable} is ${number}`;
-    if (number < 0) return "beside no opened cell";
-    return `${number} ${film.unit}${number === 1 ? "" : "s"}`;
-  }
+  // A pair of numbers stays on one line, and with its value in a table.
+  const unbroken = (text) => text.replace(/(\d,) (-?\d+\))/g, "$1\u00a0$2").replaceAll("): ", "):\u00a0");
 
   function describe(film, steps) {
     if (steps === 0) return "Before the first step.";
     if (steps > film.length) return `It ended at step ${film.length}.`;
-    const now = steps - 1, cell = `(${film.cell(now).join(",\u00a0")})`;
-    const opening = `Step ${steps} of ${film.length}: `;
-    if (film.kind === "waves") return `${opening}${cell}, ${distance(film, film.depth(now))}.`;
-    const back = now ? film.depth(now - 1) - film.depth(now) + 1 : 0;
-    return `${opening}${back > 0 ? `back ${back}, then ` : ""}${cell}.`;
+    return `Step ${steps} of ${film.length}: ${unbroken(film.steps[steps - 1].caption)}.`;
   }
 
   function boardView(film) {
-    const rows = film.ground.length, columns = film.ground[0].length, ground = film.ground.join("");
-    const cells = Array.from(ground, () => element("span"));
-    const board = element("div", { className: columns > 10 ? "board large" : "board", ariaHidden: "true" }, ...cells);
+    const columns = film.ground[0].length, ground = film.ground.flat();
+    const styles = new Map(Object.entries(film.styles));
+    const spans = ground.map(() => element("span"));
+    const board = element("div", { className: columns > 10 ? "board large" : "board", ariaHidden: "true" }, ...spans);
     board.style.setProperty("--columns", columns);
     const caption = element("p", { className: "step" });
     const node = element("figure", {}, element("h4", {}, film.title), board, caption, element("figcaption", {}, film.outcome));
 
-    function place(step) {
-      const [row, column] = film.cell(step);
-      return row >= 0 && row < rows && column >= 0 && column < columns ? row * columns + column : -1;
-    }
+    const place = ([row, column]) => (row >= 0 && column >= 0 && column < columns ? row * columns + column : -1);
+
     function draw(steps) {
-      const last = Math.min(steps, film.length) - 1;
-      const labels = new Map();
-      for (let step = last; step >= 0; step = film.parent[step]) {
-        if (!labels.has(place(step))) labels.set(place(step), film.depth(step) < 0 ? "!" : `${film.depth(step)}`);
+      const shown = new Map();
+      for (let step = Math.min(steps, film.length) - 1; step >= 0; step = film.parent[step]) {
+        for (const mark of film.steps[step].marks.toReversed()) {
+          if (!shown.has(place(mark))) shown.set(place(mark), mark);
+        }
       }
-      const now = last >= 0 && steps <= film.length ? place(last) : -1;
-      cells.forEach((cell, at) => {
-        const text = labels.get(at) ?? (ground[at] === "." ? "" : ground[at]);
+      const boxed = film.steps[steps - 1]?.marks[0];
+      const now = boxed ? place(boxed) : -1;
+      spans.forEach((span, at) => {
+        const [, , label, style] = shown.get(at) ?? [];
+        const under = styles.get(ground[at]);
+        const text = label ?? (under === "open" ? "" : ground[at]);
         const look = [
-          labels.has(at) && "marked",
-          !labels.has(at) && ground[at] === "#" && "wall",
-          "ST".includes(ground[at]) && "end",
+          style,
+          (!style || under === "end") && under,
           at === now && "now",
           at === now && steps === film.wrong?.step && "wrong",
         ].filter(Boolean).join(" ");
-        if (cell.textContent !== text) cell.textContent = text;
-        if (cell.className !== look) cell.className = look;
+        if (span.textContent !== text) span.textContent = text;
+        if (span.className !== look) span.className = look;
       });
       caption.textContent = describe(film, steps);
     }
     return { node, draw };
   }
-
-  // A cell stays on one line, and with its value in a table.
-  const unbroken = (text) => text.replace(/(\d,) (-?\d+\))/g, "$1\u00a0$2").replaceAll("): ", "):\u00a0");
 
   function stateView(moments, film, limit) {
     const node = element("div", { className: "state" });
@@ -183,9 +175,9 @@
 
   async function startOne(replay) {
     replay.dataset.started = "yes";
-    const { searches, moments, limit } = JSON.parse(replay.dataset.replay);
-    const films = await Promise.all(searches.map(readFilm));
-    const { wrong } = films[0];
+    const { films: packed, limit } = JSON.parse(replay.dataset.replay);
+    const films = await Promise.all(packed.map(readFilm));
+    const { wrong, packed_moments: moments } = films[0];
     const views = films.map(boardView);
     if (moments) views.push(stateView(await readMoments(moments), films[0], limit));
     const why = wrongStepView(wrong);
@@ -199,7 +191,7 @@
     );
     replay.querySelector(".stills").replaceWith(node, why.node, stage);
     replay.append(element("p", { className: "soft" },
-      `The boxed cell is the current step${moments ? ", and a shaded value has just changed" : ""}. `,
+      `The box marks the current step${moments ? ", and a shaded value has just changed" : ""}. `,
       `Keys: Space plays and pauses; Left, Right, Home and End move${wrong ? "; W goes to the first wrong step" : ""}.`));
     replay.tabIndex = -1;  // a click anywhere in it gives it the keys
     (replay.closest("body.one-replay") ?? replay).addEventListener("keydown", onKey);

@@ -27,7 +27,7 @@ class Steps:
         trace_size: int,
         heartbeat: Callable[[], None],
         overrun: Callable[[], None],
-        note: Callable[[int, tuple[int, int] | None], None] | None = None,
+        note: Callable[[int, tuple[int, ...] | None], None] | None = None,
     ) -> None:
         self._total = self._alarm = 0
         self._budget, self._trace, self._trace_size = budget, trace, trace_size
@@ -52,7 +52,7 @@ class Steps:
         if total % limits.STEPS_PER_HEARTBEAT == 0:
             self._heartbeat()
         if total <= self._trace_size:
-            self._trace.append(_as_cell(cell))
+            self._trace.append(_as_position(cell))
             if self._note:
                 self._note(total, self._trace[-1])
         else:
@@ -70,10 +70,15 @@ class Bench(NamedTuple):
     counts_steps: bool = False  # whether the function takes `steps` after its arguments
 
 
-def _as_cell(cell: Any) -> tuple[int, int] | None:
-    """What is passed to `count` never affects the score, so nonsense is simply not recorded."""
-    match cell:
-        case [int(row), int(column)] | [*_, [int(row), int(column)]]:
-            if max(abs(row), abs(column)) < 1 << 30:
-                return int(row), int(column)
+def _as_position(counted: Any) -> tuple[int, ...] | None:
+    """Read an index, a pair of them, or a path that ends in a pair.
+
+    What is passed to `count` never affects the score, so anything else is simply not recorded.
+    """
+    match counted:
+        case [int(first), int(second)] | [*_, [int(first), int(second)]]:
+            if max(abs(first), abs(second)) < 1 << 30:
+                return int(first), int(second)
+        case int(index) if abs(index) < 1 << 30:
+            return (int(index),)
     return None

@@ -1,14 +1,12 @@
 // The views that run the student's code without scoring it: Prints, Watch and Tables.
 
 import { byId, showHtml } from "./dom.js";
-import { drawingBoard } from "./sketch.js";
 
 /** @import { Page } from "./main.js" */
-/** @import { Board } from "./sketch.js" */
-/** @import { Ask, Sketch } from "./types.js" */
+/** @import { Ask, Board, Sketch } from "./types.js" */
 
 export class Exploring {
-  /** One of each kind, so that two searches can be compared on one maze. @type {Map<string, Board>} */
+  /** One of each kind, so that two searches can be compared on one input. @type {Map<string, Board>} */
   #boards = new Map();
   /** The work that each view last ran. @type {Map<string, string>} */
   #ran = new Map();
@@ -24,7 +22,7 @@ export class Exploring {
     byId("run").onclick = () =>
       this.#print((ask) => ask("run", { work: this.#workFor("prints"), file: editor.file }));
     byId("watch-example").onclick = () => this.#watch({});
-    byId("watch-sketch").onclick = () => this.#watch(this.#board().read());
+    byId("watch-sketch").onclick = async () => this.#watch((await this.#board())?.read() ?? {});
     byId("tabulate").onclick = () => this.#tabulate();
   }
 
@@ -36,7 +34,10 @@ export class Exploring {
     byId("no-search").hidden = Boolean(sketch);
     byId("watchable").hidden = !sketch;
     byId("watch-sketch").hidden = !Object.keys(sketch ?? {}).length;
-    byId("sketch").replaceChildren(this.#board().node);
+    byId("sketch").replaceChildren();
+    this.#board().then((board) => {
+      if (board && id === this.page.progress.current.id) byId("sketch").replaceChildren(board.node);
+    });
     byId("film").replaceChildren();
     this.#ran.delete("watch");
     this.workChanged();
@@ -57,9 +58,11 @@ export class Exploring {
     return texts;
   }
 
-  #board() {
+  async #board() {
     const sketch = this.page.progress.current.sketch ?? {};
     const kind = Object.keys(sketch).join();
+    if (!kind) return;
+    const { drawingBoard } = await import("./sketch.js"); // only such a course's site has it
     const board = this.#boards.get(kind) ?? drawingBoard(sketch);
     this.#boards.set(kind, board);
     return board;

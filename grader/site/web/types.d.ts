@@ -1,12 +1,11 @@
 // What passes between the page, the worker and `grader/site/api.py`.
 
-export type Cell = [number, number];
+/** The options of a replay, as a drawing board edits them. */
+export type Sketch = Record<string, unknown>;
 
-export interface Sketch {
-  maze?: string[];
-  board?: Cell;
-  start?: Cell;
-  order?: string;
+export interface Board {
+  node: HTMLElement;
+  read(): Sketch;
 }
 
 export interface Exercise {

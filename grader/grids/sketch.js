@@ -1,8 +1,11 @@
 // The drawing board: a maze to draw, or a board on which to pick the knight's first square.
 
+// The site puts this file beside its own scripts, if the course needs it.
 import { element } from "./dom.js";
 
-/** @import { Cell, Sketch } from "./types.js" */
+/** @import { Board } from "./types.js" */
+/** @typedef {[number, number]} Cell */
+/** @typedef {{ maze?: string[], board?: Cell, start?: Cell, order?: string }} Sketch */
 
 const LONGEST_SIDE = 20;
 /** @type {Record<string, string>} */
@@ -10,13 +13,10 @@ const MEANINGS = { "#": "wall", ".": "open", S: "start", T: "target" };
 /** @type {Record<string, Cell>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** @typedef {{ node: HTMLElement, read(): Sketch }} Board */
-
 /** @param {Sketch} sketch @returns {Board} */
 export function drawingBoard(sketch) {
   if (sketch.maze) return mazeBoard(sketch.maze);
-  if (sketch.board) return knightsBoard(sketch.board, sketch.start ?? [0, 0]);
-  return { node: element("div"), read: () => ({}) };
+  return knightsBoard(sketch.board ?? [5, 5], sketch.start ?? [0, 0]);
 }
 
 /** @param {string[]} rows @returns {Board} */
@@ -173,7 +173,7 @@ class Squares {
   #set([row, column], mark) {
     const button = this.#buttons[row][column];
     this.marks[row][column] = button.dataset.mark = mark;
-    button.textContent = "ST".includes(mark) ? mark : "";
+    button.textContent = "#.".includes(mark) ? "" : mark;
     button.setAttribute("aria-label", `(${row}, ${column}): ${MEANINGS[mark] ?? "open"}`);
   }
 
