@@ -55,10 +55,10 @@ def test_an_answer_cell_is_one_function_that_has_its_imports_inside_the_solution
 
 
 def test_an_exercise_that_no_lesson_mentions_still_gets_its_cells():
-    lessons = {
-        name: text.replace("## Exercise 2: `waves`", "## More")
-        for name, text in default_course().lessons.items()
-    }
+    lessons = [
+        replace(each, text=each.text.replace("## Exercise 2: `waves`", "## More"))
+        for each in default_course().lessons
+    ]
     cells = source_cells(replace(default_course(), lessons=lessons))
     assert {"about-waves", "answer-waves", "check-waves", "replay-waves"} <= cells.keys()
 

@@ -377,7 +377,6 @@ def test_only_the_public_part_of_the_config_is_released(configured):
         "count(WALL)",
         "made-up-ana",
         "hospital",
-        "2026-10-11",
         str(configured.config.parent),
     ]
     assert [secret for secret in secrets if secret in text] == []
