@@ -28,12 +28,8 @@ from grader.spec.reference import statements_behind
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _EXERCISE_HEADING = re.compile(r"## Exercise[ \d]*: `(\w+)`")
-_ABOUT_TABLES = """# Your own figures
-
-The next cell computes the lessons' tables with your functions."""
-_ABOUT_QUESTIONS = """# Written questions
-
-These are graded by hand. Answer each in a few sentences, in the cell under it."""
+_ABOUT_TABLES = "The next cell computes the lessons' tables with your functions."
+_ABOUT_QUESTIONS = "The questions are graded by hand. Answer each in the cell under it."
 _SETUP = f"""import sys
 
 sys.path.sort(key=lambda folder: folder == "")  # so that no file of yours hides the grader
@@ -150,12 +146,12 @@ def _checks(course: Course, exercise: Exercise) -> Iterator[NotebookNode]:
 
 
 def _closing(course: Course) -> Iterator[NotebookNode]:
-    if course.has_tables:
-        yield _text(_ABOUT_TABLES, "closing")
-        yield nbgrader_cell("code", f"{IMPORT}\n\ngrader.notebook.tables()", "tables")
     questions = [(lesson, question) for lesson in course.lessons for question in lesson.questions]
-    if questions:
-        yield _text(_ABOUT_QUESTIONS, "questions")
+    about = [_ABOUT_TABLES] * course.has_tables + [_ABOUT_QUESTIONS] * bool(questions)
+    if about:
+        yield _text(f"# Looking back\n\n{' '.join(about)}", "closing")
+    if course.has_tables:
+        yield nbgrader_cell("code", f"{IMPORT}\n\ngrader.notebook.tables()", "tables")
     for number, (lesson, question) in enumerate(questions, 1):
         id, points, text = question.id, whole(question.points), for_notebook(lesson, question.text)
         if any(earlier.id == id for _, earlier in questions[: number - 1]):

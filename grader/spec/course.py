@@ -32,7 +32,8 @@ class Course:
 
     @property
     def title(self) -> str:
-        return self.settings.title or "gridwalk"
+        has_ours = any(isinstance(each, int) for each in self.settings.lessons)
+        return self.settings.title or ("Search on grids" if has_ours else "gridwalk")
 
     @property
     def due(self) -> datetime | None:
