@@ -15,6 +15,7 @@ from tests.browsing import fits_a_phone, tab_to
 from tests.commands import called
 from tests.conftest import write_files
 from tests.grading import appended, edited, grading_of
+from tests.own_exercise import small_lesson
 from tests.tables import ROOT, SOLUTIONS
 
 MARKUP = "</pre></script><img src=x onerror=alert(1)>"
@@ -281,3 +282,58 @@ def test_without_scripts_and_styles_the_wrong_step_still_shows(visit, tmp_path, 
     shown = page.inner_text("details[open]")
     assert "Step 3 of 5" in shown and ". [3]" in shown and "queue = [(1, 0)]\n" in shown
     assert MARKUP in shown and page.locator("details").count() == 5
+
+
+ROW = small_lesson(
+    top="step_points = 4; from grader import Replay; replay = Replay()",
+    solution=(
+        "def tidy(items, steps):\n"
+        "    steps.count(0)\n    steps.count((0, 1))\n    return sorted(items)\n"
+    ),
+    stub="def tidy(items, steps):\n    raise NotImplementedError\n",
+    inputs="[([30, 10, 20],)]",
+)
+COSTS = ROW | {
+    "own/exercise.py": """
+from grader import MazeExercise
+class Tidy(MazeExercise):
+    id, file, points, step_points = "tidy", "tidy.py", 10, 4
+    lesson_inputs = lambda self: ()
+    draw = lambda self, rng: None
+    def fixed_inputs(self, rng):
+        return [(("S5", "#T"), (0, 0), (1, 1), 7)]
+EXERCISES = [Tidy()]
+""",
+    "own/stub.py": "def tidy(grid, start, target, toll, steps):\n    raise NotImplementedError\n",
+    "own/solution.py": (
+        "def tidy(grid, start, target, toll, steps):\n"
+        "    steps.count(start)\n    steps.count((0, 1))\n    return toll\n"
+    ),
+}
+
+
+def shown_by(lesson, folder, *options, code=0):
+    write_files(folder, lesson | {"tidy.py": lesson["own/solution.py"], "own.txt": "S5\n5T"})
+    return called("show", "tidy", "--config", "course.toml", *options, cwd=folder, code=code)
+
+
+def test_a_row_of_items_is_replayed(visit, tmp_path):
+    shown_by(ROW, tmp_path, "--html", "page.html")
+    page = visit(tmp_path / "page.html")
+    page.get_by_text("Step 1 of 2: index 0, which holds 30.").first.wait_for()
+    page.keyboard.press("End")
+    assert boards(page) == [["30", "10", "20", "2", "2", ""]] * 2
+
+
+def test_an_own_search_with_costs_and_more_arguments_is_replayed(tmp_path):
+    output = shown_by(COSTS, tmp_path, "--maze", "own.txt").stdout
+    assert "S* [5*]" in output and "The reference: It answered 7" in output
+    assert "The other arguments are the example's: 7." in output
+
+
+def test_a_slip_in_a_replay_is_named_and_costs_nothing(tmp_path):
+    slip = ROW["own/exercise.py"].replace("Replay()", "Replay(); replay.film = lambda t: 1 / 0")
+    told = shown_by(ROW | {"own/exercise.py": slip}, tmp_path, code=2).stderr
+    assert "ZeroDivisionError" in told and "exercise.py" in told
+    write_files(tmp_path, {"tidy.py": ROW["own/solution.py"].replace("count(0)", "total")})
+    assert "6/10" in called("check", "--config", "course.toml", cwd=tmp_path).stdout
