@@ -123,7 +123,7 @@ for cell in json.load(sys.stdin):
         HELPERS,  # before the grader is imported
         RIGHT,
         "import grader.notebook\nprint('score', grader.notebook.check('neighbours'))",
-        "print('reference', bool(grader.course.default_course().solutions))",
+        "print('reference', bool(grader.config.load(None).course.solutions))",
     ]
     done = subprocess.run(
         [sys.executable, "-c", program],
