@@ -1,4 +1,4 @@
-"""What version 0.1.0 documented or generated keeps working."""
+"""What earlier releases documented or generated keeps working."""
 
 import json
 import shutil
