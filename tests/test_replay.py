@@ -299,7 +299,7 @@ from grader import MazeExercise
 class Tidy(MazeExercise):
     id, file, points, step_points = "tidy", "tidy.py", 10, 4
     lesson_inputs = lambda self: ()
-    draw = lambda self, rng: None
+    draws = ()
     def fixed_inputs(self, rng):
         return [(("S5", "#T"), (0, 0), (1, 1), 7)]
 EXERCISES = [Tidy()]
