@@ -1,5 +1,7 @@
 """`gridwalk new` and `gridwalk audit`."""
 
+import re
+
 import pytest
 
 from grader import config
@@ -8,7 +10,7 @@ from grader.engine.scoring import Grading
 from grader.intake.submission import read_files
 from tests.commands import called
 from tests.conftest import write_files
-from tests.own_exercise import COUNTING, small_lesson
+from tests.own_exercise import COUNTING, PAGE, small_lesson
 
 pytestmark = pytest.mark.usefixtures("confined")
 AUDIT = ("audit", "--config", "course.toml")
@@ -19,6 +21,13 @@ def new(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new")
     assert "gridwalk audit --config course.toml" in called("new", folder, code=0).stdout
     return folder
+
+
+def test_the_manual_quotes_the_new_lesson(new):
+    example = PAGE.split("## An example with no grid")[1].split("\n## ")[0]
+    quotes = re.findall(r"```python\n(.*?)```", example, re.S)
+    source = (new / "binary_search/exercise.py").read_text()
+    assert quotes and [quote for quote in quotes if quote not in source] == []
 
 
 def test_new_overwrites_nothing(tmp_path):

@@ -21,7 +21,7 @@ def example(tmp_path_factory):
     folder = write_files(tmp_path_factory.mktemp("own"), EXAMPLE)
     write_files(folder / "submissions/right", RIGHT)
     write_files(folder / "submissions/wrong", BACKWARDS)
-    for line in PAGE.split("```sh\n")[1].split("```")[0].splitlines():
+    for line in PAGE.split("```sh\n")[-1].split("```")[0].splitlines():
         program, *arguments = shlex.split(line)
         if program == "cp":
             shutil.copy(*(folder / name for name in arguments))

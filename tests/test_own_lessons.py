@@ -130,6 +130,12 @@ def test_a_slip_in_judging_or_explaining_leaves_the_score(tmp_path, sandbox, met
     assert LINE_7 in " ".join(result.details.notes)
 
 
+def test_a_question_without_its_heading_is_not_dropped_in_silence(tmp_path):
+    write_files(tmp_path, {"own/questions.md": "### cost (2 points)\n\nWhy?\n\nAnswer: So.\n"})
+    with pytest.raises(UserError, match="each question needs a heading"):
+        course_in(tmp_path)
+
+
 def test_a_range_of_steps_may_have_fractions(tmp_path):
     course = course_in(tmp_path, method="def step_range(self, _, n): return 0.5, 2.5", **COUNTING)
     assert {case.steps for case in draw_public(course.exercises["tidy"])} == {(1, 2)}

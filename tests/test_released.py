@@ -1,13 +1,14 @@
 """What earlier releases documented or generated keeps working."""
 
 import json
+import re
 import shutil
 import sys
 
 import pytest
 
 import grader
-from grader import config
+from grader import config, grids
 from grader.engine.answer_key import load_key
 from grader.notebook.course import read_link
 from tests.class_runs import FIRST_THREE, rows_in
@@ -88,7 +89,9 @@ def test_names_in_a_notebook_and_its_config():
 
 def test_declared_api_is_whole_documented_and_lazy():
     page = (ROOT / "docs/own-exercises.md").read_text()
-    assert all(getattr(grader, name) and f"`{name}" in page for name in grader.__all__)
+    for package in (grader, grids):
+        assert all(getattr(package, name) for name in package.__all__)
+        assert [name for name in package.__all__ if not re.search(rf"`{name}\b", page)] == []
     loaded = run(sys.executable, "-c", "import sys, grader; print(*sys.modules)", cwd=ROOT).split()
     assert {name for name in loaded if name.startswith("grader.")} == {"grader.released"}
 

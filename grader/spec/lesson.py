@@ -78,7 +78,10 @@ class Question:
 def read_questions(markdown: str, path: str) -> list[Question]:
     """Read sections that each have a heading with an id and points, a question and an answer."""
     questions: dict[str, Question] = {}
-    for section in re.split(r"^## +", markdown, flags=re.M)[1:]:
+    before, *sections = re.split(r"^## +", markdown, flags=re.M)
+    if _ANSWER.search(before) or (before.strip() and not sections):
+        raise UserError(f"{path}: each question needs a heading such as `## cost (5 points)`.")
+    for section in sections:
         heading, _, body = section.partition("\n")
         named, parts = _QUESTION.fullmatch(heading.strip()), _ANSWER.split(body, 1)
         # Without that line, a model answer could not be told from its question, and would ship.
