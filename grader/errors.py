@@ -28,9 +28,9 @@ def require_extra(extra: str, module: str, purpose: str) -> None:
 
 def authors_place(frames: Iterable[tuple[str, int]]) -> str:
     """Return the last of these files and lines that is neither the kit's nor a library's."""
-    import sysconfig
+    import traceback
 
-    ours = ("<", os.path.dirname(__file__) + os.sep, sysconfig.get_path("stdlib") + os.sep)
+    ours = ("<", *(os.path.dirname(file) + os.sep for file in (__file__, traceback.__file__)))
     theirs = [
         f"{file}, line {line}"
         for file, line in frames

@@ -162,7 +162,7 @@ def test_try_it_makes_the_call_of_a_driver(tmp_path, sandbox):
     work = returning("items.reverse()")
     result = graded(course, sandbox, work)
     with redirect_stdout(io.StringIO()) as printed:
-        exec("\n".join([work, *result.details.try_it]), {})
+        exec("\n".join([work, *result.details.try_it]), {"__name__": "__main__"})
     assert printed.getvalue() == "[2, 1, 3]\n"
     assert result.summary == "The answer is [2, 1, 3], but it should be [1, 2, 3]."
 
