@@ -157,7 +157,7 @@ def test_a_pack_of_another_assignment_is_recognised(tmp_path, gridwalk):
         assert note in gridwalk("check", "class/al/gridwalk.zip")
     with zipfile.ZipFile(tmp_path / "class/al/gridwalk.zip", "a") as pack:
         pack.comment = PACK_MARK  # as earlier releases wrote it
-    assert "Is it for another assignment?" in gridwalk("check", "class/al/gridwalk.zip")
+    assert "only functions of an earlier lesson" in gridwalk("check", "class/al/gridwalk.zip")
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def other_assignments(work: Submission, this: Assignment) -> list[str]:
     homes = work.homes.values()
     present = {name for home in homes for name in home.attempted | home.stubs | home.imported}
     if present.isdisjoint([*this.exercises, "*"]) and present & work.homes.keys():
-        return ["This work has only functions of an earlier lesson. Is it for another assignment?"]
+        return ["This work has only functions of an earlier lesson. It may be another week's."]
     return []
 
 
