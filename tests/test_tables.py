@@ -11,7 +11,6 @@ from grader.feedback.text import broken_up, message
 from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
 from grader.spec import general_mistakes
 from grader.spec.exercise import Exercise
-from grader.spec.reference import reference
 from tests.grading import check_troubled, graded, grading_of
 from tests.tables import CORRECT, TROUBLED, WRONG
 
@@ -35,7 +34,7 @@ def _a_handout_would_say_the_same(monkeypatch):
             modules.append(frame.f_globals.get("__name__"))
         if MAY_ASK_THE_REFERENCE.isdisjoint(modules):
             askers.append(modules[:4])
-        return reference(exercise.solutions, exercise.file)
+        return exercise.solutions.module(exercise.file)
 
     monkeypatch.setattr(Exercise, "reference", property(watched))
     yield
