@@ -106,5 +106,5 @@ def pasted_from(result):
 
 def printed_by(source):
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        exec(source, {"__name__": "pasted"})
+        exec(source, {"__name__": "__main__"})
     return output.getvalue()
