@@ -37,16 +37,16 @@ class Worker:
         asking = "([what, details]) => grader.ask(what, JSON.parse(details))"
         return self.page.evaluate(asking, [what, json.dumps(details)])
 
-    def verdicts(self, entry, with_mends=False):
+    def verdicts(self, entry, with_repairs=False):
         work = {name: data.decode() for name, data in entry.files.items()}
-        what = "prove" if with_mends else "check"
+        what = "prove" if with_repairs else "check"
         return [self.ask(what, work=work, id=id)["verdict"] for id in exercises_of(entry)]
 
 
-def native_verdicts(sandbox, entry, with_mends=False):
+def native_verdicts(sandbox, entry, with_repairs=False):
     grading = grading_of(sandbox, entry.files)
     results = [grading.result([id]) for id in exercises_of(entry)]
-    if with_mends:
+    if with_repairs:
         results = [proven(grading, result) for result in results]
     return json.loads(json.dumps([as_data(result)["exercises"][0] for result in results]))
 

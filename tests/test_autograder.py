@@ -39,7 +39,7 @@ def test_the_scores_are_written_before_any_search_and_outlast_it(run, tmp_path, 
         before.append(json.loads((tmp_path / "results/results.json").read_text()))
         ring()
 
-    monkeypatch.setattr(Grading, "with_mends", search)
+    monkeypatch.setattr(Grading, "with_repairs", search)
     assert [run()] == before and before[0]["score"] == 18
 
 

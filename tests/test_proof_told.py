@@ -1,4 +1,4 @@
-"""A proven mend, as each front tells it. The edit itself is given only to those who ask."""
+"""A proven repair, as each front tells it. The edit itself is given only to those who ask."""
 
 import json
 import shutil
@@ -22,7 +22,7 @@ from grader.feedback.pages import render
 from grader.feedback.text import message
 from grader.intake.files import Files
 from grader.lms.handins import Handin
-from grader.model.result import Details, ExerciseResult, Mend, Place, Result, Spot
+from grader.model.result import Details, ExerciseResult, Place, Repair, Result, Spot
 from grader.notebook import views
 from tests.commands import called, checked, with_cases
 from tests.conftest import require, write_files
@@ -119,7 +119,7 @@ def test_the_edit_is_shown_only_on_request(work):
     with pytest.raises(pytest.fail.Exception, match=r"maze\.py, line 6") as failure:
         require_pass(work, "neighbours")
     assert THE_EDIT not in str(failure.value)
-    assert THE_EDIT in grader.check(work, only=["neighbours"])["neighbours"].mend.diff
+    assert THE_EDIT in grader.check(work, only=["neighbours"])["neighbours"].repair.diff
 
 
 def test_the_verdict_comes_first_and_one_exercise_is_searched(work, monkeypatch):
@@ -129,7 +129,7 @@ def test_the_verdict_comes_first_and_one_exercise_is_searched(work, monkeypatch)
         searches.append((only, sys.stdout.getvalue()))
         raise ValueError("a slip")
 
-    monkeypatch.setattr(Grading, "with_mends", search)
+    monkeypatch.setattr(Grading, "with_repairs", search)
     write_files(work, {"knight.py": "def verify_tour(path, board):\n    return True\n"})
     said = called("check", cwd=work, code=1).stdout
     ((only, before),) = searches
@@ -153,8 +153,8 @@ def test_an_instructor_can_turn_the_edit_off(work, tmp_path_factory):
         assert "line 6" in done.stdout and THE_EDIT not in done.stdout
         assert "--reveal is turned off" in done.stderr
     assert "hint 1 of 4" in called("hint", "neighbours", cwd=work, code=0).stdout
-    mend = grader.check(work, theirs / "c.toml", ["neighbours"])["neighbours"].mend
-    assert (mend.spots[0].line, mend.diff, mend.change) == (6, "", ())
+    repair = grader.check(work, theirs / "c.toml", ["neighbours"])["neighbours"].repair
+    assert (repair.spots[0].line, repair.diff, repair.change) == (6, "", ())
 
 
 def spot(line, question="Why `a<b`?"):
@@ -163,8 +163,8 @@ def spot(line, question="Why `a<b`?"):
 
 
 def failure(*spots, id="bfs", elsewhere=(), **more):
-    mend = Mend(spots, ("comparison",) * len(spots), ("- old", "+ mended"), "diff", elsewhere)
-    return ExerciseResult(id, "failed", 0, 16, "No <b>.", mend=mend if spots else None, **more)
+    repair = Repair(spots, ("comparison",) * len(spots), ("- old", "+ repaired"), "diff", elsewhere)
+    return ExerciseResult(id, "failed", 0, 16, "No <b>.", repair=repair if spots else None, **more)
 
 
 def test_two_edits_and_other_places():
@@ -182,14 +182,14 @@ def test_nothing_is_said_twice():
     crash = failure(spot(5), details=details, left_out=(skipped,))
     for told in (message(crash), views.checked(crash, 16, [skipped]).html):
         assert told.count("code_5") == told.count(skipped) == 1 and "Likely cause" not in told
-    assert "Likely cause" in message(replace(crash, mend=None, mistake="undefined-name"))
+    assert "Likely cause" in message(replace(crash, repair=None, mistake="undefined-name"))
 
 
 def test_a_cell_shows_code_as_code_and_the_edit_as_a_hint_only():
     html = views.checked(failure(spot(5)), 16).html
-    assert "<code>a&lt;b</code>" in html and "+ mended" not in html
+    assert "<code>a&lt;b</code>" in html and "+ repaired" not in html
     html = views.checked(failure(spot(5)), 16, hints=["Think."], edit_as_hint=True).html
-    assert html.index("Hint 2 of 2") < html.index("+ mended")
+    assert html.index("Hint 2 of 2") < html.index("+ repaired")
 
 
 def test_a_job_searches_for_each_failure(sandbox):
@@ -198,10 +198,10 @@ def test_a_job_searches_for_each_failure(sandbox):
     files["maze.py"] = f"{maze}\n{WRONG}".encode()
     course = default_course()
     result = grade_files(course, files, public_key(course), sandbox).result
-    assert [bool(result[id].mend) for id in ("neighbours", "bfs")] == [True, True]
+    assert [bool(result[id].repair) for id in ("neighbours", "bfs")] == [True, True]
 
 
-def test_mends_are_stored_and_only_the_report_has_the_edit(tmp_path):
+def test_repairs_are_stored_and_only_the_report_has_the_edit(tmp_path):
     write_files(tmp_path, {"class/made-up/maze.py": WRONG})
     write_files(tmp_path, {"c.toml": f"leave_out = {[*default_course().points][1:]}"})
     command = ("grade", "class", "--out", with_cases(tmp_path / "out"), "--config", "c.toml")
@@ -231,9 +231,9 @@ def test_the_report_groups_every_failure_and_finds_who_is_one_edit_away():
     summary = summarise(rows, course, [])
     assert [row.name for row in summary.one_edit_away] == ["near", "shared"]
     assert {(m.exercise, m.name): len(m.rows) for m in summary.mistakes} == {
-        ("bfs", "mended by an edit (comparison)"): 3,
-        ("waves", "mended by an edit (comparison)"): 1,
+        ("bfs", "repaired by an edit (comparison)"): 3,
+        ("waves", "repaired by an edit (comparison)"): 1,
         ("bfs", "stack"): 1,
     }
     page = render("report.html", summary=summary)
-    assert page.count("No &lt;b&gt;.") == 31 and page.count("+ mended") == 2
+    assert page.count("No &lt;b&gt;.") == 31 and page.count("+ repaired") == 2

@@ -31,8 +31,8 @@ def test_correct_program(entry, worker):
 
 @pytest.mark.parametrize("entry", [*WRONG[::25], EDITS_RECURSE_ENDLESSLY], ids=str)
 def test_wrong_program_with_its_proven_line(entry, worker, sandbox):
-    native = native_verdicts(sandbox, entry, with_mends=True)
-    assert facts(worker.verdicts(entry, with_mends=True)) == facts(native)
+    native = native_verdicts(sandbox, entry, with_repairs=True)
+    assert facts(worker.verdicts(entry, with_repairs=True)) == facts(native)
 
 
 def test_recursion_through_c_gets_its_cause_and_place(worker):

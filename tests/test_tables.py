@@ -52,7 +52,7 @@ def test_wrong_program_loses_points_and_gets_its_cause_and_a_call_that_shows_it(
     grading = grading_of(sandbox, entry.files)
     whole = grading.result(entry.graded)
     if any(m.edit and m.name == entry.mistake for m in EXERCISES[entry.exercise].mistakes):
-        whole = grading.with_mends(whole)  # too slow to do for every program
+        whole = grading.with_repairs(whole)  # too slow to do for every program
     (result,) = whole.exercises
     assert (result.status, result.mistake) == ("failed", entry.mistake), message(result)
     assert result.score == int(entry.fields["score"]) < result.max_score

@@ -23,7 +23,7 @@ def test_a_name_used_again_in_a_later_cell_costs_nothing(sandbox, later):
     assert result.passed and not result["bfs"].stand_ins
 
 
-def test_a_later_cell_can_still_mend_a_helper_or_replace_an_answer(sandbox):
+def test_a_later_cell_can_still_repair_a_helper_or_replace_an_answer(sandbox):
     wrong = OWN_MOVES.replace("0 <= r", "0 < r")
     assert graded(sandbox, notebook_of(wrong, OWN_MOVES.splitlines()[2]), ["neighbours"]).passed
     assert not graded(sandbox, notebook_of(OWN_MOVES, wrong), ["neighbours"]).passed

@@ -100,12 +100,12 @@ class ExerciseSummary(NamedTuple):
     status: str
     mistake: str | None
     rank: int | None
-    edit: str = ""  # the kind of edit that mends a failure with no named mistake
+    edit: str = ""  # the kind of edit that repairs a failure with no named mistake
     glimpse: str = ""  # of such a failure: its proven lines, or else its summary
 
 
 class LastEdit(NamedTuple):
-    """The one edit that mends all the required exercises that do not pass."""
+    """The one edit that repairs all the required exercises that do not pass."""
 
     exercises: tuple[str, ...]
     place: str
@@ -237,20 +237,20 @@ def _mark(exercise: ExerciseResult, ranked_by: str) -> ExerciseSummary:
     if exercise.status != "failed" or exercise.mistake:
         return ExerciseSummary(exercise.status, exercise.mistake, rank)
     edit, glimpse = "", exercise.summary
-    if mend := exercise.mend:
-        edit = " and ".join(sorted({*mend.kinds}))
-        rows = (row for excerpt in proof.excerpts(mend) for row in excerpt.rows if row.marked)
+    if repair := exercise.repair:
+        edit = " and ".join(sorted({*repair.kinds}))
+        rows = (row for excerpt in proof.excerpts(repair) for row in excerpt.rows if row.marked)
         glimpse = " ... ".join(row.source.strip() for row in rows)
     return ExerciseSummary(exercise.status, None, rank, edit, glimpse[:_LONGEST_GLIMPSE])
 
 
 def _last_edit(result: Result) -> LastEdit | None:
-    """Exercises that share a function can all be mended by the same edit."""
+    """Exercises that share a function can all be repaired by the same edit."""
     unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
-    mend = unfinished[0].mend if unfinished else None
-    if mend is None or len(mend.spots) > 1:
+    repair = unfinished[0].repair if unfinished else None
+    if repair is None or len(repair.spots) > 1:
         return None
-    if not all(exercise.mend and exercise.mend.diff == mend.diff for exercise in unfinished):
+    if not all(exercise.repair and exercise.repair.diff == repair.diff for exercise in unfinished):
         return None
     ids = tuple(exercise.id for exercise in unfinished)
-    return LastEdit(ids, proof.named(mend.spots), tuple(proof.change(mend)))
+    return LastEdit(ids, proof.named(repair.spots), tuple(proof.change(repair)))

@@ -137,7 +137,7 @@ class ResultsReader:
         """Return the stored result, unless it is damaged or was made from other files."""
         try:
             # Python's own JSON, because what a student printed may not be valid Unicode.
-            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_with_input)
+            stored = json.loads(self._path_for(student).read_bytes(), object_hook=_upgraded)
             record = msgspec.convert(stored, _StoredResult)
         except FileNotFoundError:
             return None
@@ -274,9 +274,13 @@ class Store(ResultsReader):
         return [path.relative_to(self.folder).as_posix() for path in ours if path.is_file()]
 
 
-def _with_input(fields: dict[str, Any]) -> dict[str, Any]:
-    """Earlier releases stored a failing case's arguments as a list, and not as JSON text."""
-    return {"input": json.dumps(fields["arguments"]), **fields} if "arguments" in fields else fields
+def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
+    """Give an object that an earlier release stored the fields that have since replaced its own."""
+    if "arguments" in fields:
+        fields.setdefault("input", json.dumps(fields["arguments"]))
+    if "mend" in fields:
+        fields.setdefault("repair", fields["mend"])
+    return fields
 
 
 def read_last_run(folder: Path) -> LastRun | None:

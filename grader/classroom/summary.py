@@ -142,7 +142,7 @@ def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]
     for row in rows:
         for id, mark in row.marks.items():
             if mark.mistake or _status(row, id, course) == "failed":
-                name = mark.mistake or (f"mended by an edit ({mark.edit})" if mark.edit else "")
+                name = mark.mistake or (f"repaired by an edit ({mark.edit})" if mark.edit else "")
                 made.setdefault((id, name), []).append(row)
     explanations = {
         (id, m.name): m.explanation

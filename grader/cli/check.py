@@ -12,7 +12,7 @@ from grader.config import load, load_found, lying_in
 from grader.engine.checking import graded, proven
 from grader.engine.scoring import Grading
 from grader.feedback.data import as_data
-from grader.feedback.text import Commands, after_search, before_search, first_to_mend
+from grader.feedback.text import Commands, after_search, before_search, first_to_repair
 from grader.model.result import Result
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
@@ -21,7 +21,7 @@ from grader.spec.settings import Settings
 
 def print_result(grading: Grading, result: Result, commands: Commands, reveal: bool) -> None:
     show(before_search(result))
-    if failure := first_to_mend(result):
+    if failure := first_to_repair(result):
         result = proven(grading, result, [failure.id])
     show(after_search(result, commands, reveal))
 
@@ -59,7 +59,7 @@ def check(
     only: Sequence[str] | None = None,
     seed: int | None = None,
 ) -> Result:
-    """Grade the work at `path`, and search for a mend of each exercise that fails.
+    """Grade the work at `path`, and search for a repair of each exercise that fails.
 
     Raises UserError where the command would exit with 2.
     """

@@ -10,7 +10,7 @@ from grader.errors import UserError
 from grader.feedback import proof
 from grader.feedback.text import Line, change_lines, wrapped
 from grader.intake.submission import work_folder
-from grader.model.result import Mend
+from grader.model.result import Repair
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.workspace import next_hint_number
@@ -28,16 +28,16 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
             return 0
         id = unfinished.id
     id = course.exercise_named(id).id
-    mend = _mend(course, id, path, seed, sandbox) if course.settings.reveal_edits else None
+    repair = _repair(course, id, path, seed, sandbox) if course.settings.reveal_edits else None
     folder = path.parent if path.is_file() else work_folder(path, course.files)
-    show(next_hint(course, id, folder, mend))
+    show(next_hint(course, id, folder, repair))
     return 0
 
 
-def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Iterator[Line]:
+def next_hint(course: Course, id: str, folder: Path, repair: Repair | None) -> Iterator[Line]:
     """Yield the hints that were seen so far, and one more."""
-    hints, mend = course.exercises[id].hints, mend if course.settings.reveal_edits else None
-    count = len(hints) + (1 if mend else 0)
+    hints, repair = course.exercises[id].hints, repair if course.settings.reveal_edits else None
+    count = len(hints) + (1 if repair else 0)
     if not count:
         yield Line(f"{id} has no hints.")
         return
@@ -46,23 +46,25 @@ def next_hint(course: Course, id: str, folder: Path, mend: Mend | None) -> Itera
     for place, hint in enumerate(hints[:number], 1):
         yield Line()
         yield from wrapped(hint, "     ", "" if place == number else "dim", first=f"  {place}. ")
-    if mend and number == count:
-        words = f"This edit of {proof.named(mend.spots)} makes every case pass"
+    if repair and number == count:
+        words = f"This edit of {proof.named(repair.spots)} makes every case pass"
         yield Line()
         yield from wrapped(f"{words} (- is taken out, + is put in):", " " * 5, "", f"  {number}. ")
-        yield from change_lines(mend)
+        yield from change_lines(repair)
     yield Line()
-    yield from wrapped(trouble or _what_is_left(count - number, mend))
+    yield from wrapped(trouble or _what_is_left(count - number, repair))
 
 
-def _mend(course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox) -> Mend | None:
+def _repair(
+    course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox
+) -> Repair | None:
     try:
-        return proven(*graded(course, path, sandbox, [id], seed))[id].mend
+        return proven(*graded(course, path, sandbox, [id], seed))[id].repair
     except UserError:  # the written hints need no work to look at
         return None
 
 
-def _what_is_left(hints: int, mend: Mend | None) -> str:
-    if hints == 1 and mend:
+def _what_is_left(hints: int, repair: Repair | None) -> str:
+    if hints == 1 and repair:
         return "Ask again for the last one, which is the edit itself."
     return "Ask again for one more." if hints else "That is the last hint."

@@ -137,7 +137,7 @@ def _student_commands(command: Callable[..., Any], with_replay_options: bool) ->
     add("--only", metavar="ID", action="append", help="this exercise alone (may be repeated)")
     add("--seed", metavar="N", type=int, help="draw other cases than the public ones")
     add("--json", dest="as_json", action="store_true", help="print one JSON object")
-    add("--reveal", action="store_true", help="also show the edit that mends a failure")
+    add("--reveal", action="store_true", help="also show the edit that repairs a failure")
 
     add = command("watch", "check again whenever you save", runs_code=True)
     add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH_OR_ID)

@@ -33,7 +33,7 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
         yield Line("Make the file to hand in:  gridwalk pack", "green")
     if exercise is None:
         return
-    verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "mend")
+    verb = {"todo": "write", "partial": "improve"}.get(shown_status(exercise), "fix")
     what = f"the bonus, {exercise.id}" if exercise.bonus else exercise.id
     about = course.exercises[exercise.id]
     lesson = f" (lesson-{about.lesson}.md)" if about.lesson else ""

@@ -151,8 +151,8 @@ def _explained(result: Result, grade: StudentGrade) -> Iterator[Line]:
         if exercise.status == "failed":
             yield Line(f"{exercise.id}  {exercise.score:g}/{exercise.max_score:g}", "bold")
             yield from map(Line, text.message(exercise).split("\n"))
-            if exercise.mend:
-                yield from (Line(), Line("  The edit:", "dim"), *text.change_lines(exercise.mend))
+            if exercise.repair:
+                yield from (Line(), Line("  The edit:", "dim"), *text.change_lines(exercise.repair))
             yield Line()
     account = grade.account
     steps = [f"{points(result.total)} earned"]

@@ -84,8 +84,8 @@ class Screen:
             return "show"
         if key == "h":
             exercise = self._watcher.state.current
-            mend = exercise.mend if exercise else None
-            self._aside = [*next_hint(self._course, id, self._watcher.folder, mend), Line()]
+            repair = exercise.repair if exercise else None
+            self._aside = [*next_hint(self._course, id, self._watcher.folder, repair), Line()]
         elif key == "n":
             self._turn_to(self._next_after(id))
         elif key == "x":

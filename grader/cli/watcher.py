@@ -23,7 +23,7 @@ class CheckState:
     """What one check knows so far."""
 
     current: ExerciseResult | None = None
-    searched: bool = False  # for a mend of the current exercise
+    searched: bool = False  # for a repair of the current exercise
     result: Result | None = None  # of all the exercises
     texts: Mapping[str, Sequence[str]] | None = None  # of each exercise's definitions
     turned_to: str | None = None  # the exercise that was edited, told before its slow verdict

@@ -9,9 +9,9 @@ from difflib import SequenceMatcher
 from random import Random
 
 from grader.engine.harness import Harness
-from grader.engine.mending.bench import Workbench
-from grader.engine.mending.catalogue import edits_of
-from grader.engine.mending.evidence import what_was_seen
+from grader.engine.repair.bench import Workbench
+from grader.engine.repair.catalogue import edits_of
+from grader.engine.repair.evidence import what_was_seen
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
 from grader.model import limits
@@ -76,7 +76,7 @@ def constant_trials(harness: Harness, cases: Sequence[Case], answer: object) -> 
     id = harness.exercise.id
     home = [s for s in _statements(harness) if getattr(s.node, "name", "") == id][-1]
     text = f"def {id}(*arguments, **named): return {literal(answer)}"
-    return next(_workbench(harness).screen([{home: text}], cases, limits.MEND_LINES))
+    return next(_workbench(harness).screen([{home: text}], cases, limits.REPAIR_LINES))
 
 
 def passing_constant(harness: Harness, cases: Sequence[Case]) -> str | None:
@@ -100,7 +100,7 @@ class Mutation:
         """The `spared` helpers are not edited."""
         self._harness, self._spared = harness, spared
         light = [case for case in cases if not case.heavy]
-        survey = next(_workbench(harness).screen([{}], light, limits.MEND_LINES, survey=True))
+        survey = next(_workbench(harness).screen([{}], light, limits.REPAIR_LINES, survey=True))
         # A case on which the solution itself runs out of lines can only be tried in full.
         self._fuel = {t.case: _ROOM * t.seen.lines_run for t in survey if t.passed}
         self.mutants = list(self._mutants(survey))
@@ -137,7 +137,7 @@ class Mutation:
             bench = _workbench(self._harness)
             bench.fuel = self._fuel
             versions = [{mutant.statement: mutant.text} for mutant in mutants]
-            results = list(bench.screen(versions, cases, limits.MEND_LINES))
+            results = list(bench.screen(versions, cases, limits.REPAIR_LINES))
             for mutant, trials in zip(mutants, results, strict=False):
                 if all(trial.passed for trial in trials):
                     yield mutant

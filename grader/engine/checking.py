@@ -59,7 +59,7 @@ def reminders(grading: Grading, ids: Sequence[str], place: str = "") -> list[str
 
 
 def proven(grading: Grading, result: Result, only: Collection[str] | None = None) -> Result:
-    """With the mends as a student may have them: without the edit, if the course says so."""
+    """With the repairs as a student may have them: without the edit, if the course says so."""
     result = searched(grading, result, only, threads())
     if grading.course.settings.reveal_edits:
         return result
@@ -70,15 +70,15 @@ def searched(
     grading: Grading, result: Result, only: Collection[str] | None = None, at_once: int = 1
 ) -> Result:
     try:
-        return grading.with_mends(result, only, at_once)
+        return grading.with_repairs(result, only, at_once)
     except Exception as error:  # the score is settled, and a slip in the search must not lose it
         note = f"The grader's search for the line at fault failed ({error!r}). The score stands."
         return replace(result, notes=(*result.notes, note))
 
 
 def _without_edit(exercise: ExerciseResult) -> ExerciseResult:
-    mend = exercise.mend and replace(exercise.mend, change=(), diff="")
-    return replace(exercise, mend=mend)
+    repair = exercise.repair and replace(exercise.repair, change=(), diff="")
+    return replace(exercise, repair=repair)
 
 
 def threads() -> int:

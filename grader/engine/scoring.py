@@ -19,7 +19,7 @@ from grader.intake.program import Program
 from grader.intake.statements import Statement
 from grader.intake.submission import Submission, other_assignments
 from grader.model import limits
-from grader.model.result import ExerciseResult, Mend, Result
+from grader.model.result import ExerciseResult, Repair, Result
 from grader.model.trial import Case
 from grader.sandbox.runner import Runner, StandIn, TimeBudget
 from grader.spec.course import Course
@@ -58,13 +58,13 @@ class Grading:
         notes = [*self._file_notes(), *(note for id in ids for note in self._notes.get(id, ()))]
         return Result(tuple(map(self.verdict, ids)), tuple(dict.fromkeys(notes)))
 
-    def with_mends(
+    def with_repairs(
         self, result: Result, only: Collection[str] | None = None, threads: int = 1
     ) -> Result:
-        """The same result, with a mend for each failing exercise that has one. This takes time."""
+        """Return the result with a repair for each failure that has one. This takes time."""
         ids = [e.id for e in result.exercises if e.status == "failed" and e.id in (only or [e.id])]
-        mends = dict(zip(ids, self._each(self._mend, ids, threads), strict=True))
-        exercises = (self._with_mend(e, mends.get(e.id)) for e in result.exercises)
+        repairs = dict(zip(ids, self._each(self._repair, ids, threads), strict=True))
+        exercises = (self._with_repair(e, repairs.get(e.id)) for e in result.exercises)
         return replace(result, exercises=tuple(exercises))
 
     def _each(self, work: Callable[[str], _T], ids: Sequence[str], threads: int) -> list[_T]:
@@ -76,23 +76,23 @@ class Grading:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _with_mend(self, result: ExerciseResult, mend: Mend | None) -> ExerciseResult:
-        if mend is None:
+    def _with_repair(self, result: ExerciseResult, repair: Repair | None) -> ExerciseResult:
+        if repair is None:
             return result
         for proven in self.course.exercises[result.id].mistakes:
-            if mend.kinds == (proven.edit,) and result.mistake in proven.instead_of:
+            if repair.kinds == (proven.edit,) and result.mistake in proven.instead_of:
                 details = replace(result.details, cause=proven.explanation)
                 result = replace(result, mistake=proven.name, details=details)
-        return replace(result, mend=mend)
+        return replace(result, repair=repair)
 
-    def _mend(self, id: str) -> Mend | None:
-        from grader.engine.mending import find_mend  # a passing check does without it
+    def _repair(self, id: str) -> Repair | None:
+        from grader.engine.repair import find_repair  # a passing check does without it
 
         run = self.test_run(id)
         if run is None or all(trial.passed for trial in run.trials):
             return None
         with suppress(GraderError, OSError):  # the score is settled already
-            return find_mend(run, self._scored[id], self._spare[id], self._passes)
+            return find_repair(run, self._scored[id], self._spare[id], self._passes)
         return None
 
     def _passes(self, id: str) -> bool:

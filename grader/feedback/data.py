@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from grader.feedback.text import Commands, message
-from grader.model.result import Mend, Result, Spot
+from grader.model.result import Repair, Result, Spot
 
 FORMAT = 1
 
@@ -31,7 +31,7 @@ def as_data(
                 "reading": exercise.reading or None,
                 "left_out": list(exercise.left_out),
                 "try_it": "\n".join(exercise.details.try_it) or None,
-                **_proof(exercise.mend, reveal),
+                **_proof(exercise.repair, reveal),
             }
             for exercise in result.exercises
         ],
@@ -40,11 +40,11 @@ def as_data(
     }
 
 
-def _proof(mend: Mend | None, reveal: bool) -> dict[str, Any]:
-    if mend is None:
+def _proof(repair: Repair | None, reveal: bool) -> dict[str, Any]:
+    if repair is None:
         return {"where": []}
-    spots = {(spot.label, spot.line): spot for spot in (*mend.spots, *mend.elsewhere)}
-    edit = {"edit": mend.diff} if reveal and mend.diff else {}
+    spots = {(spot.label, spot.line): spot for spot in (*repair.spots, *repair.elsewhere)}
+    edit = {"edit": repair.diff} if reveal and repair.diff else {}
     return {"where": [*map(_place, spots.values())], **edit}
 
 

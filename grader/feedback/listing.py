@@ -20,7 +20,7 @@ class CodeLine(NamedTuple):
     number: int
     source: str
     anchor: str  # empty unless the feedback points here
-    mends: list[str]  # the exercises that an edit here was proven to mend
+    repairs: list[str]  # the exercises that an edit here was proven to repair
 
 
 class CodeBlock(NamedTuple):
@@ -45,7 +45,7 @@ class CodeListing:
         for exercise in exercises:
             for place in exercise.details.places:
                 self._pointed_to.setdefault((place.file, place.line), [])
-            spots = exercise.mend.spots if exercise.mend else ()
+            spots = exercise.repair.spots if exercise.repair else ()
             for line in dict.fromkeys((spot.label, spot.line) for spot in spots):
                 self._pointed_to.setdefault(line, []).append(exercise.id)
         definitions = [f"def {exercise.id}".encode() for exercise in exercises]

@@ -1,4 +1,4 @@
-"""What is told of a failure once an edit is proven to mend it, for text and pages alike."""
+"""What is told of a failure once an edit is proven to repair it, for text and pages alike."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from grader.model.answers import listed
-from grader.model.result import ExerciseResult, Mend, Place, Spot
+from grader.model.result import ExerciseResult, Place, Repair, Spot
 
 _NEAR = 3  # lines: spots this close to each other share an excerpt
 
@@ -24,14 +24,14 @@ class Excerpt(NamedTuple):
     home: str  # the file or cell, always
 
 
-def verdict(mend: Mend) -> str:
-    if len(mend.spots) == 1:
+def verdict(repair: Repair) -> str:
+    if len(repair.spots) == 1:
         how = "One change there makes"
-    elif len({(spot.label, spot.line) for spot in mend.spots}) == 1:
+    elif len({(spot.label, spot.line) for spot in repair.spots}) == 1:
         how = "Two changes there make"
     else:
         how = "Two changes, one at each, make"
-    return f"Look at {named(mend.spots)}. {how} every case pass."
+    return f"Look at {named(repair.spots)}. {how} every case pass."
 
 
 def named(spots: Iterable[Spot]) -> str:
@@ -43,40 +43,40 @@ def named(spots: Iterable[Spot]) -> str:
     return ", and ".join(names)
 
 
-def excerpts(mend: Mend) -> list[Excerpt]:
+def excerpts(repair: Repair) -> list[Excerpt]:
     groups: list[list[Spot]] = []
-    for spot in _in_order(mend.spots):
+    for spot in _in_order(repair.spots):
         last = groups[-1][-1] if groups else None
         if last and last.label == spot.label and spot.line - last.line <= _NEAR:
             groups[-1].append(spot)
         else:
             groups.append([spot])
-    several_files = len({spot.label for spot in mend.spots}) > 1
+    several_files = len({spot.label for spot in repair.spots}) > 1
     return [
         Excerpt(g[0].label if several_files else "", _rows(g), _questions(g), g[0].label)
         for g in groups
     ]
 
 
-def alternatives(mend: Mend) -> str:
-    taken = {(spot.label, spot.line) for spot in mend.spots}
-    others = [spot for spot in mend.elsewhere if (spot.label, spot.line) not in taken]
+def alternatives(repair: Repair) -> str:
+    taken = {(spot.label, spot.line) for spot in repair.spots}
+    others = [spot for spot in repair.elsewhere if (spot.label, spot.line) not in taken]
     if not others:
         return ""
     where = "at" if len({(spot.label, spot.line) for spot in others}) == 1 else "at either of"
     return f"One change {where} {named(others)} would do instead."
 
 
-def change(mend: Mend) -> list[str]:
+def change(repair: Repair) -> list[str]:
     """The edit's lines, without the indent that they share."""
-    code = [row for row in mend.change if row != "  ..."]
+    code = [row for row in repair.change if row != "  ..."]
     bare = iter(_dedented([row[2:] for row in code]))
-    return [row if row == "  ..." else (row[:2] + next(bare)).rstrip() for row in mend.change]
+    return [row if row == "  ..." else (row[:2] + next(bare)).rstrip() for row in repair.change]
 
 
 def other_places(exercise: ExerciseResult) -> Sequence[Place]:
     """Those that no excerpt shows. Without the last, where it stopped, the rest would mislead."""
-    spots = exercise.mend.spots if exercise.mend else ()
+    spots = exercise.repair.spots if exercise.repair else ()
     shown = {(spot.label, number) for spot in spots for number, _ in spot.around}
     places = exercise.details.places
     if places and (places[-1].file, places[-1].line) in shown:
@@ -86,7 +86,7 @@ def other_places(exercise: ExerciseResult) -> Sequence[Place]:
 
 def cause_title(exercise: ExerciseResult) -> str:
     """Beside a proof, a rule's sentence is only an observation."""
-    return "Likely cause" if exercise.mistake and not exercise.mend else "What was seen"
+    return "Likely cause" if exercise.mistake and not exercise.repair else "What was seen"
 
 
 def _in_order(spots: Iterable[Spot]) -> list[Spot]:

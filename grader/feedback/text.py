@@ -12,7 +12,7 @@ from typing import NamedTuple
 from grader.feedback import proof
 from grader.model.answers import listed
 from grader.model.picture import Picture
-from grader.model.result import Details, ExerciseResult, Mend, Place, Result
+from grader.model.result import Details, ExerciseResult, Place, Repair, Result
 
 
 class Commands(NamedTuple):
@@ -140,13 +140,13 @@ def one_line(exercise: ExerciseResult) -> str:
 
 def _explanation(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
     """Yield all that follows a failure's pictures. It ends with a blank line, or is empty."""
-    details, mend = exercise.details, exercise.mend
+    details, repair = exercise.details, exercise.repair
     yield from _paragraphs(
         _places(proof.other_places(exercise)),
         _printed(details),
         _said(exercise),
-        _proof(mend) if mend else (),
-        _edit(mend) if mend and reveal else (),
+        _proof(repair) if repair else (),
+        _edit(repair) if repair and reveal else (),
         _left_out(exercise),
         _try_it(details),
     )
@@ -178,13 +178,13 @@ def _said(exercise: ExerciseResult) -> Iterator[Line]:
     for sentence in (details.first_wrong_step, *details.notes):
         yield from wrapped(sentence, "  ")
     if details.cause:
-        style = "" if exercise.mend else "bold"
+        style = "" if exercise.repair else "bold"
         yield from wrapped(f"{proof.cause_title(exercise)}: {details.cause}", "  ", style)
 
 
-def _proof(mend: Mend) -> Iterator[Line]:
-    yield from wrapped(proof.verdict(mend), "  ", "bold")
-    for place, excerpt in enumerate(proof.excerpts(mend)):
+def _proof(repair: Repair) -> Iterator[Line]:
+    yield from wrapped(proof.verdict(repair), "  ", "bold")
+    for place, excerpt in enumerate(proof.excerpts(repair)):
         if place:
             yield Line()
         if excerpt.label:
@@ -200,17 +200,17 @@ def _proof(mend: Mend) -> Iterator[Line]:
             )
         for question in excerpt.questions:
             yield from wrapped(question, "  ")
-    yield from wrapped(proof.alternatives(mend), "  ")
+    yield from wrapped(proof.alternatives(repair), "  ")
 
 
-def _edit(mend: Mend) -> Iterator[Line]:
-    if mend.change:
+def _edit(repair: Repair) -> Iterator[Line]:
+    if repair.change:
         yield Line("  The edit (- is taken out, + is put in):", "dim")
-        yield from change_lines(mend)
+        yield from change_lines(repair)
 
 
-def change_lines(mend: Mend) -> list[Line]:
-    return [Line(f"     {row}", _CHANGE_STYLES.get(row[:1], "dim")) for row in proof.change(mend)]
+def change_lines(repair: Repair) -> list[Line]:
+    return [Line(f"     {row}", _CHANGE_STYLES.get(row[:1], "dim")) for row in proof.change(repair)]
 
 
 def left_out(exercise: ExerciseResult) -> list[str]:
@@ -288,8 +288,11 @@ def closing(
     exercise: ExerciseResult, commands: Commands | None, reveal: bool = False
 ) -> Iterator[Line]:
     yield from _explanation(exercise, reveal)
-    if reveal and shown_status(exercise) == "failed" and not exercise.mend:
-        yield from (Line("  No small edit was found to mend it, so there is none to show."), Line())
+    if reveal and shown_status(exercise) == "failed" and not exercise.repair:
+        yield from (
+            Line("  No small edit was found to repair it, so there is none to show."),
+            Line(),
+        )
     if commands:
         yield Line(f"  Stuck:  {commands.typed('hint', exercise.id)}")
         if exercise.details.searches:
@@ -367,7 +370,7 @@ def headline_lines(result: Result, whose: str = "your code") -> Iterator[Line]:
         yield from wrapped(headline.meaning + differs, " " * len(start), first=start)
 
 
-def first_to_mend(result: Result) -> ExerciseResult | None:
+def first_to_repair(result: Result) -> ExerciseResult | None:
     return next(
         (e for e in result.exercises if e.status in ("failed", "error") or e.mistake),
         next((e for e in result.exercises if e.status == "blocked"), None),
@@ -376,7 +379,7 @@ def first_to_mend(result: Result) -> ExerciseResult | None:
 
 def before_search(result: Result) -> Iterator[Line]:
     """Yield a line for each exercise, the score, and the opening of one failure."""
-    failure = first_to_mend(result)
+    failure = first_to_repair(result)
     yield from _paragraphs(overview(result, failure), headline_lines(result))
     yield Line(score_line(result), "bold")
     if failure:
@@ -385,7 +388,7 @@ def before_search(result: Result) -> Iterator[Line]:
 
 def after_search(result: Result, commands: Commands, reveal: bool = False) -> Iterator[Line]:
     """Yield the rest of that failure, and the notes that it does not hold."""
-    if failure := first_to_mend(result):
+    if failure := first_to_repair(result):
         yield from closing(failure, commands, reveal)
         if notes := list(note_lines(result, told=failure.left_out)):
             yield from (Line(), *notes)

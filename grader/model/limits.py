@@ -16,12 +16,12 @@ SUBMISSION_SECONDS = 240
 # A second of CPU time is this many in WebAssembly, whose interpreter is slower.
 WASM_SLOWNESS = 3
 
-# The search for a mend counts lines of Python, so that its result is the same on every machine.
-MEND_LINES = 2_000_000  # for one edit, and as many again for two
-MEND_SOURCE_LINES = 300  # of the code that it edits
+# The search for a repair counts lines of Python, so that its result is the same on every machine.
+REPAIR_LINES = 2_000_000  # for one edit, and as many again for two
+REPAIR_SOURCE_LINES = 300  # of the code that it edits
 LOADING_LINES = 50_000  # for each edited version
-MEND_RECURSION_DEPTH = 2000  # a browser has no stack left to free a much longer traceback
-MEND_SECONDS = 15  # a backstop, for what no count of lines can see
+REPAIR_RECURSION_DEPTH = 2000  # a browser has no stack left to free a much longer traceback
+REPAIR_SECONDS = 15  # a backstop, for what no count of lines can see
 
 # Python's 700 has the collector walk all that is imported, or all a search's paths, over and over.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000

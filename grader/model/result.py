@@ -47,7 +47,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Spot:
-    """A line at which an edit was proven to mend an exercise."""
+    """A line at which an edit was proven to repair an exercise."""
 
     file: str  # its path in the work
     line: int  # in the file as it was saved, or in the cell
@@ -58,7 +58,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Mend:
+class Repair:
     """One edit, or two, after which every case passes, and fresh ones too."""
 
     spots: tuple[Spot, ...]  # one for each edit
@@ -85,7 +85,12 @@ class ExerciseResult:
     absence: str = ""  # why nothing was run, such as "no-file"
     reading: str = ""  # the name of the way in which the files were read for it
     left_out: tuple[str, ...] = ()  # what that reading did not run, in words
-    mend: Mend | None = None  # set by `Grading.with_mends`
+    repair: Repair | None = None  # set by `Grading.with_repairs`
+
+    @property
+    def mend(self) -> Repair | None:
+        """The repair, under the name that earlier releases documented."""
+        return self.repair
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from grader.model.observation import Fault, Observation, Position, read_value
 Pair = tuple[int, int]
 Cell = Pair  # a released name
 Arguments = tuple[Any, ...]
-Origin = Literal["lesson", "fixed", "drawn", "spare"]  # a spare case only confirms a mend
+Origin = Literal["lesson", "fixed", "drawn", "spare"]  # a spare case only confirms a repair
 
 # A case with more steps than this is run last, and only while points are still at stake.
 HEAVY_STEPS = 2500

@@ -49,7 +49,7 @@ from grader.notebook.gradebook import (
     write_outputs,
 )
 from grader.notebook.points import as_checked, disagreements
-from grader.notebook.repair import repaired
+from grader.notebook.restore import restored
 from grader.sandbox.runner import Runner
 from grader.spec.course import Course
 
@@ -194,7 +194,7 @@ class Gridwalk(NotebookExporter):
             files = Files()
         with self._gradebook() as gradebook:
             released = released_cells(gradebook, work.assignment, work.notebook)
-        notebook = repaired(self._course, files, f"{work.notebook}.ipynb", released)
+        notebook = restored(self._course, files, f"{work.notebook}.ipynb", released)
         return self._preprocessed(notebook, resources)
 
     def _autograde(self, work: _Work, path: Path, resources: Resources) -> tuple[Any, Resources]:

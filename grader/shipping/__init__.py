@@ -35,7 +35,7 @@ _FOR_INSTRUCTORS = (
     *("classroom/", "lms/", "shipping/", "released/downloads", "engine/audit"),
     *(f"cli/{name}" for name in ("author", "build", "demo", "draw", "grade", "review")),
     *(f"notebook/{name}." for name in ("added_tests", "autograde", "cell_driver", "cells")),
-    *(f"notebook/{name}." for name in ("course", "export", "feedback", "gradebook", "repair")),
+    *(f"notebook/{name}." for name in ("course", "export", "feedback", "gradebook", "restore")),
     *("notebook/source.", "notebook/templates/opening", "notebook/templates/nbgrader"),
 )
 _HOLDS_WORKING_SEARCHES = ("/making/", "/making.py")

@@ -18,7 +18,7 @@ from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.data import as_data
 from grader.feedback.pages import render_macro, tables_html
-from grader.feedback.text import first_to_mend, score_line, shown_status
+from grader.feedback.text import first_to_repair, score_line, shown_status
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import Submission, read_files
 from grader.model.result import ExerciseResult, Result
@@ -129,20 +129,20 @@ def _checked(result: Result, id: str) -> Answer:
         "status": shown_status(exercise),
         "marks": _marks(exercise),
         "html": _render("checked", exercise=exercise, notes=notes),
-        "edit": _render("edit", mend=exercise.mend).strip(),
+        "edit": _render("edit", repair=exercise.repair).strip(),
     }
 
 
 def _marks(exercise: ExerciseResult) -> list[dict[str, Any]]:
     """Return the proven lines or, if there are none, the line at which the code stopped."""
-    if exercise.mend:
-        return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.mend.spots]
+    if exercise.repair:
+        return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.repair.spots]
     return [{"file": p.file, "line": p.line, "proven": False} for p in exercise.details.places[-1:]]
 
 
 def _total(result: Result) -> Answer:
     unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
-    first = first_to_mend(Result(tuple(unfinished))) or next(iter(unfinished), None)
+    first = first_to_repair(Result(tuple(unfinished))) or next(iter(unfinished), None)
     return {
         "score": score_line(result),
         "next": first and first.id,

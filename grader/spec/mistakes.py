@@ -130,7 +130,7 @@ class Mistakes:
     def add_proven(
         self, name: str, explanation: str, edit: str, instead_of: tuple[str | None, ...]
     ) -> None:
-        """A mistake that has no rule: it is named once an edit of this kind has mended it."""
+        """A mistake that has no rule: it is named once an edit of this kind has repaired it."""
         self.include(
             [Mistake(name, explanation, lambda _: False, edit=edit, instead_of=instead_of)]
         )
@@ -190,7 +190,9 @@ def _with_right_answer(trial: Trial) -> Trial:
 
 
 def _as_if_right(trial: Trial) -> Trial:
-    mended = _with_right_answer(trial)
+    repaired = _with_right_answer(trial)
     if trial.right_steps:
-        return mended
-    return replace(mended, seen=replace(mended.seen, steps=trial.case.steps[0]), right_steps=True)
+        return repaired
+    return replace(
+        repaired, seen=replace(repaired.seen, steps=trial.case.steps[0]), right_steps=True
+    )

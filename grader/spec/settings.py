@@ -47,7 +47,9 @@ class Settings:
     exercises: list[LessonFolder] = field(default_factory=list)
     leave_out: list[str] = field(default_factory=list)
     add_bonus: bool = False
-    reveal_edits: bool = True  # whether a student who asks is shown the edit that mends their code
+    reveal_edits: bool = (
+        True  # whether a student who asks is shown the edit that repairs their code
+    )
     points: dict[str, float] = field(default_factory=dict)
 
     @property

@@ -21,14 +21,14 @@ TABLES = {"correct": CORRECT, "wrong": WRONG, "troubled": TROUBLED}
 ROUNDS = 7
 
 
-def compare(worker, table, every, mends_every):
+def compare(worker, table, every, repairs_every):
     entries = TABLES[table][::every]
     same = scored_alike = worded_alike = searched = 0
     with Sandbox() as sandbox:
         for number, entry in enumerate(entries):
-            with_mends = table == "wrong" and mends_every > 0 and number % mends_every == 0
-            native = native_verdicts(sandbox, entry, with_mends)
-            browser = worker.verdicts(entry, with_mends)
+            with_repairs = table == "wrong" and repairs_every > 0 and number % repairs_every == 0
+            native = native_verdicts(sandbox, entry, with_repairs)
+            browser = worker.verdicts(entry, with_repairs)
             ours, theirs = facts(native), facts(browser)
             differing = [key for key in ours if ours[key] != theirs[key]]
             for key in differing:
@@ -38,11 +38,11 @@ def compare(worker, table, every, mends_every):
             same += not differing
             scored_alike += {"status", "score"}.isdisjoint(fact for _, fact in differing)
             worded_alike += native == browser
-            searched += with_mends
+            searched += with_repairs
             print(f"{table} {number + 1}/{len(entries)}", end="\r", file=sys.stderr)
     print(
         f"{table}: of {len(entries)}, {scored_alike} with the same score, {same} also with the "
-        f"same cause and line, {worded_alike} word for word; {searched} searched for a mend",
+        f"same cause and line, {worded_alike} word for word; {searched} searched for a repair",
         flush=True,
     )
     return len(entries) - same
@@ -79,7 +79,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--every", type=int, default=1, help="take every nth program")
-    parser.add_argument("--mends", type=int, default=1, help="prove lines for every nth; 0: none")
+    parser.add_argument("--repairs", type=int, default=1, help="prove lines for every nth; 0: none")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         site = Path(scratch, "site")
@@ -92,7 +92,7 @@ def main():
                 time_checks(browser.new_context(), address, Path(scratch))
             worker = Worker(browser.new_context(), address, site)
             tables = [table for table in TABLES if table in options.only]
-            differing = [compare(worker, table, options.every, options.mends) for table in tables]
+            differing = [compare(worker, table, options.every, options.repairs) for table in tables]
     return 1 if any(differing) else 0
 
 

@@ -23,12 +23,12 @@ TABLES = {"correct": CORRECT, "wrong": WRONG, "troubled": TROUBLED}
 NEED_CTYPES = [entry for entry in TROUBLED if "import ctypes" in entry.source]
 
 
-def verdicts(runner, entry, with_mends=False):
+def verdicts(runner, entry, with_repairs=False):
     """What must be the same on both runners, by exercise, and then the words."""
     grading = grading_of(runner, entry.files)
     result = grading.result(entry.graded)
-    if with_mends:
-        result = grading.with_mends(result)
+    if with_repairs:
+        result = grading.with_repairs(result)
     facts = {}
     for each in result.exercises:
         run = grading.test_run(each.id)
@@ -36,32 +36,34 @@ def verdicts(runner, entry, with_mends=False):
         facts[each.id, "score"] = each.score
         facts[each.id, "cause"] = each.mistake
         facts[each.id, "places"] = [(at.file, at.line) for at in each.details.places[-1:]]
-        facts[each.id, "proven"] = each.mend and each.mend.spots
+        facts[each.id, "proven"] = each.repair and each.repair.spots
         facts[each.id, "steps"] = run and [trial.steps for trial in run.trials]
     return facts, [message(each) for each in result.exercises]
 
 
-def compare(tables, every, mends_every):
+def compare(tables, every, repairs_every):
     differing = 0
     with Sandbox() as native, WasmRunner() as wasm:
         for table in tables:
             entries = [entry for entry in TABLES[table] if entry not in NEED_CTYPES][::every]
             same = worded_alike = searched = 0
             for number, entry in enumerate(entries):
-                with_mends = table == "wrong" and mends_every > 0 and number % mends_every == 0
-                ours, our_words = verdicts(native, entry, with_mends)
-                theirs, their_words = verdicts(wasm, entry, with_mends)
+                with_repairs = (
+                    table == "wrong" and repairs_every > 0 and number % repairs_every == 0
+                )
+                ours, our_words = verdicts(native, entry, with_repairs)
+                theirs, their_words = verdicts(wasm, entry, with_repairs)
                 for key in (key for key in ours if ours[key] != theirs[key]):
                     print(entry, *key, f"{ours[key]!s:.150} | {theirs[key]!s:.150}", flush=True)
                 if ours == theirs and our_words != their_words:
                     print(entry, "is worded differently", flush=True)
                 same += ours == theirs
                 worded_alike += our_words == their_words
-                searched += with_mends
+                searched += with_repairs
                 print(f"{table} {number + 1}/{len(entries)}", end="\r", file=sys.stderr)
             print(
                 f"{table}: {same} of {len(entries)} the same, {worded_alike} word for word, "
-                f"{searched} searched for a mend",
+                f"{searched} searched for a repair",
                 flush=True,
             )
             differing += len(entries) - same
@@ -107,11 +109,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--every", type=int, default=1, help="take every nth program")
-    parser.add_argument("--mends", type=int, default=1, help="prove lines for every nth; 0: none")
+    parser.add_argument("--repairs", type=int, default=1, help="prove lines for every nth; 0: none")
     options = parser.parse_args()
     prepare(print)
     tables = [table for table in TABLES if table in options.only]
-    differing = compare(tables, options.every, options.mends)
+    differing = compare(tables, options.every, options.repairs)
     if "class" in options.only:
         differing += time_the_class()
     return 1 if differing else 0

@@ -113,7 +113,7 @@ def try_variants(
             namespace = {}
         told.clear()
         random.seed(0)
-        sys.setrecursionlimit(limits.MEND_RECURSION_DEPTH)
+        sys.setrecursionlimit(limits.REPAIR_RECURSION_DEPTH)
         for arguments, budget, fuel in job["calls"]:
             counter = (_Survey if job["survey"] else _LineCounter)(job["files"], fuel)
             steps = Steps(budget, [], 0, heartbeat=lambda: None, overrun=_stop)

@@ -124,7 +124,7 @@ export async function studentsInterpreter(files, course, echo) {
     const request = given.toJs();
     const job = { paused: fresh };
 
-    // The search for a mend starts one job while another is paused.
+    // The search for a repair starts one job while another is paused.
     function enter() {
       if (inMemory) inMemory.paused = save();
       machine.HEAPU8.set(job.paused.memory);

@@ -1,6 +1,6 @@
 """What a student is asked about a proven line. It names the code, but not what it should become."""
 
-from grader.engine.mending.source import Edit
+from grader.engine.repair.source import Edit
 
 _QUESTIONS = {
     "argument": "Does this call get the arguments that it needs, and no others? Look at `{}`.",

@@ -23,7 +23,7 @@ class Workbench:
     def __init__(self, harness: Harness, loaded: set[Statement]) -> None:
         """Only the `loaded` statements are run for a variant."""
         self.harness = harness
-        self._budget = TimeBudget(limits.MEND_SECONDS)
+        self._budget = TimeBudget(limits.REPAIR_SECONDS)
         self._job = harness.job([])
         self._statements = harness.statements()
         kept = {name: [s for s in each if s in loaded] for name, each in self._statements.items()}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from grader.engine.mending.bench import Texts, Workbench
-from grader.engine.mending.catalogue import edits_of
-from grader.engine.mending.evidence import (
+from grader.engine.repair.bench import Texts, Workbench
+from grader.engine.repair.catalogue import edits_of
+from grader.engine.repair.evidence import (
     characters_in,
     lines_run,
     outcome,
@@ -16,7 +16,7 @@ from grader.engine.mending.evidence import (
     telling_cases,
     what_was_seen,
 )
-from grader.engine.mending.source import Edit
+from grader.engine.repair.source import Edit
 from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
@@ -68,12 +68,12 @@ class Search:
         self._failures: Counter[Case] = Counter()  # of those that had passed their first case
         self._hard: list[Case] = []  # that a candidate failed when it had passed the screen
 
-    def mends(self) -> list[Candidate]:
+    def repairs(self) -> list[Candidate]:
         """The best, and then the best at each other place that is as good."""
-        if found := self._after(Candidate({}), limits.MEND_LINES, _MOST_PLACES):
+        if found := self._after(Candidate({}), limits.REPAIR_LINES, _MOST_PLACES):
             return found
-        until = self._bench.work + limits.MEND_LINES
-        firsts = self._best_beginnings(self._bench.work + limits.MEND_LINES // 4)
+        until = self._bench.work + limits.REPAIR_LINES
+        firsts = self._best_beginnings(self._bench.work + limits.REPAIR_LINES // 4)
         for left, first in zip(range(len(firsts), 0, -1), firsts, strict=True):
             share = (until - self._bench.work) // min(left, 3)
             if found := self._after(first, self._bench.work + share, 1):
@@ -140,7 +140,7 @@ class Search:
         until: int,
         before: Trial | None = None,
     ) -> list[Candidate]:
-        """Those that pass. Those that get anywhere new from `before` may be half of a mend."""
+        """Those that pass. Those that get anywhere new from `before` may be half of a repair."""
         if not cases:
             return candidates
         results = self._bench.screen([candidate.texts for candidate in candidates], cases, until)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import combinations, pairwise
 
-from grader.engine.mending.scope import Scope, alike
-from grader.engine.mending.source import Edit, Positioned, Source
+from grader.engine.repair.scope import Scope, alike
+from grader.engine.repair.source import Edit, Positioned, Source
 
 SIGNS: dict[type[ast.AST], str] = {
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from grader.engine.mending.scope import Seen
+from grader.engine.repair.scope import Seen
 from grader.intake.module import bound_names
 from grader.intake.statements import Statement
 from grader.model.trial import Case, Trial

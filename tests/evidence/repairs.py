@@ -1,4 +1,4 @@
-"""How often a line is proven, on tables of wrong programs: `python -m tests.evidence.mends DIR`.
+"""How often a line is proven, on tables of wrong programs: `python -m tests.evidence.repairs DIR`.
 
 Lines that end in `# here` are those that the programs' writer marked as the mistake.
 """
@@ -33,10 +33,10 @@ def main():
             grading = grading_of(sandbox, unmarked.files)
             result = grading.result(entry.graded)
             begun = time.monotonic()
-            (exercise,) = grading.with_mends(result).exercises
+            (exercise,) = grading.with_repairs(result).exercises
             seconds.append(time.monotonic() - begun)
-            mend, kind = exercise.mend, entry.fields.get("kind", "any")
-            lines = [spot.line for spot in (*mend.spots, *mend.elsewhere)] if mend else []
+            repair, kind = exercise.repair, entry.fields.get("kind", "any")
+            lines = [spot.line for spot in (*repair.spots, *repair.elsewhere)] if repair else []
             hit = "none" if not lines else "marked" if here.intersection(lines) else "unmarked"
             tally[kind, hit] += 1
             print(
@@ -44,7 +44,7 @@ def main():
             )
             if asked.in_full:
                 print(entry.fields.get("why"), entry.source, message(exercise), sep="\n")
-            for row in mend.change if mend and (asked.in_full or hit != "marked") else ():
+            for row in repair.change if repair and (asked.in_full or hit != "marked") else ():
                 print("   ", row)
     for kind in sorted({kind for kind, _ in tally}):
         print(kind, {hit: tally[kind, hit] for hit in ("marked", "unmarked", "none")})

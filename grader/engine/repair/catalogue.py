@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.engine.mending import (
+from grader.engine.repair import (
     calls,
     conditions,
     conversions,
@@ -12,8 +12,8 @@ from grader.engine.mending import (
     insertions,
     statements,
 )
-from grader.engine.mending.scope import Scope, Seen
-from grader.engine.mending.source import Edit, Function, Source, is_docstring
+from grader.engine.repair.scope import Scope, Seen
+from grader.engine.repair.source import Edit, Function, Source, is_docstring
 
 
 def edits_of(text: str, seen: Seen) -> Iterator[Edit]:

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher, unified_diff
 
-from grader.engine.mending.questions import question
-from grader.engine.mending.search import Candidate
+from grader.engine.repair.questions import question
+from grader.engine.repair.search import Candidate
 from grader.intake.decoding import decode, encoding_of
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
 from grader.intake.program import Program
 from grader.intake.statements import Statement
-from grader.model.result import Mend, Spot
+from grader.model.result import Repair, Spot
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -28,7 +28,7 @@ def is_as_saved(statement: Statement, program: Program) -> bool:
     return [row.rstrip() for row in saved] == [row.rstrip() for row in rows]
 
 
-def as_mend(found: Sequence[Candidate], program: Program) -> Mend:
+def as_repair(found: Sequence[Candidate], program: Program) -> Repair:
     best, *rivals = found
     before = program.texts
     after = dict(before)
@@ -38,7 +38,7 @@ def as_mend(found: Sequence[Candidate], program: Program) -> Mend:
         after[statement.file] = "\n".join(lines)
     changed = {file: text for file, text in after.items() if text != before[file]}
     modules = [m for m in program.imports.modules.values() if m.texts.keys() & changed.keys()]
-    return Mend(
+    return Repair(
         tuple(_spots(best, program)),
         tuple(edit.kind for _, edit in best.edits),
         tuple(row for file in changed for row in _change(before[file], changed[file])),

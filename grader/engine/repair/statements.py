@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.engine.mending.expressions import MISTAKEN_FOR, SIGNS
-from grader.engine.mending.scope import Scope, kind
-from grader.engine.mending.source import Edit, Function, Gap, Source, is_docstring
+from grader.engine.repair.expressions import MISTAKEN_FOR, SIGNS
+from grader.engine.repair.scope import Scope, kind
+from grader.engine.repair.source import Edit, Function, Gap, Source, is_docstring
 
 _FURTHEST_MOVE = 14  # lines
 

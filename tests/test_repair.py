@@ -1,4 +1,4 @@
-"""The search for a mend: what it finds, what it refuses, and what it leaves alone."""
+"""The search for a repair: what it finds, what it refuses, and what it leaves alone."""
 
 from dataclasses import replace
 
@@ -6,9 +6,9 @@ import pytest
 
 from grader.config.courses import default_course
 from grader.engine.answer_key import public_key
-from grader.engine.mending.catalogue import edits_of
-from grader.engine.mending.questions import question
-from grader.engine.mending.scope import Seen
+from grader.engine.repair.catalogue import edits_of
+from grader.engine.repair.questions import question
+from grader.engine.repair.scope import Seen
 from grader.intake.recovery import parse_statements
 from grader.model import limits
 from tests.grading import appended, edited, grading_of
@@ -18,23 +18,23 @@ FILE_OF = default_course().files
 INSIDE = "if 0 <= r < len(grid) and 0 <= c < len(grid[0])"
 
 
-def mend_of(sandbox, files, id, key=None):
+def repair_of(sandbox, files, id, key=None):
     grading = grading_of(sandbox, files, key)
     result = grading.result([id])
-    (mended,) = grading.with_mends(result).exercises
-    assert (mended.status, mended.score) == ("failed", result[id].score)
-    return mended.mend
+    (repaired,) = grading.with_repairs(result).exercises
+    assert (repaired.status, repaired.score) == ("failed", result[id].score)
+    return repaired.repair
 
 
-def lines_of(mend, files):
+def lines_of(repair, files):
     rows = next(iter(files.values())).split("\n")
-    return [rows[spot.line - 1].strip() for spot in mend.spots]
+    return [rows[spot.line - 1].strip() for spot in repair.spots]
 
 
 @pytest.fixture
 def brief(monkeypatch):
     """For a search that is to find nothing, and would go on to the end of its budget."""
-    monkeypatch.setattr(limits, "MEND_LINES", 400_000)
+    monkeypatch.setattr(limits, "REPAIR_LINES", 400_000)
 
 
 @pytest.mark.parametrize(
@@ -53,23 +53,23 @@ def brief(monkeypatch):
 )
 def test_a_slip_is_found_at_its_line(sandbox, id, old, new, kind):
     files = edited(FILE_OF[id], (old, new))
-    mend = mend_of(sandbox, files, id)
+    repair = repair_of(sandbox, files, id)
     right = SOLUTIONS[FILE_OF[id]]
-    assert mend.spots[0].line == right[: right.index(old)].count("\n") + 1
-    assert mend.kinds == (kind,)
+    assert repair.spots[0].line == right[: right.index(old)].count("\n") + 1
+    assert repair.kinds == (kind,)
 
 
 def test_a_missing_statement_is_put_in(sandbox):
     files = edited("maze.py", ("        steps.count(cell)\n        if cell", "        if cell"))
-    mend = mend_of(sandbox, files, "bfs")
-    assert [row for row in mend.change if row[0] in "+-"] == ["+         steps.count(cell)"]
+    repair = repair_of(sandbox, files, "bfs")
+    assert [row for row in repair.change if row[0] in "+-"] == ["+         steps.count(cell)"]
 
 
 def test_two_mistakes_get_both_lines_and_the_same_result_every_time(sandbox):
     files = edited("maze.py", ("queue.popleft()", "queue.pop()"), ("{start: 1}", "{start: 0}"))
-    mend = mend_of(sandbox, files, "bfs")
-    assert sorted(line[:6] for line in lines_of(mend, files)) == ["cell =", "length"]
-    assert mend == mend_of(sandbox, files, "bfs")
+    repair = repair_of(sandbox, files, "bfs")
+    assert sorted(line[:6] for line in lines_of(repair, files)) == ["cell =", "length"]
+    assert repair == repair_of(sandbox, files, "bfs")
 
 
 def test_state_kept_between_calls_is_found_though_each_case_passes_alone(sandbox):
@@ -78,34 +78,34 @@ def test_state_kept_between_calls_is_found_though_each_case_passes_alone(sandbox
         ("def waves(grid: Grid, start: Cell)", "def waves(grid, start, found=[])"),
         ("    found = []\n", ""),
     )
-    assert mend_of(sandbox, files, "waves").kinds == ("default",)
+    assert repair_of(sandbox, files, "waves").kinds == ("default",)
 
 
 def test_versions_that_wait_or_sleep_do_not_stall_the_search(sandbox, monkeypatch):
     monkeypatch.setattr(limits, "SLEEP_SECONDS", 0.3)
     (entry,) = (entry for entry in WRONG if entry.name == "queue-object-always-true")
-    assert any("empty()" in row for row in mend_of(sandbox, entry.files, "bfs").change)
+    assert any("empty()" in row for row in repair_of(sandbox, entry.files, "bfs").change)
 
 
-def test_an_edit_that_passes_only_the_scored_cases_is_no_mend(sandbox, brief):
+def test_an_edit_that_passes_only_the_scored_cases_is_no_repair(sandbox, brief):
     key = dict(public_key(default_course()))
     *cases, last = key["neighbours"]
     assert last.origin == "spare"
     key["neighbours"] = [*cases, replace(last, answer=((9, 9),))]
     files = edited("maze.py", ("0 <= c <", "0 < c <"))
-    assert mend_of(sandbox, files, "neighbours", key) is None
+    assert repair_of(sandbox, files, "neighbours", key) is None
 
 
-def test_an_earlier_right_definition_does_not_pass_for_a_mend(sandbox, brief):
+def test_an_earlier_right_definition_does_not_pass_for_a_repair(sandbox, brief):
     source = "def waves(grid, start):\n    for row in grid:\n        print(row)\n    return []"
-    assert mend_of(sandbox, appended("maze.py", source), "waves") is None
+    assert repair_of(sandbox, appended("maze.py", source), "waves") is None
 
 
 def test_an_edit_in_an_own_helper_module_is_found(sandbox):
     work = "from tools import beside\ndef neighbours(cell, grid): return beside(cell, grid)"
     tools = edited("maze.py", ("0 <= c <", "0 < c <"))["maze.py"].split("def waves")[0]
     files = {"maze.py": work, "tools.py": tools.replace("neighbours", "beside")}
-    assert mend_of(sandbox, files, "neighbours").spots[0].file == "tools.py"
+    assert repair_of(sandbox, files, "neighbours").spots[0].file == "tools.py"
 
 
 def test_every_edit_of_the_tables_programs_has_a_question():

@@ -5,8 +5,8 @@ import importlib
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.engine.mending.scope import Scope, item, kind, own_nodes
-from grader.engine.mending.source import Edit, Function, Gap, is_docstring
+from grader.engine.repair.scope import Scope, item, kind, own_nodes
+from grader.engine.repair.source import Edit, Function, Gap, is_docstring
 
 _USUAL_MODULES = ("collections", "heapq", "itertools", "functools", "math", "queue", "copy", "sys")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
-from grader.engine.mending.expressions import MISTAKEN_FOR, SIGNS
-from grader.engine.mending.scope import Scope, item, kind
-from grader.engine.mending.source import Edit, Gap, is_docstring
+from grader.engine.repair.expressions import MISTAKEN_FOR, SIGNS
+from grader.engine.repair.scope import Scope, item, kind
+from grader.engine.repair.source import Edit, Gap, is_docstring
 
 Test = tuple[str, str, float]  # when to go on, when not to, and the cost
 

@@ -4,20 +4,20 @@ import ast
 import warnings
 from collections.abc import Callable, Sequence
 
-from grader.engine.mending.bench import Workbench
-from grader.engine.mending.patch import as_mend, is_as_saved
-from grader.engine.mending.search import Search
 from grader.engine.readings import TestRun
+from grader.engine.repair.bench import Workbench
+from grader.engine.repair.patch import as_repair, is_as_saved
+from grader.engine.repair.search import Search
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
 from grader.model import limits
-from grader.model.result import Mend
+from grader.model.result import Repair
 from grader.model.trial import Case
 
 
-def find_mend(
+def find_repair(
     run: TestRun, scored: Sequence[Case], spare: Sequence[Case], passes: Callable[[str], bool]
-) -> Mend | None:
+) -> Repair | None:
     harness = run.harness
     program, exercise = harness.program, harness.exercise
     if run.trials[0].seen.stuck_at or run.trials[0].ended_by("undefined"):
@@ -38,7 +38,7 @@ def find_mend(
         and _can_be_edited(statement)
         and is_as_saved(statement, program)
     ]
-    if sum(statement.source.count("\n") for statement in editable) > limits.MEND_SOURCE_LINES:
+    if sum(statement.source.count("\n") for statement in editable) > limits.REPAIR_SOURCE_LINES:
         editable = [statement for statement in editable if statement is last.get(exercise.id)]
     usable = program.needed_by([exercise.id, *exercise.needs])
     loaded = {
@@ -49,12 +49,13 @@ def find_mend(
         or usable & program.effects[statement].changes
     }
     with warnings.catch_warnings(action="ignore"):
-        found = Search(Workbench(harness, loaded), editable, run.trials, scored, spare).mends()
-    return as_mend(found, program) if found else None
+        found = Search(Workbench(harness, loaded), editable, run.trials, scored, spare).repairs()
+    return as_repair(found, program) if found else None
 
 
 def _can_be_edited(statement: Statement) -> bool:
     short = (
-        statement.source.count("\n") <= limits.MEND_SOURCE_LINES and len(statement.source) < 30_000
+        statement.source.count("\n") <= limits.REPAIR_SOURCE_LINES
+        and len(statement.source) < 30_000
     )
     return short and not isinstance(statement.node, IMPORTS)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.engine.mending.source import Function, Source
+from grader.engine.repair.source import Function, Source
 
 COLLECTIONS = ("list", "set", "frozenset", "deque", "dict", "tuple")
 _MOST_PIECES = 60

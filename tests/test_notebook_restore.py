@@ -23,17 +23,17 @@ def released():
     ]
 
 
-def mended(released, damage):
+def restored(released, damage):
     """By grade id, the text of the cells, and then the text of those that have no id."""
     import nbformat
 
     from grader.notebook.cells import grade_id_of
-    from grader.notebook.repair import repaired
+    from grader.notebook.restore import restored
 
     cells = json.loads(json.dumps(released))
     cells[0]["source"], cells[3]["source"] = ANSWER, "Because."
     files = {"Copy of work.ipynb": json.dumps({"cells": damage(cells)}).encode()}
-    notebook = repaired(default_course(), files, "gridwalk.ipynb", released)
+    notebook = restored(default_course(), files, "gridwalk.ipynb", released)
     nbformat.validate(notebook)
     known = [cell for cell in notebook.cells if grade_id_of(cell)]
     assert sorted((grade_id_of(c), c.cell_type) for c in known) == sorted(
@@ -67,12 +67,12 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_the_answers_find_their_cells(released, damage):
-    cells, _ = mended(released, DAMAGE[damage])
+    cells, _ = restored(released, DAMAGE[damage])
     assert (cells["answer-bfs"], cells["written"]) == (ANSWER, "Because.")
 
 
 def test_an_edited_check_is_restored_and_the_edit_is_kept(released):
-    cells, others = mended(released, lambda cells: [cells[0], {**cells[1], "source": "16"}])
+    cells, others = restored(released, lambda cells: [cells[0], {**cells[1], "source": "16"}])
     assert (cells["check-bfs"], others) == ('check("bfs")', ["16"])
 
 
@@ -80,7 +80,7 @@ def test_html_in_a_written_answer_is_shown_as_text(released):
     from nbconvert.filters import markdown2html
 
     text = "```\n<b>bold</b>\n```\n<b>too</b>"
-    cells, _ = mended(released, lambda cells: [*cells[:3], {**cells[3], "source": text}])
+    cells, _ = restored(released, lambda cells: [*cells[:3], {**cells[3], "source": text}])
     page = markdown2html(cells["written"])
     assert (page.count("&lt;b&gt;"), "<b>" in page) == (2, False)
 

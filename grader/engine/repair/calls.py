@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.engine.mending.expressions import without
-from grader.engine.mending.scope import Scope
-from grader.engine.mending.source import Edit, Positioned
+from grader.engine.repair.expressions import without
+from grader.engine.repair.scope import Scope
+from grader.engine.repair.source import Edit, Positioned
 
 _MISTAKEN_FOR = {
     **{"append": ("extend", "add", "appendleft"), "appendleft": ("append",), "push": ("append",)},

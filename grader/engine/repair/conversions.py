@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.engine.mending.expressions import SIGNS
-from grader.engine.mending.scope import COLLECTIONS, Scope, item, kind
-from grader.engine.mending.source import Edit
+from grader.engine.repair.expressions import SIGNS
+from grader.engine.repair.scope import COLLECTIONS, Scope, item, kind
+from grader.engine.repair.source import Edit
 
 
 def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:

@@ -37,7 +37,7 @@ class _Theirs:
     pictures: tuple[tuple[str, str, str], ...] = ()  # the name, type and data of pasted ones
 
 
-def repaired(
+def restored(
     course: Course, files: Files, name: str, released: Sequence[NotebookNode]
 ) -> NotebookNode:
     """`name` is the file that the notebook should have been handed in as."""
