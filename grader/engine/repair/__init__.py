@@ -30,12 +30,13 @@ def find_repair(
     settled = {*exercise.needs, *filter(passes, called - {exercise.id})}
     helpers = {s for s in running if program.effects[s].binds & settled}
     needed = program.needed_by([exercise.id], without=replaced | helpers)
+    failed = {skipped[:2] for skipped in run.trials[0].seen.skipped}
     editable = [
         statement
         for statement in running
         if statement not in helpers
         and needed & program.effects[statement].changes
-        and _can_be_edited(statement)
+        and _can_be_edited(statement, (statement.file, statement.line) in failed)
         and is_as_saved(statement, program)
     ]
     if sum(statement.source.count("\n") for statement in editable) > limits.REPAIR_SOURCE_LINES:
@@ -53,9 +54,9 @@ def find_repair(
     return as_repair(found, program) if found else None
 
 
-def _can_be_edited(statement: Statement) -> bool:
+def _can_be_edited(statement: Statement, failed: bool) -> bool:
     short = (
         statement.source.count("\n") <= limits.REPAIR_SOURCE_LINES
         and len(statement.source) < 30_000
     )
-    return short and not isinstance(statement.node, IMPORTS)
+    return short and (failed or not isinstance(statement.node, IMPORTS))

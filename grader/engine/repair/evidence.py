@@ -2,11 +2,12 @@
 
 import ast
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from grader.engine.repair.scope import Seen
+from grader.engine.repair.scope import Error, Seen
 from grader.intake.module import bound_names
 from grader.intake.statements import Statement
 from grader.model.trial import Case, Trial
@@ -84,6 +85,20 @@ def what_was_seen(
         for name in bound_names(s.node)
     }
     return Seen(names | shapes, frozenset(filter(str.isidentifier, names)), characters, set_up)
+
+
+def error_in(statement: Statement, text: str, trial: Trial) -> Error | None:
+    """The trial's error, as the edits of one statement see it. One at loading comes first."""
+    errors = [(skipped.why, skipped.file, skipped.line) for skipped in trial.seen.skipped]
+    errors = [error for error in errors if error[1:] == (statement.file, statement.line)]
+    if trial.fault and trial.ended_by("crash"):
+        errors += [(trial.fault.text, *frame[:2]) for frame in trial.fault.frames[-1:]]
+    if not errors:
+        return None
+    words, file, line = errors[0]
+    inside = file == statement.file and 0 <= line - statement.line <= text.count("\n")
+    missing = re.search(r"(?:name|named|attribute|variable|argument) '([\w.]+)'", words)
+    return Error(words, line - statement.line + 1 if inside else 0, missing[1] if missing else "")
 
 
 def characters_in(values: Iterable[object]) -> list[str]:

@@ -13,6 +13,15 @@ _MOST_PIECES = 60
 
 
 @dataclass(frozen=True)
+class Error:
+    """The exception that ended the first failing call, or that a top-level statement raised."""
+
+    text: str  # such as "NameError: name 'x' is not defined"
+    line: int  # from 1 within the statement that is edited, or 0 if it came in another
+    name: str  # the name, attribute or module that the text says is missing, if any
+
+
+@dataclass(frozen=True)
 class Seen:
     """What a run of the program showed."""
 
@@ -20,6 +29,7 @@ class Seen:
     globals: frozenset[str]
     characters: Sequence[str]  # of the strings in its inputs, the commonest first
     set_up: Mapping[str, str]  # the top-level line that gives a global its first value
+    error: Error | None = None
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from grader.engine.repair.bench import Texts, Workbench
 from grader.engine.repair.catalogue import edits_of
 from grader.engine.repair.evidence import (
     characters_in,
+    error_in,
     lines_run,
     outcome,
     progress,
@@ -62,6 +63,7 @@ class Search:
         self._skipped = {skipped[:2] for skipped in trials[0].seen.skipped}
         self._all = sorted([*scored, *spare], key=lambda case: case.heavy)
         self._screen = telling_cases(trials)
+        self._first = next(trial for trial in trials if not trial.passed)
         self._history = [t.case for t in trials[: [t.passed for t in trials].index(False)]][-3:]
         self._characters = characters_in(case.arguments for case in self._screen)
         self._promising: dict[Candidate, float] = {}  # each with its gain on one case
@@ -183,6 +185,9 @@ class Search:
             text = base.texts.get(statement, statement.source)
             runs_in_calls = text.lstrip().startswith(("def", "@", "class"))
             best: dict[str, Edit] = {}
+            seen = replace(
+                seen, error=error_in(statement, text, failing[0] if base.edits else self._first)
+            )
             for edit in islice(edits_of(text, seen), _MOST_EDITS_OF_A_STATEMENT):
                 lines = [(statement.file, statement.line + line - 1) for line in edit.reaches]
                 if lines and runs_in_calls and reached.isdisjoint(lines):
