@@ -141,15 +141,20 @@ def test_stored_results_of_format_1_open_whole(tmp_path):
     with open_store(out, default_course()) as store:
         outcome = store.load(record["student"], record["fingerprint"])
         key = json.loads(store.key_text(None))
+    (failure,) = (e["details"] for e in record["result"]["exercises"] if e["id"] == "bfs")
+    film = failure["searches"][0]["film"]
+    for details in (e["details"] for e in record["result"]["exercises"]):
+        for search in details["searches"]:
+            del search["film"]  # it has a new form, which is compared below
     assert holds(json.loads(json.dumps(asdict(outcome.result))), record["result"])
-    assert hash(outcome.result["bfs"].details.arguments)  # tuples again, all the way down
+    assert outcome.result["bfs"].details.arguments == (("S.", "..", "T."), (0, 0), (2, 0))
     assert (outcome.result["bfs"].mistake, outcome.result.score) == ("stack-for-queue", 18)
-    assert outcome.result["bfs"].details.searches[0].steps[0].marks[0][:2] in {
-        (r, c) for r in range(9) for c in range(9)
-    }
+    marks = [step.marks[0] for step in outcome.result["bfs"].details.searches[0].steps]
+    assert [[mark.row, mark.column] for mark in marks] == film["cells"]
+    assert [int(mark.label) for mark in marks] == film["depths"]
     (old_key,) = (ROOT / "tests/samples/results-1/private").glob("key-*")
     drawn = [case for case in json.loads(old_key.read_text())["cases"]["bfs"] if case[0] == "drawn"]
-    assert drawn and drawn == [case for case in key["cases"]["bfs"] if case[0] == "drawn"]
+    assert drawn and drawn == [case[:5] for case in key["cases"]["bfs"] if case[0] == "drawn"]
     assert json.loads((out / "gridwalk-results.json").read_text())["seed"] == 12345
 
 

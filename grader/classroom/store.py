@@ -6,6 +6,7 @@ import math
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
+from grader.model.picture import Film, Mark, Step
 from grader.model.result import Result
 from grader.spec.course import Course
 from grader.spec.settings import Adjustment
@@ -280,7 +282,22 @@ def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
         fields.setdefault("input", json.dumps(fields["arguments"]))
     if "mend" in fields:
         fields.setdefault("repair", fields["mend"])
+    if "film" in fields:
+        fields = asdict(_upgraded_film(**fields.pop("film"))) | fields
     return fields
+
+
+def _upgraded_film(
+    kind: str, ground: list[str], cells: list[list[int]], depths: list[int], **_: object
+) -> Film:
+    """Convert a film that had a place and a depth for each step. In "paths", steps are undone."""
+    steps, standing = [], 0
+    for (row, column), depth in zip(cells, depths, strict=True):
+        undo = standing - depth + 1 if kind == "paths" else 0
+        mark = Mark(row, column, str(depth) if depth >= 0 else "!")
+        steps.append(Step((mark,), str((row, column)), undo))
+        standing = depth
+    return Film.of(ground, steps, "", {"#": "wall", ".": "open"})
 
 
 def read_last_run(folder: Path) -> LastRun | None:
