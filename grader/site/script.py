@@ -3,6 +3,7 @@
 import linecache
 import random
 import sys
+import time
 import traceback
 from collections.abc import Mapping
 from functools import partial
@@ -55,7 +56,7 @@ def drive(
     files = _Files(texts)
     sys.meta_path.insert(0, files)
     sys.argv = [file]
-    random.seed()  # a check fixes the seed
+    random.seed(time.time_ns())  # a check fixes the seed
     main = sys.modules["__main__"] = ModuleType("__main__")
     try:
         files.run(file, main)

@@ -7,17 +7,17 @@ import io
 import json
 import marshal
 import os
-import random
 import signal
 import sys
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from types import FrameType, ModuleType, TracebackType
+from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import Any, NoReturn, Self
 
 from grader.model import limits
+from grader.sandbox.inside import chance
 from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.moments import Moments
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener, fresh
@@ -90,7 +90,7 @@ class Child:
         )
         self.take_printed()
         sys.stdout = sys.stderr = self.output
-        random.seed(0)
+        chance.restart()
 
     def take_printed(self) -> str:
         try:
@@ -188,10 +188,17 @@ def _numbered_lines(job: dict[str, Any]) -> dict[tuple[str, int], str]:
     }
 
 
+def _place(code: CodeType, line: int | None, offset: int) -> tuple[str, int, str]:
+    if not line:  # a loop's jump back may have none, so it gets the last one before it
+        before = [number for start, _, number in code.co_lines() if number and start <= offset]
+        line = before[-1] if before else code.co_firstlineno
+    return code.co_filename, line, code.co_name
+
+
 def _stack(frame: FrameType | None) -> list[tuple[str, int, str]]:
     frames = []
     while frame is not None:
-        frames.append((frame.f_code.co_filename, frame.f_lineno or 0, frame.f_code.co_name))
+        frames.append(_place(frame.f_code, frame.f_lineno, frame.f_lasti))
         frame = frame.f_back
     return frames[::-1]
 
@@ -199,8 +206,7 @@ def _stack(frame: FrameType | None) -> list[tuple[str, int, str]]:
 def _traceback(entry: TracebackType | None) -> list[tuple[str, int, str]]:
     frames: list[tuple[str, int, str]] = []
     while entry is not None:
-        code = entry.tb_frame.f_code
-        frames = [*frames[-50:], (code.co_filename, entry.tb_lineno or 0, code.co_name)]
+        frames = [*frames[-50:], _place(entry.tb_frame.f_code, entry.tb_lineno, entry.tb_lasti)]
         entry = entry.tb_next
     return frames
 
@@ -240,6 +246,7 @@ def in_turns(child: Child) -> Iterator[None]:
     threading.stack_size = lambda size=0: _stack_size(min(size, limits.THREAD_STACK_BYTES))
     vars(builtins).update(exit=sys.exit, quit=sys.exit, display=print)
     _switch_off_debuggers()
+    chance.fix(_numbered_lines(child.job))
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     sys.argv = [f"{child.job['main'].rpartition('.')[2]}.py"]
     sys.setrecursionlimit(limits.RECURSION_DEPTH)

@@ -1,7 +1,6 @@
 """Try many edited versions of a program in one process, stopping each by a count of its lines."""
 
 import queue
-import random
 import sys
 import threading
 import time
@@ -10,6 +9,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from grader.model import limits
+from grader.sandbox.inside import chance
 from grader.sandbox.inside.loader import Loader
 from grader.sandbox.inside.plain import Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
@@ -102,6 +102,7 @@ def try_variants(
         job["modules"] = {name: list(statements) for name, statements in written.items()}
         for module, place, text in variant:
             job["modules"][module][place] = (*written[module][place][:2], text)
+        chance.restart()
         loading = _LineCounter(job["files"], limits.LOADING_LINES)
         try:
             with loading:
@@ -112,10 +113,10 @@ def try_variants(
         if {m["statement"] for m in told if "error" in m} & {edit[:2] for edit in variant}:
             namespace = {}
         told.clear()
-        random.seed(0)
         sys.setrecursionlimit(limits.REPAIR_RECURSION_DEPTH)
         for arguments, budget, fuel in job["calls"]:
             counter = (_Survey if job["survey"] else _LineCounter)(job["files"], fuel)
+            chance.restart()
             steps = Steps(budget, [], 0, heartbeat=lambda: None, overrun=_stop)
             bench = Bench(steps, {}, namespace, False, job["counts_steps"])
             try:
