@@ -47,9 +47,8 @@ def next_hint(course: Course, id: str, folder: Path, repair: Repair | None) -> I
         yield Line()
         yield from wrapped(hint, "     ", "" if place == number else "dim", first=f"  {place}. ")
     if repair and number == count:
-        words = f"This edit of {proof.named(repair.spots)} makes every case pass"
         yield Line()
-        yield from wrapped(f"{words} (- is taken out, + is put in):", " " * 5, "", f"  {number}. ")
+        yield from wrapped(proof.edit_title(repair), " " * 5, "", f"  {number}. ")
         yield from change_lines(repair)
     yield Line()
     yield from wrapped(trouble or _what_is_left(count - number, repair))
@@ -59,7 +58,7 @@ def _repair(
     course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox
 ) -> Repair | None:
     try:
-        return proven(*graded(course, path, sandbox, [id], seed))[id].repair
+        return proven(*graded(course, path, sandbox, [id], seed))[id].next_edit
     except UserError:  # the written hints need no work to look at
         return None
 

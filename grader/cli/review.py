@@ -151,8 +151,12 @@ def _explained(result: Result, grade: StudentGrade) -> Iterator[Line]:
         if exercise.status == "failed":
             yield Line(f"{exercise.id}  {exercise.score:g}/{exercise.max_score:g}", "bold")
             yield from map(Line, text.message(exercise).split("\n"))
-            if exercise.repair:
-                yield from (Line(), Line("  The edit:", "dim"), *text.change_lines(exercise.repair))
+            if exercise.next_edit:
+                yield from (
+                    Line(),
+                    Line("  The edit:", "dim"),
+                    *text.change_lines(exercise.next_edit),
+                )
             yield Line()
     account = grade.account
     steps = [f"{points(result.total)} earned"]

@@ -78,7 +78,8 @@ def searched(
 
 def _without_edit(exercise: ExerciseResult) -> ExerciseResult:
     repair = exercise.repair and replace(exercise.repair, change=(), diff="")
-    return replace(exercise, repair=repair)
+    step = exercise.first_step and replace(exercise.first_step, change=(), diff="")
+    return replace(exercise, repair=repair, first_step=step)
 
 
 def threads() -> int:

@@ -19,7 +19,7 @@ from grader.intake.program import Program
 from grader.intake.statements import Statement
 from grader.intake.submission import Submission, other_assignments
 from grader.model import limits
-from grader.model.result import ExerciseResult, Repair, Result
+from grader.model.result import ExerciseResult, Result
 from grader.model.trial import Case
 from grader.sandbox.runner import Runner, StandIn, TimeBudget
 from grader.spec.course import Course
@@ -63,8 +63,8 @@ class Grading:
     ) -> Result:
         """Return the result with a repair for each failure that has one. This takes time."""
         ids = [e.id for e in result.exercises if e.status == "failed" and e.id in (only or [e.id])]
-        repairs = dict(zip(ids, self._each(self._repair, ids, threads), strict=True))
-        exercises = (self._with_repair(e, repairs.get(e.id)) for e in result.exercises)
+        searched = self._each(lambda id: self._with_repair(result[id]), ids, threads)
+        exercises = {e.id: e for e in (*result.exercises, *searched)}.values()
         return replace(result, exercises=tuple(exercises))
 
     def _each(self, work: Callable[[str], _T], ids: Sequence[str], threads: int) -> list[_T]:
@@ -76,24 +76,23 @@ class Grading:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _with_repair(self, result: ExerciseResult, repair: Repair | None) -> ExerciseResult:
-        if repair is None:
+    def _with_repair(self, result: ExerciseResult) -> ExerciseResult:
+        from grader.engine.repair import with_repair  # a passing check does without it
+
+        run = self.test_run(result.id)
+        if run is None or all(trial.passed for trial in run.trials):
             return result
+        cases = [*self._scored[result.id], *self._spare[result.id]]
+        try:
+            result = with_repair(result, run, cases, self._passes, _given_statements(self.course))
+        except (GraderError, OSError):  # the score is settled already
+            return replace(result, search_ended="clock")
+        kinds = result.repair.kinds if result.repair else ()
         for proven in self.course.exercises[result.id].mistakes:
-            if repair.kinds == (proven.edit,) and result.mistake in proven.instead_of:
+            if kinds == (proven.edit,) and result.mistake in proven.instead_of:
                 details = replace(result.details, cause=proven.explanation)
                 result = replace(result, mistake=proven.name, details=details)
-        return replace(result, repair=repair)
-
-    def _repair(self, id: str) -> Repair | None:
-        from grader.engine.repair import find_repair  # a passing check does without it
-
-        run = self.test_run(id)
-        if run is None or all(trial.passed for trial in run.trials):
-            return None
-        with suppress(GraderError, OSError):  # the score is settled already
-            return find_repair(run, self._scored[id], self._spare[id], self._passes)
-        return None
+        return result
 
     def _passes(self, id: str) -> bool:
         return self.verdict(id).status == "passed"

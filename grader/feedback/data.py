@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from grader.feedback.text import Commands, message
-from grader.model.result import Repair, Result, Spot
+from grader.model.result import ExerciseResult, Repair, Result, Spot
 
 FORMAT = 1
 
@@ -31,7 +31,9 @@ def as_data(
                 "reading": exercise.reading or None,
                 "left_out": list(exercise.left_out),
                 "try_it": "\n".join(exercise.details.try_it) or None,
-                **_proof(exercise.repair, reveal),
+                "where": _places(exercise.repair),
+                "first_step": _places(exercise.first_step),
+                **(_edits(exercise) if reveal else {}),
             }
             for exercise in result.exercises
         ],
@@ -40,12 +42,14 @@ def as_data(
     }
 
 
-def _proof(repair: Repair | None, reveal: bool) -> dict[str, Any]:
-    if repair is None:
-        return {"where": []}
-    spots = {(spot.label, spot.line): spot for spot in (*repair.spots, *repair.elsewhere)}
-    edit = {"edit": repair.diff} if reveal and repair.diff else {}
-    return {"where": [*map(_place, spots.values())], **edit}
+def _places(repair: Repair | None) -> list[dict[str, Any]]:
+    spots = (*repair.spots, *repair.elsewhere) if repair else ()
+    return [*map(_place, {(spot.label, spot.line): spot for spot in spots}.values())]
+
+
+def _edits(exercise: ExerciseResult) -> dict[str, str]:
+    repairs = {"edit": exercise.repair, "first_edit": exercise.first_step}
+    return {key: repair.diff for key, repair in repairs.items() if repair and repair.diff}
 
 
 def _place(spot: Spot) -> dict[str, Any]:

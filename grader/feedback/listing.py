@@ -45,7 +45,7 @@ class CodeListing:
         for exercise in exercises:
             for place in exercise.details.places:
                 self._pointed_to.setdefault((place.file, place.line), [])
-            spots = exercise.repair.spots if exercise.repair else ()
+            spots = exercise.next_edit.spots if exercise.next_edit else ()
             for line in dict.fromkeys((spot.label, spot.line) for spot in spots):
                 self._pointed_to.setdefault(line, []).append(exercise.id)
         definitions = [f"def {exercise.id}".encode() for exercise in exercises]

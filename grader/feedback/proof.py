@@ -9,6 +9,17 @@ from grader.model.answers import listed
 from grader.model.result import ExerciseResult, Place, Repair, Spot
 
 _NEAR = 3  # lines: spots this close to each other share an excerpt
+_EFFECTS = {
+    "all": "makes every case pass",
+    "example": "fixes the example above",
+    "cause": "removes the cause that is named above",
+    "part": "is one of several that together make every case pass",
+}
+_MORE = "There is more to fix after it."
+_ENDINGS = {
+    "budget": "The search for a line to change used up its budget of small edits, and found none.",
+    "clock": "The search for a line to change was cut short, and had found none.",
+}
 
 
 class ExcerptLine(NamedTuple):
@@ -25,6 +36,8 @@ class Excerpt(NamedTuple):
 
 
 def verdict(repair: Repair) -> str:
+    if repair.effect != "all":
+        return f"Look at {named(repair.spots)}. This change {_EFFECTS[repair.effect]}. {_MORE}"
     if len(repair.spots) == 1:
         how = "One change there makes"
     elif len({(spot.label, spot.line) for spot in repair.spots}) == 1:
@@ -32,6 +45,18 @@ def verdict(repair: Repair) -> str:
     else:
         how = "Two changes, one at each, make"
     return f"Look at {named(repair.spots)}. {how} every case pass."
+
+
+def edit_title(repair: Repair) -> str:
+    """Introduce the edit as a hint, which has no example above it."""
+    effect = "is a first step, with more to fix after it"
+    if repair.effect == "all":
+        effect = _EFFECTS["all"]
+    return f"This edit of {named(repair.spots)} {effect} (- is taken out, + is put in):"
+
+
+def nothing_found(exercise: ExerciseResult) -> str:
+    return "" if exercise.next_edit else _ENDINGS.get(exercise.search_ended, "")
 
 
 def named(spots: Iterable[Spot]) -> str:
@@ -76,7 +101,7 @@ def change(repair: Repair) -> list[str]:
 
 def other_places(exercise: ExerciseResult) -> Sequence[Place]:
     """Those that no excerpt shows. Without the last, where it stopped, the rest would mislead."""
-    spots = exercise.repair.spots if exercise.repair else ()
+    spots = exercise.next_edit.spots if exercise.next_edit else ()
     shown = {(spot.label, number) for spot in spots for number, _ in spot.around}
     places = exercise.details.places
     if places and (places[-1].file, places[-1].line) in shown:
@@ -86,7 +111,7 @@ def other_places(exercise: ExerciseResult) -> Sequence[Place]:
 
 def cause_title(exercise: ExerciseResult) -> str:
     """Beside a proof, a rule's sentence is only an observation."""
-    return "Likely cause" if exercise.mistake and not exercise.repair else "What was seen"
+    return "Likely cause" if exercise.mistake and not exercise.next_edit else "What was seen"
 
 
 def _in_order(spots: Iterable[Spot]) -> list[Spot]:

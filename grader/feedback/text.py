@@ -140,12 +140,12 @@ def one_line(exercise: ExerciseResult) -> str:
 
 def _explanation(exercise: ExerciseResult, reveal: bool = False) -> Iterator[Line]:
     """Yield all that follows a failure's pictures. It ends with a blank line, or is empty."""
-    details, repair = exercise.details, exercise.repair
+    details, repair = exercise.details, exercise.next_edit
     yield from _paragraphs(
         _places(proof.other_places(exercise)),
         _printed(details),
         _said(exercise),
-        _proof(repair) if repair else (),
+        _proof(repair) if repair else wrapped(proof.nothing_found(exercise), "  ", "dim"),
         _edit(repair) if repair and reveal else (),
         _left_out(exercise),
         _try_it(details),
@@ -178,7 +178,7 @@ def _said(exercise: ExerciseResult) -> Iterator[Line]:
     for sentence in (details.first_wrong_step, *details.notes):
         yield from wrapped(sentence, "  ")
     if details.cause:
-        style = "" if exercise.repair else "bold"
+        style = "" if exercise.next_edit else "bold"
         yield from wrapped(f"{proof.cause_title(exercise)}: {details.cause}", "  ", style)
 
 
@@ -288,7 +288,11 @@ def closing(
     exercise: ExerciseResult, commands: Commands | None, reveal: bool = False
 ) -> Iterator[Line]:
     yield from _explanation(exercise, reveal)
-    if reveal and shown_status(exercise) == "failed" and not exercise.repair:
+    if (
+        reveal
+        and shown_status(exercise) == "failed"
+        and not (exercise.next_edit or exercise.search_ended)
+    ):
         yield from (
             Line("  No small edit was found to repair it, so there is none to show."),
             Line(),

@@ -17,8 +17,10 @@ SUBMISSION_SECONDS = 240
 WASM_SLOWNESS = 3
 
 # The search for a repair counts lines of Python, so that its result is the same on every machine.
-REPAIR_LINES = 2_000_000  # for one edit, and as many again for two
+REPAIR_LINES = 2_000_000  # for one edit and for a second; a half for a third, a third for a fourth
 REPAIR_SOURCE_LINES = 300  # of the code that it edits
+REPAIR_CODE_LETTERS = 20_000  # of a function or class that it edits
+REPAIR_TABLE_LETTERS = 2000  # of any other statement that it edits
 LOADING_LINES = 50_000  # for each edited version
 REPAIR_RECURSION_DEPTH = 2000  # a browser has no stack left to free a much longer traceback
 REPAIR_SECONDS = 15  # a backstop, for what no count of lines can see

@@ -9,6 +9,9 @@ from grader.model.picture import Film, Picture
 from grader.model.trial import Arguments, from_json
 
 Status = Literal["passed", "failed", "todo", "blocked", "error"]
+# What an edit was proven to do: make all cases pass, fix the example that is shown, remove the
+# cause that is named, or be a part of a longer repair.
+Effect = Literal["all", "example", "cause", "part"]
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,14 @@ class Spot:
 
 @dataclass(frozen=True)
 class Repair:
-    """One edit, or two, after which every case passes, and fresh ones too."""
+    """One edit or two after which every case passes, and fresh ones too; or a first step."""
 
     spots: tuple[Spot, ...]  # one for each edit
     kinds: tuple[str, ...]  # of the edits, such as "comparison"
     change: tuple[str, ...]  # the lines taken out and put in, each after "- " or "+ "
     diff: str  # for `patch -p0` in the work folder
     elsewhere: tuple[Spot, ...] = ()  # other lines, at each of which one edit would do as well
+    effect: Effect = "all"
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,17 @@ class ExerciseResult:
     absence: str = ""  # why nothing was run, such as "no-file"
     reading: str = ""  # the name of the way in which the files were read for it
     left_out: tuple[str, ...] = ()  # what that reading did not run, in words
-    repair: Repair | None = None  # set by `Grading.with_repairs`
+    # The rest is set by `Grading.with_repairs`.
+    repair: Repair | None = None  # a whole one, of one edit or two
+    first_step: Repair | None = None  # of a longer or a partial one, where there is no `repair`
+    edits_needed: int = 0  # by the whole repair that was found, from 1 to 4; 0 if none was
+    # What ended a search that gave no `repair`. Only the clock differs from machine to machine.
+    search_ended: Literal["", "budget", "clock"] = ""
+
+    @property
+    def next_edit(self) -> Repair | None:
+        """What the student is pointed to."""
+        return self.repair or self.first_step
 
     @property
     def mend(self) -> Repair | None:

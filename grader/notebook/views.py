@@ -39,7 +39,7 @@ def checked(
     """`points` is what the cell is worth to nbgrader, which is 0 for a bonus."""
     hints = hints if result.status != "passed" else ()
     notes = [note for note in notes if result.status == "passed" or note not in result.left_out]
-    edit = result.repair if edit_as_hint else None
+    edit = result.next_edit if edit_as_hint else None
     html = _render("checked", exercise=result, notes=notes, hints=hints, edit=edit)
     return View(repr(float(min(result.score, points))), html)
 

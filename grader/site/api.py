@@ -129,14 +129,14 @@ def _checked(result: Result, id: str) -> Answer:
         "status": shown_status(exercise),
         "marks": _marks(exercise),
         "html": _render("checked", exercise=exercise, notes=notes),
-        "edit": _render("edit", repair=exercise.repair).strip(),
+        "edit": _render("edit", repair=exercise.next_edit).strip(),
     }
 
 
 def _marks(exercise: ExerciseResult) -> list[dict[str, Any]]:
     """Return the proven lines or, if there are none, the line at which the code stopped."""
-    if exercise.repair:
-        return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.repair.spots]
+    if exercise.next_edit:
+        return [{"file": s.file, "line": s.line, "proven": True} for s in exercise.next_edit.spots]
     return [{"file": p.file, "line": p.line, "proven": False} for p in exercise.details.places[-1:]]
 
 

@@ -1,28 +1,73 @@
-"""Find a small edit of a student's own code after which every case passes."""
+"""Find small edits of a student's own code after which every case passes, or the first of them."""
 
 import ast
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from grader.engine.readings import TestRun
 from grader.engine.repair.bench import Workbench
+from grader.engine.repair.first_step import Failure, against_the_cause, part_of
 from grader.engine.repair.patch import as_repair, is_as_saved
 from grader.engine.repair.search import Search
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
 from grader.model import limits
-from grader.model.result import Repair
+from grader.model.result import ExerciseResult
 from grader.model.trial import Case
+from grader.spec.general_mistakes import with_general
+
+_MOST_EDITS_TOLD = 2
+_DEFINITIONS = ast.FunctionDef | ast.ClassDef
 
 
-def find_repair(
-    run: TestRun, scored: Sequence[Case], spare: Sequence[Case], passes: Callable[[str], bool]
-) -> Repair | None:
-    harness = run.harness
-    program, exercise = harness.program, harness.exercise
+def with_repair(
+    result: ExerciseResult,
+    run: TestRun,
+    cases: Sequence[Case],
+    passes: Callable[[str], bool],
+    given: Sequence[Statement],
+) -> ExerciseResult:
+    """Return the result with what the search found. `given` is the code that the stubs provide."""
+    harness, program = run.harness, run.harness.program
     if run.trials[0].seen.stuck_at or run.trials[0].ended_by("undefined"):
-        return None
+        return result
     running = [statement for each in harness.statements().values() for statement in each]
+    usable = program.needed_by([result.id, *harness.exercise.needs])
+    loaded = {
+        statement
+        for statement in running
+        if harness.whole_file
+        or not isinstance(statement.node, _DEFINITIONS)
+        or usable & program.effects[statement].changes
+    }
+    untouched = {statement.source for statement in given}
+    suspects = [s for s in _suspects(run, running, passes) if s.source not in untouched]
+    editable = {*_within_limits([s for s in suspects if s in loaded], result.id)}
+    bench = Workbench(harness, loaded)
+    search = Search(bench, [s for s in running if s in editable], run.trials, cases)
+    with warnings.catch_warnings(action="ignore"):
+        if found := search.repairs():
+            result = replace(result, edits_needed=len(found[0].distinct_changes()))
+            if result.edits_needed <= _MOST_EDITS_TOLD:
+                return replace(result, repair=as_repair(found, program))
+        result = replace(result, search_ended="clock" if bench.out_of_time else "budget")
+        failure = _failure(result, run)
+        step = (
+            part_of(found[0], failure, bench)
+            if found
+            else against_the_cause(search, failure, bench)
+        )
+    if step is None:
+        return result
+    return replace(result, first_step=replace(as_repair([step[0]], program), effect=step[1]))
+
+
+def _suspects(
+    run: TestRun, running: Sequence[Statement], passes: Callable[[str], bool]
+) -> Iterator[Statement]:
+    """Yield the statements that the exercise rests on, and that may hold the mistake."""
+    program, exercise = run.harness.program, run.harness.exercise
     last = {getattr(s.node, "name", s): s for s in running}
     replaced = {s for s in running if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
     # The mistake is not in an exercise that passes, or is stood in for.
@@ -31,32 +76,31 @@ def find_repair(
     helpers = {s for s in running if program.effects[s].binds & settled}
     needed = program.needed_by([exercise.id], without=replaced | helpers)
     failed = {skipped[:2] for skipped in run.trials[0].seen.skipped}
-    editable = [
-        statement
-        for statement in running
-        if statement not in helpers
-        and needed & program.effects[statement].changes
-        and _can_be_edited(statement, (statement.file, statement.line) in failed)
-        and is_as_saved(statement, program)
-    ]
-    if sum(statement.source.count("\n") for statement in editable) > limits.REPAIR_SOURCE_LINES:
-        editable = [statement for statement in editable if statement is last.get(exercise.id)]
-    usable = program.needed_by([exercise.id, *exercise.needs])
-    loaded = {
-        statement
-        for statement in running
-        if harness.whole_file
-        or not isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
-        or usable & program.effects[statement].changes
-    }
-    with warnings.catch_warnings(action="ignore"):
-        found = Search(Workbench(harness, loaded), editable, run.trials, scored, spare).repairs()
-    return as_repair(found, program) if found else None
+    for statement in running:
+        loads = (statement.file, statement.line) not in failed
+        if statement in helpers or (loads and isinstance(statement.node, IMPORTS)):
+            continue
+        if needed & program.effects[statement].changes and is_as_saved(statement, program):
+            yield statement
 
 
-def _can_be_edited(statement: Statement, failed: bool) -> bool:
-    short = (
-        statement.source.count("\n") <= limits.REPAIR_SOURCE_LINES
-        and len(statement.source) < 30_000
-    )
-    return short and (failed or not isinstance(statement.node, IMPORTS))
+def _within_limits(statements: Sequence[Statement], function: str) -> Iterator[Statement]:
+    """Yield the function itself, and then the shortest of the others while there is room."""
+    lines = 0
+    for statement in sorted(
+        statements, key=lambda s: (getattr(s.node, "name", "") != function, len(s.source))
+    ):
+        is_code = isinstance(statement.node, _DEFINITIONS)
+        longest = limits.REPAIR_CODE_LETTERS if is_code else limits.REPAIR_TABLE_LETTERS
+        more = lines + statement.source.count("\n") + 1
+        if len(statement.source) <= longest and more <= limits.REPAIR_SOURCE_LINES:
+            lines = more
+            yield statement
+
+
+def _failure(result: ExerciseResult, run: TestRun) -> Failure:
+    failing = [trial for trial in run.trials if not trial.passed]
+    example = next((t for t in failing if t.arguments == result.details.arguments), None)
+    trials = [t for t in run.trials if not t.case.heavy or t is (example or failing[0])]
+    mistakes = with_general(run.harness.exercise.mistakes)
+    return Failure(trials, example, next((m for m in mistakes if m.name == result.mistake), None))

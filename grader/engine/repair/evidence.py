@@ -8,19 +8,31 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from grader.engine.repair.scope import Error, Seen
+from grader.engine.repair.source import Function
 from grader.intake.module import bound_names
 from grader.intake.statements import Statement
+from grader.model.observation import Skipped
 from grader.model.trial import Case, Trial
+from grader.sandbox.inside.variants import STOPPED
 
 
 def outcome(trial: Trial) -> tuple[object, ...]:
-    return trial.raw, trial.steps, trial.fault and trial.fault.text
+    return (
+        trial.raw,
+        trial.steps,
+        trial.fault and (trial.fault.text.partition(":")[0], progress(trial)),
+    )
+
+
+def was_stopped(trial: Trial) -> bool:
+    return trial.fault is not None and trial.fault.text == STOPPED
 
 
 def progress(trial: Trial) -> float:
     """How near it is to passing: up to 1 for running at all, for its answer, and for its steps."""
-    if trial.fault:
-        return 0
+    if trial.fault:  # a later crash is nearer, and so is an endless loop than a crash at once
+        lines = 30 if was_stopped(trial) else min(trial.seen.lines_run, 200)
+        return lines / (lines + 30) / 2
     fewest = trial.case.steps[0]
     steps = 1 if trial.right_steps else min(trial.steps, fewest) / max(trial.steps, fewest, 1) / 2
     return (1 if trial.usable else 0.5) + steps + _likeness(trial)
@@ -87,18 +99,49 @@ def what_was_seen(
     return Seen(names | shapes, frozenset(filter(str.isidentifier, names)), characters, set_up)
 
 
-def error_in(statement: Statement, text: str, trial: Trial) -> Error | None:
-    """The trial's error, as the edits of one statement see it. One at loading comes first."""
-    errors = [(skipped.why, skipped.file, skipped.line) for skipped in trial.seen.skipped]
-    errors = [error for error in errors if error[1:] == (statement.file, statement.line)]
-    if trial.fault and trial.ended_by("crash"):
-        errors += [(trial.fault.text, *frame[:2]) for frame in trial.fault.frames[-1:]]
-    if not errors:
+def error_in(label: str, trial: Trial) -> Error | None:
+    """Return the error of a surveyed trial, as the edits of one statement see it."""
+    if not trial.fault or was_stopped(trial):
         return None
-    words, file, line = errors[0]
-    inside = file == statement.file and 0 <= line - statement.line <= text.count("\n")
-    missing = re.search(r"(?:name|named|attribute|variable|argument) '([\w.]+)'", words)
-    return Error(words, line - statement.line + 1 if inside else 0, missing[1] if missing else "")
+    lines = [line for file, line, _ in trial.fault.frames[-1:] if file == label]
+    return Error(trial.fault.text, lines[0] if lines else 0, _missing(trial.fault.text))
+
+
+def unloaded(
+    statements: Sequence[Statement], skipped: Sequence[Skipped], trial: Trial
+) -> dict[Statement, Error]:
+    """Return the statements that failed to give the name that the trial misses, and why."""
+    name = _missing(trial.fault.text) if trial.fault else ""
+    return {
+        statement: Error(why, 1, _missing(why))
+        for statement in statements
+        for file, line, why in skipped
+        if (file, line) == (statement.file, statement.line) and name in bound_names(statement.node)
+    }
+
+
+def blamed_lines(label: str, trial: Trial) -> set[int]:
+    """Return the lines of a statement that are in the traceback of a surveyed trial."""
+    frames = trial.fault.frames if trial.fault and not was_stopped(trial) else ()
+    return {line for file, line, _ in frames if file == label}
+
+
+def _missing(error: str) -> str:
+    found = re.search(r"(?:name|named|attribute|variable|argument) '([\w.]+)'", error)
+    return found[1] if found else ""
+
+
+def dead_lines(text: str, run: Collection[int]) -> Counter[str]:
+    """Return the first line of each statement in a function that never ran."""
+    rows = text.split("\n")
+    functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, Function)]
+    return Counter(
+        rows[node.lineno - 1].strip()
+        for node in {node for function in functions for node in ast.walk(function)}
+        if isinstance(node, ast.stmt)
+        and not isinstance(node, Function | ast.Global | ast.Nonlocal)
+        and not any(line in run for line in range(node.lineno, (node.end_lineno or 0) + 1))
+    )
 
 
 def characters_in(values: Iterable[object]) -> list[str]:

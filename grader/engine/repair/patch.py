@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher, unified_diff
 
+from grader.engine.repair.candidates import Candidate
 from grader.engine.repair.questions import question
-from grader.engine.repair.search import Candidate
 from grader.intake.decoding import decode, encoding_of
 from grader.intake.module import Module
 from grader.intake.notebooks import all_cells
@@ -40,7 +40,7 @@ def as_repair(found: Sequence[Candidate], program: Program) -> Repair:
     modules = [m for m in program.imports.modules.values() if m.texts.keys() & changed.keys()]
     return Repair(
         tuple(_spots(best, program)),
-        tuple(edit.kind for _, edit in best.edits),
+        tuple(change.edit.kind for change in best.distinct_changes()),
         tuple(row for file in changed for row in _change(before[file], changed[file])),
         "".join(_diff(module, changed) for module in modules),
         tuple(spot for rival in rivals for spot in _spots(rival, program)),
@@ -52,10 +52,8 @@ def _home(statement: Statement, program: Program) -> Module | None:
 
 
 def _spots(candidate: Candidate, program: Program) -> Iterator[Spot]:
-    texts: dict[Statement, str] = {}
-    for statement, edit in candidate.edits:
-        line = statement.line + _line_before(statement.source, texts.get(statement), edit.line) - 1
-        texts[statement] = edit.text
+    for statement, before, edit in candidate.distinct_changes():
+        line = statement.line + _line_before(statement.source, before, edit.line) - 1
         module, rows = _home(statement, program), program.texts[statement.file].split("\n")
         assert module
         around = [
@@ -68,9 +66,9 @@ def _spots(candidate: Candidate, program: Program) -> Iterator[Spot]:
         )
 
 
-def _line_before(written: str, edited: str | None, line: int) -> int:
-    """The student's own number for a line of a text that one edit has changed already."""
-    if edited is None:
+def _line_before(written: str, edited: str, line: int) -> int:
+    """The student's own number for a line of a text that other edits have changed already."""
+    if edited == written:
         return line
     old, new = ([row.strip() for row in text.split("\n")] for text in (written, edited))
     if old.count(new[line - 1]) == 1:

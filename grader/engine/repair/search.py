@@ -1,53 +1,27 @@
-"""Try the likeliest edits first, on the smallest failing case first, and prove what is left."""
+"""A beam search for a whole repair: the likeliest edits first, on the smallest failing case."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from heapq import nsmallest
+from itertools import combinations, islice
 
-from grader.engine.repair.bench import Texts, Workbench
+from grader.engine.repair import evidence
+from grader.engine.repair.bench import Workbench
+from grader.engine.repair.candidates import Candidate, Change, with_only
 from grader.engine.repair.catalogue import edits_of
-from grader.engine.repair.evidence import (
-    characters_in,
-    error_in,
-    lines_run,
-    outcome,
-    progress,
-    suspicion_of,
-    telling_cases,
-    what_was_seen,
-)
-from grader.engine.repair.source import Edit
+from grader.engine.repair.evidence import outcome, progress
 from grader.intake.statements import Statement
 from grader.model import limits
 from grader.model.trial import Case, Trial
-from grader.sandbox.inside.variants import STOPPED
 
-_MOST_EDITS_OF_A_STATEMENT = 8000
+_WIDTHS = (1, 6, 4, 3)  # how many versions get a first, a second, a third and a fourth edit
+_MOST_EDITS = 8000  # that are made of one statement
+_MOST_WAITING = 3000  # versions that are held at once; the budget reaches no more
 _AS_GOOD = 0.45  # an edit that costs no more than this over the best is a rival to it
-_FURTHEST_SECOND_EDIT = 2.65
+_FURTHEST_LATER_EDIT = 2.65
 _TO_FINISH = 200_000  # lines past the budget, for those that have passed their first case
 _MOST_PLACES = 3
-_FIRST_EDITS = 5  # that a second is looked for after
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    texts: Texts
-    edits: tuple[tuple[Statement, Edit], ...] = ()
-    suspicion: float = 0  # of the last edit's line, from 0 to 1
-
-    @property
-    def cost(self) -> float:
-        return self.edits[-1][1].cost
-
-    @property
-    def rank(self) -> float:
-        return self.cost - 0.6 * self.suspicion
-
-    @property
-    def place(self) -> tuple[Statement, int]:
-        return self.edits[-1][0], self.edits[-1][1].line
 
 
 class Search:
@@ -56,84 +30,120 @@ class Search:
         bench: Workbench,
         editable: Sequence[Statement],
         trials: Sequence[Trial],
-        scored: Sequence[Case],
-        spare: Sequence[Case],
+        cases: Sequence[Case],
     ) -> None:
-        self._bench, self._editable, self._scored = bench, editable, scored
-        self._skipped = {skipped[:2] for skipped in trials[0].seen.skipped}
-        self._all = sorted([*scored, *spare], key=lambda case: case.heavy)
-        self._screen = telling_cases(trials)
-        self._first = next(trial for trial in trials if not trial.passed)
+        """`trials` is the graded run, and `cases` holds the spare ones too."""
+        self._bench, self._editable = bench, editable
+        self._all = sorted(cases, key=lambda case: case.heavy)
+        self._light = [case for case in cases if not case.heavy]
+        self._skipped = trials[0].seen.skipped
+        self._screen = evidence.telling_cases(trials)
         self._history = [t.case for t in trials[: [t.passed for t in trials].index(False)]][-3:]
-        self._characters = characters_in(case.arguments for case in self._screen)
+        self._characters = evidence.characters_in(case.arguments for case in self._screen)
+        self._wary = any(trial.ended_by("timeout", "asleep", "memory") for trial in trials)
         self._promising: dict[Candidate, float] = {}  # each with its gain on one case
         self._failures: Counter[Case] = Counter()  # of those that had passed their first case
         self._hard: list[Case] = []  # that a candidate failed when it had passed the screen
+        self._written: list[Trial] = []  # the survey of the program as the student wrote it
+        self.beginnings: list[Candidate] = []  # the single edits that get furthest
 
     def repairs(self) -> list[Candidate]:
-        """The best, and then the best at each other place that is as good."""
-        if found := self._after(Candidate({}), limits.REPAIR_LINES, _MOST_PLACES):
-            return found
-        until = self._bench.work + limits.REPAIR_LINES
-        firsts = self._best_beginnings(self._bench.work + limits.REPAIR_LINES // 4)
-        for left, first in zip(range(len(firsts), 0, -1), firsts, strict=True):
-            share = (until - self._bench.work) // min(left, 3)
-            if found := self._after(first, self._bench.work + share, 1):
-                return found
+        """Return the best whole repair, and for one edit the best at each other place too."""
+        beam = [Candidate({})]
+        for depth, width in enumerate(_WIDTHS):
+            lines = limits.REPAIR_LINES // max(depth, 1)
+            if depth:
+                beam = self._furthest(self._bench.work + lines // 3)
+            if depth == 1:
+                self.beginnings = beam
+            until, left = self._bench.work + lines, width
+            for base in beam[: 3 * width]:
+                share = (until - self._bench.work) // min(left, 3)
+                surveyed = self._survey(base, [*self._screen, *self._hard[-2:]])
+                self._written = self._written or surveyed
+                if all(t.passed for t in surveyed) or self._dead_code(base, surveyed):
+                    continue
+                if found := self._after(base, surveyed, self._bench.work + share):
+                    return [self._minimal(found[0])] if depth else _makers_first(found)
+                if not (left := left - 1):
+                    break
         return []
 
-    def _after(self, base: Candidate, until: int, places: int) -> list[Candidate]:
-        surveyed = self._survey(base, until)
+    def _after(self, base: Candidate, surveyed: Sequence[Trial], until: int) -> list[Candidate]:
+        """Return the whole repairs that are one edit away from `base`."""
         failing = [trial for trial in surveyed if not trial.passed]
-        if not failing:
-            return []
-        opening = self._opening(base, failing[0].case, until)
-        waiting = sorted(self._candidates(base, surveyed, len(opening) == 1), key=lambda c: c.rank)
+        opening = self._opening(failing[0].case, base, until)
+        ranked = self._successors(base, surveyed, fails_alone=len(opening) == 1)
+        waiting = [each for _, each in nsmallest(_MOST_WAITING, ranked, key=lambda pair: pair[0])]
         # A version that gives up at once passes many cases, but not the one with most to do.
         busiest = sorted((t for t in surveyed if t.passed), key=lambda t: t.seen.lines_run)[-1:]
         self._failures.update(trial.case for trial in (*busiest, *failing[-1:]))
         found: list[Candidate] = []
-        size = 120
+        size = 400 if base.changes else 120
         while waiting and self._bench.work < until and not self._bench.broken:
             batch, waiting, size = waiting[:size], waiting[size:], min(2 * size, 400)
-            batch = self._sift(batch, opening, until, None if base.edits else failing[0])
+            batch = self._sift(batch, opening, until, failing[0])
             deadliest = [case for case, _ in self._failures.most_common(3) if case not in opening]
-            for cases in (deadliest[:2], self._screen):
+            for cases in (deadliest[:2], [*self._screen, *self._hard[-4:]]):
                 batch = self._sift(batch, cases, until + _TO_FINISH)
             for candidate in sorted(batch, key=lambda c: c.cost):
-                found = self._with(candidate, found, until, places)
+                rivals = _rivals([*found, candidate])
+                if candidate in rivals and self._proven(candidate):
+                    found = rivals
+                    if base.changes:
+                        return found
             if found:
-                waiting = [c for c in waiting if c.cost <= found[0].cost + _AS_GOOD and places > 1]
+                waiting = [c for c in waiting if c.cost <= found[0].cost + _AS_GOOD]
         return found
 
-    def _with(
-        self, new: Candidate, found: list[Candidate], until: int, places: int
-    ) -> list[Candidate]:
-        """`found`, with `new` if it is proven and either better or a rival."""
-        ranked = sorted([*found, new], key=lambda candidate: candidate.cost)
-        kept: list[Candidate] = []
-        for candidate in ranked:
-            rival = candidate.cost <= ranked[0].cost + _AS_GOOD and len(kept) < places
-            if rival and not any(_same_mistake(candidate, other) for other in kept):
-                kept.append(candidate)
-        return kept if new in kept and self._proven(new, until) else found
+    def _minimal(self, repair: Candidate) -> Candidate:
+        """Return the repair without the edits that it does not need."""
+        sizes = range(1, len(repair.changes))
+        parts = (with_only(some) for size in sizes for some in combinations(repair.changes, size))
+        passing = self._sift([*filter(None, parts)], self._screen, self._soon)
+        return next(filter(self._proven, passing), repair)
 
-    def _proven(self, candidate: Candidate, until: int) -> bool:
-        if self._bench.broken or not self._sift(
-            [candidate], self._hard[-4:], until + 2 * _TO_FINISH
-        ):
+    @property
+    def _soon(self) -> int:
+        return self._bench.work + _TO_FINISH
+
+    def _proven(self, candidate: Candidate) -> bool:
+        """Return whether every case passes in a run as it is graded, with no code left dead."""
+        if self._bench.broken or self.leaves_dead_code(candidate):
+            self._promising.pop(candidate, None)
             return False
-        trials = self._bench.confirm(candidate.texts, self._all)
-        if not trials[-1].passed:
-            self._hard += [trials[-1].case] if not trials[-1].case.heavy else []
-            self._promising[candidate] = 3
+        trials: list[Trial] = []
+        if self._wary:  # a run in full would wait for an endless loop, and few of them are allowed
+            trials = next(self._bench.screen([candidate.texts], self._light, self._soon), [])
+        if all(trial.passed for trial in trials):
+            trials = self._bench.confirm(candidate.texts, self._all)
+        if failed := next((trial.case for trial in trials if not trial.passed), None):
+            self._hard += [] if failed.heavy else [failed]
+            self._wary = True
             return False
-        exercise = self._bench.harness.exercise
-        parts = exercise.parts([trial for trial in trials if trial.case.origin != "spare"])
+        parts = self._bench.harness.exercise.parts([t for t in trials if t.case.origin != "spare"])
         loads = len(trials[0].seen.skipped) <= len(self._skipped)
         return (
             loads and len(trials) == len(self._all) and all(p.score == p.max_score for p in parts)
         )
+
+    def leaves_dead_code(self, candidate: Candidate) -> bool:
+        """Return whether a line that is new, or that ran before, now runs on no case."""
+        some = self._survey(candidate, self._screen)
+        return self._dead_code(candidate, some) and self._dead_code(
+            candidate, self._survey(candidate, self._light)
+        )
+
+    def _dead_code(self, candidate: Candidate, surveyed: Sequence[Trial]) -> bool:
+        for statement in self._editable:
+            before = self._bench.lines_run(statement, self._written)
+            after = self._bench.lines_run(statement, surveyed)
+            was_dead = evidence.dead_lines(statement.source, before)
+            if (before or after) and evidence.dead_lines(
+                candidate.text_of(statement), after
+            ) - was_dead:
+                return True
+        return False
 
     def _sift(
         self,
@@ -142,7 +152,7 @@ class Search:
         until: int,
         before: Trial | None = None,
     ) -> list[Candidate]:
-        """Those that pass. Those that get anywhere new from `before` may be half of a repair."""
+        """Return those that pass. Those that get anywhere new from `before` are kept in mind."""
         if not cases:
             return candidates
         results = self._bench.screen([candidate.texts for candidate in candidates], cases, until)
@@ -152,75 +162,100 @@ class Search:
                 passing.append(candidate)
             elif len(cases) > 2:
                 self._failures.update(trial.case for trial in trials if not trial.passed)
-            if before and progress(trials[-1]) >= progress(before):
+            if before and (gain := progress(trials[-1]) - progress(before)) >= 0:
                 differs = outcome(trials[-1]) != outcome(before)
-                if differs or (candidate.cost < 1.35 and not before.fault):
-                    self._promising[candidate] = progress(trials[-1]) - progress(before)
+                classic = candidate.changes[-1].edit.cost < 1.35  # it may tell on another case
+                if gain or (not before.fault and (differs or classic)):
+                    self._promising[candidate] = gain
         return passing
 
-    def _survey(self, base: Candidate, until: int) -> list[Trial]:
-        cases = [*self._screen, *self._hard[-2:]]
-        surveys = list(self._bench.screen([base.texts], cases, until, survey=True))
-        trials = surveys[0] if surveys else []
+    def _survey(self, version: Candidate, cases: Sequence[Case]) -> list[Trial]:
+        trials = next(self._bench.screen([version.texts], cases, self._soon, survey=True), [])
         for trial in trials:
-            if not (trial.fault and trial.fault.text == STOPPED):
+            if not evidence.was_stopped(trial):
                 self._bench.fuel[trial.case] = 3 * trial.seen.lines_run
         return trials
 
-    def _opening(self, base: Candidate, case: Case, until: int) -> list[Case]:
-        """The first failing case, after some others if it fails only then."""
+    def _opening(self, case: Case, base: Candidate, until: int) -> list[Case]:
+        """Return the first failing case, after some others if it fails only then."""
         passes_alone = self._sift([base], [case], until)
         return [*self._history, self._screen[0], case] if passes_alone else [case]
 
-    def _candidates(
+    def _successors(
         self, base: Candidate, surveyed: Sequence[Trial], fails_alone: bool
-    ) -> Iterator[Candidate]:
-        seen = what_was_seen(surveyed, self._characters, self._editable)
-        suspicion = suspicion_of(surveyed)
-        failing = [trial for trial in surveyed if not trial.passed]
-        reached = {
-            line for t in (failing[:1] if fails_alone else surveyed) for line in lines_run(t)
-        }
-        for statement in self._editable:
-            text = base.texts.get(statement, statement.source)
+    ) -> Iterator[tuple[float, Candidate]]:
+        """Yield each version that is one edit further, after its rank. The lowest goes first."""
+        seen = evidence.what_was_seen(surveyed, self._characters, self._editable)
+        suspicion = evidence.suspicion_of(surveyed)
+        first = next(trial for trial in surveyed if not trial.passed)
+        unloaded = evidence.unloaded(self._editable, self._skipped, first)
+        for statement in [s for s in unloaded if s not in base.texts] or self._editable:
+            text, label = base.text_of(statement), self._bench.label(statement)
+            error = unloaded.get(statement) or evidence.error_in(label, first)
+            blamed = evidence.blamed_lines(label, first)
+            reached = self._bench.lines_run(statement, [first] if fails_alone else surveyed)
             runs_in_calls = text.lstrip().startswith(("def", "@", "class"))
-            best: dict[str, Edit] = {}
-            seen = replace(
-                seen, error=error_in(statement, text, failing[0] if base.edits else self._first)
-            )
-            for edit in islice(edits_of(text, seen), _MOST_EDITS_OF_A_STATEMENT):
-                lines = [(statement.file, statement.line + line - 1) for line in edit.reaches]
-                if lines and runs_in_calls and reached.isdisjoint(lines):
+            costs = {hash(text): 0.0, hash(statement.source): 0.0}  # the texts would fill memory
+            for edit in islice(edits_of(text, replace(seen, error=error)), _MOST_EDITS):
+                unreached = runs_in_calls and edit.reaches and reached.isdisjoint(edit.reaches)
+                too_far = base.changes and edit.cost > _FURTHEST_LATER_EDIT
+                if unreached or too_far or costs.get(hash(edit.text), 9) <= edit.cost:
                     continue
-                if edit.text not in best or edit.cost < best[edit.text].cost:
-                    best[edit.text] = edit
-            for edit in best.values():
-                too_far = base.edits and edit.cost > _FURTHEST_SECOND_EDIT
-                if edit.text not in (text, statement.source) and not too_far:
-                    yield Candidate(
-                        {**base.texts, statement: edit.text},
-                        (*base.edits, (statement, edit)),
-                        suspicion.get((statement.file, statement.line + edit.line - 1), 0.5),
-                    )
+                costs[hash(edit.text)] = edit.cost
+                cost = edit.cost - (_AS_GOOD if edit.line in blamed else 0)
+                rank = cost - 0.6 * suspicion.get((label, edit.line), 0.5)
+                yield rank, base.then(Change(statement, text, edit), cost)
 
-    def _best_beginnings(self, until: int) -> list[Candidate]:
-        """The single edits that get furthest, no two of which behave alike."""
-        candidates = sorted(self._promising, key=lambda c: c.cost - min(self._promising[c], 1))
-        cases = [*self._screen[::2], *self._hard[-2:]]
+    def _furthest(self, until: int) -> list[Candidate]:
+        """Return the promising versions, the best first, and no two that behave alike."""
+        gains, self._promising = self._promising, {}
+        candidates = sorted(gains, key=lambda c: c.cost - min(gains[c], 1))
+        cases = [*self._screen[::2], *self._screen[-1:], *self._hard[-2:]]
         results = self._bench.screen([{}, *(c.texts for c in candidates)], cases, until)
         unedited = next(results, [])
-        behaviours: dict[object, tuple[float, Candidate]] = {}
+        merits: dict[Candidate, tuple[float, object]] = {}
         for trials, candidate in zip(results, candidates, strict=False):
             gain = sum(map(progress, trials)) - sum(map(progress, unedited))
-            if gain > 0 or (gain == 0 and [*map(outcome, trials)] != [*map(outcome, unedited)]):
-                merit = gain / len(cases) - 0.25 * candidate.cost
-                behaviours.setdefault(tuple(map(outcome, trials)), (merit, candidate))
-        ranked = sorted(behaviours.values(), key=lambda pair: -pair[0])
-        return [candidate for _, candidate in ranked[:_FIRST_EDITS]]
+            if gain >= 0:
+                merits[candidate] = (
+                    gain / len(cases) - 0.25 * candidate.cost,
+                    (*map(outcome, trials),),
+                )
+        best: dict[object, Candidate] = {}
+        for candidate in sorted(merits, key=lambda c: -merits[c][0]):
+            best.setdefault(merits[candidate][1], candidate)
+        best.pop((*map(outcome, unedited),), None)
+        return [*best.values()]
+
+
+def _rivals(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return the cheapest, and then the cheapest at each other place that is as good."""
+    ranked = sorted(candidates, key=lambda candidate: candidate.cost)
+    kept: list[Candidate] = []
+    for candidate in ranked:
+        rival = candidate.cost <= ranked[0].cost + _AS_GOOD and len(kept) < _MOST_PLACES
+        if rival and not any(_same_mistake(candidate, other) for other in kept):
+            kept.append(candidate)
+    return kept
 
 
 def _same_mistake(one: Candidate, other: Candidate) -> bool:
     """At one line, or one missing statement put into either of two gaps."""
-    (statement, edit), (its_statement, its) = one.edits[-1], other.edits[-1]
+    (statement, _, edit), (its_statement, _, its) = one.changes[-1], other.changes[-1]
     same_lines = sorted(edit.text.split()) == sorted(its.text.split())
     return statement is its_statement and (edit.line == its.line or same_lines)
+
+
+def _makers_first(rivals: list[Candidate]) -> list[Candidate]:
+    """Put last an edit that only adds code below a rival's line: it undoes the mistake there."""
+
+    def undoes(candidate: Candidate) -> bool:
+        late = candidate.changes[0]
+        return late.only_adds and any(
+            early.statement is late.statement
+            and early.edit.line < late.edit.line
+            and not early.only_adds
+            for early in (rival.changes[0] for rival in rivals)
+        )
+
+    return sorted(rivals, key=undoes)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from grader.model import limits
 from grader.sandbox.inside import chance
-from grader.sandbox.inside.loader import Loader
+from grader.sandbox.inside.loader import Loader, describe
 from grader.sandbox.inside.plain import Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
 
@@ -125,11 +125,22 @@ def try_variants(
                     report = {"answer": Flattener(budget).flatten(answer)}
                 facts = {name: Flattener().flatten(fact) for name, fact in bench.facts.items()}
             except BaseException as error:
-                report, facts = {"fault": ["crash", type(error).__name__, []]}, {}
+                report, facts = {"fault": _fault(error, job)}, {}
             report["steps"] = min(steps.total, budget + 1)
             report["lines_run"], loading.lines_run = counter.lines_run + loading.lines_run, 0
             send({**report, "facts": facts | counter.facts()})
             yield
+
+
+def _fault(error: BaseException, job: dict[str, Any]) -> list[Any]:
+    """Describe a crash. Only a survey needs to know where it was."""
+    frames, entry = [], error.__traceback__ if job["survey"] else None
+    while entry:
+        code = entry.tb_frame.f_code
+        if code.co_filename in job["files"]:
+            frames.append((code.co_filename, entry.tb_lineno or 0, code.co_name))
+        entry = entry.tb_next
+    return ["crash", describe(error), frames[-10:]]
 
 
 def _never_wait() -> None:
