@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from grader.sandbox.inside.steps import Bench
     from grader.spec.driver import Driver
     from grader.spec.exercise import Exercise, TooCostly
+    from grader.spec.hints import Hint
     from grader.spec.lesson import Figure, Lab, Obstacle, Table
     from grader.spec.mistakes import Evidence, Mistakes, every
     from grader.spec.replay import Replay
@@ -40,6 +41,7 @@ __all__ = [
     "Figure",
     "Film",
     "Headline",
+    "Hint",
     "Lab",
     "MappingOf",
     "Mark",
@@ -79,6 +81,7 @@ _HOMES = {
     "Film": "model.picture",
     "HEAVY_STEPS": "model.trial",
     "Headline": "model.result",
+    "Hint": "spec.hints",
     "Lab": "spec.lesson",
     "MappingOf": "model.observation",
     "Mark": "model.picture",

@@ -3,7 +3,7 @@
 import ast
 import json
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -36,7 +36,9 @@ def remember_exercise(folder: Path, id: str) -> None:
         write_atomically(folder / _CURRENT, id.encode())
 
 
-def next_hint_number(folder: Path, id: str, count: int) -> tuple[int, str]:
+def next_hint_number(
+    folder: Path, id: str, count: int, skipped: Container[int] = ()
+) -> tuple[int, str]:
     """Return the hint to show now, counted from 1, and any trouble with remembering that."""
     path = folder / _FILE
     try:
@@ -46,7 +48,7 @@ def next_hint_number(folder: Path, id: str, count: int) -> tuple[int, str]:
         seen = {name: max(int(number), 0) for name, number in stored["hints"].items()}
     except (OSError, ValueError, TypeError, KeyError, AttributeError, OverflowError):
         seen = {}
-    seen[id] = min(seen.get(id, 0) + 1, count)
+    seen[id] = next((n for n in range(seen.get(id, 0) + 1, count) if n not in skipped), count)
     try:
         write_atomically(path, json.dumps({"format": FORMAT, "hints": seen}).encode())
     except OSError as error:

@@ -10,9 +10,10 @@ from grader.errors import UserError
 from grader.feedback import proof
 from grader.feedback.text import Line, change_lines, wrapped
 from grader.intake.submission import work_folder
-from grader.model.result import Repair
+from grader.model.result import ExerciseResult, Repair
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
+from grader.spec.hints import offered
 from grader.workspace import next_hint_number
 
 
@@ -28,22 +29,29 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
             return 0
         id = unfinished.id
     id = course.exercise_named(id).id
-    repair = _repair(course, id, path, seed, sandbox) if course.settings.reveal_edits else None
+    checked = _checked(course, id, path, seed, sandbox)
     folder = path.parent if path.is_file() else work_folder(path, course.files)
-    show(next_hint(course, id, folder, repair))
+    show(next_hint(course, id, folder, checked))
     return 0
 
 
-def next_hint(course: Course, id: str, folder: Path, repair: Repair | None) -> Iterator[Line]:
+def next_hint(
+    course: Course, id: str, folder: Path, checked: ExerciseResult | None
+) -> Iterator[Line]:
     """Yield the hints that were seen so far, and one more."""
-    hints, repair = course.exercises[id].hints, repair if course.settings.reveal_edits else None
+    written = course.exercises[id].hints
+    skipped = checked.details.needless_hints if checked else ()
+    repair = checked.next_edit if checked and course.settings.reveal_edits else None
+    hints = offered(written, skipped)
     count = len(hints) + (1 if repair else 0)
     if not count:
-        yield Line(f"{id} has no hints.")
+        yield Line(f"{id} has no hints" + (" on what is still wrong." if written else "."))
         return
-    number, trouble = next_hint_number(folder, id, count)
+    last = len(written) + 1 if repair else max(hints)
+    reached, trouble = next_hint_number(folder, id, last, skipped)
+    number = reached - sum(each < reached for each in skipped)
     yield Line(f"{id}: hint {number} of {count}", "bold")
-    for place, hint in enumerate(hints[:number], 1):
+    for place, hint in enumerate([*hints.values()][:number], 1):
         yield Line()
         yield from wrapped(hint, "     ", "" if place == number else "dim", first=f"  {place}. ")
     if repair and number == count:
@@ -54,13 +62,14 @@ def next_hint(course: Course, id: str, folder: Path, repair: Repair | None) -> I
     yield from wrapped(trouble or _what_is_left(count - number, repair))
 
 
-def _repair(
+def _checked(
     course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox
-) -> Repair | None:
+) -> ExerciseResult | None:
     try:
-        return proven(*graded(course, path, sandbox, [id], seed))[id].next_edit
+        grading, result = graded(course, path, sandbox, [id], seed)
     except UserError:  # the written hints need no work to look at
         return None
+    return (proven(grading, result) if course.settings.reveal_edits else result)[id]
 
 
 def _what_is_left(hints: int, repair: Repair | None) -> str:

@@ -84,8 +84,7 @@ class Screen:
             return "show"
         if key == "h":
             exercise = self._watcher.state.current
-            repair = exercise.next_edit if exercise else None
-            self._aside = [*next_hint(self._course, id, self._watcher.folder, repair), Line()]
+            self._aside = [*next_hint(self._course, id, self._watcher.folder, exercise), Line()]
         elif key == "n":
             self._turn_to(self._next_after(id))
         elif key == "x":

@@ -16,6 +16,7 @@ from grader.model.result import Details
 from grader.model.trial import Case, Trial, to_json
 from grader.spec.exercise import Exercise
 from grader.spec.general_mistakes import with_general
+from grader.spec.hints import needless
 from grader.spec.mistakes import Evidence, Finding, diagnose
 from grader.spec.python_errors import in_plain_words
 from grader.spec.symptoms import of_steps
@@ -58,6 +59,7 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
             shown = example or finding.example(failing)
         shown = _to_show(harness, shown, traced, finding)
     summary, details = tell(harness, shown, earlier)
+    details = replace(details, needless_hints=needless(exercise.hints, evidence))
     if mistake is None:
         cause = details.cause or _observed(exercise, shown, trials)
         return Explanation(summary, None, replace(details, cause=cause))

@@ -20,6 +20,7 @@ from grader.spec.exercise import Exercise
 _SUSPECT_FAULTS = ("timeout", "overtime", "memory", "died", "garbled")
 _MESSAGE_HOOKS = (
     "mistakes",
+    "hints",
     "complaint",
     "symptoms",
     "pictures",

@@ -35,6 +35,7 @@ class Details:
     try_it: tuple[str, ...] = ()
     input: str = "[]"  # the arguments as JSON, so that a result can be stored whatever they hold
     searches: tuple[Film, ...] = ()
+    needless_hints: tuple[int, ...] = ()  # their numbers: they are about what is right already
 
     @property
     def arguments(self) -> Arguments:

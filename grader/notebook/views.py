@@ -10,6 +10,7 @@ from grader.feedback import tables
 from grader.feedback.pages import render_macro, tables_html
 from grader.feedback.text import as_text, score_lines
 from grader.model.result import ExerciseResult, Result
+from grader.spec.hints import offered
 from grader.spec.lesson import Table
 
 _render = partial(render_macro, Path(__file__).with_name("templates") / "outputs.html")
@@ -37,7 +38,8 @@ def checked(
     edit_as_hint: bool = False,
 ) -> View:
     """`points` is what the cell is worth to nbgrader, which is 0 for a bonus."""
-    hints = hints if result.status != "passed" else ()
+    skipped = result.details.needless_hints
+    hints = [*offered(hints, skipped).values()] if result.status != "passed" else ()
     notes = [note for note in notes if result.status == "passed" or note not in result.left_out]
     edit = result.next_edit if edit_as_hint else None
     html = _render("checked", exercise=result, notes=notes, hints=hints, edit=edit)

@@ -129,6 +129,7 @@ def _checked(result: Result, id: str) -> Answer:
         "status": shown_status(exercise),
         "marks": _marks(exercise),
         "html": _render("checked", exercise=exercise, notes=notes),
+        "needlessHints": exercise.details.needless_hints,
         "edit": _render("edit", repair=exercise.next_edit).strip(),
     }
 

@@ -77,6 +77,10 @@ class Evidence:
         """Return whether every step count is right, so that the fault is not in the search."""
         return len(self.trials) > _ENOUGH_PASSES and all(trial.right_steps for trial in self.trials)
 
+    def answers_are_right(self) -> bool:
+        """Return whether every answer is right, so that only the steps are at fault."""
+        return not self.wrong
+
     def wrong_just_when(self, condition: Test) -> bool:
         """Return whether the answer is wrong on just those inputs that meet `condition`."""
         enough = len(self.trials) - len(self.wrong) >= _ENOUGH_PASSES and bool(self.wrong)

@@ -8,6 +8,7 @@ from grader import (
     Arguments,
     Case,
     Evidence,
+    Hint,
     Mistakes,
     Picture,
     TooCostly,
@@ -58,12 +59,21 @@ class Bfs(MazeExercise):
     mistakes = mistake
     replay = BfsReplay()
     hints = (
-        "Cells must leave the queue in the order in which they came. Which end do you add to, "
-        "and which end do you take from?",
-        "Remember each cell's length when you queue it: one more than that of the cell it was "
-        "found from. The start's length is 1, because lengths are in cells.",
-        "Mark a cell as seen when you queue it. Count it, and compare it with the target, when "
-        "you take it out.",
+        Hint(
+            "Cells must leave the queue in the order in which they came. Which end do you add to, "
+            "and which end do you take from?",
+            unless=lambda e: e.search_is_right() or _opens_wave_by_wave(e),
+        ),
+        Hint(
+            "Remember each cell's length when you queue it: one more than that of the cell it was "
+            "found from. The start's length is 1, because lengths are in cells.",
+            unless=Evidence.answers_are_right,
+        ),
+        Hint(
+            "Mark a cell as seen when you queue it. Count it, and compare it with the target, when "
+            "you take it out.",
+            unless=Evidence.search_is_right,
+        ),
         "Outline: queue the start. While the queue is not empty: take the oldest cell, count it, "
         "return its length if it is the target, and queue its unseen neighbours. After the loop "
         "there is no path.",
@@ -133,6 +143,11 @@ def _right_without_a_path(e: Evidence) -> bool:
 def _in_wave_order(trial: Trial) -> bool:
     distances = [ranks_of(trial).get(cell, -1) for cell in dict.fromkeys(trial.trace)]
     return distances == sorted(distances)
+
+
+def _opens_wave_by_wave(e: Evidence) -> bool:
+    long_enough = any(len({*trial.trace}) > 8 for trial in e.with_trace)
+    return long_enough and all(map(_in_wave_order, e.with_trace))
 
 
 def _repeats(trial: Trial) -> Counter[Cell]:

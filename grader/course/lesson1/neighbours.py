@@ -8,6 +8,7 @@ from grader import (
     Arguments,
     Driver,
     Evidence,
+    Hint,
     Mistakes,
     Picture,
     Trial,
@@ -46,11 +47,19 @@ class Neighbours(MazeExercise):
     mistakes = mistake
     driver = Driver("def drive(neighbours, bench, grid, cell): return neighbours(cell, grid)")
     hints = (
-        "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
+        Hint(
+            "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
+            unless=lambda e: e.each_wrong(lambda t: {*t.expected} <= {*t.answer} <= _around(t)),
+        ),
         "A cell is ruled out if it is off the grid or a wall. Check in that order: looking up a "
         "cell that is off the grid either crashes or, with -1, quietly wraps round.",
-        "There are len(grid) rows and len(grid[0]) columns. A row is valid from 0 up to, but not "
-        "including, the number of rows.",
+        Hint(
+            "There are len(grid) rows and len(grid[0]) columns. A row is valid from 0 up to, but not "
+            "including, the number of rows.",
+            unless=lambda e: e.each_wrong(
+                lambda t: {*t.expected} <= {*t.answer} <= _on_the_grid(t)
+            ),
+        ),
         "Outline: for each of four (down, right) offsets, add it to the cell; keep the result if "
         "its row is valid, its column is valid and its character is not #.",
     )

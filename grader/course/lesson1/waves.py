@@ -4,6 +4,7 @@ from typing import Any
 
 from grader import (
     Evidence,
+    Hint,
     MappingOf,
     Mistakes,
     Picture,
@@ -45,11 +46,22 @@ class Waves(MazeExercise):
     mistakes = mistake
     replay = WavesReplay(cells_given)
     hints = (
-        "The first wave is the start alone. How would you get the second from the first?",
-        "The next wave is the neighbours of this wave that are in no wave yet. Keep a set of "
-        "every cell seen so far, with the start in it from the beginning.",
-        "Two cells of one wave can share a neighbour. Mark a cell as seen the moment you put it "
-        "in the next wave, so that it goes in once.",
+        Hint(
+            "The first wave is the start alone. How would you get the second from the first?",
+            unless=lambda e: every(e.trials, lambda t: t.usable and t.answer[:2] == t.expected[:2]),
+        ),
+        Hint(
+            "The next wave is the neighbours of this wave that are in no wave yet. Keep a set of "
+            "every cell seen so far, with the start in it from the beginning.",
+            unless=lambda e: e.each_wrong(
+                lambda t: {*_cells(t.answer)} == {*_cells(t.expected)} and not _repeats_a_cell(t)
+            ),
+        ),
+        Hint(
+            "Two cells of one wave can share a neighbour. Mark a cell as seen the moment you put it "
+            "in the next wave, so that it goes in once.",
+            unless=lambda e: _several_waves(e) and e.each_wrong(lambda t: not _repeats_a_cell(t)),
+        ),
         "Outline: while the current wave is not empty, add it to the result, build the next one "
         "in a new list from its unseen neighbours, and make that the current wave.",
     )
@@ -84,7 +96,7 @@ class Waves(MazeExercise):
             "leaves out the start": trial.arguments[1] not in theirs,
             "leaves out cells that can be reached": truth.keys() - both - {trial.arguments[1]},
             "gives cells that cannot be reached": theirs.keys() - both,
-            "gives a cell more than once": len(theirs) < len(_cells(trial.answer)),
+            "gives a cell more than once": _repeats_a_cell(trial),
             "puts a cell farther away than it is": any(theirs[c] > truth[c] for c in both),
             "puts a cell nearer than it is": any(theirs[c] < truth[c] for c in both),
         }
@@ -111,6 +123,14 @@ def _marks(groups: Groups) -> dict[Cell, str]:
 
 def _cells(groups: Groups) -> list[Cell]:
     return sorted(chain(*groups))
+
+
+def _repeats_a_cell(trial: Trial) -> bool:
+    return len(_wave_of(trial.answer)) < len(_cells(trial.answer))
+
+
+def _several_waves(e: Evidence) -> bool:
+    return any(trial.usable and len(trial.answer) > 3 for trial in e.trials)
 
 
 def _model(chart: Chart, start: Cell) -> Groups:

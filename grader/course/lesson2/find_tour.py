@@ -11,6 +11,7 @@ from grader import (
     Evidence,
     Exercise,
     Film,
+    Hint,
     Mistakes,
     Picture,
     Trial,
@@ -103,12 +104,18 @@ class FindTour(Exercise):
     replay = TourReplay()
     driver = Driver.of(given_order)
     hints = (
-        "This is the oracle's search, except that it stops at the first success. Keep the tour "
-        "as a list, and the same squares as a set to hand to `order`.",
+        Hint(
+            "This is the oracle's search, except that it stops at the first success. Keep the tour "
+            "as a list, and the same squares as a set to hand to `order`.",
+            unless=lambda e: e.search_is_right() or e.answers_are_right(),
+        ),
         "Let an inner function say whether the tour can be finished from a square. When a deeper "
         "call says yes, say yes at once, and undo nothing.",
-        "The tour is full when it has rows * columns squares. Count the step and add the square "
-        "before you check that.",
+        Hint(
+            "The tour is full when it has rows * columns squares. Count the step and add the square "
+            "before you check that.",
+            unless=Evidence.search_is_right,
+        ),
         "Outline: completes(square) counts, adds the square to the list and the set, succeeds if "
         "the tour is full, tries each square of order(...) in turn, and if none succeeds takes "
         "the square off both again and fails.",

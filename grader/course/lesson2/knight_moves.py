@@ -1,4 +1,4 @@
-from grader import Evidence, Mistakes, Trial, every
+from grader import Evidence, Hint, Mistakes, Trial, every
 from grader.grids import (
     KNIGHT,
     Cell,
@@ -23,9 +23,15 @@ class KnightMoves(PositionExercise):
     points = 8
     mistakes = mistake
     hints = (
-        "This is `neighbours` again, with MOVES for the offsets and `visited` for the walls.",
-        "The order matters here. Go through MOVES as it stands, and keep the results in a list: "
-        "a set or a sort would lose the order.",
+        Hint(
+            "This is `neighbours` again, with MOVES for the offsets and `visited` for the walls.",
+            unless=lambda e: e.each_wrong(_same_squares),
+        ),
+        Hint(
+            "The order matters here. Go through MOVES as it stands, and keep the results in a list: "
+            "a set or a sort would lose the order.",
+            unless=lambda e: e.each_wrong(_in_order),
+        ),
         "Outline: for each (down, right) in MOVES, add it to the square; keep the result if its "
         "row is below board[0], its column is below board[1], neither is negative, and it is not "
         "in visited.",
@@ -44,6 +50,12 @@ def _charted(
 
 def _same_squares(trial: Trial) -> bool:
     return sorted(trial.answer) == sorted(trial.expected)
+
+
+def _in_order(trial: Trial) -> bool:
+    """Whether those of its squares that are right come in the right order."""
+    theirs = [square for square in trial.answer if square in trial.expected]
+    return theirs == [square for square in trial.expected if square in theirs]
 
 
 @mistake

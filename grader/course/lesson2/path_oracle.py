@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from grader import Evidence, Mistakes, Trial, answers, counted, every, of_answer
+from grader import Evidence, Hint, Mistakes, Trial, answers, counted, every, of_answer
 from grader.course.lesson2.paths import PathsExercise, census, search_mistakes
 from grader.grids import headline_trial
 
@@ -17,12 +17,21 @@ class PathOracle(PathsExercise):
     returns = "a pair: (the number of paths, the shortest length or None)"
     mistakes = mistake
     hints = (
-        "In BFS a cell is used once in the whole search. Here it is used once in each path. "
-        "What has to happen to its mark when you back out of it?",
-        "Write an inner function that is called once for each partial path, with that path's "
-        "last cell. Then its first line is the place to count.",
-        "At the target, note the length and go no further, but do not end the whole search. "
-        "Make sure that the target is unmarked again on the way out.",
+        Hint(
+            "In BFS a cell is used once in the whole search. Here it is used once in each path. "
+            "What has to happen to its mark when you back out of it?",
+            unless=lambda e: e.search_is_right() or e.answers_are_right(),
+        ),
+        Hint(
+            "Write an inner function that is called once for each partial path, with that path's "
+            "last cell. Then its first line is the place to count.",
+            unless=Evidence.search_is_right,
+        ),
+        Hint(
+            "At the target, note the length and go no further, but do not end the whole search. "
+            "Make sure that the target is unmarked again on the way out.",
+            unless=Evidence.search_is_right,
+        ),
         "Outline: explore(cell) counts, marks the cell, then either records a finished path or "
         "explores each unmarked neighbour, and last unmarks the cell. Make the answer from the "
         "recorded lengths, which may be none.",

@@ -6,6 +6,7 @@ from typing import Any
 from grader import (
     Arguments,
     Evidence,
+    Hint,
     MappingOf,
     Mistakes,
     Trial,
@@ -30,9 +31,15 @@ class PathsByLength(PathsExercise):
     returns = "a dict from length to number of paths"
     mistakes = mistake
     hints = (
-        "This is the search of path_oracle. Only what happens at the target changes.",
-        "At the target, add one to the entry for this path's length. What should happen the "
-        "first time that a length turns up?",
+        Hint(
+            "This is the search of path_oracle. Only what happens at the target changes.",
+            unless=Evidence.search_is_right,
+        ),
+        Hint(
+            "At the target, add one to the entry for this path's length. What should happen the "
+            "first time that a length turns up?",
+            unless=Evidence.answers_are_right,
+        ),
         "Outline: start from an empty collections.Counter, run the oracle's search once, add one "
         "under the number of cells of each finished path, and return the counter.",
     )

@@ -13,6 +13,7 @@ from grader import (
     Driver,
     Evidence,
     Exercise,
+    Hint,
     Mistakes,
     Picture,
     Trial,
@@ -90,10 +91,16 @@ class VerifyTour(Exercise):
     )
     hints = (
         "List the ways in which a path can fail to be a tour. There are five, and None is one.",
-        "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
-        "off the board. Nor is covering the board: it could stand on a square twice.",
-        "A knight move changes one coordinate by 1 and the other by 2. Changes that add up to 3 "
-        "are not the same thing.",
+        Hint(
+            "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
+            "off the board. Nor is covering the board: it could stand on a square twice.",
+            unless=lambda e: _accepts_only(e, lambda flaws, _: flaws <= {"move", "none"}),
+        ),
+        Hint(
+            "A knight move changes one coordinate by 1 and the other by 2. Changes that add up to 3 "
+            "are not the same thing.",
+            unless=lambda e: _accepts_only(e, lambda flaws, _: "move" not in flaws),
+        ),
         "Outline: reject None; compare the path, sorted, with the list of all the board's "
         "squares; then check that the difference of each consecutive pair is in MOVES.",
     )

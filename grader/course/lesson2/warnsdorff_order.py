@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from grader import Evidence, Mistakes, Picture, Trial, every, picture
+from grader import Evidence, Hint, Mistakes, Picture, Trial, every, picture
 from grader.grids import (
     KNIGHT,
     Cell,
@@ -26,12 +26,21 @@ class WarnsdorffOrder(PositionExercise):
     needs = ("knight_moves",)
     mistakes = mistake
     hints = (
-        "You need `knight_moves` twice: once for the squares, and once for each of them, to see "
-        "how many ways lead on from it.",
-        "Count the onward moves with the same `visited`. Counting them on an empty board gives "
-        "an order that never changes as the tour grows.",
-        "Python's sort is stable: equal keys stay in the order in which they came. If the key is "
-        "the count alone, ties keep the order of MOVES by themselves.",
+        Hint(
+            "You need `knight_moves` twice: once for the squares, and once for each of them, to see "
+            "how many ways lead on from it.",
+            unless=lambda e: _ordered_by(e, _onward),
+        ),
+        Hint(
+            "Count the onward moves with the same `visited`. Counting them on an empty board gives "
+            "an order that never changes as the tour grows.",
+            unless=lambda e: _ordered_by(e, _onward),
+        ),
+        Hint(
+            "Python's sort is stable: equal keys stay in the order in which they came. If the key is "
+            "the count alone, ties keep the order of MOVES by themselves.",
+            unless=lambda e: e.each_wrong(_ties_in_order),
+        ),
         "Outline: return the result of knight_moves, sorted with a key function that gives the "
         "number of knight_moves from a square.",
     )
@@ -58,6 +67,12 @@ def _onward(trial: Trial, landing: Cell) -> int:
 
 def _natural(trial: Trial) -> tuple[Cell, ...]:
     return _chart(trial).linked(trial.arguments[0])
+
+
+def _ties_in_order(trial: Trial) -> bool:
+    """Whether it is the right order, but for squares that are left out or do not belong."""
+    theirs = [square for square in trial.answer if square in trial.expected]
+    return theirs == [square for square in trial.expected if square in theirs]
 
 
 def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:

@@ -66,7 +66,7 @@ export class Checking {
     if (result) showHtml(byId("outcome"), result.html);
     else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
     editor.mark(isCurrent ? result.marks : []);
-    showHints(progress, isCurrent ? result.edit : "");
+    showHints(progress, isCurrent ? result.edit : "", isCurrent ? result.needlessHints : []);
     this.#offerNext(result?.status === "passed");
     this.workChanged();
   }

@@ -7,14 +7,16 @@ import { byId, element } from "./dom.js";
 /**
  * @param {Progress} progress
  * @param {string} edit as HTML, or empty
+ * @param {number[]} needless the numbers of the hints about what is right already
  */
-export function showHints(progress, edit) {
+export function showHints(progress, edit, needless) {
   const { id } = progress.current;
   const written = /** @type {HTMLTemplateElement} */ (byId(`hints-of-${id}`)).content;
-  const hints = [...written.children].map((hint) => hint.cloneNode(true));
+  const numbers = [...written.children].map((_, at) => at + 1).filter((n) => !needless.includes(n));
+  const hints = numbers.map((number) => written.children[number - 1].cloneNode(true));
   const lastWritten = hints.length;
   if (edit) hints.push(element("li", { innerHTML: edit }));
-  let seen = Math.min(progress.hintsSeen(id), lastWritten);
+  let seen = numbers.filter((number) => number <= progress.hintsSeen(id)).length;
   const list = byId("hints-seen");
   const button = byId("hint");
 
@@ -29,7 +31,7 @@ export function showHints(progress, edit) {
     list.append(hints[seen]);
     seen += 1;
     // A new edit has to be asked for again.
-    progress.setHintsSeen(id, Math.min(seen, lastWritten));
+    if (seen <= lastWritten) progress.setHintsSeen(id, numbers[seen - 1]);
     offerTheNext();
     if (button.hidden) byId("hints").focus();
   };

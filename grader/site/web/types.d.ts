@@ -48,6 +48,7 @@ export interface Checked {
   status: string;
   marks: Mark[];
   html: string;
+  needlessHints: number[];
   edit: string;
 }
 
