@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from grader.model.result import Headline, Part, Result
     from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial, budget_for
     from grader.sandbox.inside.steps import Bench
+    from grader.spec import patterns
     from grader.spec.driver import Driver
     from grader.spec.exercise import Exercise, TooCostly
     from grader.spec.hints import Hint
@@ -66,6 +67,7 @@ __all__ = [
     "every",
     "listed",
     "of_answer",
+    "patterns",
     "picture",
     "stand_in",
 ]
@@ -113,6 +115,8 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name == "answers":
         return importlib.import_module("grader.model.answers")
+    if name == "patterns":
+        return importlib.import_module("grader.spec.patterns")
     if name not in _HOMES:
         raise AttributeError(f"grader has no {name!r}. It has: {', '.join(__all__)}.")
     return getattr(importlib.import_module(f"grader.{_HOMES[name]}"), name)

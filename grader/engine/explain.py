@@ -72,9 +72,8 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
         return Explanation(summary, mistake.name, replace(details, notes=notes))
     if shown.ended_by("crash"):
         notes += (details.cause[:1].upper() + details.cause[1:],)
-    return Explanation(
-        summary, mistake.name, replace(details, notes=notes, cause=mistake.explanation)
-    )
+    cause = mistake.explanation_for(harness.program.code_of(exercise.id, exercise.needs))
+    return Explanation(summary, mistake.name, replace(details, notes=notes, cause=cause))
 
 
 def _to_show(

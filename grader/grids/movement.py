@@ -208,8 +208,7 @@ def maze_misreadings() -> Iterator[Misreading]:
     )
     yield (
         "direction-missing",
-        "it answers like a search that never moves in some direction. Is an offset missing? Or do "
-        "the cells there look marked already, as when all rows of a table are one list?",
+        "it answers like a search that never moves in some direction. Is an offset missing?",
         _fewer_moves(WALK, 3, 2),
     )
     yield from _bounds(WALK)

@@ -1,6 +1,7 @@
 """A student's file with the files that it imports, and what each statement does to their names."""
 
 import ast
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from grader.intake.statements import Statement
 from grader.intake.submission import Wanted
 
 _CHANGE_THEIR_ARGUMENT = {"shuffle", "heapify", "heappush", "heappop", "insort", "setattr"}
+_DOCSTRING = re.compile(r"""^ *("{3}|'{3}).*?\1\n""", re.MULTILINE | re.DOTALL)
 _MAY_BE_COSTLY = (ast.Call, ast.comprehension, ast.Mult, ast.Pow, ast.LShift)
 
 
@@ -65,6 +67,16 @@ class Program:
             if statement not in skipped
         )
         return dependencies(names, sets_and_reads)
+
+    def code_of(self, name: str, apart_from: Collection[str] = ()) -> str:
+        """Return the code that `name` relies on, in one layout, without comments or docstrings."""
+        every = [statement for each in self.statements.values() for statement in each]
+        last = {s.node.name: s for s in every if isinstance(s.node, DEFINITIONS)}
+        in_force = [s for defined, s in last.items() if defined not in apart_from]
+        unused = {s for s in every if isinstance(s.node, DEFINITIONS) and s not in in_force}
+        needed = self.needed_by([name], unused)
+        used = [s for s in every if s not in unused and self.effects[s].binds & needed]
+        return _DOCSTRING.sub("", "".join(f"{ast.unparse(s.node)}\n" for s in used))
 
     def _names_from_other_files(self, statement: Statement) -> Iterable[str]:
         for node in ast.walk(statement.node) if len(self.statements) > 1 else ():

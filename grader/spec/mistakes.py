@@ -1,7 +1,8 @@
 """Rules that name a mistake from how a program behaved. They say nothing rather than guess."""
 
+import re
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from grader.model.trial import Trial
 Test = Callable[[Trial], Any]
 
 _ENOUGH_PASSES = 8
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z`])")
 
 
 def every(trials: Iterable[Trial], test: Test) -> bool:
@@ -98,6 +100,19 @@ class Mistake:
     names_an_error: bool = False  # the student reads the sentence for the exception instead
     edit: str = ""  # the kind of proven edit that shows it, where no rule does
     instead_of: tuple[str | None, ...] = ()  # what the rules make of such a program
+    asks: tuple[tuple[str, str], ...] = ()  # words of a question, and the pattern that it needs
+
+    def explanation_for(self, code: str) -> str:
+        """Return the explanation without its sentences about things that this code lacks."""
+        lacking = [words for words, pattern in self.asks if not re.search(pattern, code)]
+        kept: list[str] = []
+        for sentence in _BETWEEN_SENTENCES.split(self.explanation):
+            if any(words in sentence for words in lacking):
+                continue
+            if lacking and sentence.startswith("Or ") and not (kept and kept[-1].endswith("?")):
+                sentence = sentence[3].upper() + sentence[4:]
+            kept.append(sentence)
+        return " ".join(kept)
 
 
 def diagnose(
@@ -127,6 +142,24 @@ class Mistakes:
     def __call__(self, rule: Rule) -> Rule:
         self.add(rule.__name__.replace("_", "-"), rule.__doc__ or "", rule)
         return rule
+
+    def asks(self, patterns: Mapping[str, str]) -> Callable[[Rule], Rule]:
+        """Add a rule, and tie sentences of its docstring to things in the student's code.
+
+        The sentence that holds a key's words is left out unless its regular expression is found.
+        """
+
+        def add(rule: Rule) -> Rule:
+            self(rule)
+            mistake = self._mistakes.pop()
+            for words, pattern in patterns.items():
+                re.compile(pattern)  # so that the author meets a bad one, and not the student
+                if not any(words in s for s in _BETWEEN_SENTENCES.split(mistake.explanation)):
+                    raise ValueError(f"no sentence of {mistake.name} holds the words {words!r}")
+            self._mistakes.append(replace(mistake, asks=tuple(patterns.items())))
+            return rule
+
+        return add
 
     def add(self, name: str, explanation: str, rule: Rule) -> None:
         self._mistakes.append(Mistake(name, " ".join(explanation.split()), rule))

@@ -16,6 +16,7 @@ from grader import (
     answers,
     counted,
     every,
+    patterns,
     picture,
 )
 from grader.course.lesson1.replays import BfsReplay
@@ -223,7 +224,7 @@ def _variant_steps(
     return steps
 
 
-@mistake
+@mistake.asks({"`deque(start)`": r"(deque|list)\(\w+\)"})
 def start_taken_apart(e: Evidence) -> bool:
     """at its very first step, a number turns up where a cell should be. What is in the queue at
     first? `deque(start)` and `list(start)` hold two numbers, not one cell."""
@@ -232,9 +233,9 @@ def start_taken_apart(e: Evidence) -> bool:
     )
 
 
-@mistake
+@mistake.asks({"`return`": patterns.RETURN_IN_A_LOOP})
 def gives_up_after_the_start(e: Evidence) -> bool:
-    """it counts one step and then ends. Is the last `return` inside the loop, or do the neighbours
+    """it counts one step and then ends. Is the last `return` inside the loop? Or do the neighbours
     never get into the queue?"""
     return every(_apart(e), lambda t: not t.fault and t.steps == 1 and not t.right_answer)
 
@@ -244,7 +245,7 @@ mistake(only_large_mazes)
 mistake(no_search_without_a_path)
 
 
-@mistake
+@mistake.asks({"`queue.Queue`": r"Queue\("})
 def waits_on_an_empty_queue(e: Evidence) -> bool:
     """just when there is no path, it waits for ever. Does it take from a queue that has run dry? A
     `queue.Queue` is true even when it is empty."""
@@ -260,8 +261,8 @@ def cell_never_leaves_the_queue(e: Evidence) -> bool:
 
 @mistake
 def seen_per_path(e: Evidence) -> bool:
-    """it takes as many steps as a search that opens a cell once for every route to it. Is there one
-    seen set for the whole search, or does each path avoid only its own cells?"""
+    """it takes as many steps as a search that opens a cell once for every route to it. Is a cell
+    ruled out for the whole search once it is found, or only for its own path?"""
     return _counts_as(e, marks="on its own path")
 
 
@@ -276,10 +277,11 @@ def no_seen_set(e: Evidence) -> bool:
     return every(endless, lambda t: len({*t.trace[-100:]}) > 1 and _repeats(t).total() > 100)
 
 
-@mistake
+@mistake.asks({"a stack": patterns.STACK, "Recursion": patterns.RECURSION})
 def stack_for_queue(e: Evidence) -> bool:
-    """it goes on from the newest cell, as with a stack or recursion, so the search dives.
-    Breadth-first search takes the oldest."""
+    """it goes on from the newest cell, so the search dives. Breadth-first search takes the oldest.
+    Taking from the end that you add to makes a stack. Recursion finishes one branch before it
+    begins the next."""
     if not e.with_trace:
         variants = [
             {},
@@ -377,7 +379,7 @@ def counted_per_neighbour(e: Evidence) -> bool:
     return every(floods, lambda t: t.steps in (looks(t), looks(t) + 1, 4 * len(ranks_of(t))))
 
 
-@mistake
+@mistake.asks({"`set(start)`": patterns.SET_OF_A_NAME})
 def start_not_marked(e: Evidence) -> bool:
     """it opens the start a second time. Is the start marked as seen from the beginning? Note that
     `set(start)` holds two numbers, not one cell."""
@@ -403,10 +405,10 @@ def marked_when_opened(e: Evidence) -> bool:
     return seen_in_trace or _counts_as(e, marks="opened")
 
 
-@mistake
+@mistake.asks({"Printing": r"\bprint\("})
 def target_never_recognised(e: Evidence) -> object:
     """it goes on to the end of the maze and says None, though the target is there. Does it `return`
-    at the target (printing is not enough), and does it compare tuples, with `==`?"""
+    at the target, and does it compare tuples, with `==`? Printing the answer is not enough."""
     floods = every(_apart(e), lambda t: t.answer is None and t.steps == len(ranks_of(t)))
     return floods and e.first_failing(lambda t: t.expected and t.steps > t.case.steps[1])
 

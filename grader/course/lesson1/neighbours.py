@@ -15,6 +15,7 @@ from grader import (
     answers,
     every,
     listed,
+    patterns,
     picture,
 )
 from grader.grids import (
@@ -48,14 +49,15 @@ class Neighbours(MazeExercise):
     driver = Driver("def drive(neighbours, bench, grid, cell): return neighbours(cell, grid)")
     hints = (
         Hint(
-            "Write down the four cells around (r, c) first. Which of them can be ruled out, and why?",
+            "Write down the four cells around (r, c) first. Which of them can be ruled out, and "
+            "why?",
             unless=lambda e: e.each_wrong(lambda t: {*t.expected} <= {*t.answer} <= _around(t)),
         ),
         "A cell is ruled out if it is off the grid or a wall. Check in that order: looking up a "
         "cell that is off the grid either crashes or, with -1, quietly wraps round.",
         Hint(
-            "There are len(grid) rows and len(grid[0]) columns. A row is valid from 0 up to, but not "
-            "including, the number of rows.",
+            "There are len(grid) rows and len(grid[0]) columns. A row is valid from 0 up to, but "
+            "not including, the number of rows.",
             unless=lambda e: e.each_wrong(
                 lambda t: {*t.expected} <= {*t.answer} <= _on_the_grid(t)
             ),
@@ -141,10 +143,10 @@ def _directions(trial: Trial, cells: Iterable[Cell]) -> set[Cell]:
     return {*offsets(trial.arguments[1], cells)}
 
 
-@mistake
+@mistake.asks({"`r += dr`": r"\w \+= "})
 def offsets_add_up(e: Evidence) -> bool:
-    """its cells are those that come of adding each offset to the result of the one before, as `r +=
-    dr` does. Is each one added to `cell` itself?"""
+    """its cells are those that come of adding each offset to the result of the one before. Is each
+    one added to `cell` itself? A line such as `r += dr` changes `r` for the next round too."""
 
     def drifted(trial: Trial, sides: Iterable[Cell]) -> tuple[Cell, ...]:
         grid, cell = trial.arguments
@@ -218,10 +220,10 @@ def wraps_round_the_edge(e: Evidence) -> bool:
     return bool(e.wrong) and every(e.trials, lambda t: t.usable and {*t.answer} == wrapped(t))
 
 
-@mistake
+@mistake.asks({"`return`": patterns.RETURN_IN_A_LOOP, "`elif`": patterns.ELIF})
 def stops_after_the_first(e: Evidence) -> bool:
-    """it never gives more than one cell. Is the `return` inside the loop, or an `elif` where
-    each direction needs an `if` of its own?"""
+    """it never gives more than one cell. Is the `return` inside the loop? Or is there an `elif`
+    where each direction needs an `if` of its own?"""
     several = [trial for trial in e.trials if len(trial.expected) > 1]
     return every(several, lambda t: t.usable and len(t.answer) <= 1 and not _extra(t))
 
@@ -267,7 +269,7 @@ def direction_missing(e: Evidence) -> bool:
     )
 
 
-@mistake
+@mistake.asks({"`elif`": patterns.ELIF})
 def direction_hides_another(e: Evidence) -> bool:
     """one direction gives its cell only when another is blocked. Is there an `elif` where each
     direction needs an `if` of its own?"""

@@ -13,6 +13,7 @@ from grader import (
     counted,
     every,
     listed,
+    patterns,
     picture,
 )
 from grader.course.lesson1.replays import WavesReplay
@@ -58,8 +59,8 @@ class Waves(MazeExercise):
             ),
         ),
         Hint(
-            "Two cells of one wave can share a neighbour. Mark a cell as seen the moment you put it "
-            "in the next wave, so that it goes in once.",
+            "Two cells of one wave can share a neighbour. Mark a cell as seen the moment you put "
+            "it in the next wave, so that it goes in once.",
             unless=lambda e: _several_waves(e) and e.each_wrong(lambda t: not _repeats_a_cell(t)),
         ),
         "Outline: while the current wave is not empty, add it to the result, build the next one "
@@ -162,10 +163,10 @@ def empty_first_wave(e: Evidence) -> bool:
     return e.answers_like(lambda t: ((), *t.expected))
 
 
-@mistake
+@mistake.asks({"recursive": patterns.RECURSION})
 def result_not_passed_up(e: Evidence) -> bool:
-    """a single wave comes back, but with more the answer is None, as when the result of a
-    recursive call is not returned."""
+    """a single wave comes back, but with more the answer is None. Is the result of the recursive
+    call returned?"""
     several = [trial for trial in e.trials if len(trial.expected) > 1]
     return e.trials[0].passed and every(several, lambda t: not t.fault and t.raw is None)
 
@@ -208,7 +209,7 @@ def mapping_for_list(e: Evidence) -> bool:
     return every(e.trials, lambda t: isinstance(t.raw, MappingOf))
 
 
-@mistake
+@mistake.asks({"`set(start)`": patterns.SET_OF_A_NAME})
 def start_not_marked(e: Evidence) -> bool:
     """the start comes again, in the wave at 2 moves. Is it marked as seen from the beginning? Note
     that `set(start)` holds two numbers, not one cell."""
@@ -228,10 +229,10 @@ def cell_twice_in_a_wave(e: Evidence) -> bool:
     return e.each_wrong(lambda t: tuple(tuple(sorted({*g})) for g in t.answer) == t.expected)
 
 
-@mistake
+@mistake.asks({"`[[]] * n`": r"\]\] \*|\* \[\["})
 def one_list_for_every_wave(e: Evidence) -> object:
     """the groups come out all the same. Are they one list, cleared or filled again after it was
-    added to the result, or repeated as in `[[]] * n`?"""
+    added to the result? Or is one list repeated, as in `[[]] * n`?"""
     several = [t for t in e.trials if len(t.expected) > 2 and not t.ended_by("endless")]
     same = every(several, lambda t: t.usable and len(t.answer) > 2 and len({*t.answer[1:]}) == 1)
     return same and several[0]
@@ -312,10 +313,11 @@ def stops_early(e: Evidence) -> bool:
     return e.each_wrong(lambda t: t.answer and t.answer == t.expected[: len(t.answer)])
 
 
-@mistake
+@mistake.asks({"a stack": patterns.STACK, "recursion": patterns.RECURSION})
 def longer_route_recorded(e: Evidence) -> bool:
     """every cell is found, but some are put farther away than they are. Is the newest cell taken
-    first, as from a stack, or a distance overwritten later?"""
+    first, as from a stack? Does the recursion get to a cell the long way first? Or is a distance
+    overwritten later?"""
 
     def too_far(trial: Trial) -> bool:
         if _cells(trial.answer) != _cells(trial.expected):

@@ -276,7 +276,7 @@ def no_square_may_be_last(e: Evidence) -> bool:
     )
 
 
-@mistake
+@mistake.asks({"colour": r"% 2|& 1"})
 def colours_miscounted(e: Evidence) -> bool:
     """it says True as soon as an odd number of squares is free. Does it count colours? They
     alternate, so the colour that the knight is not on then has one more, and that is fine."""

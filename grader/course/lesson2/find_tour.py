@@ -21,6 +21,7 @@ from grader import (
     counted,
     every,
     of_answer,
+    patterns,
     picture,
 )
 from grader.course.lesson2 import given_order, published
@@ -112,8 +113,8 @@ class FindTour(Exercise):
         "Let an inner function say whether the tour can be finished from a square. When a deeper "
         "call says yes, say yes at once, and undo nothing.",
         Hint(
-            "The tour is full when it has rows * columns squares. Count the step and add the square "
-            "before you check that.",
+            "The tour is full when it has rows * columns squares. Count the step and add the "
+            "square before you check that.",
             unless=Evidence.search_is_right,
         ),
         "Outline: completes(square) counts, adds the square to the list and the set, succeeds if "
@@ -265,7 +266,7 @@ def _noted(e: Evidence, fact: str) -> bool:
     return any(trial.seen.facts.get(fact) for trial in e.traced)
 
 
-@mistake
+@mistake.asks({"`set(start)`": patterns.SET_OF_A_NAME})
 def start_not_marked(e: Evidence) -> bool:
     """the `visited` that it hands to `order` lacks the start, so the knight can land there again.
     Note that `set(start)` holds two numbers, not one square."""
@@ -318,7 +319,7 @@ def tour_reversed(e: Evidence) -> bool:
     return every(_with_tour(e), lambda t: t.answer == t.expected[::-1])
 
 
-@mistake
+@mistake.asks({"the calls": patterns.RECURSION})
 def tour_undone_on_the_way_out(e: Evidence) -> bool:
     """where there is a tour, the list comes back empty, or with only the start. Is it emptied again
     as the calls return? Nothing is undone after a success."""
@@ -346,7 +347,7 @@ def _whole_tree(trial: Trial) -> Iterator[_Step]:
     return _steps(trial, full=-1)
 
 
-@mistake
+@mistake.asks({"oldest": patterns.QUEUE})
 def queue_for_stack(e: Evidence) -> bool:
     """it takes as many steps as a search that tries all the short partial tours before any long
     one. Is the oldest taken first? Backtracking goes on from the newest."""
@@ -360,7 +361,7 @@ def queue_for_stack(e: Evidence) -> bool:
     return several_tours and every(small, lambda t: not t.fault and t.steps == level_by_level(t))
 
 
-@mistake
+@mistake.asks({"deeper call": patterns.RECURSION})
 def branch_searched_again(e: Evidence) -> bool:
     """boards without a tour are fine, but with one the search runs away. Is the deeper call made
     twice, once to test it and once to return it?"""
@@ -369,7 +370,7 @@ def branch_searched_again(e: Evidence) -> bool:
     return searched_all and every(small, lambda t: t.ended_by("runaway"))
 
 
-@mistake
+@mistake.asks({"deeper call": patterns.RECURSION})
 def tour_not_passed_up(e: Evidence) -> bool:
     """the search goes at least as far as the first full tour, but no tour comes out. Is the result
     of the deeper call dropped? Or does the test for a full tour ask for too much? A tour may end
@@ -387,10 +388,10 @@ def no_tour_not_none(e: Evidence) -> bool:
     return e.wrong_just_when(_no_tour) and every(e.wrong, lambda t: not t.fault)
 
 
-@mistake
+@mistake.asks({"a stack": patterns.STACK})
 def order_tried_backwards(e: Evidence) -> bool:
-    """the squares from `order` are tried last to first, as when they are pushed on a stack in
-    turn. The first has to come off first."""
+    """the squares from `order` are tried last to first. When they are pushed on a stack in turn,
+    the first comes off last."""
 
     def backwards(trial: Trial) -> bool:
         search = _steps(trial, backwards=True)
@@ -490,10 +491,10 @@ def goes_on_after_the_tour(e: Evidence) -> bool:
     return without and too_many and every(e.with_trace, _on_course)
 
 
-@mistake
+@mistake.asks({"a stack": patterns.STACK})
 def counted_when_pushed(e: Evidence) -> bool:
     """the answers are right, but it counts too many steps when there is a tour. Are partial tours
-    counted when they are put on a stack? Those never tried are no steps."""
+    counted when they are put on a stack? A partial tour that is never tried is no step."""
     without = every(filter(_no_tour, e.trials), lambda t: t.passed)
     return without and not e.wrong and every(e.failing, lambda t: t.steps > _right(t))
 

@@ -1,4 +1,4 @@
-from grader import Evidence, Hint, Mistakes, Trial, every
+from grader import Evidence, Hint, Mistakes, Trial, every, patterns
 from grader.grids import (
     KNIGHT,
     Cell,
@@ -28,8 +28,8 @@ class KnightMoves(PositionExercise):
             unless=lambda e: e.each_wrong(_same_squares),
         ),
         Hint(
-            "The order matters here. Go through MOVES as it stands, and keep the results in a list: "
-            "a set or a sort would lose the order.",
+            "The order matters here. Go through MOVES as it stands, and keep the results in a "
+            "list: a set or a sort would lose the order.",
             unless=lambda e: e.each_wrong(_in_order),
         ),
         "Outline: for each (down, right) in MOVES, add it to the square; keep the result if its "
@@ -70,7 +70,7 @@ def sorted_by_coordinates(e: Evidence) -> bool:
     return e.answers_like(lambda t: tuple(sorted(t.expected)))
 
 
-@mistake
+@mistake.asks({"a set": patterns.SET})
 def another_move_order(e: Evidence) -> bool:
     """the squares are right, but not in the order of MOVES. Is it gone through as the stub gives
     it, as (rows down, columns right)? Is there a set on the way, which loses the order?"""
@@ -95,7 +95,7 @@ def offsets_for_squares(e: Evidence) -> bool:
     return e.answers_like(lambda t: offsets(t.arguments[0], t.expected))
 
 
-@mistake
+@mistake.asks({"`return`": patterns.RETURN_IN_A_LOOP})
 def stops_after_the_first(e: Evidence) -> bool:
     """it never gives more than one square. Is the `return` inside the loop?"""
     several = [trial for trial in e.trials if len(trial.expected) > 1]
@@ -155,7 +155,7 @@ def bounds_check_incomplete(e: Evidence) -> bool:
     return e.each_wrong(lambda t: on_the_board(t) == t.expected)
 
 
-@mistake
+@mistake.asks({"removed": patterns.REMOVAL_IN_A_LOOP})
 def visited_test_wrong(e: Evidence) -> bool:
     """visited squares get into the answer. Is the very square that is landed on looked up in
     `visited`? Are items removed from a list inside a loop over it, which skips the next one?"""

@@ -125,8 +125,7 @@ def only_shortest_paths_counted(e: Evidence) -> bool:
 
 @mistake
 def lengths_counted_for_paths(e: Evidence) -> bool:
-    """its number is that of the different lengths. Are they kept in a set or a dict? Paths of one
-    length each count."""
+    """its number is that of the different lengths. Paths of one length each count."""
     return e.answers_like(lambda t: (len(census(t).lengths), t.expected[1]))
 
 

@@ -21,6 +21,7 @@ from grader import (
     budget_for,
     counted,
     every,
+    patterns,
     picture,
 )
 from grader.grids import (
@@ -262,7 +263,7 @@ def search_mistakes(
             lambda t: len({*t.trace}) != 1 and {*t.trace} <= {*census(t, past_target=True).ends},
         )
 
-    @mistake
+    @mistake.asks({"`set(start)`": patterns.SET_OF_A_NAME})
     def start_not_marked(e: Evidence) -> bool:
         """it takes as many steps as a search whose paths may come back through the start. Is the
         start marked as used? Note that `set(start)` holds two numbers, not one cell."""
@@ -348,16 +349,16 @@ def search_mistakes(
         lost_paths = e.first_wrong(lambda t: found(t.answer) < found(t.expected))
         return reuse_needed and every(e.with_trace, floods) and (lost_paths or True)
 
-    @mistake
+    @mistake.asks({"recursive": patterns.RECURSION, "generator": patterns.GENERATOR})
     def gives_up_after_the_start(e: Evidence) -> bool:
         """it counts one step, whatever the maze. Is the recursive call really made, and does it
         count? Calling a generator runs nothing until it is iterated over."""
         return e.counts_like(lambda t: 1)
 
-    @mistake
+    @mistake.asks({"`return`": patterns.RETURN_IN_A_LOOP})
     def first_branch_only(e: Evidence) -> bool:
-        """it follows one branch and never tries another, as when `return` is inside the loop over
-        the neighbours."""
+        """it follows one branch and never tries another. Is `return` inside the loop over the
+        neighbours?"""
 
         def one_line(trial: Trial) -> bool:
             trace = trial.trace
@@ -388,7 +389,7 @@ def search_mistakes(
         target. A longer path may go through one of them."""
         return _loop_is_flawed(e, leaves_loop_at="target")
 
-    @mistake
+    @mistake.asks({"loop ended": patterns.LOOP_LEFT_EARLY})
     def loop_left_at_a_used_cell(e: Evidence) -> bool:
         """it takes as many steps as a search that tries no further neighbour once one is on the
         path. Is the loop ended there, where that one should only be skipped?"""
@@ -400,10 +401,10 @@ def search_mistakes(
         explored. Does each branch have a copy of its own, or is the mark undone after it?"""
         return _loop_is_flawed(e, siblings_marked=True)
 
-    @mistake
+    @mistake.asks({"a cache": r"cache|memo"})
     def partial_paths_merged(e: Evidence) -> bool:
-        """it counts partial paths with the same cells and the same end as one. Is there a cache or
-        a seen set? In another order they are another path, and another step."""
+        """it counts partial paths with the same cells and the same end as one. In another order
+        they are another path, and another step. Does a cache answer for the second?"""
         return e.counts_like(lambda t: census(t).distinct.total())
 
     @mistake
@@ -419,10 +420,10 @@ def search_mistakes(
         wrong = [trial for trial in e.light if not trial.right_answer]
         return every(wrong, lambda t: t.usable and keeps_the_shortest(t))
 
-    @mistake
+    @mistake.asks({"`bfs`": r"\bbfs\("})
     def another_search_counted(e: Evidence) -> bool:
         """the answers are right, but it counts up to one more step for each cell. Do the steps of a
-        second search, such as `bfs`, go onto the same counter?"""
+        second search go onto the same counter? `bfs` counts its steps too."""
 
         def one_sweep_more(trial: Trial) -> bool:
             extra = trial.steps - trial.case.steps[0]

@@ -97,10 +97,10 @@ def length_one_too_many(e: Evidence) -> bool:
     return _entries_are(e, lambda length, paths: (length + 1, paths))
 
 
-@mistake
+@mistake.asks({"`update`": r"\.update\("})
 def tally_overwritten(e: Evidence) -> bool:
-    """the lengths are right, but every entry is 1. Is an entry overwritten, by an assignment or by
-    `update`, where it should be added to?"""
+    """the lengths are right, but every entry is 1. Is an entry overwritten where it should be added
+    to? The `update` of a dict overwrites too."""
     return _entries_are(e, lambda length, paths: (length, 1))
 
 

@@ -20,6 +20,7 @@ from grader import (
     answers,
     counted,
     every,
+    patterns,
     picture,
 )
 from grader.grids import MOVES, Board, Cell, Tour, empty, numbered, offsets, squares
@@ -92,13 +93,13 @@ class VerifyTour(Exercise):
     hints = (
         "List the ways in which a path can fail to be a tour. There are five, and None is one.",
         Hint(
-            "Distinct squares and legal moves are not enough: the path could be short, or lie partly "
-            "off the board. Nor is covering the board: it could stand on a square twice.",
+            "Distinct squares and legal moves are not enough: the path could be short, or lie "
+            "partly off the board. Nor is covering the board: it could stand on a square twice.",
             unless=lambda e: _accepts_only(e, lambda flaws, _: flaws <= {"move", "none"}),
         ),
         Hint(
-            "A knight move changes one coordinate by 1 and the other by 2. Changes that add up to 3 "
-            "are not the same thing.",
+            "A knight move changes one coordinate by 1 and the other by 2. Changes that add up to "
+            "3 are not the same thing.",
             unless=lambda e: _accepts_only(e, lambda flaws, _: "move" not in flaws),
         ),
         "Outline: reject None; compare the path, sorted, with the list of all the board's "
@@ -254,7 +255,7 @@ def first_square_not_checked(e: Evidence) -> bool:
     return _accepts_only_at(e, 0, "outside") or _accepts_only_at(e, 0, "repeat")
 
 
-@mistake
+@mistake.asks({"a loop": r"\b(for|while) "})
 def last_square_not_checked(e: Evidence) -> bool:
     """it accepts paths whose only flaw is the last square. Does a loop over the pairs look only at
     the first of each?"""
@@ -324,9 +325,9 @@ def _judges_moves_by(e: Evidence, verdict: Callable[[list[bool]], bool]) -> obje
     return every(moving, lambda t: t.answer == foretold(t)) and example
 
 
-@mistake
+@mistake.asks({"first round": patterns.RETURN_IN_A_LOOP})
 def only_one_move_decides(e: Evidence) -> object:
-    """only the first or the last move decides. Does the loop return in its first round, or does
+    """only the first or the last move decides. Does the loop return in its first round? Or does
     each round overwrite the verdict of the one before?"""
     return _judges_moves_by(e, itemgetter(0)) or _judges_moves_by(e, itemgetter(-1))
 
@@ -351,7 +352,7 @@ def some_bad_moves_accepted(e: Evidence) -> bool:
     return _accepts_only(e, lambda flaws, _: flaws == {"move"})
 
 
-@mistake
+@mistake.asks({"index of -1": r"- ?1\]|%"})
 def closed_tour_demanded(e: Evidence) -> object:
     """it rejects just the tours that have no knight move from the last square back to the first.
     Does an index of -1 compare those two? A tour may end anywhere."""

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from grader import Evidence, Hint, Mistakes, Picture, Trial, every, picture
+from grader import Evidence, Hint, Mistakes, Picture, Trial, every, patterns, picture
 from grader.grids import (
     KNIGHT,
     Cell,
@@ -27,8 +27,8 @@ class WarnsdorffOrder(PositionExercise):
     mistakes = mistake
     hints = (
         Hint(
-            "You need `knight_moves` twice: once for the squares, and once for each of them, to see "
-            "how many ways lead on from it.",
+            "You need `knight_moves` twice: once for the squares, and once for each of them, to "
+            "see how many ways lead on from it.",
             unless=lambda e: _ordered_by(e, _onward),
         ),
         Hint(
@@ -37,8 +37,8 @@ class WarnsdorffOrder(PositionExercise):
             unless=lambda e: _ordered_by(e, _onward),
         ),
         Hint(
-            "Python's sort is stable: equal keys stay in the order in which they came. If the key is "
-            "the count alone, ties keep the order of MOVES by themselves.",
+            "Python's sort is stable: equal keys stay in the order in which they came. If the key "
+            "is the count alone, ties keep the order of MOVES by themselves.",
             unless=lambda e: e.each_wrong(_ties_in_order),
         ),
         "Outline: return the result of knight_moves, sorted with a key function that gives the "
@@ -88,7 +88,7 @@ def _ordered_by(e: Evidence, key: Callable[[Trial, Cell], int]) -> object:
     return e.first_wrong(lambda t: not rising(t, _onward)) or True
 
 
-@mistake
+@mistake.asks({"thrown away": r"(?m)^ *sorted\(|= sorted\("})
 def not_sorted(e: Evidence) -> bool:
     """the squares are still in the order of MOVES. Is the sorted list thrown away? Or do the keys
     move nothing, being all the same, or a count that runs on from one square to the next?"""
@@ -120,10 +120,12 @@ def ties_reversed(e: Evidence) -> bool:
     return e.answers_like(lambda t: tuple(sorted(_natural(t)[::-1], key=lambda s: _onward(t, s))))
 
 
-@mistake
+@mistake.asks(
+    {"a set": patterns.SET, "second sort key": r"sort|min\(|heap", "swap": r"\], \w+\[.*\] = "}
+)
 def ties_out_of_order(e: Evidence) -> object:
     """the fewest onward moves do come first, but ties do not keep the order of MOVES. Is there a
-    set on the way, a second sort key, or a sort that swaps distant items?"""
+    set on the way? Or is there a second sort key? Or does the sort swap distant items?"""
     return _ordered_by(e, _onward)
 
 
@@ -191,10 +193,10 @@ def only_the_best(e: Evidence) -> bool:
     return every(with_a_choice, lambda t: t.raw in (t.expected[0], t.expected[:1], best(t)))
 
 
-@mistake
+@mistake.asks({"a dict": patterns.DICT, "`index`": r"\.index\("})
 def ties_lost(e: Evidence) -> bool:
-    """of the squares with the same count only one survives. Is a square looked up by its count, in
-    a dict or with `index`?"""
+    """of the squares with the same count only one survives. Is a square looked up by its count?
+    Note that a dict keeps one value for each key. Note that `index` finds only the first match."""
 
     def one_of_each(trial: Trial) -> bool:
         counts = sorted({_onward(trial, landing) for landing in trial.expected})
@@ -236,7 +238,7 @@ def square_assumed(e: Evidence) -> bool:
     return any(_ordered_by(e, partial(onward, sides)) for sides in ((0, 0), (1, 1), (1, 0)))
 
 
-@mistake
+@mistake.asks({"one pass": r"\] = "})
 def sort_unfinished(e: Evidence) -> bool:
     """the fewest always comes first, or the most last, but the other squares are out of order. Does
     the sort make only one pass over the list?"""
