@@ -154,7 +154,7 @@ def _statements(harness: Harness) -> list[Statement]:
 
 
 def _workbench(harness: Harness) -> Workbench:
-    return Workbench(harness, set(_statements(harness)))
+    return Workbench(harness, harness.statements(), set(_statements(harness)))
 
 
 def _tree(text: str) -> str | None:

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from grader.engine.readings import TestRun
 from grader.engine.repair.bench import Workbench
+from grader.engine.repair.evidence import would_give
 from grader.engine.repair.first_step import Failure, against_the_cause, part_of
-from grader.engine.repair.patch import as_repair, is_as_saved
+from grader.engine.repair.patch import as_repair, as_saved, is_as_saved
 from grader.engine.repair.search import Search
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
@@ -32,7 +33,9 @@ def with_repair(
     harness, program = run.harness, run.harness.program
     if run.trials[0].seen.stuck_at or run.trials[0].ended_by("undefined"):
         return result
-    running = [statement for each in harness.statements().values() for statement in each]
+    faulty = _faulty_import(run)
+    statements = _with_import(run, faulty) if faulty else harness.statements()
+    running = [statement for each in statements.values() for statement in each]
     usable = program.needed_by([result.id, *harness.exercise.needs])
     loaded = {
         statement
@@ -42,9 +45,15 @@ def with_repair(
         or usable & program.effects[statement].changes
     }
     untouched = {statement.source for statement in given}
-    suspects = [s for s in _suspects(run, running, passes) if s.source not in untouched]
-    editable = {*_within_limits([s for s in suspects if s in loaded], result.id)}
-    bench = Workbench(harness, loaded)
+    suspects = [
+        statement
+        for statement in (*filter(None, [faulty]), *_suspects(run, running, passes))
+        if statement in loaded
+        and statement.source not in untouched
+        and is_as_saved(statement, program)
+    ]
+    editable = {*_within_limits(suspects, result.id)}
+    bench = Workbench(harness, statements, loaded)
     search = Search(bench, [s for s in running if s in editable], run.trials, cases)
     with warnings.catch_warnings(action="ignore"):
         if found := search.repairs():
@@ -63,25 +72,36 @@ def with_repair(
     return replace(result, first_step=replace(as_repair([step[0]], program), effect=step[1]))
 
 
+def _faulty_import(run: TestRun) -> Statement | None:
+    """Return the import, as it was typed, that may have been meant to give a missing name."""
+    first, program = next(t for t in run.trials if not t.passed), run.harness.program
+    imports = (s for s in program.effects if isinstance(s.node, IMPORTS))
+    return next((as_saved(s, program) for s in imports if would_give(s, first)), None)
+
+
+def _with_import(run: TestRun, whole: Statement) -> dict[str, list[Statement]]:
+    """Return each module's statements, with this import first and in place of its parts."""
+    statements = run.harness.statements()
+    for name, written in run.harness.program.statements.items():
+        if parts := [s for s in written if (s.file, s.line) == (whole.file, whole.line)]:
+            statements[name] = [whole, *(s for s in statements[name] if s not in parts)]
+    return statements
+
+
 def _suspects(
     run: TestRun, running: Sequence[Statement], passes: Callable[[str], bool]
 ) -> Iterator[Statement]:
     """Yield the statements that the exercise rests on, and that may hold the mistake."""
     program, exercise = run.harness.program, run.harness.exercise
-    last = {getattr(s.node, "name", s): s for s in running}
-    replaced = {s for s in running if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
+    code = [statement for statement in running if not isinstance(statement.node, IMPORTS)]
+    last = {getattr(s.node, "name", s): s for s in code}
+    replaced = {s for s in code if isinstance(s.node, ast.FunctionDef)} - {*last.values()}
     # The mistake is not in an exercise that passes, or is stood in for.
     called = program.needed_by([exercise.id], without=replaced) & program.exercises.keys()
     settled = {*exercise.needs, *filter(passes, called - {exercise.id})}
-    helpers = {s for s in running if program.effects[s].binds & settled}
+    helpers = {s for s in code if program.effects[s].binds & settled}
     needed = program.needed_by([exercise.id], without=replaced | helpers)
-    failed = {skipped[:2] for skipped in run.trials[0].seen.skipped}
-    for statement in running:
-        loads = (statement.file, statement.line) not in failed
-        if statement in helpers or (loads and isinstance(statement.node, IMPORTS)):
-            continue
-        if needed & program.effects[statement].changes and is_as_saved(statement, program):
-            yield statement
+    yield from (s for s in code if s not in helpers and needed & program.effects[s].changes)
 
 
 def _within_limits(statements: Sequence[Statement], function: str) -> Iterator[Statement]:

@@ -22,12 +22,17 @@ _MOST_CONFIRMATIONS = 10  # where one that gets as far as the heavy cases counts
 
 
 class Workbench:
-    def __init__(self, harness: Harness, loaded: set[Statement]) -> None:
-        """Only the `loaded` statements are run for a variant."""
+    def __init__(
+        self,
+        harness: Harness,
+        statements: Mapping[str, Sequence[Statement]],
+        loaded: set[Statement],
+    ) -> None:
+        """Of the `statements` of each module, only the `loaded` are run for a variant."""
         self.harness = harness
         self._budget = TimeBudget(limits.REPAIR_SECONDS)
         self._job = harness.job([])
-        self._statements = harness.statements()
+        self._statements = statements
         kept = {name: [s for s in each if s in loaded] for name, each in self._statements.items()}
         self._places = {s: (name, at) for name in kept for at, s in enumerate(kept[name])}
         self._modules = {

@@ -10,6 +10,7 @@ from grader.engine.repair import (
     conversions,
     expressions,
     insertions,
+    misspellings,
     statements,
 )
 from grader.engine.repair.scope import Scope, Seen
@@ -18,6 +19,7 @@ from grader.engine.repair.source import Edit, Function, Source, is_docstring
 
 def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
     source = Source(text)
+    yield from misspellings.edits(source, seen)
     functions = [node for node in source.nodes if isinstance(node, Function)]
     scopes = {function: Scope(source, function, seen) for function in (None, *functions)}
     for node in _code(source.tree):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from grader.engine.repair.misspellings import close_to
 from grader.engine.repair.scope import Error, Seen
 from grader.engine.repair.source import Function
 from grader.intake.module import bound_names
@@ -111,13 +112,20 @@ def unloaded(
     statements: Sequence[Statement], skipped: Sequence[Skipped], trial: Trial
 ) -> dict[Statement, Error]:
     """Return the statements that failed to give the name that the trial misses, and why."""
-    name = _missing(trial.fault.text) if trial.fault else ""
     return {
         statement: Error(why, 1, _missing(why))
         for statement in statements
         for file, line, why in skipped
-        if (file, line) == (statement.file, statement.line) and name in bound_names(statement.node)
+        if (file, line) == (statement.file, statement.line) and would_give(statement, trial)
     }
+
+
+def would_give(statement: Statement, trial: Trial) -> bool:
+    """Return whether it binds the name that the trial misses, or one that is spelt nearly so."""
+    if not (trial.fault and trial.raised("NameError")):
+        return False
+    name, names = _missing(trial.fault.text), bound_names(statement.node)
+    return name in names or bool(close_to(name, names))
 
 
 def blamed_lines(label: str, trial: Trial) -> set[int]:
@@ -127,7 +135,9 @@ def blamed_lines(label: str, trial: Trial) -> set[int]:
 
 
 def _missing(error: str) -> str:
-    found = re.search(r"(?:name|named|attribute|variable|argument) '([\w.]+)'", error)
+    found = re.search(
+        r"(?:name|named|attribute|variable|argument|Error:) '([\w.]+)'(?! object)", error
+    )
     return found[1] if found else ""
 
 

@@ -1,8 +1,11 @@
 """A proven candidate as lines to look at, and as a diff of the file that the student saved."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from difflib import SequenceMatcher, unified_diff
 
 from grader.engine.repair.candidates import Candidate
@@ -26,6 +29,16 @@ def is_as_saved(statement: Statement, program: Program) -> bool:
     rows = statement.source.split("\n")
     saved = module.texts[statement.file].split("\n")[statement.line - 1 :][: len(rows)]
     return [row.rstrip() for row in saved] == [row.rstrip() for row in rows]
+
+
+def as_saved(statement: Statement, program: Program) -> Statement:
+    """Return the whole of an import that was split into one statement for each name."""
+    node = statement.node
+    rows = program.texts[statement.file].split("\n")[node.lineno - 1 : node.end_lineno]
+    with suppress(SyntaxError, ValueError):
+        (whole,) = ast.parse(source := "\n".join(rows)).body
+        return replace(statement, node=whole, source=source)
+    return statement
 
 
 def as_repair(found: Sequence[Candidate], program: Program) -> Repair:

@@ -32,6 +32,7 @@ _QUESTIONS = {
     "left-out": "Does `{}` hold all that it should at this point?",
     "logic": "Say `{}` in words. Is it true in just the cases that you mean?",
     "method": "What exactly does `{}` do? Try it by itself on a small example.",
+    "misspelling": "`{}` is a misspelling. Compare it with the name that you mean.",
     "name": "Is `{}` the right thing to use here? Say in words what this line needs.",
     "needless": "What is this line for? Think of an input on which it runs, and what would "
     "happen without it.",

@@ -165,7 +165,8 @@ class Search:
             if before and (gain := progress(trials[-1]) - progress(before)) >= 0:
                 differs = outcome(trials[-1]) != outcome(before)
                 classic = candidate.changes[-1].edit.cost < 1.35  # it may tell on another case
-                if gain or (not before.fault and (differs or classic)):
+                respelt = candidate.changes[-1].edit.kind == "misspelling"
+                if gain or respelt or (not before.fault and (differs or classic)):
                     self._promising[candidate] = gain
         return passing
 
