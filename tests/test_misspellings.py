@@ -37,3 +37,9 @@ def test_swapped_arguments_are_blamed_on_the_call(sandbox):
     call = "neighbours(cell, grid):\n            if"
     lines, result = searched(sandbox, (call, call.replace("cell, grid", "grid, cell")))
     assert ["(grid, cell)" in lines[spot.line - 1] for spot in result.repair.spots] == [True]
+
+
+def test_a_misspelt_module_that_is_imported_whole(sandbox):
+    use = ("length = {start: 1}", "length = copy.copy({start: 1})")
+    lines, result = searched(sandbox, (IMPORT, f"import coppy\n{IMPORT}"), use)
+    assert [lines[spot.line - 1] for spot in result.repair.spots] == ["import coppy"]
