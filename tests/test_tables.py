@@ -80,6 +80,13 @@ def test_every_rule_has_a_program_that_gets_it():
         assert {m.name for m in exercise.mistakes} - got - (shared & anywhere) == set(), id
 
 
+def test_every_program_has_a_rule_of_its_mistakes_name():
+    """A rule that is lost shows here at once, though most of the programs are slow tests."""
+    for entry in WRONG:
+        rules = general_mistakes.with_general(EXERCISES[entry.exercise].mistakes)
+        assert entry.mistake in {None, *(rule.name for rule in rules)}, entry
+
+
 @pytest.mark.parametrize("entry", TROUBLED, ids=str)
 def test_troubled_program(entry, sandbox, request):
     if entry.name.startswith("endless-loop-"):  # plain `endless-loop` meets the real limit

@@ -27,6 +27,7 @@ from grader.grids import (
     Movement,
     board_chart,
     maze_chart,
+    misread_maze,
     offsets,
     only_large_mazes,
     stand_in,
@@ -36,6 +37,7 @@ from grader.grids import (
 _WAYS = {(-1, 0): "above", (1, 0): "below", (0, -1): "to the left", (0, 1): "to the right"}
 
 mistake = Mistakes()
+mistake.include(misread_maze(lambda chart, cell: tuple(sorted(chart.linked(cell)))))
 
 
 class Neighbours(MazeExercise):
