@@ -10,7 +10,9 @@ from grader.engine.repair import (
     conversions,
     expressions,
     insertions,
+    loops,
     misspellings,
+    returns,
     statements,
 )
 from grader.engine.repair.scope import Scope, Seen
@@ -32,9 +34,14 @@ def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
             yield from conversions.edits(node, scope)
         if isinstance(node, ast.Call):
             yield from calls.edits(node, scope)
+        if isinstance(node, ast.Return):
+            yield from returns.edits(node, scope)
+        if isinstance(node, loops.Loop):
+            yield from loops.edits(node, scope)
     for gap in source.gaps:
         owner = gap.owner if isinstance(gap.owner, Function) else source.function_of(gap.owner)
         yield from conditions.guards(gap, scopes[owner])
+        yield from returns.missing(gap, scopes[owner])
         yield from insertions.edits(gap, scopes[owner])
     for function in functions:
         yield from _undecorated(function, source)

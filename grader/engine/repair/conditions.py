@@ -14,6 +14,8 @@ Test = tuple[str, str, float]  # when to go on, when not to, and the cost
 
 def edits(node: ast.AST, scope: Scope) -> Iterator[Edit]:
     match node:
+        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()]), *others]):
+            yield from _bare_alternatives(node, left, others, scope)
         case ast.Compare():
             yield from _comparison(node, scope)
         case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.comprehension(ifs=[*_, test]):
@@ -25,12 +27,28 @@ def edits(node: ast.AST, scope: Scope) -> Iterator[Edit]:
             yield from _condition(test, scope, False)
 
 
+def _bare_alternatives(
+    node: ast.BoolOp, left: ast.expr, others: list[ast.expr], scope: Scope
+) -> Iterator[Edit]:
+    """In `x == 1 or 2`, the 2 is compared with nothing."""
+    source = scope.source
+    for bare in (n for n in others if isinstance(n, ast.Constant | ast.List | ast.Tuple)):
+        space = "" if source.text[source.span(bare)[0] - 1] in " (" else " "
+        yield source.replace(bare, f"{space}{source[left]} == {source[bare]}", "logic", 1, node)
+
+
 def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
     source, text = scope.source, scope.source[node]
     left, right = node.left, node.comparators[-1]
     below_zero = ast.Constant(0), ast.Constant(-1)
     yield from _everywhere(node, scope)
     match node:
+        case ast.Compare(
+            _, [ast.Eq() | ast.Is()], [ast.List([]) | ast.Tuple([]) | ast.Constant(None)]
+        ):
+            yield source.replace(node, f"not {source.atom(left)}", "emptiness", 1.1)
+        case ast.Compare(_, [ast.NotEq()], [ast.List([]) | ast.Tuple([])]):
+            yield source.replace(node, f"len({source[left]}) > 0", "emptiness", 1.1)
         case ast.Compare(ast.BinOp(a, ast.Add(), b), [sign], [ast.Constant(int(total))]):
             for product in (total - 1, total):
                 new = f"{source.atom(a)} * {source.atom(b)} {SIGNS[type(sign)]} {product}"
@@ -48,10 +66,14 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
             ]
             yield source.replace(node, " and ".join(each), "pairwise", 1.3)
         case ast.Compare(_, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(str())]):
-            for one, other in permutations(scope.like("tuple of int"), 2):
+            for one, other in permutations(scope.pairs(), 2):
                 if other.text in scope.parameters:
                     new = f"{one.text} {SIGNS[type(sign)]} {other.text}"
                     yield source.replace(node, new, "comparison", 2 + one.cost / 2)
+    if len(node.ops) == 1 and kind(scope.shape(left)) == "tuple" == kind(scope.shape(right)):
+        for at in (0, 1):
+            parts = (_part(left, at, scope), SIGNS[type(node.ops[0])], _part(right, at, scope))
+            yield source.replace(node, " ".join(parts), "part", 1.8)
     if scope.shape(left) == "str" or scope.shape(right) == "str":
         for equality in ("!=", "=="):
             for character in scope.seen.characters:
@@ -157,7 +179,11 @@ def _tests_of(scope: Scope, *near: ast.AST) -> Iterator[Test]:
     used = {n.id for node in near for n in ast.walk(node) if isinstance(n, ast.Name)}
     for piece in scope.pieces:
         pair = piece.text.strip("()").split(", ")
-        if piece.shape != "tuple of int" or piece.cost > 0.5 or not used.issuperset(pair):
+        if piece.cost > 0.5 or not used.issuperset(pair) or piece.text in scope.sequences:
+            continue
+        if piece.shape != "tuple of int":
+            for held in (held for held in scope.collections() if item(held.shape) == piece.shape):
+                yield f"{piece.text} not in {held.text}", f"{piece.text} in {held.text}", 2.3
             continue
         for held in scope.collections():
             if item(held.shape) in ("", piece.shape):
@@ -181,14 +207,25 @@ def _tests_of_parameters(scope: Scope) -> Iterator[Test]:
     sizes = [piece.text for piece in scope.like("int") if " * " in piece.text]
     for name in scope.parameters:
         shape = scope.seen.shapes.get(name, "")
+        if name in scope.sequences or shape == "NoneType":
+            yield name, f"not {name}", 1.9
         if kind(shape) in ("list", "NoneType"):
             yield f"{name} is not None", f"{name} is None", 1.8
-            yield name, f"not {name}", 1.9
             for size in (*sizes, f"len(set({name}))"):
                 yield f"len({name}) == {size}", f"len({name}) != {size}", 2.3
             for rows, columns in scope.limits():
                 inside = f"all(0 <= a < {rows} and 0 <= b < {columns} for a, b in {name})"
                 yield inside, f"not {inside}", 2.5
+
+
+def _is_a_first_value(node: ast.Assign, scope: Scope) -> bool:
+    """Under an `if`, such a line would leave its variable without a value."""
+    target = node.targets[0]
+    names = (n for n in scope.source.nodes if isinstance(n, ast.Name) and n.lineno < node.lineno)
+    return isinstance(target, ast.Name) and target.id not in {
+        *scope.parameters,
+        *(n.id for n in names),
+    }
 
 
 def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
@@ -202,7 +239,8 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
             or is_docstring(gap.above)
             or isinstance(gap.above, ast.Assign | ast.If)
         )
-        for _, unwanted, cost in _tests_of_parameters(scope) if early else ():
+        decides = "bool" in scope.returned
+        for _, unwanted, cost in _tests_of_parameters(scope) if early and decides else ():
             yield source.insert(gap, f"if {unwanted}:\n\treturn False", "test", cost + 0.1)
         for held in scope.collections() if isinstance(below, ast.Return) else ():
             for answer in ("None", "0, None"):
@@ -212,7 +250,8 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
             if isinstance(node, ast.Subscript) and source[node.slice].endswith("+ 1"):
                 past = f"{source[node.slice]} == len({source[node.value]})"
                 yield source.insert(gap, f"if {past}:\n\tbreak", "test", 2)
-    if isinstance(below, ast.Expr | ast.Assign):
+    sets_up = isinstance(below, ast.Assign) and _is_a_first_value(below, scope)
+    if isinstance(below, ast.Expr | ast.Assign | ast.AugAssign) and not sets_up:
         rest = [node for node in source.block_of(below) if node.lineno >= below.lineno]
         tests = [*_tests_of(scope, below)]
         used = {n.id for n in ast.walk(below) if isinstance(n, ast.Name)}

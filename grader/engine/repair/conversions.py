@@ -9,9 +9,10 @@ from grader.engine.repair.source import Edit
 
 
 def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
-    if isinstance(node, ast.Constant | ast.UnaryOp) or isinstance(
-        getattr(node, "ctx", None), ast.Store
-    ):
+    if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+        return
+    yield from (scope.source.replace(node, *each) for each in _for_its_use(node, scope))
+    if isinstance(node, ast.Constant | ast.UnaryOp):
         return
     source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
     text, atom = source[node], source.atom(node)
@@ -26,6 +27,8 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
             options += [(f"[{text}]", "wrapping", 1.5 if kind(shape) == "tuple" else 2.7)]
         if item(shape) != "int" or not isinstance(parent, ast.Subscript):
             options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
+        if kind(shape) == "tuple" and isinstance(parent, ast.Compare | ast.Lambda):
+            options += [(f"{atom}[{at}]", "part", 1.7) for at in (0, 1)]
     if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
         for other in scope.pieces if is_a_collection and shape != "tuple of int" else ():
             if not other.cost and other.shape == item(shape):
@@ -37,9 +40,10 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
                 options += [(added, "left-out", 2.8)]
     unknown = not shape and isinstance(node, ast.Name | ast.Call | ast.Subscript)
     if (is_a_collection or unknown) and not isinstance(parent, ast.Subscript):
-        options += [(f"len({text})", "type", 2 if isinstance(parent, ast.Return) else 3)]
+        decides = isinstance(parent, ast.Return) or scope.crashed_at(node)
+        options += [(f"len({text})", "type", 2 if decides else 3)]
         options += [
-            (f"{made}({text})", "type", 3 if made == "set" else 2.4)
+            (f"{made}({text})", "type", 3 if made == "set" else 1.6 if decides else 2.4)
             for made in ("tuple", "set", "list")
             if made != kind(shape)
         ]
@@ -50,11 +54,42 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
         options += [(f"[item for item in {text} if item]", "empty-item", 2.4)]
         options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
-    if isinstance(parent, ast.For | ast.comprehension) and parent.iter is node:
-        options += [(f"reversed(list({text}))", "direction", 1.7), (f"list({text})", "copy", 1.9)]
+        limits = (name for name in scope.parameters if scope.seen.shapes.get(name) == "int")
+        options += [(f"{atom}[:{limit}]", "how-many", 2.2) for limit in limits if shape != "int"]
     if isinstance(source.statement_of(node), ast.Return) and shape in ("int", "float"):
         options += [(f'(None if {text} == float("inf") else {text})', "empty", 2)]
     yield from (source.replace(node, *each) for each in (*options, *_rebuilt(node, scope)))
+
+
+def _for_its_use(node: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float]]:
+    """Where a value is not of the form that the code around it needs."""
+    source, parent, text = scope.source, scope.source.parent[node], scope.source[node]
+    match parent:
+        case ast.AugAssign(beside, ast.Add()) | ast.BinOp(beside, ast.Add()) if beside is not node:
+            yield from _as_an_item(node, beside, scope)
+        case ast.BinOp(_, ast.Add(), beside):
+            yield from _as_an_item(node, beside, scope)
+    match node:
+        case ast.Attribute() if getattr(parent, "func", None) is not node:
+            yield f"{text}()", "call", 1 if isinstance(parent, ast.Expr) else 1.3
+        case ast.Subscript(called, argument) if scope.crashed_with("not subscriptable"):
+            yield f"{source[called]}({source[argument]})", "call-or-index", 1.1
+    if scope.crashed_at(node) and scope.crashed_with("'str'", "str ("):
+        other = {"str": "int", "int": "str"}.get(scope.shape(node))
+        if other and not isinstance(node, ast.Constant):
+            yield f"{other}({text})", "type", 1.6
+
+
+def _as_an_item(node: ast.expr, beside: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float]]:
+    source, whole = scope.source, kind(scope.shape(beside))
+    cost = 1.2 if scope.crashed_at(node) else 1.6
+    start, end = source.span(node)
+    if whole == "list" and not isinstance(node, ast.List):
+        yield f"[{source[node]}]", "wrapping", cost
+    elif whole == "tuple" and source.text[start - 1] + source.text[end : end + 1] == "()":
+        yield f"{source[node]},", "wrapping", 1
+    elif whole == "tuple":
+        yield f"({source[node]},)", "wrapping", cost
 
 
 def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
@@ -84,15 +119,26 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
             options += [(source[least].replace("min", "sorted", 1), "method", 1.3)]
         case ast.Subscript(table, key) if kind(scope.shape(table)) == "dict":
             options += [(f"{source[table]}.get({source[key]}, 0)", "empty", 1.5)]
+        case ast.Subscript(whole, ast.Slice(lower, upper, None)) if bound := lower or upper:
+            for part in (f"{source[bound]}:", f":{source[bound]}"):
+                options += [(f"{source.atom(whole)}[{part}]", "how-many", 1.7)]
+        case ast.Subscript(whole, ast.Name(at)):
+            options += [(at, "positions", 1.3 if scope.crashed_at(node) else 2.2)]
+            if isinstance(source.parent[node], ast.Return):
+                options += [(f"{source.atom(whole)}[:{at}]", "how-many", 1.7)]
+        case ast.List([ast.Subscript()]) | ast.Tuple([ast.Subscript()]) if scope.crashed_at(node):
+            options += [("[]" if isinstance(node, ast.List) else "()", "empty", 1.1)]
+        case ast.Subscript(_, ast.Constant(0)) if isinstance(source.parent[node], ast.Assign):
+            options += [(f"[{text}]", "wrapping", 1.7), ("[]", "type", 1.8)]
+        case ast.Tuple([]):
+            options += [("[]", "brackets", 1.2)]
         case ast.List([_, *_]) | ast.Set([_, _, *_]):
             options += [(f"({text[1:-1]})", "brackets", 1.2), (f"[{text[1:-1]}]", "brackets", 1.3)]
         case ast.Tuple([_, *_]) if text[0] == "(":
             options += [(f"[{text[1:-1]}]", "brackets", 2.2), (f"[{text}]", "wrapping", 1.8)]
         case ast.List([]) | ast.Dict([]) | ast.Call(ast.Name("set" | "list" | "dict"), []):
-            options += [(empty, "brackets", 1.5) for empty in ("[]", "set()", "{}")]
-            for piece in (
-                p for p in scope.pieces if p.text in scope.locals and p.shape == "tuple of int"
-            ):
+            options += [(empty, "brackets", 1.5) for empty in ("[]", "set()", "{}", "()")]
+            for piece in (piece for piece in scope.pairs() if piece.text in scope.locals):
                 filled = f"[{piece.text}]", f"{{{piece.text}}}", f"[[{piece.text}]]"
                 options += [
                     (new, "left-out", 1.4 if isinstance(source.parent[node], ast.Assign) else 2.8)
@@ -102,6 +148,4 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
             options += [(f"[{text[1:-1]}]", "brackets", 1.3)]
         case ast.BinOp(ast.List([ast.BinOp() | ast.List() as row]), ast.Mult(), times):
             options += [(f"[{source[row]} for _ in range({source[times]})]", "shared-row", 1)]
-        case ast.Attribute():
-            options += [(f"{text}()", "call", 1.3)]
     return options

@@ -1,6 +1,7 @@
 """Edits within one expression: an operator, a constant, a name, an order."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -18,15 +19,19 @@ SIGNS: dict[type[ast.AST], str] = {
 }
 # What each operator is mistaken for, the likeliest first.
 MISTAKEN_FOR = {
-    **{"<": ("<=", ">", ">=", "!="), "<=": ("<", ">=", ">", "=="), "==": ("!=", ">=", "<=", "in")},
-    **{">": (">=", "<", "<=", "!="), ">=": (">", "<=", "<", "=="), "!=": ("==", "<", ">")},
+    **{
+        "<": ("<=", ">", ">=", "!=", "=="),
+        "<=": ("<", ">=", ">", "=="),
+        "==": ("!=", ">=", "<=", "in"),
+    },
+    **{">": (">=", "<", "<=", "!=", "=="), ">=": (">", "<=", "<", "=="), "!=": ("==", "<", ">")},
     **{
         "in": ("not in", "=="),
         "not in": ("in", "!="),
         "is": ("==", "is not"),
         "is not": ("!=", "is"),
     },
-    **{"+": ("-", "*"), "-": ("+",), "*": ("+",), "/": ("//",), "//": ("%",), "%": ("//",)},
+    **{"+": ("-", "*"), "-": ("+",), "*": ("+",), "/": ("//",), "//": ("%", "/"), "%": ("//",)},
     **{
         "**": ("*",),
         "^": ("**",),
@@ -52,6 +57,7 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     else:
         yield from _other_name(node, scope)
         yield from _one_off(node, scope)
+        yield from _every_use(node, scope)
     if isinstance(node, ast.List | ast.Tuple | ast.Set):
         yield from _other_items(node, scope.source)
 
@@ -165,12 +171,18 @@ def _other_constant(node: ast.expr, scope: Scope) -> Iterator[Edit]:
             options = {text: cost - 0.8 for text, cost in options.items()}
         if abs(number) > 9 or (is_an_answer and number < 1):
             options['float("inf")'] = 1.1 if number > 0 else 2
+        if isinstance(parent, ast.Assign) and number < 1:  # the largest so far
+            options |= {'float("-inf")': 1.9} | {f"{name}[0]": 2 for name in scope.sequences}
         if abs(number) > 9:
             options["None"] = 1.5
     elif isinstance(node, ast.Constant) and isinstance(node.value, str):
         options |= {f'"{character}"': 1.5 for character in scope.seen.characters}
+        options |= {source[node].swapcase(): 1.4} if node.value.isalpha() else {}
+        options |= {node.value: 1} if node.value in ("True", "False", "None") else {}
     elif isinstance(node, ast.Constant) and is_an_answer:
-        options |= {"False": 1.2, "True": 1.2, "0": 1.8, "1": 1.8, "[]": 1.8, "{}": 1.8}
+        gives_a_number = isinstance(parent, ast.Return) and "int" in scope.returned
+        options |= {} if gives_a_number else {"False": 1.2, "True": 1.2}
+        options |= {"0": 1.8, "1": 1.8, "[]": 1.8, "{}": 1.8}
         options |= {piece.text: 2.4 for piece in scope.pieces if not piece.cost}
     if isinstance(parent, ast.Compare) and source[parent.left].startswith("len("):
         options.pop("-1", None)  # it would only switch the test off
@@ -202,7 +214,7 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if isinstance(node, ast.Name) and shape in ("function", "method"):
         others = (name for name in scope.names if scope.seen.shapes.get(name) == "function")
         yield from (
-            source.replace(node, n, "name", 1.5 if n in scope.locals else 3.5) for n in others
+            source.replace(node, n, "name", 1.5 if n in scope.locals else 2.6) for n in others
         )
         return
     base = 1.6 if isinstance(node, ast.Name | ast.Attribute) else 1.9
@@ -212,12 +224,52 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         shape = "list"
     for piece in scope.like(shape):
         yield source.replace(node, _fitted(piece.text, parent), "name", base + 1.5 * piece.cost)
+    if isinstance(node, ast.Name) and scope.crashed_at(node):
+        yield from (source.replace(node, name, "name", 2.3) for name in scope.locals)
     if isinstance(parent, ast.Return):
         for piece in scope.pieces:
             if not alike(piece.shape, shape or "?"):
                 yield source.replace(node, piece.text, "name", 2.4 + piece.cost)
+    if isinstance(node, ast.Name) and shape == "int" and not isinstance(parent, ast.Subscript):
+        for whole in _counted_by(node, source):
+            yield source.replace(node, f"{whole}[{node.id}]", "positions", 1.7)
+            if isinstance(source.statement_of(node), ast.Return):
+                yield source.replace(node, f"len({whole})", "name", 2.2)
     if isinstance(parent, ast.Return | ast.Tuple | ast.IfExp):
         yield source.replace(node, "None", "constant", 2.2)
+
+
+def _counted_by(name: ast.Name, source: Source) -> Iterator[str]:
+    """The collections whose positions this variable runs over."""
+    for node in source.nodes:
+        match node:
+            case ast.For(
+                ast.Name(name.id), ast.Call(args=[*_, ast.Call(ast.Name("len"), [whole])])
+            ) | ast.For(
+                ast.Tuple([ast.Name(name.id), _]), ast.Call(ast.Name("enumerate"), [whole])
+            ):
+                yield source[whole]
+
+
+def _every_use(node: ast.expr, scope: Scope) -> Iterator[Edit]:
+    """A wrong name or field that is used throughout is one mistake."""
+    source = scope.source
+    match node:
+        case ast.Name(name) if name not in scope.locals and not _is_a_function(node, scope):
+            old = re.compile(rf"(?<![\w.]){name}\b(?!\()")
+            shape = scope.shape(node)
+            others = [p.text for p in scope.like(shape) if p.text in scope.parameters]
+            for new in others if shape else scope.locals:
+                edit = source.replace(node, "", "name", 1.7 if shape else 1.4)
+                yield replace(edit, text=old.sub(new, source.text))
+        case ast.Subscript(_, ast.Constant(0 | 1 as at)) if source.text.count(f"[{at}]") > 1:
+            edit = source.replace(node, "", "part", 1.7)
+            yield replace(edit, text=source.text.replace(f"[{at}]", f"[{1 - at}]"))
+
+
+def _is_a_function(name: ast.Name, scope: Scope) -> bool:
+    parent = scope.source.parent[name]
+    return getattr(parent, "func", None) is name or scope.shape(name) in ("function", "module")
 
 
 def _one_off(node: ast.expr, scope: Scope) -> Iterator[Edit]:

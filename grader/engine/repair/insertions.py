@@ -18,7 +18,9 @@ def edits(gap: Gap, scope: Scope) -> Iterator[Edit]:
         return
     at_the_top = gap.owner is scope.function and (gap.above is None or is_docstring(gap.above))
     found = [*_declarations(scope.function, scope)] if at_the_top else []
-    found += [*_exits(gap, scope), *_undoing(gap, scope), *_updates(gap, scope)]
+    if gap.below is None and isinstance(gap.owner, ast.If):
+        found += [(word, "goes-on", 1.5, "") for word in ("return", "continue", "break")]
+    found += [*_first_values(gap, scope), *_undoing(gap, scope), *_updates(gap, scope)]
     for new, name, cost, about in found:
         # What is left for the next round belongs at the end of this one.
         early = name == "not-advanced" and gap.below is not None
@@ -47,17 +49,23 @@ def _declarations(function: Function, scope: Scope) -> Iterator[New]:
                 yield f"from {module} import {name}", "import", 0.9, name
 
 
-def _exits(gap: Gap, scope: Scope) -> Iterator[New]:
-    if gap.below is not None:
+def _first_values(gap: Gap, scope: Scope) -> Iterator[New]:
+    """For a variable that a loop was to set or to add to."""
+    error, loop = scope.seen.error, gap.below
+    if not error or not error.line or not isinstance(loop, ast.For | ast.While):
         return
-    if isinstance(gap.owner, ast.If):
-        yield from ((word, "goes-on", 1.5, "") for word in ("return", "continue", "break"))
-    if isinstance(gap.owner, ast.If | Function):
-        cost = 1.2 if isinstance(gap.owner, Function) else 2.2
-        for value in ("True", "False", "[]"):
-            yield f"return {value}", "no-return", cost + 0.1, ""
-        names = [piece.text for piece in scope.pieces if piece.text in scope.locals]
-        yield from ((f"return {name}", "no-return", cost, "") for name in names)
+    counters = {
+        n.id for n in ast.walk(getattr(loop, "target", ast.Pass())) if isinstance(n, ast.Name)
+    }
+    used = {n.id for n in ast.walk(loop) if isinstance(n, ast.Name)} - counters
+    if error.name in used and scope.crashed_with("UnboundLocalError", "NameError"):
+        sizes = [f"len({name})" for name in scope.sequences]
+        for value in ("0", "[]", "()", "None", *sizes):
+            yield f"{error.name} = {value}", "first-value", 1.65, error.name
+        if scope.seen.shapes.get(error.name) == "bool":
+            yield from (
+                (f"{error.name} = {v}", "first-value", 1.6, error.name) for v in (True, False)
+            )
 
 
 def _undoing(gap: Gap, scope: Scope) -> Iterator[New]:
@@ -92,13 +100,18 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
     heads = [getattr(node, "test", getattr(node, "iter", node)) for node in near]
     used = {n.id for node in heads for n in ast.walk(node) if isinstance(n, ast.Name)}
     at_hand = used | {*scope.parameters} if gap.owner is scope.function else used
-    values = [
-        p for p in scope.like("tuple of int") if at_hand.issuperset(p.text.strip("()").split(", "))
-    ]
+    values = [p for p in scope.pairs() if at_hand.issuperset(p.text.strip("()").split(", "))]
+    tested = ast.walk(gap.owner.test) if isinstance(gap.owner, ast.While) else ()
+    counters = {node.id for node in tested if isinstance(node, ast.Name)}
     for held in scope.collections():
         verb = {"set": "add", "list": "append", "deque": "append"}.get(kind(held.shape))
         for value in values if verb and item(held.shape) in ("", "tuple of int") else ():
             yield f"{held.text}.{verb}({value.text})", "not-recorded", 2.1, held.text
+        for name in sorted(at_hand.intersection(scope.locals)) if verb and not gap.below else ():
+            if item(held.shape) in ("", scope.seen.shapes.get(name)) and name != held.text:
+                yield f"{held.text}.{verb}({name})", "not-recorded", 2.4, held.text
+        if kind(held.shape) == "list" and gap.below is None and not values:
+            yield from _removals(held.text, gap, scope)
         if isinstance(gap.owner, ast.While | ast.For) and (gap.above is None or gap.below is None):
             yield f"{held.text} = {'set()' if verb == 'add' else '[]'}", "reset", 2.7, held.text
             for other in scope.collections():
@@ -118,9 +131,20 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
             counted = min((v.text for v in values), key=scope.parameters.__contains__, default="")
             yield f"{name}.count({counted})", "not-counted", 1.9 if values else 2.4, name
         elif shape == "int" and gap.below is None and isinstance(gap.owner, ast.While | ast.If):
-            yield f"{name} += 1", "not-advanced", 2.8, name
+            yield f"{name} += 1", "not-advanced", 1.3 if name in counters else 2.6, name
+            if name in counters:
+                yield f"{name} -= 1", "not-advanced", 1.4, name
     if isinstance(gap.owner, ast.While | ast.For) and gap.above is None:
         assert scope.function
         for node in scope.function.body:
             if isinstance(node, ast.Assign) and node.lineno < gap.owner.lineno:
-                yield source[node], "reset", 2.6, source[node.targets[0]]
+                cost = 2 if isinstance(node.value, ast.Constant) else 2.6
+                yield source[node], "reset", cost, source[node.targets[0]]
+
+
+def _removals(held: str, gap: Gap, scope: Scope) -> Iterator[New]:
+    """Of an item that this round has dealt with, so that the next round finds another."""
+    if isinstance(gap.owner, ast.While | ast.For) and held in scope.parameters:
+        for piece in scope.like(item(scope.seen.shapes.get(held, ""))):
+            if piece.text in scope.locals and piece.text not in scope.parameters:
+                yield f"{held}.remove({piece.text})", "undo", 2.4, held

@@ -12,6 +12,8 @@ _QUESTIONS = {
     "another, and they allow different things.",
     "branch": "Can more than one of these branches apply at once? Which of them then run?",
     "call": "Is `{}` called here, or only named?",
+    "call-or-index": "Round brackets call a function, and square ones pick an item. Which does "
+    "`{}` need?",
     "comparison": "For which values is `{}` true? Try those at the very edge.",
     "condition": "Is `{}` really part of this test? Think of a case that only it decides.",
     "constant": "Is `{}` the right value here? Follow this input by hand, and see the docstring.",
@@ -19,12 +21,17 @@ _QUESTIONS = {
     "or reads it after it has changed?",
     "default": "Python makes the default in `{}` only once. What does it hold at the second call?",
     "direction": "In which order does `{}` come out, and which order is asked for?",
+    "emptiness": "Is `{}` right for every kind of empty value? `[]`, `()` and None all differ.",
     "empty": "What happens here the first time, or when there is nothing there?",
+    "empty-input": "What does the function do from here on when `{}` is empty? What should it "
+    "give back then?",
     "empty-item": "Look at the last items of `{}`. Does each of them belong there?",
     "end": "Which end does `{}` work on, and in which order do the items then come out?",
     "exit": "How much does `{}` end: this round, the loop, or the function? What is never tried?",
     "extra": "Work out `{}` piece by piece. Is every piece of it needed?",
+    "first-value": "What does `{}` hold before this loop has given it a value?",
     "goes-on": "When this branch is done, what runs next? Should it?",
+    "how-many": "Which items does `{}` hold, and how many? Which are asked for?",
     "import": "Where does `{}` come from?",
     "in-place": "Methods such as `sort` and `append` change the collection and give None. "
     "What is the value here?",
@@ -48,16 +55,21 @@ _QUESTIONS = {
     "part": "What does `{}` hold here: what is needed, or something that contains it?",
     "place": "Does this line run at the right moment? What should have happened before it,"
     " and what only after?",
+    "positions": "Does `{}` deal in the items themselves, or in their positions? Which are "
+    "needed here?",
     "reset": "What does `{}` still hold from the time before, when the code gets here?",
     "scope": "This function assigns to `{}`. Whose variable is that: its own, or the outer one?",
     "shared-row": "How many different rows does `{}` make? Change one, and print them all.",
+    "shrinking": "`{}` is worked out once, before the loop starts. What becomes of the later "
+    "positions when an item is removed?",
     "sign": "Can `{}` be negative? What happens then?",
-    "sort-key": "When two items tie on what matters, what else does `{}` compare them by?",
+    "sort-key": "What does `{}` compare the items by, first and in a tie? What should it?",
     "table": "Write these items out one by one. Is each there once, and none missing?",
     "test": "Some case is not dealt with here. Which test is missing?",
     "type": "Look at what `{}` holds, and in what kind of value. Is that what is needed here?",
     "undo": "Something is missing next to this line. Does `{}` still hold something that "
     "no longer belongs there?",
+    "unordered": "In which order does `{}` keep its items? Does the order matter here?",
     "unused": "Where does the value go that this line works out?",
     "wrapping": "Is `{}` taken as one item here, or as a collection of items?",
 }

@@ -82,6 +82,40 @@ class Scope:
         inner = [node.name for node in self._nodes if isinstance(node, Function)]
         return list(dict.fromkeys([*self.locals, *inner, *sorted(self.seen.globals)]))
 
+    @cached_property
+    def sequences(self) -> list[str]:
+        """The locals that hold any number of items. A tuple that is only unpacked is a pair."""
+        walked = set()
+        for node in self._nodes:
+            match node:
+                case (
+                    ast.For(iter=ast.Name(name))
+                    | ast.comprehension(iter=ast.Name(name))
+                    | ast.Call(ast.Name("len" | "enumerate" | "min" | "max"), [ast.Name(name)])
+                    | ast.Subscript(ast.Name(name), ast.Name() | ast.UnaryOp() | ast.Slice())
+                ):
+                    walked.add(name)
+        shapes = {name: self.seen.shapes.get(name, "") for name in self.locals}
+        return [
+            name
+            for name, shape in shapes.items()
+            if kind(shape) in (*COLLECTIONS, "str") and (shape != "tuple of int" or name in walked)
+        ]
+
+    @cached_property
+    def returned(self) -> set[str]:
+        """The kinds of value that it gives back, as far as they are known."""
+        nodes = own_nodes(self.function) if self.function else ()
+        values = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
+        return {kind(self.shape(value)) for value in values} - {"", "NoneType"}
+
+    def crashed_with(self, *words: str) -> bool:
+        error = self.seen.error
+        return error is not None and any(word in error.text for word in words)
+
+    def crashed_at(self, node: ast.expr | ast.stmt) -> bool:
+        return self.seen.error is not None and self.seen.error.line == node.lineno
+
     def is_defined(self, name: str) -> bool:
         return name in self.names or name in self.seen.shapes or hasattr(builtins, name)
 
@@ -96,6 +130,14 @@ class Scope:
                 return type(value).__name__
             case ast.Tuple([first, *_]) | ast.List([first, *_]) | ast.Set([first, *_]):
                 return f"{type(node).__name__.lower()} of {self.shape(first)}".removesuffix(" of ")
+            case ast.Tuple() | ast.List() | ast.Dict():
+                return type(node).__name__.lower()
+            case ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("all" | "any")):
+                return "bool"
+            case ast.Call(ast.Name("sorted"), [whole]):
+                return f"list of {item(self.shape(whole))}".removesuffix(" of ")
+            case ast.Call(ast.Attribute(_, "count" | "index")):
+                return "int"
             case ast.Subscript(whole, ast.Slice()):
                 return self.shape(whole)
             case ast.Subscript(whole) if kind(self.shape(whole)) != "dict":
@@ -121,6 +163,9 @@ class Scope:
     def like(self, shape: str) -> Iterator[Piece]:
         return (piece for piece in self.pieces if shape and alike(piece.shape, shape))
 
+    def pairs(self) -> Iterator[Piece]:
+        return (piece for piece in self.like("tuple of int") if piece.text not in self.sequences)
+
     def collections(self) -> Iterator[Piece]:
         own = (
             p for p in self.pieces if p.text in self.locals or "." in p.text or not p.text.isupper()
@@ -131,7 +176,7 @@ class Scope:
         """Pairs of numbers that a pair of indices may have to stay below."""
         for name in self.locals:
             shape = self.seen.shapes.get(name, "")
-            if shape == "tuple of int" and name in self.parameters:
+            if shape == "tuple of int" and name in self.parameters and name not in self.sequences:
                 yield f"{name}[0]", f"{name}[1]"
             elif name in self.parameters and item(shape) in ("str", "list of int", "list of str"):
                 yield f"len({name})", f"len({name}[0])"
@@ -145,7 +190,7 @@ class Scope:
                 yield Piece(name, shape, 0.3)
                 continue
             yield Piece(name, shape, 0)
-            if shape == "tuple of int":
+            if shape == "tuple of int" and name not in self.sequences:
                 yield from (Piece(f"{name}[{at}]", "int", 0.9) for at in (0, 1))
                 yield Piece(f"{name}[0] * {name}[1]", "int", 1.2)
             elif kind(shape) in COLLECTIONS:

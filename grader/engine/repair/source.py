@@ -132,9 +132,15 @@ class Source:
             lines[after:last] = rows
         return "\n".join(lines)
 
-    def removal(self, node: ast.stmt) -> tuple[int, int, list[str]]:
-        alone = len(self.block_of(node)) == 1
-        return node.lineno - 1, node.end_lineno or 0, [f"{self.indent(node)}pass"] if alone else []
+    def removal(self, node: ast.stmt) -> tuple[int, int, list[str]] | None:
+        """An `else` goes with its only statement. No other block may be left empty."""
+        if len(self.block_of(node)) > 1:
+            return node.lineno - 1, node.end_lineno or 0, []
+        if node not in getattr(self.parent[node], "orelse", ()):
+            return None
+        above = range(node.lineno - 1, -1, -1)
+        word = next(at for at in above if self.lines[at].lstrip().startswith(("else", "elif")))
+        return word, node.end_lineno or 0, []
 
     def insert(self, gap: Gap, new: str, kind: str, cost: float, about: str = "") -> Edit:
         rows = [gap.indent + row.replace("\t", self.step) for row in new.split("\n")]

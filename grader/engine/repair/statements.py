@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grader.engine.repair.calls import IN_PLACE
 from grader.engine.repair.expressions import MISTAKEN_FOR, SIGNS
 from grader.engine.repair.scope import Scope, kind
 from grader.engine.repair.source import Edit, Function, Gap, Source, is_docstring
@@ -23,12 +24,14 @@ def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         yield source.replace(node, text.replace("\t", source.step), name, cost)
     if isinstance(node, ast.If):
         yield from _branches(node, source)
-    if source.starts_its_line(node) and not isinstance(node, ast.Import | ast.ImportFrom):
+    if isinstance(node, ast.Import | ast.ImportFrom | ast.Pass):
+        return
+    if source.starts_its_line(node) and (removal := source.removal(node)):
         simple = not isinstance(node, ast.For | ast.While)
-        cost = 1.4 if simple and len(source.block_of(node)) > 1 else 2.4
+        cost = 1.4 if simple and len(source.block_of(node)) > 1 else 2
         if not _is_the_only_count(node, scope):
-            yield _as_lines(node, source, "needless", cost, source.removal(node))
-        yield from _moves(node, scope)
+            yield _as_lines(node, source, "needless", cost if simple else 2.4, removal)
+        yield from _moves(node, removal, scope)
 
 
 def _is_the_only_count(node: ast.stmt, scope: Scope) -> bool:
@@ -59,24 +62,36 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
             yield f"return {source[value]}", "unused", 1
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
             yield f"{source[left]} = {source[right]}", "unused", 1
-        case ast.Expr(ast.BinOp(left) | ast.Call(ast.Name("sorted"), [left, *_]) as value):
+        case ast.Expr(
+            ast.BinOp(left)
+            | ast.Subscript(left, ast.Slice())
+            | ast.Call(ast.Name("sorted" | "list" | "tuple" | "int" | "str"), [left, *_])
+            | ast.Call(ast.Attribute(left, "strip" | "lower" | "upper" | "replace")) as value
+        ):
             yield f"{source[left]} = {source[value]}", "unused", 1
+            yield f"return {source[value]}", "unused", 1.1
+        case ast.Expr(ast.Name() | ast.Subscript() | ast.Compare() as value):
+            yield f"return {source[value]}", "unused", 1
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "sort")) as call):
+            arguments = ", ".join([name, *(source[keyword] for keyword in call.keywords)])
+            yield f"{name} = sorted({arguments})", "type" if scope.crashed_at(node) else "copy", 1.4
+        case ast.Return(ast.Call(ast.Attribute(ast.Name(name), verb)) as call) if verb in IN_PLACE:
+            yield f"{source[call]}\freturn {name}", "in-place", 1.1
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "add" as verb), [added])):
             joined = f"+ [{source[added]}]" if verb == "append" else f"| {{{source[added]}}}"
             yield f"{name} = {name} {joined}", "copy", 2
+            if scope.crashed_with("'tuple' object has no"):
+                yield f"{name} += ({source[added]},)", "type", 1.6
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "clear"))):
             yield from ((f"{name} = {empty}", "copy", 1.3) for empty in ("[]", "set()"))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update"), [other])):
             summed = f"{name}[key] = {name}.get(key, 0) + value"
             yield f"for key, value in {source[other]}.items():\f\t{summed}", "assignment", 1.6
         case ast.AugAssign(target, operator, value):
-            yield from _other_assignment(target, SIGNS.get(type(operator), ""), value, source)
+            yield from _other_assignment(target, SIGNS.get(type(operator), ""), value, scope)
         case ast.Assign([target], value):
             yield from _plain_assignment(target, value, scope)
     match node:
-        case ast.Return(None):
-            yield from ((f"return {new}", "unused", 1.5) for new in ("True", "False", "[]", "{}"))
-            yield from ((f"return {p.text}", "unused", 1.5 + p.cost) for p in scope.pieces)
         case ast.Return(ast.Call() as pair) if (
             source.function_of(source.function_of(node) or node) is None
         ):
@@ -99,12 +114,14 @@ def _uses_of_a_result(call: str, scope: Scope) -> Iterator[tuple[str, str, float
 
 
 def _other_assignment(
-    target: ast.expr, sign: str, value: ast.expr, source: Source
+    target: ast.expr, sign: str, value: ast.expr, scope: Scope
 ) -> Iterator[tuple[str, str, float]]:
+    source = scope.source
     name, added = source[target], source[value]
     yield f"{name} = {added}", "assignment", 1.2
     yield f"{name} = {name} {sign} {source.atom(value)}", "copy", 1.5
-    yield f"{name}.append({added})", "wrapping", 1.5
+    if sign == "+" and kind(scope.shape(target)) in ("list", "deque", ""):
+        yield f"{name}.append({added})", "wrapping", 1.1 if scope.crashed_at(target) else 1.5
     yield from (
         (f"{name} {other}= {added}", "arithmetic", 1.3) for other in MISTAKEN_FOR.get(sign, ())
     )
@@ -154,8 +171,14 @@ def _branches(node: ast.If, source: Source) -> Iterator[Edit]:
         everywhere = source.text.replace("elif ", "if ")
         yield replace(reworded("elif", "if", "branch", 1.4), text=everywhere)
         yield _as_lines(node, source, "branch", 1.2, *((n - 1, n, [row]) for n, row in rows))
+        yield _as_lines(node, source, "needless", 1.9, (at - 1, node.body[-1].end_lineno or 0, []))
+        if not node.orelse:
+            yield reworded(f"elif {source[node.test]}", "else", "condition", 1.8)
         return
     yield reworded("if", "elif", "branch", 2)
+    if node.orelse and source.lines[(below := node.orelse[0].lineno) - 1].lstrip()[:4] == "elif":
+        promoted = source.lines[below - 1].replace("elif", "if", 1)
+        yield _as_lines(node, source, "needless", 1.9, (at - 1, below, [promoted]))
     if node.orelse or not source.starts_its_line(node):
         return
     yield reworded("if", "while", "branch", 2.4)
@@ -166,9 +189,9 @@ def _branches(node: ast.If, source: Source) -> Iterator[Edit]:
         yield _as_lines(node, source, "needless", 1.9, (at - 1, node.end_lineno or 0, rows_inside))
 
 
-def _moves(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
+def _moves(node: ast.stmt, removal: tuple[int, int, list[str]], scope: Scope) -> Iterator[Edit]:
     """Into every gap nearby. A gap at the same line is another indent."""
-    source, first, last = scope.source, node.lineno, node.end_lineno or 0
+    source, first, last = scope.source, removal[0] + 1, removal[1]
     block = source.block_of(node)
     for gap in source.gaps:
         inside = gap.owner is node or node in source.ancestors(gap.owner)
@@ -183,13 +206,11 @@ def _moves(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         elif isinstance(node, ast.If):
             cost += 0.2
         moved = (gap.after, gap.after, source.rows(node, gap.indent))
-        edit = _as_lines(node, source, name, cost, source.removal(node), moved)
+        edit = _as_lines(node, source, name, cost, removal, moved)
         yield replace(edit, reaches=())
         for rows in _without_the_loop(node, gap, scope):
             moved = (gap.after, gap.after, rows)
-            yield replace(
-                edit, cost=2, text=source.rewritten(source.removal(node), moved), reaches=()
-            )
+            yield replace(edit, cost=2, text=source.rewritten(removal, moved), reaches=())
 
 
 def _without_the_loop(node: ast.stmt, gap: Gap, scope: Scope) -> Iterator[list[str]]:
