@@ -117,3 +117,11 @@ def test_every_edit_of_the_tables_programs_has_a_question():
     edits = [edit for statement in statements for edit in edits_of(statement.source, seen)]
     assert len({edit.kind for edit in edits}) > 35
     assert all("?" in question(edit) for edit in edits)
+
+
+def test_unused_tables_in_a_function_do_not_cost_the_line(sandbox):
+    tables = "".join(f"    t{n} = {[(k, n) for k in range(20)]}\n" for n in range(8))
+    files = edited("maze.py", ("popleft()", "pop()"), ("    length = {", tables + "    length = {"))
+    grading = grading_of(sandbox, files)
+    repair = grading.with_repairs(grading.result(["bfs"]))["bfs"].repair
+    assert "+         cell = queue.popleft()" in repair.change

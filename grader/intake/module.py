@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from types import CodeType
+from weakref import WeakKeyDictionary
 
 from grader.errors import UserError
 from grader.intake.decoding import decode
@@ -27,6 +28,7 @@ MAX_NOTEBOOK_BYTES = 20 << 20
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
+_BOUND: WeakKeyDictionary[ast.AST, tuple[str, ...]] = WeakKeyDictionary()
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # The lines by which the course's notebook calls the grader are no part of a student's work.
 _CALLS_THE_GRADER = re.compile(r"(?:import |from )?grader\.notebook\b|sys\.path\.sort\(")
@@ -184,8 +186,14 @@ def is_stub(node: ast.stmt) -> bool:
     return False
 
 
-def bound_names(statement: ast.AST) -> Iterator[str]:
-    """Yield the module-level names that a statement assigns."""
+def bound_names(statement: ast.AST) -> tuple[str, ...]:
+    """Return the module-level names that a statement assigns."""
+    if statement not in _BOUND:  # a long table is slow to walk
+        _BOUND[statement] = tuple(_assigned(statement))
+    return _BOUND[statement]
+
+
+def _assigned(statement: ast.AST) -> Iterator[str]:
     unread = [statement]
     while unread:
         node = unread.pop()

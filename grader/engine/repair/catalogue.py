@@ -18,6 +18,8 @@ from grader.engine.repair import (
 from grader.engine.repair.scope import Scope, Seen
 from grader.engine.repair.source import Edit, Function, Source, is_docstring
 
+_LONGEST_TABLE = 16
+
 
 def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
     source = Source(text)
@@ -57,6 +59,10 @@ def _code(node: ast.AST) -> Iterator[ast.AST]:
             match child:
                 case ast.JoinedStr() | ast.Call(ast.Name("print")):
                     pass
+                case (
+                    ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(values=items)
+                ) if len(items) > _LONGEST_TABLE:
+                    pass  # its edits would use up the budget
                 case ast.stmt() if is_docstring(child):
                     pass
                 case _:

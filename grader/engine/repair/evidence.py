@@ -124,7 +124,7 @@ def would_give(statement: Statement, trial: Trial) -> bool:
     """Return whether it binds the name that the trial misses, or one that is spelt nearly so."""
     if not (trial.fault and trial.raised("NameError")):
         return False
-    name, names = _missing(trial.fault.text), {*bound_names(statement.node)}
+    name, names = _missing(trial.fault.text), bound_names(statement.node)
     return name in names or bool(close_to(name, names))
 
 
