@@ -1,12 +1,12 @@
 """Turn failing trials into one failure, told in full: the input, the cause, and what to try."""
 
+import ast
 import json
 import textwrap
 from bisect import bisect
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from grader.engine.faults import clues, definition, describe_fault, why_missing
 from grader.engine.harness import Harness
@@ -18,11 +18,12 @@ from grader.spec.exercise import Exercise
 from grader.spec.general_mistakes import with_general
 from grader.spec.hints import needless
 from grader.spec.mistakes import Evidence, Finding, diagnose
-from grader.spec.python_errors import in_plain_words
-from grader.spec.symptoms import of_steps
+from grader.spec.python_errors import facts, in_plain_words
+from grader.spec.symptoms import in_common, of_steps
 
 TRACE_SIZE = 3000
 _MOST_TRACED = 40
+_LINES_WATCHED = 20_000  # of a call that does not end
 _READABLE_SIZE = 25  # cells: a larger failing input is shrunk
 _UNENDING = ("runaway", "timeout", "asleep", "endless", "memory")
 
@@ -60,26 +61,54 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
         shown = _to_show(harness, shown, traced, finding)
     summary, details = tell(harness, shown, earlier)
     details = replace(details, needless_hints=needless(exercise.hints, evidence))
-    if mistake is None:
-        cause = details.cause or _observed(exercise, shown, trials)
-        return Explanation(summary, None, replace(details, cause=cause))
-
-    notes = details.notes
+    watched = [*harness.trials([t.case for t in (*earlier, shown)], 1)][-1] if earlier else shown
+    proven = facts(watched, passes_alone)
+    notes, cause = details.notes, details.cause
     if finding and not shown.right_answer and not shown.fault and finding.is_about_steps(shown):
         notes += (f"It also takes {_steps_taken(exercise, shown)}",)
     is_specific = shown.fault and any(why_missing(shown.seen, harness.program, exercise.id))
-    if is_specific or (mistake.names_an_error and details.cause):
-        return Explanation(summary, mistake.name, replace(details, notes=notes))
-    if shown.ended_by("crash"):
-        notes += (details.cause[:1].upper() + details.cause[1:],)
-    cause = mistake.explanation_for(harness.program.code_of(exercise.id, exercise.needs))
-    return Explanation(summary, mistake.name, replace(details, notes=notes, cause=cause))
+    code = harness.program.code_of(exercise.id, exercise.needs)
+    rule = mistake.explanation_for(code) if mistake else ""
+    if is_specific:
+        said = [cause]
+    elif mistake and passes_alone and proven:
+        said = [rule.partition(". ")[0] + ".", *proven]
+    elif proven:  # a general rule could only guess at what these say
+        is_own = mistake in [*exercise.mistakes] and not shown.fault
+        said = [*proven, rule if is_own else ""]
+    elif mistake is None:
+        common = in_common(shown, trials, _parameters(harness))
+        said = [cause or _observed(exercise, shown), common]
+    elif mistake.names_an_error and cause:
+        said = [cause]
+    else:
+        notes += (_capitalised(cause),) if shown.ended_by("crash") else ()
+        said = [rule]
+    cause = " ".join([said[0], *map(_capitalised, said[1:])]).strip()
+    return Explanation(
+        summary, mistake.name if mistake else None, replace(details, notes=notes, cause=cause)
+    )
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
+
+
+def _parameters(harness: Harness) -> list[str]:
+    """Return the student's names for the arguments, unless a driver makes others of them."""
+    exercise = harness.exercise
+    versions = harness.program.module.versions(exercise.id)
+    if not versions or exercise.driver.source != Exercise.driver.source:
+        return []
+    return [parameter.arg for parameter in cast(ast.FunctionDef, versions[-1].node).args.args]
 
 
 def _to_show(
     harness: Harness, trial: Trial, traced: Sequence[Trial], finding: Finding | None
 ) -> Trial:
     """Return the failure with its steps recorded, or a smaller one with the same cause."""
+    if trial.ended_by("timeout", "memory"):
+        return _with_first_lines_watched(harness, trial)
     if trial.ended_by(*SLOW_TO_REPEAT):
         return trial
     known = [each for each in traced if each.case == trial.case]
@@ -87,29 +116,24 @@ def _to_show(
     return trial if again.passed else _smallest(harness, again, finding)
 
 
-def _observed(exercise: Exercise, shown: Trial, trials: Sequence[Trial]) -> str:
-    """What is wrong with the example, and on how many inputs the same is seen."""
+def _with_first_lines_watched(harness: Harness, trial: Trial) -> Trial:
+    """Add what the start of a call shows, since the whole of it is too slow to trace."""
+    job = harness.job([trial.case], trace_size=1)
+    job = replace(job, calls=[job.calls[0]._replace(fuel=_LINES_WATCHED)])
+    (seen,) = harness.runner.run(job, harness.afresh().budget)
+    return replace(trial, seen=replace(trial.seen, noticed=seen.noticed))
 
-    def symptoms(trial: Trial) -> list[str]:
-        if trial.fault:
-            return ["does not come to an end"] if trial.ended_by(*_UNENDING) else []
-        if trial.usable:
-            of_answer = () if trial.right_answer else exercise.symptoms(trial)
-        else:
-            of_answer = [f"returns {'None' if trial.raw is None else 'the wrong type of value'}"]
-        return [*dict.fromkeys([*of_answer, *of_steps(trial)])]
 
-    tally = Counter(symptom for trial in trials for symptom in symptoms(trial))
-    here = symptoms(shown)[:3]
-    elsewhere = [symptom for symptom, _ in tally.most_common(1) if symptom not in here]
-
-    def with_counts(some: list[str]) -> str:
-        return ", and ".join(f"{s} ({tally[s] or 1} of {len(trials)} inputs)" for s in some)
-
-    if not here:
-        return ""
-    others = f" On others it {with_counts(elsewhere)}." if elsewhere else ""
-    return f"it {with_counts(here)}.{others}"
+def _observed(exercise: Exercise, trial: Trial) -> str:
+    """Say what is wrong with the example, where nothing says why."""
+    if trial.fault:
+        return "it does not come to an end." if trial.ended_by(*_UNENDING) else ""
+    if trial.usable:
+        of_answer = () if trial.right_answer else exercise.symptoms(trial)
+    else:
+        of_answer = [f"returns {'None' if trial.raw is None else 'the wrong type of value'}"]
+    symptoms = [*dict.fromkeys([*of_answer, *of_steps(trial)])][:3]
+    return f"it {', and '.join(symptoms)}." if symptoms else ""
 
 
 def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from grader.engine.absence import syntax_error
 from grader.intake.imports import ROOT, STANDARD_ONLY
@@ -12,6 +13,7 @@ from grader.intake.program import Program
 from grader.model import limits
 from grader.model.observation import Fault, Frame, Observation, Skipped
 from grader.model.result import Place
+from grader.spec.python_errors import misspelt_import
 
 _MOST_PLACES = 4
 _LOOPING = ("timeout", "memory", "runaway")
@@ -21,7 +23,7 @@ _GRADERS_PLACES = re.compile(rf"(?<=')(?:{ROOT}\.)|(?<=') \((?:.*\.(?:py|so)|unk
 
 def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str, tuple[Place, ...]]:
     assert seen.fault
-    fault = _at_its_loop(seen.fault, program) if seen.fault.kind in _LOOPING else seen.fault
+    fault = _at_its_loop(seen, program) if seen.fault.kind in _LOOPING else seen.fault
     places = _places(fault.frames, program) or definition(program, name)
     if seen.stuck_at:
         return f"The file does not load: {unfinished_loading(seen)}", places
@@ -50,12 +52,13 @@ def clues(seen: Observation, program: Program) -> Iterator[str]:
     if seen.fault and seen.fault.values:
         values = "; ".join(f"`{name}` is {value}" for name, value in seen.fault.values)
         yield f"On that line, {values}."
-    if seen.mismatch and seen.mismatch.file in program.texts:
-        file, line, left, right = seen.mismatch
-        yield (
-            f"At {file}, line {line}, {left} is compared with {right}. A list never equals a "
-            "tuple, even with the same items."
-        )
+    for kind, file, line, words in seen.noticed:
+        if kind == "list-and-tuple" and file in program.texts:
+            yield (
+                f"At {file}, line {line}, {' is compared with '.join(words)}. A list never equals "
+                "a tuple, even with the same items."
+            )
+            return
 
 
 def unfinished_loading(seen: Observation) -> str:
@@ -74,6 +77,8 @@ def unfinished_loading(seen: Observation) -> str:
 def skipped_statement(skipped: Skipped) -> str:
     why = _GRADERS_PLACES.sub("", skipped.why).rstrip(".")
     said = f"{skipped.file}, line {skipped.line} was skipped: {why}."
+    if misspelt := misspelt_import(why):
+        return f"{said} {misspelt}"
     if skipped.why.startswith("ModuleNotFoundError"):
         return f"{said} {STANDARD_ONLY}"
     return said
@@ -123,7 +128,7 @@ def _missing_names(error: str) -> list[str]:
 
 
 def _places(stack: Sequence[Frame], program: Program) -> tuple[Place, ...]:
-    frames = [frame for frame in stack if frame.file in program.texts]
+    frames = [frame for frame in stack if frame.file in program.texts and frame.line > 0]
     places: list[Place] = []
     for frame in list(dict.fromkeys(frames[::-1]))[:_MOST_PLACES][::-1]:
         lines = program.texts[frame.file].split("\n")
@@ -138,13 +143,21 @@ def definition(program: Program, name: str) -> tuple[Place, ...]:
     return _places([Frame(s.file, s.node.lineno, name) for s in homes[-1:]], program)
 
 
-def _at_its_loop(fault: Fault, program: Program) -> Fault:
+def _at_its_loop(seen: Observation, program: Program) -> Fault:
     """Point at the loop: the line on which a busy call happens to be stopped is chance."""
+    fault = seen.fault
+    assert fault
+    for kind, file, line, words in seen.noticed:
+        if kind == "loop":
+            functions = [frame.function for frame in fault.frames]
+            if (name := "".join(words)) in functions:  # or else the call got past that loop
+                callers = fault.frames[: functions.index(name)]
+                return replace(fault, frames=(*callers, Frame(file, line, name)))
     for kinds in (ast.While, ast.For):
         for depth, frame in reversed(list(enumerate(fault.frames))):
             loops = [
                 node.lineno
-                for statement in program.module.statements
+                for statement in chain(*program.statements.values())
                 if statement.file == frame.file and _spans(statement.node, frame)
                 for node in ast.walk(statement.node)
                 if isinstance(node, kinds) and _spans(node, frame)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from grader.model import limits
 
 _MOST_NOTED = limits.REPLAY_FIRST_STEPS + 2 * limits.REPLAY_STEPS_AROUND + 1
+_MOST_NOTICED = 50
 
 Position = tuple[int] | tuple[int, int]  # what a step counted: an index, or a pair of them
 
@@ -54,13 +55,13 @@ class Fault:
     values: tuple[tuple[str, str], ...] = ()  # of the names on its line, in a traced run
 
 
-class Mismatch(NamedTuple):
-    """A list and a tuple with the same items, which a line compared."""
+class Notice(NamedTuple):
+    """What a traced run saw Python do at a line, such as use a function as a condition."""
 
+    kind: str
     file: str
     line: int
-    left: str
-    right: str
+    words: tuple[str, ...]  # the names and values that its sentence needs
 
 
 class Noted(NamedTuple):
@@ -97,7 +98,7 @@ class Observation:
     types: tuple[str, str] = ("", "")  # of the answer, and of its items
     stand_ins: tuple[str, ...] = ()
     lines_run: int = 0  # counted for a variant only
-    mismatch: Mismatch | None = None  # looked for in a traced run
+    noticed: tuple[Notice, ...] = ()  # in a traced run
     skipped: tuple[Skipped, ...] = ()
     stuck_at: tuple[str, int] | None = None  # the top-level statement that the fault came in
     moments: tuple[Noted, ...] = ()  # at the job's `noted_steps`
@@ -135,7 +136,7 @@ def read_observation(message: dict[str, Any]) -> Observation:
             (_text(container), _text(item)),
             tuple(map(_text, message.get("stand_ins", ()))),
             _number(message.get("lines_run", 0)),
-            _mismatch(*message["mismatch"]) if "mismatch" in message else None,
+            tuple(_notice(*each) for each in message.get("noticed", ())[:_MOST_NOTICED]),
             moments=tuple(_noted(*each) for each in message.get("moments", ())[:_MOST_NOTED]),
             numbers={
                 _text(name)[:100]: tuple(None if n is None else _number(n) for n in column)
@@ -166,8 +167,8 @@ def _noted(step: Any, frame: Any, values: Any) -> Noted:
     return Noted(_number(step), place, tuple(named))
 
 
-def _mismatch(file: Any, line: Any, left: Any, right: Any) -> Mismatch:
-    return Mismatch(_text(file), _number(line), _text(left)[:100], _text(right)[:100])
+def _notice(kind: Any, file: Any, line: Any, words: Any) -> Notice:
+    return Notice(_text(kind), _text(file), _number(line), tuple(_text(w)[:100] for w in words[:3]))
 
 
 def _position(indices: Any) -> Position:

@@ -1,8 +1,11 @@
-"""Python's own error messages in plain words. Nothing here knows of any exercise."""
+"""Python's errors, and what it does in silence, in plain words that fit any exercise."""
 
 import re
+import sys
+from importlib import import_module
 
-from grader.model.observation import Fault
+from grader.model.observation import Fault, Notice
+from grader.model.trial import Trial
 
 # The first pattern that is found in the message counts. Its groups fill the sentence.
 _SENTENCES = {
@@ -107,6 +110,91 @@ _RECURSION = (
 )
 _ANY_ERROR = "this line raises {0}, and nothing catches it. Try each of its parts by itself."
 
+_MISSPELT = "`{0}` looks like a misspelling of `{1}`."
+_UNCALLED = "`{0}` is named without `()`, so it is not called"
+_KEPT = "so this call starts with what earlier calls left in it."
+# By the kind of notice. The earlier kinds are told first.
+_FACTS = {
+    "misspelt": _MISSPELT,
+    "function-as-condition": _UNCALLED + ". A function itself always counts as true.",
+    "function-as-statement": _UNCALLED + ", and the line does nothing.",
+    "function-compared": _UNCALLED + ": the function is compared, and not its result.",
+    "none-as-condition": "`{0}(...)` gives None, because {1}. That None is used as a condition, "
+    "where it always counts as false.",
+    "lost-update": "only `{1}`'s own `{0}` gets the new value. The caller's `{2}` stays as it was, "
+    "because a number, string or tuple cannot be changed in place.",
+    "no-eq": "`{0}` objects are compared, and the class has no `__eq__`. So two of them are never "
+    "equal, even with the same contents.",
+    "function-as-value": _UNCALLED + ": the value is the function, and not its result.",
+    "none-returned": "the result of `{0}(...)` is returned. That is None, because {1}.",
+    "none-as-value": "the result of `{0}(...)` is used. That is None, because {1}.",
+    "never-called": "`{0}` is defined but never called, so none of its lines run.",
+    "kept-default": "the default value of `{0}` is made only once, when `{1}` is defined, " + _KEPT,
+    "kept-global": "`{0}` is a global variable, " + _KEPT,
+    "kept-in-class": "`{0}` belongs to the class and not to one object, " + _KEPT,
+    "kept-in-cache": "`{0}` has a cache, " + _KEPT,
+}
+_CAUSES_OF_A_CRASH = ("misspelt", "function-as-value", "none-returned", "none-as-value")
+_FUNCTION_TYPES = (
+    "'function'",
+    "'method'",
+    "function_or_method",
+    "function object",
+    "method object",
+)
+_USUAL_MODULES = ("collections", "copy", "functools", "heapq", "itertools", "math", "queue")
+
+
+def facts(trial: Trial, after_other_calls: bool = False) -> list[str]:
+    """Return a sentence for each thing that Python was seen to do and that bears on the failure."""
+    noticed = [n for n in trial.seen.noticed if _explains(n, trial, after_other_calls)]
+    # Of two values that could have caused a crash, the later is the nearer to it.
+    noticed = sorted(noticed[::-1], key=lambda notice: [*_FACTS].index(notice.kind))
+    one_each = {(n.kind, n.words[:1] if after_other_calls else ()): n for n in noticed[::-1]}
+    told = [*one_each.values()][::-1][:3]
+    sentences = [
+        f"at {n.file}, line {n.line}, {_FACTS[n.kind].format(*n.words, '', '', '')}" for n in told
+    ]
+    crash = in_plain_words(trial.fault) if trial.fault and told and not after_other_calls else ""
+    is_told = any(notice.kind in _CAUSES_OF_A_CRASH for notice in told)
+    return [crash, *sentences] if crash and not is_told else sentences
+
+
+def _explains(notice: Notice, trial: Trial, after_other_calls: bool) -> bool:
+    if notice.kind not in _FACTS or notice.kind.startswith("kept-") != after_other_calls:
+        return False
+    gives_none = not trial.fault and trial.raw is None and not trial.right_answer
+    match notice.kind:
+        case "function-as-value":
+            return trial.raised(*_FUNCTION_TYPES) or trial.seen.types[0].endswith(
+                ("function", "method")
+            )
+        case "none-returned":
+            return gives_none or trial.raised("NoneType")
+        case "none-as-value":
+            return trial.raised("NoneType")
+        case "never-called":
+            return not trial.fault and not trial.steps and not (trial.raw and trial.right_steps)
+    # These do not explain why a name is missing.
+    return notice.kind == "misspelt" or not trial.raised("NameError", "UnboundLocal", "Module")
+
+
+def misspelt_import(error: str) -> str:
+    """Return a sentence if an import failed on a name that is close to a standard one."""
+    from difflib import get_close_matches  # a passing check does without it
+
+    if found := re.search(r"No module named '(\w+)'", error):
+        known = [name for name in sys.stdlib_module_names if name != found[1]]
+    elif (found := re.search(r"import name '(\w+)' from '(\w+)'", error)) and (
+        found[2] in _USUAL_MODULES
+    ):
+        known = dir(import_module(found[2]))
+    else:
+        return ""
+    spellings = {name.lower(): name for name in sorted(known) if not name.startswith("_")}
+    close = get_close_matches(found[1].lower(), spellings, 1, 0.8)
+    return _MISSPELT.format(found[1], spellings[close[0]]) if close else ""
+
 
 def in_plain_words(fault: Fault) -> str:
     """Return a sentence for any exception, and an empty one for other faults."""
@@ -115,6 +203,8 @@ def in_plain_words(fault: Fault) -> str:
         return _RECURSION.format(max(functions, key=functions.count, default="lambda"))
     if fault.kind != "crash":
         return ""
+    if misspelt := misspelt_import(fault.text):
+        return misspelt
     for pattern, sentence in _SENTENCES.items():
         if found := re.search(pattern, fault.text):
             return sentence.format(*found.groups())

@@ -22,7 +22,14 @@ from grader.sandbox.inside.loader import Loader, describe, run_ours
 from grader.sandbox.inside.moments import Moments
 from grader.sandbox.inside.plain import EndlessAnswer, Flattener, fresh
 from grader.sandbox.inside.steps import Bench, Steps
-from grader.sandbox.inside.variables import ComparisonWatch, values_at_crash
+from grader.sandbox.inside.variables import (
+    Fact,
+    Syntax,
+    Watch,
+    kept_state,
+    misspelling,
+    values_at_crash,
+)
 from grader.sandbox.inside.variants import try_variants
 
 _DEBUGGERS = ("pdb", "ipdb", "pudb", "pdbp", "web_pdb", "debugpy", "IPython.core.debugger")
@@ -67,6 +74,7 @@ class Child:
         self.output = io.TextIOWrapper(NeverClosed(self.printed), "utf-8", "replace")
         self.reserve = bytes(4 << 20)  # freed to make room for reporting a MemoryError
         self.lines = _numbered_lines(job) if job["trace_size"] else {}
+        self.syntax = Syntax(job["modules"] if job["trace_size"] else {})
         self.begin(budget=0)
 
     def send(self, message: dict[str, Any]) -> None:
@@ -74,11 +82,12 @@ class Child:
         while data:
             data = data[_write(self.channel, data) :]
 
-    def begin(self, budget: int) -> None:
+    def begin(self, budget: int, fuel: int = 0) -> None:
         self.trace: list[Any] = []
         self.facts: dict[str, Any] = {}
         self.values: list[tuple[str, str]] = []
-        self.watch = ComparisonWatch(self.lines)
+        self.noticed: list[Fact | None] = []
+        self.watch = Watch(self.syntax, fuel, lambda frame: self.stop_at(frame, "timeout"))
         self.moments = Moments(self.job["files"], self.job["noted_steps"])
         self.steps = Steps(
             budget,
@@ -107,8 +116,9 @@ class Child:
             outcome["facts"] = {k: Flattener().flatten(v) for k, v in self.facts.items()}
         if self.job["noted_steps"]:
             outcome.update(moments=self.moments.noted[:], numbers=dict(self.moments.numbers))
-        if self.watch.found:
-            outcome["mismatch"] = self.watch.found
+        if self.lines:
+            noticed = [*self.noticed, self.watch.loop, *self.watch.facts.values()]
+            outcome["noticed"] = [fact for fact in noticed if fact]
         if self.loader.stand_ins_used:
             outcome["stand_ins"] = sorted(self.loader.stand_ins_used)
         if self.job["trace_size"] or "fault" in outcome:
@@ -137,8 +147,15 @@ class Child:
         function = namespace.get(self.job["function"])
         self.send({"loaded": callable(function)})
         yield
-        for arguments, budget, _ in self.job["calls"] if callable(function) else ():
-            self.begin(budget)
+        uncalled = [*self.syntax.never_called(self.job["function"])]
+        loaded = kept_state(self.job["modules"]) if self.lines else {}
+        calls = self.job["calls"] if callable(function) else ()
+        for number, (arguments, budget, fuel) in enumerate(calls, 1):
+            self.begin(budget, fuel)
+            self.noticed += uncalled
+            if loaded and number == len(calls) > 1:
+                now = kept_state(self.job["modules"])
+                self.noticed += [fact for fact in now if now[fact] != loaded.get(fact)]
             bench = Bench(
                 self.steps,
                 self.facts,
@@ -162,6 +179,7 @@ class Child:
         frames = _traceback(error.__traceback__)
         if isinstance(error, Exception) and not isinstance(error, MemoryError):
             self.values = values_at_crash(error.__traceback__, self.lines)
+            self.noticed.append(misspelling(error, self.lines) if self.lines else None)
         fatal = {MemoryError: "memory", RecursionError: "recursion", EndlessAnswer: "endless"}
         if type(error) in fatal:
             self.facts.clear()

@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from grader.model import limits
-from grader.sandbox.inside.variables import is_data
+from grader.sandbox.inside.variables import attributes, is_data
 
 CONTAINERS = (dict, list, tuple, deque, set, frozenset)
 
@@ -26,13 +26,6 @@ def outline(value: Any, room: int = limits.REPLAY_VALUE_LETTERS) -> str:
     """A long collection keeps both its ends, where a queue, a stack and a path change."""
     text = _written(value, room)
     return text if len(text) <= room else f"{text[: room - 3]}..."
-
-
-def attributes(value: object) -> dict[str, Any]:
-    try:
-        return dict(object.__getattribute__(value, "__dict__"))
-    except AttributeError:
-        return {}
 
 
 def _written(value: Any, room: int) -> str:

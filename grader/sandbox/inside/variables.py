@@ -1,23 +1,36 @@
-"""Inspect the student's variables during a traced run, to explain a failure with them."""
+"""Inspect the student's variables during a traced run, to explain a failure with them.
+
+A fact needs both the syntax of a line and the values that it met. `spec.python_errors` has the
+sentence for each kind of fact, and says which failures it explains.
+"""
 
 import ast
 import re
 import reprlib
 import sys
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from types import FrameType, ModuleType, TracebackType
+from itertools import islice
+from types import BuiltinMethodType, FrameType, FunctionType, MethodType, ModuleType, TracebackType
 from typing import Any
 
 from grader.sandbox.inside.steps import Steps
 
-Lines = Mapping[tuple[str, int], str]  # the student's code, by file and line
+Place = tuple[str, int]  # a file and a line
+Lines = Mapping[Place, str]  # the student's code
+Names = Mapping[str, Any]
+Fact = tuple[str, str, int, tuple[str, ...]]  # its kind, its place, and the words for its sentence
+Found = tuple[str, ...] | None  # a kind and its words, or () if the line has proved harmless
 
 _MOST_NAMES = 6
 _LONGEST_VALUE = 70
-_MOST_EVENTS_WATCHED = 3000
-_MOST_ITEMS_COMPARED = 100
+_MOST_EVENTS = 3000
+_MOST_VISITS = 40  # to one line
+_MOST_ITEMS = 30
+_COLLECTIONS = (list, tuple, deque, set, dict)
+_IN_PLACE = {"sort", "reverse", "append", "appendleft", "extend", "insert", "remove", "add"}
+_IN_PLACE |= {"discard", "update", "clear"}
 _VARIABLE = re.compile(r"""#.*|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d]\w*)""")
 
 
@@ -61,15 +74,147 @@ def is_data(value: object) -> bool:
     return not callable(value) and not isinstance(value, ModuleType | Steps)
 
 
-class ComparisonWatch:
-    """Finds a list compared with a tuple of the same items, which is silently unequal."""
+def attributes(value: object) -> dict[str, Any]:
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except AttributeError:
+        return {}
 
-    def __init__(self, lines: Lines) -> None:
-        self.found: tuple[str, int, str, str] | None = None
-        self._lines = lines
-        self._files = {file for file, _ in lines}
-        self._comparisons: dict[str, list[ast.Compare]] = {}
+
+def misspelling(error: BaseException, lines: Lines) -> Fact | None:
+    """Return the name that an error could not find, with a close one that was there."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    if not (entry and isinstance(error, NameError | AttributeError) and (name := error.name)):
+        return None
+    frame, place = entry.tb_frame, (entry.tb_frame.f_code.co_filename, entry.tb_lineno)
+    if isinstance(error, AttributeError):
+        known = {*dir(type(error.obj)), *attributes(error.obj)}
+        exists = any(hasattr(kind, name) for kind in (*_COLLECTIONS, str))
+    else:
+        is_called = f"{name}(" in lines.get(place, "")
+        known = {*frame.f_locals, *frame.f_globals, "True", "False", "None"}
+        known.update(frame.f_builtins if is_called else ())
+        exists = name in sys.stdlib_module_names
+    from difflib import get_close_matches  # slow to import, and seldom needed
+
+    spellings = {each.lower(): each for each in sorted(known) if not each.startswith("_")}
+    close = get_close_matches(name.lower(), spellings, 1, 0.75)
+    is_meant = close and not exists and place in lines and spellings[close[0]] != name
+    return ("misspelt", *place, (name, spellings[close[0]])) if is_meant else None
+
+
+def kept_state(modules: Mapping[str, Any]) -> dict[Fact, object]:
+    """Describe all that the student's modules keep from call to call, each under its own fact."""
+    state: dict[Fact, object] = {}
+    for module, statements in modules.items():
+        names = attributes(sys.modules.get(module))
+        for file, first, source in statements:
+            with suppress(Exception):
+                for node in ast.parse(source).body:
+                    for line, kind, words, value in _kept_by(node, names, ""):
+                        state[kind, file, first - 1 + line, words] = _contents(value)
+    return state
+
+
+def _kept_by(
+    node: ast.stmt, names: Names, owner: str
+) -> Iterator[tuple[int, str, tuple[str, ...], object]]:
+    match node:
+        case ast.Assign([ast.Name(name), *_]) | ast.AnnAssign(ast.Name(name)) if name in names:
+            kind = "kept-in-class" if owner else "kept-global"
+            yield node.lineno, kind, (owner + name,), names[name]
+        case ast.ClassDef(name=name):
+            for part in node.body:
+                yield from _kept_by(part, attributes(names[name]), f"{name}.")
+        case ast.FunctionDef(name=name):
+            if hasattr(function := names[name], "cache_info"):
+                yield node.lineno, "kept-in-cache", (name,), function.cache_info().currsize
+            defaults = getattr(function, "__defaults__", None) or ()
+            for parameter, value in zip(node.args.args[::-1], defaults[::-1], strict=False):
+                yield node.lineno, "kept-default", (parameter.arg, name), value
+            for statement in node.body:
+                for each in statement.names if isinstance(statement, ast.Global) else ():
+                    yield statement.lineno, "kept-global", (each,), names.get(each)
+
+
+def _contents(value: Any, depth: int = 3) -> object:
+    """Return a value's contents in a form that compares without running the student's code."""
+    if isinstance(value, _COLLECTIONS) and depth:
+        items = value.values() if isinstance(value, dict) else value
+        return len(value), [_contents(item, depth - 1) for item in islice(items, _MOST_ITEMS)]
+    held = attributes(value) if depth and is_data(value) else {}
+    return _contents(held, depth) if held else _brief(value)
+
+
+class Syntax:
+    """The nodes of the student's code, and those of each line that are worth a look."""
+
+    def __init__(self, modules: Mapping[str, Any]) -> None:
+        self.parent: dict[ast.AST, ast.AST] = {}
+        self.place: dict[ast.AST, Place] = {}
+        for file, first, source in (each for module in modules.values() for each in module):
+            with suppress(SyntaxError, ValueError, RecursionError):
+                for node in ast.walk(ast.parse(source)):
+                    self.parent.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+                    if isinstance(node, ast.stmt | ast.expr):
+                        self.place[node] = file, first - 1 + node.lineno
+        self.functions = [node for node in self.place if isinstance(node, ast.FunctionDef)]
+        self.calls = [node for node in self.place if isinstance(node, ast.Call)]
+        self.on_line: dict[Place, list[ast.AST]] = {}
+        defined = {function.name for function in self.functions}
+        for node, place in self.place.items():
+            is_call = isinstance(above := self.parent[node], ast.Call) and above.func is node
+            named = isinstance(node, ast.Attribute) or getattr(node, "id", None) in defined
+            if (named and not is_call) or isinstance(node, ast.Call | ast.Compare | ast.AugAssign):
+                self.on_line.setdefault(place, []).append(node)
+
+    def function_of(self, node: ast.AST) -> ast.AST:
+        while node in self.parent and not isinstance(node, ast.FunctionDef):
+            node = self.parent[node]
+        return node
+
+    def reads(self, name: str, within: ast.AST) -> list[ast.Name]:
+        names = (node for node in ast.walk(within) if isinstance(node, ast.Name))
+        return [node for node in names if node.id == name and isinstance(node.ctx, ast.Load)]
+
+    def is_condition(self, node: ast.AST, through: tuple[type, ...] = (ast.Not,)) -> bool:
+        above = self.parent[node]
+        if isinstance(getattr(above, "op", None), through):
+            return self.is_condition(above, through)
+        return getattr(above, "test", None) is node or node in getattr(above, "ifs", ())
+
+    def never_called(self, exercise: str) -> Iterator[Fact]:
+        """Yield each helper inside the exercise's function whose name nothing reads."""
+        read = {node.id for node in self.place if isinstance(node, ast.Name)}
+        for helper in self.functions:
+            is_inner = getattr(self.parent[helper], "name", "") == exercise
+            if is_inner and helper.name not in read and not helper.decorator_list:
+                yield "never-called", *self.place[helper], (helper.name,)
+
+    def loop_around(self, file: str, lines: set[int]) -> int | None:
+        """Return the line of the innermost loop that holds all these lines."""
+        around = [
+            first
+            for node, (home, first) in self.place.items()
+            if isinstance(node, ast.While | ast.For) and home == file
+            if first <= min(lines) and max(lines) - first <= (node.end_lineno or 0) - node.lineno
+        ]
+        return max(around, default=None)
+
+
+class Watch:
+    """A trace function for one call. With `fuel`, it stops the call after so many lines."""
+
+    def __init__(self, syntax: Syntax, fuel: int, stop: Callable[[FrameType], None]) -> None:
+        self.facts: dict[ast.AST, Fact | None] = {}  # None where the run has shown it harmless
+        self.loop: Fact | None = None
+        self._syntax, self._fuel, self._stop = syntax, fuel, stop
+        self._files = {file for file, _ in syntax.place.values()}
         self._events = 0
+        self._visits: Counter[Place] = Counter()
+        self._late_lines: dict[FrameType, set[int]] = {}  # of the frames that have not returned
 
     def __enter__(self) -> None:
         sys.settrace(self._on_event)
@@ -79,41 +224,157 @@ class ComparisonWatch:
 
     def _on_event(self, frame: FrameType, event: str, _: object) -> Any:
         self._events += 1
-        if self.found or self._events > _MOST_EVENTS_WATCHED:
-            sys.settrace(None)
         place = frame.f_code.co_filename, frame.f_lineno
-        if event == "line" and (line := self._lines.get(place)):
-            if line not in self._comparisons:
-                self._comparisons[line] = [*_comparisons_in(line)]
-            for comparison in self._comparisons[line]:
-                with suppress(Exception):  # an operand that cannot be read without running code
-                    if pair := _list_and_tuple(comparison, {**frame.f_globals, **frame.f_locals}):
-                        self.found = (*place, *pair)
-        return self._on_event if place[0] in self._files else None
+        if self._events > max(self._fuel, _MOST_EVENTS):
+            sys.settrace(None)
+            if self._fuel:
+                self._find_loop(frame)
+                self._stop(frame)
+        if place[0] not in self._files:
+            return None
+        if event == "line" and place[1]:
+            self._visits[place] += 1
+            if self._visits[place] <= _MOST_VISITS:
+                self._look(frame, place)
+            if self._fuel and self._events > self._fuel // 2:
+                self._late_lines.setdefault(frame, set()).add(place[1])
+        return self._on_event
+
+    def _find_loop(self, innermost: FrameType) -> None:
+        """Find the loop that the second half of the run never left."""
+        frame: FrameType | None = innermost
+        while frame:
+            if lines := self._late_lines.get(frame):
+                file = frame.f_code.co_filename
+                line = self._syntax.loop_around(file, lines)
+                self.loop = ("loop", file, line, (frame.f_code.co_name,)) if line else None
+            frame = frame.f_back
+
+    def _look(self, frame: FrameType, place: Place) -> None:
+        for node in self._syntax.on_line.get(place, ()):
+            if self._visits[place] > 1 and not isinstance(node, ast.Compare):
+                continue
+            with suppress(Exception):  # a value that cannot be read without running code
+                found = _fact(node, {**frame.f_globals, **frame.f_locals}, self._syntax)
+                if found == ():
+                    self.facts[node] = None
+                elif found:
+                    self.facts.setdefault(node, (found[0], *place, found[1:]))
 
 
-def _comparisons_in(line: str) -> Iterator[ast.Compare]:
-    code = line.strip().removeprefix("el")
-    for whole in (code, f"{code}\n pass"):
-        with suppress(SyntaxError, ValueError):
-            yield from (n for n in ast.walk(ast.parse(whole)) if isinstance(n, ast.Compare))
-            return
-
-
-def _list_and_tuple(comparison: ast.Compare, names: Mapping[str, Any]) -> tuple[str, str] | None:
-    left, right = _value(comparison.left, names), _value(comparison.comparators[0], names)
-    others = []
-    if isinstance(comparison.ops[0], ast.Eq | ast.NotEq):
-        others = [right]
-    elif isinstance(comparison.ops[0], ast.In | ast.NotIn) and type(right) in (list, tuple, deque):
-        others = [*right][:_MOST_ITEMS_COMPARED]
-    for other in others:
-        if {type(left), type(other)} == {list, tuple} and left and [*left] == [*other]:
-            return _brief(left), _brief(other)
+def _fact(node: ast.AST, names: Names, syntax: Syntax) -> Found:
+    match node:
+        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
+            return _never_equal(left, [_value(right, names)], names, syntax)
+        case ast.Compare(left, [ast.In() | ast.NotIn()], [right]):
+            if type(others := _value(right, names)) in _COLLECTIONS:
+                return _never_equal(left, [*islice(others, _MOST_ITEMS)], names, syntax)
+        case ast.Call():
+            return _none_used(node, names, syntax)
+        case ast.AugAssign(ast.Name(name)) if type(names[name]) in (int, float, str, tuple):
+            return _lost_update(node, name, syntax)
+        case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
+            return _not_called(node, names, syntax)
     return None
 
 
-def _value(node: ast.expr, names: Mapping[str, Any]) -> Any:
+def _never_equal(left: ast.expr, others: list[Any], names: Names, syntax: Syntax) -> Found:
+    one = _value(left, names)
+    kind = type(one)
+    if kind in (list, tuple) and one:
+        twins = [o for o in others if {kind, type(o)} == {list, tuple} and [*o] == [*one]]
+        return ("list-and-tuple", _brief(one), _brief(twins[0])) if twins else None
+    if kind.__eq__ is not object.__eq__ or not (held := [*map(_brief, attributes(one).values())]):
+        return None
+    if any(other is one for other in others):
+        return ()
+    # An object that this function has just made cannot be one that was stored earlier.
+    is_new = any(
+        getattr(call.func, "id", "") == kind.__name__
+        and ast.unparse(left) in map(ast.unparse, getattr(syntax.parent[call], "targets", ()))
+        and syntax.function_of(call) is syntax.function_of(left)
+        for call in syntax.calls
+    )
+    for other in others:
+        if type(other) is kind:
+            theirs = [*map(_brief, attributes(other).values())]
+            if theirs == held or (is_new and theirs[:1] == held[:1]):
+                return "no-eq", kind.__name__
+    return None
+
+
+def _not_called(node: ast.Name | ast.Attribute, names: Names, syntax: Syntax) -> Found:
+    function, above, text = _value(node, names), syntax.parent[node], ast.unparse(node)
+    if not isinstance(function, FunctionType | MethodType | BuiltinMethodType):
+        return None
+    if function.__name__ != text.rpartition(".")[2] or isinstance(above, ast.keyword):
+        return None  # a variable that holds a function, or a `key=`
+    if syntax.is_condition(node, (ast.Not, ast.And, ast.Or)):
+        return "function-as-condition", text
+    if isinstance(above, ast.Expr):
+        return "function-as-statement", text
+    if isinstance(above, ast.Compare) and not isinstance(above.ops[0], ast.Is | ast.IsNot):
+        return "function-compared", text
+    aliases = {*map(ast.unparse, getattr(above, "targets", ()))}
+    is_called_later = any(ast.unparse(call.func) in aliases for call in syntax.calls)
+    return None if is_called_later else ("function-as-value", text)
+
+
+def _none_used(call: ast.Call, names: Names, syntax: Syntax) -> Found:
+    above = syntax.parent[call]
+    if isinstance(above, ast.Expr):
+        return None
+    function, why = _value(call.func, names), "it has no `return` with a value"
+    if isinstance(function, BuiltinMethodType) and type(function.__self__) in _COLLECTIONS:
+        gives_none = function.__name__ in _IN_PLACE
+        why = f"it changes the {type(function.__self__).__name__} in place"
+    else:
+        start = function.__code__.co_filename, function.__code__.co_firstlineno
+        gives_none = any(syntax.place[f] == start and _gives_none(f) for f in syntax.functions)
+    if not gives_none:
+        return None
+    tested: list[ast.AST] = [call]
+    if isinstance(above, ast.Assign):
+        name, home = ast.unparse(above.targets[0]), syntax.function_of(call)
+        reads = syntax.reads(name, home)
+        if len(reads) + 1 == sum(getattr(node, "id", "") == name for node in ast.walk(home)):
+            tested += reads  # nothing else is ever assigned to it
+    # `seen.add(x) or y` is an idiom, and `helper(x) or y` is not.
+    through = (ast.Not,) if isinstance(function, BuiltinMethodType) else (ast.Not, ast.BoolOp)
+    is_tested = any(syntax.is_condition(node, (*through, ast.And)) for node in tested)
+    kind = "none-returned" if isinstance(above, ast.Return) else "none-as-value"
+    return "none-as-condition" if is_tested else kind, ast.unparse(call.func), why
+
+
+def _gives_none(function: ast.FunctionDef) -> bool:
+    return not isinstance(function.body[-1], ast.Raise) and not any(
+        isinstance(node, ast.Yield | ast.YieldFrom) or (isinstance(node, ast.Return) and node.value)
+        for node in ast.walk(function)
+    )
+
+
+def _lost_update(update: ast.AugAssign, name: str, syntax: Syntax) -> Found:
+    """Find a parameter whose new value goes nowhere, though the caller reads its own afterwards."""
+    function = syntax.function_of(update)
+    assert isinstance(function, ast.FunctionDef)
+    position = [parameter.arg for parameter in function.args.args].index(name)
+    calls = [call for call in syntax.calls if getattr(call.func, "id", "") == function.name]
+    given = [argument for call in calls for argument in call.args[position : position + 1]]
+    is_discarded = all(isinstance(syntax.parent[call], ast.Expr) for call in calls)
+    for read in syntax.reads(name, function):
+        if read not in given and not (is_discarded and isinstance(syntax.parent[read], ast.Return)):
+            return None
+    for argument in given:
+        caller = syntax.function_of(argument)
+        if isinstance(argument, ast.Name) and caller is not function:
+            reads = [*{*syntax.reads(argument.id, caller)} - {*ast.walk(function), *given}]
+            if any(read.lineno > argument.lineno for read in reads):
+                return "lost-update", name, function.name, argument.id
+    return None
+
+
+def _value(node: ast.expr, names: Names) -> Any:
+    """Evaluate an expression without running any of the student's code, or raise."""
     match node:
         case ast.Name(name):
             return names[name]
@@ -123,6 +384,10 @@ def _value(node: ast.expr, names: Mapping[str, Any]) -> Any:
             return tuple(_value(item, names) for item in items)
         case ast.Subscript(whole, index) if type(_value(whole, names)) in (list, tuple, deque):
             return _value(whole, names)[_value(index, names)]
-        case ast.BinOp(left, ast.Add(), right):
+        case ast.BinOp(left, ast.Add(), right) if type(_value(left, names)) in (int, list, tuple):
             return _value(left, names) + _value(right, names)
+        case ast.Attribute(whole, name):
+            owner = _value(whole, names)
+            is_method = callable(getattr(type(owner), name, None))
+            return object.__getattribute__(owner, name) if is_method else attributes(owner)[name]
     return ast.literal_eval(node)

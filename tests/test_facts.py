@@ -1,0 +1,173 @@
+"""What Python did is told with its line, where it explains the failure and nowhere else."""
+
+import pytest
+
+from grader.feedback.text import message
+from tests.grading import appended, graded
+
+SEARCH = """
+def bfs(grid, start, target, steps):
+    waiting, seen = [(start, 1)], [start]
+    while waiting:
+        cell, length = waiting.pop(0)
+        steps.count(cell)
+        if cell == target:
+            return length
+        for other in neighbours(cell, grid):
+            if other not in seen:
+                seen.append(other)
+                waiting.append((other, length + 1))
+"""
+NODE = "class Node:\n    def __init__(self, cell):\n        self.cell = cell\n"
+OWN_SEEN = ("waiting, seen = [(start, 1)], [start]", "waiting = [(start, 1)]")
+
+# Each has the words that are told, the code before the search, and the changes to the search.
+FACTS = {
+    "misspelt method": (
+        "`counts` looks like a misspelling of `count`",
+        "",
+        ("count(cell)", "counts(cell)  # here"),
+    ),
+    "misspelt append": (
+        "misspelling of `append`",
+        "",
+        ("seen.append(other)", "seen.apend(other)  # here"),
+    ),
+    "misspelt name": ("misspelling of `length`", "", ("return length", "return lenght  # here")),
+    "misspelt module": (
+        "misspelling of `collections`",
+        "from colections import UserList  # here",
+        ("[start]", "UserList([start])"),
+    ),
+    "misspelt import": (
+        "misspelling of `Counter`",
+        "from collections import Conter  # here",
+        ("[start]", "[*Conter([start])]"),
+    ),
+    "statement": ("`steps.count` is named without `()`", "", ("count(cell)", "count  # here")),
+    "condition": (
+        "always counts as true",
+        "def found(): return False",
+        ("if cell == target:", "if found:  # here"),
+    ),
+    "value": ("`waiting.pop` is named without `()`", "", ("pop(0)", "pop  # here")),
+    "none tested": (
+        "always counts as false",
+        "def same(a, b): a == b",
+        ("if cell == target:", "if same(cell, target):  # here"),
+    ),
+    "none stored": (
+        "changes the list in place",
+        "",
+        ("seen.append(other)", "seen = seen.append(other)  # here"),
+    ),
+    "lost update": (
+        "The caller's `length` stays as it was",
+        "def grow(n):\n    n += 1  # here",
+        ("(start, 1)", "(start, 0)"),
+        ("steps.count(cell)", "steps.count(cell); grow(length)"),
+        ("length + 1", "length"),
+    ),
+    "no __eq__": (
+        "no `__eq__`",
+        NODE,
+        ("[start]", "[Node(start)]"),
+        ("if other not in seen:", "node = Node(other)\n            if node not in seen:  # here"),
+        ("append(other)", "append(node)"),
+    ),
+    "never called": (
+        "`walk` is defined but never called",
+        "",
+        ("    while waiting:", "    def walk():  # here"),
+    ),
+    "global": (
+        "`seen` is a global",
+        "seen = []  # here",
+        (OWN_SEEN[0], f"{OWN_SEEN[1]}; seen.append(start)"),
+    ),
+    "default": (
+        "default value of `seen`",
+        "",
+        (OWN_SEEN[0], f"{OWN_SEEN[1]}; seen.append(start)"),
+        ("steps):", "steps, seen=[]):  # here"),
+    ),
+    "class": (
+        "`Search.seen` belongs to the class",
+        "class Search:\n    seen = []  # here",
+        ("[start]", "Search().seen; seen.append(start)"),
+    ),
+    "cache": (
+        "`fresh` has a cache",
+        "import functools\n@functools.cache\ndef fresh(start):  # here\n    return [start]",
+        ("[start]", "fresh(start)"),
+    ),
+}
+
+
+def search_with(before, *changes):
+    source = SEARCH
+    for old, new in changes:
+        assert old in source
+        source = source.replace(old, new)
+    return appended("maze.py", f"{before}\n{source}")
+
+
+def marked(files, name="maze.py"):
+    return f"{name}, line {files[name].partition('# here')[0].count(chr(10)) + 1}"
+
+
+def told(sandbox, files):
+    return graded(sandbox, files, ["bfs"])["bfs"]
+
+
+@pytest.mark.parametrize("name", FACTS)
+def test_a_fact_is_told_with_its_line(sandbox, name):
+    words, *program = FACTS[name]
+    files = search_with(*program)
+    cause = told(sandbox, files).details.cause
+    assert words in cause and marked(files) in cause
+
+
+def test_harmless_code_is_not_blamed(sandbox):
+    harmless = """
+    def unused(): pass
+    def deeper(depth):
+        depth += 1
+        return depth
+    count, marks, depth, node = steps.count, set(), 0, Node(start)
+    count and deeper(depth) + depth
+    if start in marks or marks.add(start) or node in [node, Node(start)]:
+        nothing = marks.add(target)
+    while waiting:"""
+    files = search_with(
+        NODE, ("\n    while waiting:", harmless), ("return length", "return length + 1")
+    )
+    result = told(sandbox, files)
+    assert result.status == "failed" and "maze.py, line" not in message(result)
+
+
+def test_an_endless_loop_gets_its_own_line_in_another_file(sandbox, short_limits):
+    helper = """
+def wait():
+    while True:  # here
+        n = 0
+        while n < 200:
+            n += 1
+"""
+    files = search_with("from helper import wait", ("steps.count(cell)", "wait()"))
+    files["helper.py"] = helper
+    assert marked(files, "helper.py") in told(sandbox, files).summary
+
+
+def test_a_crash_is_explained_before_a_fact_that_did_not_cause_it(sandbox):
+    files = search_with("", ("count(cell)", "count"), ("return length", "return length + cell"))
+    cause = told(sandbox, files).details.cause
+    assert cause.index("tuple") < cause.index("without `()`")
+
+
+def test_what_the_failing_inputs_share_is_told(tmp_path):
+    inputs = "[([n, n + step],) for n in range(12) for step in (0, -1)]"
+    work = {"tidy.py": "def tidy(items):\n    return sorted(set(items))\n"}
+    write(tmp_path, small_lesson(inputs=inputs) | work)
+    result = grader.check(tmp_path, config=tmp_path / "course.toml")
+    assert "it fails just when `items` has repeats" in result["tidy"].details.cause
