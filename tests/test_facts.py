@@ -2,8 +2,13 @@
 
 import pytest
 
+from grader import config
+from grader.engine.answer_key import public_key
+from grader.engine.scoring import Grading
 from grader.feedback.text import message
+from grader.intake.submission import read_files
 from tests.grading import appended, graded
+from tests.own_exercise import small_lesson
 
 SEARCH = """
 def bfs(grid, start, target, steps):
@@ -34,6 +39,11 @@ FACTS = {
         ("seen.append(other)", "seen.apend(other)  # here"),
     ),
     "misspelt name": ("misspelling of `length`", "", ("return length", "return lenght  # here")),
+    "misspelt where it is set": (
+        "`lenght` looks like a misspelling of `length`",
+        "",
+        ("cell, length = waiting.pop(0)", "cell, lenght = waiting.pop(0)  # here"),
+    ),
     "misspelt module": (
         "misspelling of `collections`",
         "from colections import UserList  # here",
@@ -165,9 +175,37 @@ def test_a_crash_is_explained_before_a_fact_that_did_not_cause_it(sandbox):
     assert cause.index("tuple") < cause.index("without `()`")
 
 
-def test_what_the_failing_inputs_share_is_told(tmp_path):
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ("", ("waiting.pop(0)", "waiting.pop(0); queue = []; Queue()")),
+        ("def other():\n    cells = []", ("count(cell)", "count(cells)")),
+        ("", ("[start]", "{start}")),
+    ],
+)
+def test_a_slip_of_import_scope_or_type_is_not_called_a_misspelling(sandbox, before, change):
+    result = told(sandbox, search_with(before, change))
+    assert "crashed" in result.summary and "misspelling of" not in result.details.cause
+
+
+def cause_in_own_exercise(sandbox, folder, body):
     inputs = "[([n, n + step],) for n in range(12) for step in (0, -1)]"
-    work = {"tidy.py": "def tidy(items):\n    return sorted(set(items))\n"}
-    write(tmp_path, small_lesson(inputs=inputs) | work)
-    result = grader.check(tmp_path, config=tmp_path / "course.toml")
-    assert "it fails just when `items` has repeats" in result["tidy"].details.cause
+    for name, text in small_lesson(inputs=inputs).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    course = config.load(folder / "course.toml").course
+    work = read_files({"tidy.py": f"def tidy(items):\n    {body}\n".encode()}, course.files)
+    return Grading(course, work, public_key(course), sandbox).result()["tidy"].details.cause
+
+
+def test_what_the_failing_inputs_share_is_told(sandbox, tmp_path):
+    cause = cause_in_own_exercise(sandbox, tmp_path, "return sorted(set(items))")
+    assert "it fails just when `items` has repeats" in cause
+
+
+@pytest.mark.parametrize(("ending", "is_told"), [("", True), ("\n    return None", False)])
+def test_a_function_that_reaches_no_return_is_told_so(sandbox, tmp_path, ending, is_told):
+    body = f"if items[0] > items[1]:\n        return sorted(items){ending}"
+    cause = cause_in_own_exercise(sandbox, tmp_path, body)
+    assert ("After tidy.py, line 2, `tidy` ends without" in cause) == is_told
+    assert ("without reaching" in cause) == is_told

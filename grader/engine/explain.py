@@ -18,7 +18,7 @@ from grader.spec.exercise import Exercise
 from grader.spec.general_mistakes import with_general
 from grader.spec.hints import needless
 from grader.spec.mistakes import Evidence, Finding, diagnose
-from grader.spec.python_errors import facts, in_plain_words
+from grader.spec.python_errors import facts, in_plain_words, missed_return
 from grader.spec.symptoms import in_common, of_steps
 
 TRACE_SIZE = 3000
@@ -78,13 +78,13 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
         said = [*proven, rule if is_own else ""]
     elif mistake is None:
         common = in_common(shown, trials, _parameters(harness))
-        said = [cause or _observed(exercise, shown), common]
+        said = [cause or _observed(exercise, shown), missed_return(shown, exercise.id), common]
     elif mistake.names_an_error and cause:
         said = [cause]
     else:
         notes += (_capitalised(cause),) if shown.ended_by("crash") else ()
         said = [rule]
-    cause = " ".join([said[0], *map(_capitalised, said[1:])]).strip()
+    cause = " ".join(filter(None, [said[0], *map(_capitalised, said[1:])]))
     return Explanation(
         summary, mistake.name if mistake else None, replace(details, notes=notes, cause=cause)
     )

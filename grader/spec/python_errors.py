@@ -110,6 +110,7 @@ _RECURSION = (
 )
 _ANY_ERROR = "this line raises {0}, and nothing catches it. Try each of its parts by itself."
 
+_MOST_FACTS = 3
 _MISSPELT = "`{0}` looks like a misspelling of `{1}`."
 _UNCALLED = "`{0}` is named without `()`, so it is not called"
 _KEPT = "so this call starts with what earlier calls left in it."
@@ -148,16 +149,25 @@ _USUAL_MODULES = ("collections", "copy", "functools", "heapq", "itertools", "mat
 def facts(trial: Trial, after_other_calls: bool = False) -> list[str]:
     """Return a sentence for each thing that Python was seen to do and that bears on the failure."""
     noticed = [n for n in trial.seen.noticed if _explains(n, trial, after_other_calls)]
-    # Of two values that could have caused a crash, the later is the nearer to it.
-    noticed = sorted(noticed[::-1], key=lambda notice: [*_FACTS].index(notice.kind))
-    one_each = {(n.kind, n.words[:1] if after_other_calls else ()): n for n in noticed[::-1]}
-    told = [*one_each.values()][::-1][:3]
+    # One of each kind will do. Of two that could have caused a crash, the later is nearer to it.
+    chosen = {(n.kind, n.words if after_other_calls else ()): n for n in noticed}
+    told = sorted(chosen.values(), key=lambda notice: [*_FACTS].index(notice.kind))[:_MOST_FACTS]
     sentences = [
         f"at {n.file}, line {n.line}, {_FACTS[n.kind].format(*n.words, '', '', '')}" for n in told
     ]
     crash = in_plain_words(trial.fault) if trial.fault and told and not after_other_calls else ""
     is_told = any(notice.kind in _CAUSES_OF_A_CRASH for notice in told)
     return [crash, *sentences] if crash and not is_told else sentences
+
+
+def missed_return(trial: Trial, function: str) -> str:
+    """Return a sentence if the wrong answer is the None of a function that met no `return`."""
+    if trial.fault or trial.raw is not None or trial.right_answer:
+        return ""
+    for kind, file, line, words in trial.seen.noticed:
+        if kind == "no-return" and words == (function,):
+            return f"After {file}, line {line}, `{function}` ends without reaching a `return`."
+    return ""
 
 
 def _explains(notice: Notice, trial: Trial, after_other_calls: bool) -> bool:

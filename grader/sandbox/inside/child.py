@@ -117,7 +117,12 @@ class Child:
         if self.job["noted_steps"]:
             outcome.update(moments=self.moments.noted[:], numbers=dict(self.moments.numbers))
         if self.lines:
-            noticed = [*self.noticed, self.watch.loop, *self.watch.facts.values()]
+            noticed = [
+                *self.noticed,
+                self.watch.loop,
+                self.watch.ending,
+                *self.watch.facts.values(),
+            ]
             outcome["noticed"] = [fact for fact in noticed if fact]
         if self.loader.stand_ins_used:
             outcome["stand_ins"] = sorted(self.loader.stand_ins_used)
@@ -179,7 +184,7 @@ class Child:
         frames = _traceback(error.__traceback__)
         if isinstance(error, Exception) and not isinstance(error, MemoryError):
             self.values = values_at_crash(error.__traceback__, self.lines)
-            self.noticed.append(misspelling(error, self.lines) if self.lines else None)
+            self.noticed.append(misspelling(error, self.syntax) if self.lines else None)
         fatal = {MemoryError: "memory", RecursionError: "recursion", EndlessAnswer: "endless"}
         if type(error) in fatal:
             self.facts.clear()

@@ -9,8 +9,9 @@ import re
 import reprlib
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from importlib import import_module
 from itertools import islice
 from types import BuiltinMethodType, FrameType, FunctionType, MethodType, ModuleType, TracebackType
 from typing import Any
@@ -29,6 +30,7 @@ _MOST_EVENTS = 3000
 _MOST_VISITS = 40  # to one line
 _MOST_ITEMS = 30
 _COLLECTIONS = (list, tuple, deque, set, dict)
+_USUAL_MODULES = ("collections", "copy", "functools", "heapq", "itertools", "math", "queue")
 _IN_PLACE = {"sort", "reverse", "append", "appendleft", "extend", "insert", "remove", "add"}
 _IN_PLACE |= {"discard", "update", "clear"}
 _VARIABLE = re.compile(r"""#.*|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d]\w*)""")
@@ -81,7 +83,7 @@ def attributes(value: object) -> dict[str, Any]:
         return {}
 
 
-def misspelling(error: BaseException, lines: Lines) -> Fact | None:
+def misspelling(error: BaseException, syntax: "Syntax") -> Fact | None:
     """Return the name that an error could not find, with a close one that was there."""
     entry = error.__traceback__
     while entry and entry.tb_next:
@@ -89,20 +91,29 @@ def misspelling(error: BaseException, lines: Lines) -> Fact | None:
     if not (entry and isinstance(error, NameError | AttributeError) and (name := error.name)):
         return None
     frame, place = entry.tb_frame, (entry.tb_frame.f_code.co_filename, entry.tb_lineno)
+    # A name that exists elsewhere is spelt right: the slip is one of type, scope or import.
+    if place not in syntax.place.values() or syntax.binders(name):
+        return None
+    homes: Iterable[object]
     if isinstance(error, AttributeError):
         known = {*dir(type(error.obj)), *attributes(error.obj)}
-        exists = any(hasattr(kind, name) for kind in (*_COLLECTIONS, str))
+        homes = (*_COLLECTIONS, str)
     else:
-        is_called = f"{name}(" in lines.get(place, "")
+        is_called = any(getattr(call.func, "id", "") == name for call in syntax.calls)
         known = {*frame.f_locals, *frame.f_globals, "True", "False", "None"}
         known.update(frame.f_builtins if is_called else ())
-        exists = name in sys.stdlib_module_names
+        homes = map(import_module, _USUAL_MODULES)
+    if name in sys.stdlib_module_names or any(hasattr(home, name) for home in homes):
+        return None
     from difflib import get_close_matches  # slow to import, and seldom needed
 
-    spellings = {each.lower(): each for each in sorted(known) if not each.startswith("_")}
-    close = get_close_matches(name.lower(), spellings, 1, 0.75)
-    is_meant = close and not exists and place in lines and spellings[close[0]] != name
-    return ("misspelt", *place, (name, spellings[close[0]])) if is_meant else None
+    spellings = {each.lower(): each for each in sorted(known - {name}) if each[0] != "_"}
+    if not (close := get_close_matches(name.lower(), spellings, 1, 0.75)):
+        return None
+    other = spellings[close[0]]
+    if len(syntax.named(other)) == len(syntax.binders(other)) == 1 < len(syntax.named(name)):
+        return "misspelt", *syntax.place[syntax.binders(other)[0]], (other, name)  # the odd one out
+    return "misspelt", *place, (name, other)
 
 
 def kept_state(modules: Mapping[str, Any]) -> dict[Fact, object]:
@@ -158,10 +169,17 @@ class Syntax:
             with suppress(SyntaxError, ValueError, RecursionError):
                 for node in ast.walk(ast.parse(source)):
                     self.parent.update(dict.fromkeys(ast.iter_child_nodes(node), node))
-                    if isinstance(node, ast.stmt | ast.expr):
+                    if isinstance(node, ast.stmt | ast.expr | ast.arg):
                         self.place[node] = file, first - 1 + node.lineno
         self.functions = [node for node in self.place if isinstance(node, ast.FunctionDef)]
         self.calls = [node for node in self.place if isinstance(node, ast.Call)]
+        self.returning = {
+            (file, line + below)
+            for node, (file, line) in self.place.items()
+            # A `return` may leave by way of a `finally`, or of the line of a `with`.
+            if isinstance(node, ast.Return | ast.Try | ast.With | ast.Lambda)
+            for below in range((node.end_lineno or 0) - node.lineno + 1)
+        }
         self.on_line: dict[Place, list[ast.AST]] = {}
         defined = {function.name for function in self.functions}
         for node, place in self.place.items():
@@ -174,6 +192,14 @@ class Syntax:
         while node in self.parent and not isinstance(node, ast.FunctionDef):
             node = self.parent[node]
         return node
+
+    def named(self, name: str) -> list[ast.AST]:
+        """Return each node that reads, sets or defines a variable or attribute of this name."""
+        fields = ("id", "attr", "arg", "name")
+        return [node for node in self.place if any(getattr(node, f, "") == name for f in fields)]
+
+    def binders(self, name: str) -> list[ast.AST]:
+        return [n for n in self.named(name) if not isinstance(getattr(n, "ctx", None), ast.Load)]
 
     def reads(self, name: str, within: ast.AST) -> list[ast.Name]:
         names = (node for node in ast.walk(within) if isinstance(node, ast.Name))
@@ -210,6 +236,7 @@ class Watch:
     def __init__(self, syntax: Syntax, fuel: int, stop: Callable[[FrameType], None]) -> None:
         self.facts: dict[ast.AST, Fact | None] = {}  # None where the run has shown it harmless
         self.loop: Fact | None = None
+        self.ending: Fact | None = None  # if the outermost function met no `return`
         self._syntax, self._fuel, self._stop = syntax, fuel, stop
         self._files = {file for file, _ in syntax.place.values()}
         self._events = 0
@@ -238,6 +265,13 @@ class Watch:
                 self._look(frame, place)
             if self._fuel and self._events > self._fuel // 2:
                 self._late_lines.setdefault(frame, set()).add(place[1])
+        elif (
+            event == "return"
+            and frame.f_back
+            and frame.f_back.f_code.co_filename not in self._files
+        ):
+            has_return = place in self._syntax.returning or not place[1]
+            self.ending = None if has_return else ("no-return", *place, (frame.f_code.co_name,))
         return self._on_event
 
     def _find_loop(self, innermost: FrameType) -> None:
