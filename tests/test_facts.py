@@ -131,7 +131,9 @@ def told(sandbox, files):
 
 
 @pytest.mark.parametrize("name", FACTS)
-def test_a_fact_is_told_with_its_line(sandbox, name):
+def test_a_fact_is_told_with_its_line(sandbox, name, request):
+    if name == "no __eq__":  # this search never ends
+        request.getfixturevalue("short_limits")
     words, *program = FACTS[name]
     files = search_with(*program)
     cause = told(sandbox, files).details.cause
@@ -189,7 +191,7 @@ def test_a_slip_of_import_scope_or_type_is_not_called_a_misspelling(sandbox, bef
 
 
 def cause_in_own_exercise(sandbox, folder, body):
-    inputs = "[([n, n + step],) for n in range(12) for step in (0, -1)]"
+    inputs = "[([n, n + step, *range(50, 50 + n % 3)],) for n in range(12) for step in (0, -1)]"
     for name, text in small_lesson(inputs=inputs).items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)

@@ -84,7 +84,8 @@ def explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
     else:
         notes += (_capitalised(cause),) if shown.ended_by("crash") else ()
         said = [rule]
-    cause = " ".join(filter(None, [said[0], *map(_capitalised, said[1:])]))
+    said = [sentence for sentence in said if sentence]
+    cause = " ".join([*said[:1], *map(_capitalised, said[1:])])
     return Explanation(
         summary, mistake.name if mistake else None, replace(details, notes=notes, cause=cause)
     )

@@ -166,7 +166,7 @@ def missed_return(trial: Trial, function: str) -> str:
         return ""
     for kind, file, line, words in trial.seen.noticed:
         if kind == "no-return" and words == (function,):
-            return f"After {file}, line {line}, `{function}` ends without reaching a `return`."
+            return f"after {file}, line {line}, `{function}` ends without reaching a `return`."
     return ""
 
 

@@ -68,7 +68,7 @@ def in_common(shown: Trial, trials: Sequence[Trial], names: Sequence[str]) -> st
         # Where one set is far larger than the other, the feature is not what divides them.
         if fewer <= more and 2 * len(fewer) > len(more) and chance < best:
             when = "just when" if fewer == more else "whenever" if fewer is having else "only when"
-            best, sentence = chance, f"Among the inputs tried, it fails {when} {feature}."
+            best, sentence = chance, f"among the inputs tried, it fails {when} {feature}."
     return sentence
 
 

@@ -91,8 +91,7 @@ def misspelling(error: BaseException, syntax: "Syntax") -> Fact | None:
     if not (entry and isinstance(error, NameError | AttributeError) and (name := error.name)):
         return None
     frame, place = entry.tb_frame, (entry.tb_frame.f_code.co_filename, entry.tb_lineno)
-    # A name that exists elsewhere is spelt right: the slip is one of type, scope or import.
-    if place not in syntax.place.values() or syntax.binders(name):
+    if place not in syntax.place.values():
         return None
     homes: Iterable[object]
     if isinstance(error, AttributeError):
@@ -103,6 +102,7 @@ def misspelling(error: BaseException, syntax: "Syntax") -> Fact | None:
         known = {*frame.f_locals, *frame.f_globals, "True", "False", "None"}
         known.update(frame.f_builtins if is_called else ())
         homes = map(import_module, _USUAL_MODULES)
+    # A name that exists elsewhere is spelt right: the slip is one of type, import or scope.
     if name in sys.stdlib_module_names or any(hasattr(home, name) for home in homes):
         return None
     from difflib import get_close_matches  # slow to import, and seldom needed
@@ -111,9 +111,11 @@ def misspelling(error: BaseException, syntax: "Syntax") -> Fact | None:
     if not (close := get_close_matches(name.lower(), spellings, 1, 0.75)):
         return None
     other = spellings[close[0]]
-    if len(syntax.named(other)) == len(syntax.binders(other)) == 1 < len(syntax.named(name)):
-        return "misspelt", *syntax.place[syntax.binders(other)[0]], (other, name)  # the odd one out
-    return "misspelt", *place, (name, other)
+    match syntax.named(other):
+        case [ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()) as only]:
+            if len(syntax.named(name)) > 1:  # so the spelling that is set and never read is odd
+                return "misspelt", *syntax.place[only], (other, name)
+    return None if syntax.defines(name) else ("misspelt", *place, (name, other))
 
 
 def kept_state(modules: Mapping[str, Any]) -> dict[Fact, object]:
@@ -198,8 +200,8 @@ class Syntax:
         fields = ("id", "attr", "arg", "name")
         return [node for node in self.place if any(getattr(node, f, "") == name for f in fields)]
 
-    def binders(self, name: str) -> list[ast.AST]:
-        return [n for n in self.named(name) if not isinstance(getattr(n, "ctx", None), ast.Load)]
+    def defines(self, name: str) -> bool:
+        return not all(isinstance(getattr(n, "ctx", None), ast.Load) for n in self.named(name))
 
     def reads(self, name: str, within: ast.AST) -> list[ast.Name]:
         names = (node for node in ast.walk(within) if isinstance(node, ast.Name))
@@ -286,7 +288,8 @@ class Watch:
 
     def _look(self, frame: FrameType, place: Place) -> None:
         for node in self._syntax.on_line.get(place, ()):
-            if self._visits[place] > 1 and not isinstance(node, ast.Compare):
+            is_settled = node in self.facts and not self.facts[node]
+            if is_settled or (self._visits[place] > 1 and not isinstance(node, ast.Compare)):
                 continue
             with suppress(Exception):  # a value that cannot be read without running code
                 found = _fact(node, {**frame.f_globals, **frame.f_locals}, self._syntax)
