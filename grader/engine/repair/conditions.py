@@ -177,6 +177,10 @@ def _like_bounds_together(test: ast.expr, scope: Scope) -> Iterator[Edit]:
 def _tests_of(scope: Scope, *near: ast.AST) -> Iterator[Test]:
     """Of the values that are in use nearby."""
     used = {n.id for node in near for n in ast.walk(node) if isinstance(n, ast.Name)}
+    for name in scope.unused_parameters:
+        for piece in scope.like(scope.seen.shapes.get(name, "")):
+            if piece.text.partition("[")[0] in used:
+                yield f"{piece.text} == {name}", f"{piece.text} != {name}", 1.9
     for piece in scope.pieces:
         pair = piece.text.strip("()").split(", ")
         if piece.cost > 0.5 or not used.issuperset(pair) or piece.text in scope.sequences:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from grader.engine.repair.calls import IN_PLACE
 from grader.engine.repair.expressions import SIGNS
 from grader.engine.repair.scope import COLLECTIONS, Scope, item, kind
 from grader.engine.repair.source import Edit
@@ -44,7 +45,7 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         options += [(f"len({text})", "type", 2 if decides else 3)]
         options += [
             (f"{made}({text})", "type", 3 if made == "set" else 1.6 if decides else 2.4)
-            for made in ("tuple", "set", "list")
+            for made in ("list", "tuple", "set")
             if made != kind(shape)
         ]
     if isinstance(parent, ast.Call | ast.For | ast.Return) and (unknown or kind(shape) == "list"):
@@ -55,7 +56,8 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         options += [(f"[item for item in {text} if item]", "empty-item", 2.4)]
         options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
         limits = (name for name in scope.parameters if scope.seen.shapes.get(name) == "int")
-        options += [(f"{atom}[:{limit}]", "how-many", 2.2) for limit in limits if shape != "int"]
+        if shape != "int" and not isinstance(node, ast.Subscript):
+            options += [(f"{atom}[:{limit}]", "how-many", 2.2) for limit in limits]
     if isinstance(source.statement_of(node), ast.Return) and shape in ("int", "float"):
         options += [(f'(None if {text} == float("inf") else {text})', "empty", 2)]
     yield from (source.replace(node, *each) for each in (*options, *_rebuilt(node, scope)))
@@ -72,6 +74,8 @@ def _for_its_use(node: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float
     match node:
         case ast.Attribute() if getattr(parent, "func", None) is not node:
             yield f"{text}()", "call", 1 if isinstance(parent, ast.Expr) else 1.3
+        case ast.Name() if scope.shape(node) == "function" and _is_a_value(node, parent):
+            yield from ((f"{text}({given})", "call", 1.5) for given in _arguments(scope))
         case ast.Subscript(called, argument) if scope.crashed_with("not subscriptable"):
             yield f"{source[called]}({source[argument]})", "call-or-index", 1.1
     if scope.crashed_at(node) and scope.crashed_with("'str'", "str ("):
@@ -80,8 +84,25 @@ def _for_its_use(node: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float
             yield f"{other}({text})", "type", 1.6
 
 
+def _is_a_value(node: ast.expr, parent: ast.AST) -> bool:
+    used_as_one = isinstance(
+        parent, ast.BoolOp | ast.Compare | ast.UnaryOp | ast.BinOp | ast.Return
+    )
+    return used_as_one or getattr(parent, "test", None) is node
+
+
+def _arguments(scope: Scope) -> Iterator[str]:
+    """Return what a call may be given: a value at hand, and then perhaps a parameter."""
+    yield ""
+    for piece in (piece for piece in scope.pieces if piece.cost < 1):
+        yield piece.text
+        yield from (f"{piece.text}, {name}" for name in scope.parameters if name != piece.text)
+
+
 def _as_an_item(node: ast.expr, beside: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float]]:
     source, whole = scope.source, kind(scope.shape(beside))
+    if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in IN_PLACE:
+        return  # its value is None
     cost = 1.2 if scope.crashed_at(node) else 1.6
     start, end = source.span(node)
     if whole == "list" and not isinstance(node, ast.List):
@@ -120,7 +141,7 @@ def _rebuilt(node: ast.expr, scope: Scope) -> list[tuple[str, str, float]]:
         case ast.Subscript(table, key) if kind(scope.shape(table)) == "dict":
             options += [(f"{source[table]}.get({source[key]}, 0)", "empty", 1.5)]
         case ast.Subscript(whole, ast.Slice(lower, upper, None)) if bound := lower or upper:
-            for part in (f"{source[bound]}:", f":{source[bound]}"):
+            for part in (f"{source[bound]}:", f":{source[bound].lstrip('-')}"):
                 options += [(f"{source.atom(whole)}[{part}]", "how-many", 1.7)]
         case ast.Subscript(whole, ast.Name(at)):
             options += [(at, "positions", 1.3 if scope.crashed_at(node) else 2.2)]

@@ -1,7 +1,6 @@
 """Edits within one expression: an operator, a constant, a name, an order."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -80,6 +79,8 @@ def _other_operator(node: ast.expr, source: Source) -> Iterator[Edit]:
         for rank, new in enumerate(MISTAKEN_FOR.get(old, ())):
             edit = source.replace(node, "", name, 1 + 0.5 * rank)
             if name == "comparison" and {old, new} not in ({"<", "<="}, {">", ">="}):
+                if len(signs) > 1:  # a chain that turns round says nothing that was meant
+                    continue
                 edit = replace(edit, kind="logic")
             yield replace(edit, text=source.between(left, right, old, new), line=right.lineno)
 
@@ -96,7 +97,7 @@ def _other_order(node: ast.expr, source: Source) -> Iterator[Edit]:
             ast.BinOp(_, ast.Mult(), times), [ast.comprehension(iter=ast.Call(args=[rows]))]
         ):
             pairs = [(times, rows)]
-        case ast.BoolOp(_, values):
+        case ast.BoolOp(_, values) if not isinstance(source.parent[node], ast.For):
             pairs = list(combinations(values[:5], 2))
         case ast.BinOp(first, ast.Sub() | ast.Add(), second):
             pairs = [(first, second)]
@@ -120,10 +121,16 @@ def _less(node: ast.expr, source: Source) -> Iterator[Edit]:
             yield source.replace(node, source[operand], "extra", 1)
         case ast.Subscript(whole):
             yield source.replace(node, source[whole], "extra", 2)
+        case ast.Call(ast.Name("set"), [inner]):
+            yield source.replace(node, source[inner], "extra", 1.15)
         case ast.Call(ast.Name(), [inner, *_]) | ast.Call(ast.Attribute(inner, "copy" | "keys")):
             yield source.replace(node, source[inner], "extra", 1.6)
         case ast.List([inner]) | ast.Set([inner]):
             yield source.replace(node, source[inner], "extra", 1.6)
+        case ast.Compare(first, [_, _], [middle, last]):
+            for one, other in ((first, middle), (middle, last)):
+                link = source.text[source.span(one)[0] : source.span(other)[1]]
+                yield source.replace(node, link, "condition", 1.9)
         case ast.IfExp(_, one, other):
             yield from (source.replace(node, source[kept], "extra", 2) for kept in (one, other))
         case ast.Lambda(body=ast.Tuple([first, *_])):
@@ -224,7 +231,7 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         shape = "list"
     for piece in scope.like(shape):
         yield source.replace(node, _fitted(piece.text, parent), "name", base + 1.5 * piece.cost)
-    if isinstance(node, ast.Name) and scope.crashed_at(node):
+    if isinstance(node, ast.Name) and scope.crashed_at(node) and not isinstance(parent, ast.For):
         yield from (source.replace(node, name, "name", 2.3) for name in scope.locals)
     if isinstance(parent, ast.Return):
         for piece in scope.pieces:
@@ -256,15 +263,29 @@ def _every_use(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     source = scope.source
     match node:
         case ast.Name(name) if name not in scope.locals and not _is_a_function(node, scope):
-            old = re.compile(rf"(?<![\w.]){name}\b(?!\()")
             shape = scope.shape(node)
             others = [p.text for p in scope.like(shape) if p.text in scope.parameters]
             for new in others if shape else scope.locals:
                 edit = source.replace(node, "", "name", 1.7 if shape else 1.4)
-                yield replace(edit, text=old.sub(new, source.text))
+                yield replace(edit, text=_renamed(name, new, source))
+        case ast.Call(ast.Name(name)) if (
+            name in scope.locals and name not in scope.parameters and scope.crashed_at(node)
+        ):
+            edit = source.replace(node.func, "", "hidden", 1)
+            yield replace(edit, text=_renamed(name, f"the_{name}", source))
         case ast.Subscript(_, ast.Constant(0 | 1 as at)) if source.text.count(f"[{at}]") > 1:
             edit = source.replace(node, "", "part", 1.7)
             yield replace(edit, text=source.text.replace(f"[{at}]", f"[{1 - at}]"))
+
+
+def _renamed(old: str, new: str, source: Source) -> str:
+    """Return the text with a variable renamed. A function of the same name keeps its name."""
+    called = {node.func for node in source.nodes if isinstance(node, ast.Call)}
+    uses = (n for n in source.nodes if isinstance(n, ast.Name) and n.id == old and n not in called)
+    text = source.text
+    for start, end in sorted(map(source.span, uses), reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
 
 
 def _is_a_function(name: ast.Name, scope: Scope) -> bool:

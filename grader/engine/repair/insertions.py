@@ -143,8 +143,8 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
 
 
 def _removals(held: str, gap: Gap, scope: Scope) -> Iterator[New]:
-    """Of an item that this round has dealt with, so that the next round finds another."""
-    if isinstance(gap.owner, ast.While | ast.For) and held in scope.parameters:
-        for piece in scope.like(item(scope.seen.shapes.get(held, ""))):
-            if piece.text in scope.locals and piece.text not in scope.parameters:
-                yield f"{held}.remove({piece.text})", "undo", 2.4, held
+    """Of the item that this round has just kept, so that the next round finds another."""
+    if isinstance(gap.owner, ast.While | ast.For):
+        match gap.above:
+            case ast.Expr(ast.Call(ast.Attribute(_, "append"), [kept])):
+                yield f"{held}.remove({scope.source[kept]})", "undo", 2, held

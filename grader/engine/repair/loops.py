@@ -1,4 +1,4 @@
-"""Edits of what a `for` runs over: items or positions, a copy, the other direction."""
+"""Edits of a `for` loop: whether it runs over items or positions, which way, and how often."""
 
 import ast
 from collections.abc import Iterator
@@ -10,7 +10,24 @@ Loop = ast.For | ast.comprehension
 
 
 def edits(loop: Loop, scope: Scope) -> Iterator[Edit]:
-    return (scope.source.replace(loop.iter, *each) for each in _other_ranges(loop, scope))
+    yield from (scope.source.replace(loop.iter, *each) for each in _other_ranges(loop, scope))
+    if isinstance(loop, ast.For) and scope.source.parent[loop] is scope.function:
+        yield from _repeated(loop, scope)
+
+
+def _repeated(loop: ast.For, scope: Scope) -> Iterator[Edit]:
+    """One pass that changes a list may have been meant to run once for each item."""
+    source = scope.source
+    changed = {
+        source[node.value]
+        for node in ast.walk(loop)
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    }
+    for name in (name for name in scope.sequences if name in changed):
+        indent = source.indent(loop)
+        rows = [f"{indent}for _ in range(len({name})):", *source.rows(loop, indent + source.step)]
+        text = source.rewritten((loop.lineno - 1, loop.end_lineno or 0, rows))
+        yield Edit(2.3, "one-pass", text, loop.lineno, name, (loop.lineno,))
 
 
 def _other_ranges(loop: Loop, scope: Scope) -> Iterator[tuple[str, str, float]]:

@@ -31,6 +31,7 @@ _QUESTIONS = {
     "extra": "Work out `{}` piece by piece. Is every piece of it needed?",
     "first-value": "What does `{}` hold before this loop has given it a value?",
     "goes-on": "When this branch is done, what runs next? Should it?",
+    "hidden": "This function uses the name `{}` for two things. Which of them does it mean here?",
     "how-many": "Which items does `{}` hold, and how many? Which are asked for?",
     "import": "Where does `{}` come from?",
     "in-place": "Methods such as `sort` and `append` change the collection and give None. "
@@ -50,6 +51,7 @@ _QUESTIONS = {
     "just once?",
     "not-recorded": "Something is missing next to this line. What should `{}` know by this point?",
     "one-off": "Work out `{}` by hand for a small input. Is it just right, or off by one?",
+    "one-pass": "Follow this loop by hand. Is `{}` finished after one pass through it?",
     "order": "Are the parts of `{}` in the right order?",
     "pairwise": "What does Python do with two tuples in `{}`? Try it by itself, on two pairs.",
     "part": "What does `{}` hold here: what is needed, or something that contains it?",
@@ -64,6 +66,7 @@ _QUESTIONS = {
     "positions when an item is removed?",
     "sign": "Can `{}` be negative? What happens then?",
     "sort-key": "What does `{}` compare the items by, first and in a tie? What should it?",
+    "swap": "After `{}`, where is the old value that the next line needs?",
     "table": "Write these items out one by one. Is each there once, and none missing?",
     "test": "Some case is not dealt with here. Which test is missing?",
     "type": "Look at what `{}` holds, and in what kind of value. Is that what is needed here?",

@@ -12,12 +12,21 @@ _EMPTY_INPUT_ERRORS = ("IndexError", "empty", "UnboundLocalError", "ZeroDivision
 
 def edits(node: ast.Return, scope: Scope) -> Iterator[Edit]:
     source = scope.source
+    in_a_loop = any(isinstance(a, ast.For | ast.While) for a in source.ancestors(node))
+    if in_a_loop and "bool" in scope.returned and isinstance(node.value, ast.Compare | ast.Call):
+        test = source[node.value]
+        for new in (f"if {test}:\f\treturn True", f"if not {test}:\f\treturn False"):
+            yield source.replace(node, new.replace("\t", source.step), "exit", 1.3)
     if node.value is None or source[node.value] == "None":
         for value, cost in _answers(scope).items():
             yield source.replace(node, f"return {value}", "unused", 1.3 + cost)
-    elif not any(isinstance(part, ast.Name) for part in ast.walk(node.value)):
+    elif isinstance(node.value, ast.Call) and source[node.value.func] == "print":
+        for printed in node.value.args[-1:]:
+            yield source.replace(node.value, source[printed], "unused", 1)
+    elif isinstance(node.value, ast.Constant | ast.UnaryOp | ast.List | ast.Tuple):
         for value, cost in _answers(scope).items():
-            yield source.replace(node.value, value, "constant", 1.3 + cost)
+            is_plain = value in _NOTHING.values()
+            yield source.replace(node.value, value, "constant", (1.3 if is_plain else 1.7) + cost)
 
 
 def missing(gap: Gap, scope: Scope) -> Iterator[Edit]:
@@ -47,7 +56,7 @@ def _plain_answers(scope: Scope) -> dict[str, float]:
 def _answers(scope: Scope) -> dict[str, float]:
     found = _plain_answers(scope)
     if "0" in found:
-        found |= {"-1": 0.5, "1": 0.5} | {f"len({name})": 0.1 for name in scope.sequences}
+        found |= {"-1": 0.5, "1": 0.5} | {f"len({name})": 0.08 for name in scope.sequences}
     for node in own_nodes(scope.function) if scope.function else ():
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             found[node.id] = 0

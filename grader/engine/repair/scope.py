@@ -91,7 +91,7 @@ class Scope:
                 case (
                     ast.For(iter=ast.Name(name))
                     | ast.comprehension(iter=ast.Name(name))
-                    | ast.Call(ast.Name("len" | "enumerate" | "min" | "max"), [ast.Name(name)])
+                    | ast.Call(ast.Name("len" | "enumerate" | "min" | "max"), [ast.Name(name), *_])
                     | ast.Subscript(ast.Name(name), ast.Name() | ast.UnaryOp() | ast.Slice())
                 ):
                     walked.add(name)
@@ -108,6 +108,11 @@ class Scope:
         nodes = own_nodes(self.function) if self.function else ()
         values = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
         return {kind(self.shape(value)) for value in values} - {"", "NoneType"}
+
+    @cached_property
+    def unused_parameters(self) -> list[str]:
+        used = {node.id for node in self.source.nodes if isinstance(node, ast.Name)}
+        return [name for name in self.parameters if name not in used]
 
     def crashed_with(self, *words: str) -> bool:
         error = self.seen.error
@@ -195,6 +200,8 @@ class Scope:
                 yield Piece(f"{name}[0] * {name}[1]", "int", 1.2)
             elif kind(shape) in COLLECTIONS:
                 yield Piece(f"len({name})", "int", 0.8)
+                if shape == "tuple of str" and name not in self.parameters:  # a record
+                    yield from (Piece(f"{name}[{at}]", "str", 0.9) for at in (0, 1))
                 if kind(shape) in ("list", "tuple") and item(shape) != "int":
                     yield Piece(f"len({name}[0])", "int", 1)
                 if kind(shape) == "list":

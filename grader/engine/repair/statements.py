@@ -24,6 +24,8 @@ def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         yield source.replace(node, text.replace("\t", source.step), name, cost)
     if isinstance(node, ast.If):
         yield from _branches(node, source)
+    if isinstance(node, ast.Assign):
+        yield from _swap(node, source)
     if isinstance(node, ast.Import | ast.ImportFrom | ast.Pass):
         return
     if source.starts_its_line(node) and (removal := source.removal(node)):
@@ -32,6 +34,15 @@ def edits(node: ast.stmt, scope: Scope) -> Iterator[Edit]:
         if not _is_the_only_count(node, scope):
             yield _as_lines(node, source, "needless", cost if simple else 2.4, removal)
         yield from _moves(node, removal, scope)
+
+
+def _swap(node: ast.Assign, source: Source) -> Iterator[Edit]:
+    """After `a = b`, a `b = a` finds the old value gone."""
+    one, other = source[node.targets[0]], source[node.value]
+    following = "".join(source.lines[node.lineno : node.lineno + 1])
+    if following.replace(" ", "").strip() == f"{other}={one}".replace(" ", ""):
+        row = f"{source.indent(node)}{one}, {other} = {other}, {one}"
+        yield _as_lines(node, source, "swap", 1, (node.lineno - 1, node.lineno + 1, [row]))
 
 
 def _is_the_only_count(node: ast.stmt, scope: Scope) -> bool:
@@ -77,6 +88,8 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
             yield f"{name} = sorted({arguments})", "type" if scope.crashed_at(node) else "copy", 1.4
         case ast.Return(ast.Call(ast.Attribute(ast.Name(name), verb)) as call) if verb in IN_PLACE:
             yield f"{source[call]}\freturn {name}", "in-place", 1.1
+        case ast.Expr(ast.Call(keep, [ast.Call(ast.Attribute(_, "remove"), [taken]) as removal])):
+            yield f"{source[keep]}({source[taken]})\f{source[removal]}", "in-place", 1.1
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "add" as verb), [added])):
             joined = f"+ [{source[added]}]" if verb == "append" else f"| {{{source[added]}}}"
             yield f"{name} = {name} {joined}", "copy", 2
@@ -118,7 +131,7 @@ def _other_assignment(
 ) -> Iterator[tuple[str, str, float]]:
     source = scope.source
     name, added = source[target], source[value]
-    yield f"{name} = {added}", "assignment", 1.2
+    yield f"{name} = {added}", "assignment", 2 if isinstance(value, ast.Constant) else 1.2
     yield f"{name} = {name} {sign} {source.atom(value)}", "copy", 1.5
     if sign == "+" and kind(scope.shape(target)) in ("list", "deque", ""):
         yield f"{name}.append({added})", "wrapping", 1.1 if scope.crashed_at(target) else 1.5
