@@ -1,6 +1,6 @@
 """How an answer differs from the right one, in words that suit any exercise.
 
-Each symptom completes "it ...", and names no particular value, so that trials can share it.
+Each symptom completes "it ...".
 """
 
 from collections import Counter
@@ -89,7 +89,7 @@ def _features(trial: Trial, names: Sequence[str], varied: set[str]) -> Iterator[
     for name, items in collections.items():
         yield f"`{name}` is a {type(items).__name__}"
         yield f"`{name}` has {'repeats' if len({*map(repr, items)}) < len(items) else 'no repeats'}"
-        if any(type(item) in (int, float) and item < 0 for item in items):
+        if any(isinstance(item, int | float) and item < 0 for item in items):
             yield f"`{name}` holds a negative number"
         if len(items) == 1:
             yield f"`{name}` has one item"

@@ -321,7 +321,9 @@ def _never_equal(left: ast.expr, others: list[Any], names: Names, syntax: Syntax
     if kind in (list, tuple) and one:
         twins = [o for o in others if {kind, type(o)} == {list, tuple} and [*o] == [*one]]
         return ("list-and-tuple", _brief(one), _brief(twins[0])) if twins else None
-    if kind.__eq__ is not object.__eq__ or not (held := [*map(_brief, attributes(one).values())]):
+    if any("__eq__" in vars(base) for base in kind.__mro__[:-1]):
+        return None
+    if not (held := [*map(_brief, attributes(one).values())]):
         return None
     if any(other is one for other in others):
         return ()
