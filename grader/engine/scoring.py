@@ -87,9 +87,12 @@ class Grading:
             result = with_repair(result, run, cases, self._passes, _given_statements(self.course))
         except (GraderError, OSError):  # the score is settled already
             return replace(result, search_ended="clock")
-        kinds = result.repair.kinds if result.repair else ()
         for proven in self.course.exercises[result.id].mistakes:
-            if kinds == (proven.edit,) and result.mistake in proven.instead_of:
+            if (
+                result.repair
+                and proven.is_shown_by(result.repair)
+                and result.mistake in proven.instead_of
+            ):
                 details = replace(result.details, cause=proven.explanation)
                 result = replace(result, mistake=proven.name, details=details)
         return result

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from grader.model.result import Repair
 from grader.model.trial import Trial
 
 Test = Callable[[Trial], Any]
@@ -98,9 +99,15 @@ class Mistake:
     explanation: str
     applies: Rule
     names_an_error: bool = False  # the student reads the sentence for the exception instead
-    edit: str = ""  # the kind of proven edit that shows it, where no rule does
+    edit: str = ""  # the kinds of proven edit that show it, between "|", where no rule does
+    change: str = ""  # a pattern that one of that edit's lines has, each after "- " or "+ "
     instead_of: tuple[str | None, ...] = ()  # what the rules make of such a program
     asks: tuple[tuple[str, str], ...] = ()  # words of a question, and the pattern that it needs
+
+    def is_shown_by(self, repair: Repair) -> bool:
+        """Return whether the repair is the one edit that removes this mistake."""
+        of_its_kind = len(repair.kinds) == 1 and repair.kinds[0] in self.edit.split("|")
+        return of_its_kind and any(re.search(self.change, line) for line in repair.change)
 
     def explanation_for(self, code: str) -> str:
         """Return the explanation without its sentences about things that this code lacks."""
@@ -165,12 +172,16 @@ class Mistakes:
         self._mistakes.append(Mistake(name, " ".join(explanation.split()), rule))
 
     def add_proven(
-        self, name: str, explanation: str, edit: str, instead_of: tuple[str | None, ...]
+        self,
+        name: str,
+        explanation: str,
+        edit: str,
+        instead_of: tuple[str | None, ...],
+        change: str = "",
     ) -> None:
         """A mistake that has no rule: it is named once an edit of this kind has repaired it."""
-        self.include(
-            [Mistake(name, explanation, lambda _: False, edit=edit, instead_of=instead_of)]
-        )
+        unruled = Mistake(name, explanation, lambda _: False)
+        self._mistakes.append(replace(unruled, edit=edit, change=change, instead_of=instead_of))
 
     def include(self, others: Iterable[Mistake]) -> None:
         self._mistakes.extend(others)

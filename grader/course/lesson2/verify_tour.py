@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -20,7 +19,6 @@ from grader import (
     answers,
     counted,
     every,
-    patterns,
     picture,
 )
 from grader.grids import MOVES, Board, Cell, Tour, empty, numbered, offsets, squares
@@ -311,40 +309,6 @@ def diagonal_for_knight_move(e: Evidence) -> bool:
     return _accepts_only(e, lambda flaws, t: flaws == {"move"} and _shapes(t) <= {(1, 1), (2, 2)})
 
 
-def _judges_moves_by(e: Evidence, verdict: Callable[[list[bool]], bool]) -> object:
-    """`verdict` is told which of the moves are legal. A path with none says nothing here."""
-
-    def foretold(trial: Trial) -> bool:
-        path = trial.arguments[0]
-        if {*flaws_in(trial)} - {"move"}:
-            return False
-        return verdict([not bad_moves(move) for move in pairwise(path)])
-
-    moving = [trial for trial in e.trials if len(trial.arguments[0] or ()) > 1]
-    example = e.first_wrong(lambda t: t in moving)
-    return every(moving, lambda t: t.answer == foretold(t)) and example
-
-
-@mistake.asks({"first round": patterns.RETURN_IN_A_LOOP})
-def only_one_move_decides(e: Evidence) -> object:
-    """only the first or the last move decides. Does the loop return in its first round? Or does
-    each round overwrite the verdict of the one before?"""
-    return _judges_moves_by(e, itemgetter(0)) or _judges_moves_by(e, itemgetter(-1))
-
-
-@mistake
-def every_other_move_checked(e: Evidence) -> object:
-    """it notices a wrong move only at every second place. The pairs overlap: a square ends one and
-    begins the next."""
-    return _judges_moves_by(e, lambda legal: all(legal[::2]))
-
-
-@mistake
-def one_good_move_suffices(e: Evidence) -> object:
-    """one knight move anywhere in the path is enough for it. Every move has to be one."""
-    return _judges_moves_by(e, any)
-
-
 @mistake
 def some_bad_moves_accepted(e: Evidence) -> bool:
     """it accepts some paths with a step that is no knight move. Every consecutive pair must differ
@@ -409,17 +373,30 @@ def _missing_check(flaw: str) -> Callable[[Evidence], object]:
 
 
 for _flaw, _name in (
-    (
-        "outside",
-        "no-bounds-check",
-    ),
-    (
-        "repeat",
-        "repeats-not-checked",
-    ),
-    (
-        "move",
-        "moves-not-checked",
-    ),
+    ("outside", "no-bounds-check"),
+    ("repeat", "repeats-not-checked"),
+    ("move", "moves-not-checked"),
 ):
     mistake.add(_name, f"it accepts a path that {_FLAWS[_flaw]}.", _missing_check(_flaw))
+
+mistake.add_proven(
+    "only-one-move-decides",
+    "one round of the loop decides for the whole path. Every move has to be a knight move.",
+    edit="indent|assignment",
+    change=r"^- +(return True|\w+ = )",
+    instead_of=(None, "some-bad-moves-accepted"),
+)
+mistake.add_proven(
+    "every-other-move-checked",
+    "only every second move is checked. The pairs overlap: a square ends one and begins the next.",
+    edit="constant|argument",
+    change=r"^-.*range\(.*,.*, 2\)",
+    instead_of=("some-bad-moves-accepted",),
+)
+mistake.add_proven(
+    "one-good-move-suffices",
+    "one knight move anywhere in the path is enough for it. Every move has to be one.",
+    edit="method",
+    change=r"^-.*\bany\(",
+    instead_of=(None, "some-bad-moves-accepted"),
+)

@@ -217,16 +217,6 @@ def counts_left_in_the_answer(e: Evidence) -> bool:
 
 
 @mistake
-def visited_ignored(e: Evidence) -> bool:
-    """squares that are in `visited` are not left out."""
-
-    def all_landings(trial: Trial) -> list[Cell]:
-        return sorted(board_chart(KNIGHT, trial.arguments[2]).linked(trial.arguments[0]))
-
-    return every(e.trials, lambda t: t.usable and sorted(t.answer) == all_landings(t))
-
-
-@mistake
 def square_assumed(e: Evidence) -> bool:
     """the order fits onward moves counted on a board of another shape. Are the numbers of rows and
     columns mixed up, or is one of them used for both?"""
