@@ -71,6 +71,16 @@ FACTS = {
         "",
         ("seen.append(other)", "seen = seen.append(other)  # here"),
     ),
+    "none from a slice": (
+        "changes the list in place",
+        "",
+        ("seen.append(other)", "seen = seen[:].append(other)  # here"),
+    ),
+    "compared": (
+        "the function is compared",
+        "def goal(): return (0, 0)",
+        ("if cell == target:", "if cell == goal:  # here"),
+    ),
     "lost update": (
         "The caller's `length` stays as it was",
         "def grow(n):\n    n += 1  # here",
@@ -147,6 +157,12 @@ def test_harmless_code_is_not_blamed(sandbox):
         depth += 1
         return depth
     count, marks, depth, node = steps.count, set(), 0, Node(start)
+    def apply(deeper):
+        if deeper:
+            return deeper(0)
+    chosen = deeper
+    if chosen == deeper:
+        apply(deeper)
     count and deeper(depth) + depth
     if start in marks or marks.add(start) or node in [node, Node(start)]:
         nothing = marks.add(target)

@@ -348,12 +348,17 @@ def _not_called(node: ast.Name | ast.Attribute, names: Names, syntax: Syntax) ->
         return None
     if function.__name__ != text.rpartition(".")[2] or isinstance(above, ast.keyword):
         return None  # a variable that holds a function, or a `key=`
+    home = syntax.function_of(node)
+    if isinstance(home, ast.FunctionDef) and text in (arg.arg for arg in home.args.args):
+        return None  # it was handed in, and may be optional
     if syntax.is_condition(node, (ast.Not, ast.And, ast.Or)):
         return "function-as-condition", text
     if isinstance(above, ast.Expr):
         return "function-as-statement", text
     if isinstance(above, ast.Compare) and not isinstance(above.ops[0], ast.Is | ast.IsNot):
-        return "function-compared", text
+        other = above.comparators[0] if above.left is node else above.left
+        is_dispatch = callable(names.get(ast.unparse(other)))
+        return None if is_dispatch else ("function-compared", text)
     aliases = {*map(ast.unparse, getattr(above, "targets", ()))}
     is_called_later = any(ast.unparse(call.func) in aliases for call in syntax.calls)
     return None if is_called_later else ("function-as-value", text)
@@ -423,6 +428,8 @@ def _value(node: ast.expr, names: Names) -> Any:
             return tuple(_value(item, names) for item in items)
         case ast.Subscript(whole, index) if type(_value(whole, names)) in (list, tuple, deque):
             return _value(whole, names)[_value(index, names)]
+        case ast.Slice(lower, upper, step):
+            return slice(*(part and _value(part, names) for part in (lower, upper, step)))
         case ast.BinOp(left, ast.Add(), right) if type(_value(left, names)) in (int, list, tuple):
             return _value(left, names) + _value(right, names)
         case ast.Attribute(whole, name):
