@@ -54,6 +54,7 @@ def edits(body, error=""):
         ("positions", "marks.pop(mark)", "marks.remove(mark)", ""),
         ("positions", "for at in most:|  g()", "for at in range(most):|  g()", ""),
         ("positions", "for at in marks:|  g()", "for at in range(len(marks)):|  g()", ""),
+        ("whose-method", "return count(marks, 0)", "return marks.count(0)", "NameError"),
         ("swap", "at = mark|mark = at", "at, mark = mark, at", ""),
         ("hidden", "sum = sum(marks)", "the_sum = sum(marks)", "UnboundLocalError"),
         ("name", "return len(scores) + scores[0]", "return len(marks) + marks[0]", "NameError"),
@@ -85,3 +86,9 @@ def test_no_edit_leaves_pass_as_a_body_or_gives_false_for_a_number():
     texts = [edit.text for edit in edits(body, "IndexError")]
     assert any("return 0" in text for text in texts)
     assert not [text for text in texts if "pass" in text or "False" in text]
+
+
+def test_no_edit_switches_a_line_off_by_making_its_sides_the_same():
+    texts = [edit.text for edit in edits("at = 0|total = at|return total == at")]
+    assert any("total = most" in text for text in texts)
+    assert not [text for text in texts if "total = total\n" in text or text.endswith(" at == at")]

@@ -61,6 +61,12 @@ def _rewrites(
         case ast.Attribute(whole, "len" | "length" | "size" | "max" | "min" | "sum" | "sorted"):
             function = "len" if name in ("length", "size") else name
             yield f"{function}({', '.join([scope.source[whole], *keywords])})", "method", 1
+        case ast.Name("sort") if not scope.is_defined(name):
+            yield scope.source[node].replace("sort", "sorted", 1), "method", 1
+        case ast.Name() if hasattr(list, name) and not scope.is_defined(name) and arguments:
+            yield f"{arguments[0]}.{name}({', '.join(arguments[1:])})", "whose-method", 1
+            for held in scope.sequences:
+                yield f"{held}.{scope.source[node]}", "whose-method", 1.1
         case ast.Attribute(whole, "reverse") if not is_a_statement:
             yield f"{scope.source.atom(whole)}[::-1]", "in-place", 1.15
     if len(arguments) == 1 and scope.crashed_with("not callable"):

@@ -9,6 +9,8 @@ from grader.engine.repair.expressions import MISTAKEN_FOR, SIGNS
 from grader.engine.repair.scope import Scope, item, kind
 from grader.engine.repair.source import Edit, Gap, is_docstring
 
+_EMPTY = ("[]", "()", "list()", "tuple()", '""', "''", "None")
+
 Test = tuple[str, str, float]  # when to go on, when not to, and the cost
 
 
@@ -43,11 +45,9 @@ def _comparison(node: ast.Compare, scope: Scope) -> Iterator[Edit]:
     below_zero = ast.Constant(0), ast.Constant(-1)
     yield from _everywhere(node, scope)
     match node:
-        case ast.Compare(
-            _, [ast.Eq() | ast.Is()], [ast.List([]) | ast.Tuple([]) | ast.Constant(None)]
-        ):
+        case ast.Compare(_, [ast.Eq() | ast.Is()]) if source[right] in _EMPTY:
             yield source.replace(node, f"not {source.atom(left)}", "emptiness", 1.1)
-        case ast.Compare(_, [ast.NotEq()], [ast.List([]) | ast.Tuple([])]):
+        case ast.Compare(_, [ast.NotEq()]) if source[right] in _EMPTY:
             yield source.replace(node, f"len({source[left]}) > 0", "emptiness", 1.1)
         case ast.Compare(ast.BinOp(a, ast.Add(), b), [sign], [ast.Constant(int(total))]):
             for product in (total - 1, total):

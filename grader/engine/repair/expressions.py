@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from itertools import combinations, pairwise
 
 from grader.engine.repair.scope import Scope, alike
@@ -50,15 +49,27 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         return
     yield from _other_operator(node, scope.source)
     yield from _other_order(node, scope.source)
-    yield from _less(node, scope.source)
+    if not (
+        isinstance(node, ast.Call) and scope.crashed_with(f"'{scope.source[node.func]}' is not")
+    ):
+        yield from _less(node, scope.source)  # to drop an unknown function would only hide it
     if isinstance(node, ast.Constant | ast.UnaryOp):
         yield from _other_constant(node, scope)
     else:
-        yield from _other_name(node, scope)
+        twin = _other_side(node, scope.source)  # `a = a` and `a == a` only switch a line off
+        junk = scope.source.replace(node, twin, "", 0).text
+        yield from (edit for edit in _other_name(node, scope) if edit.text != junk)
         yield from _one_off(node, scope)
         yield from _every_use(node, scope)
     if isinstance(node, ast.List | ast.Tuple | ast.Set):
         yield from _other_items(node, scope.source)
+
+
+def _other_side(node: ast.expr, source: Source) -> str:
+    match source.parent[node]:
+        case ast.Assign([one], other) | ast.Compare(one, [_], [other]):
+            return source[other if node is one else one]
+    return source[node]
 
 
 def _other_operator(node: ast.expr, source: Source) -> Iterator[Edit]:
@@ -213,9 +224,8 @@ def _other_name(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     source, parent, shape = scope.source, scope.source.parent[node], scope.shape(node)
     if isinstance(node, ast.Name) and (not shape or not scope.is_defined(node.id)):
         if node.id in scope.locals or not scope.is_defined(node.id):
-            close = get_close_matches(node.id.lower(), [*scope.names, "True", "False", "None"], 2)
-            close += [f"self.{node.id}"] if "self" in scope.parameters else []
-            yield from (source.replace(node, name, "name", 1) for name in close)
+            if "self" in scope.parameters:
+                yield source.replace(node, f"self.{node.id}", "name", 1)
             yield from (source.replace(node, name, "name", 2.5) for name in scope.locals)
         return
     if isinstance(node, ast.Name) and shape in ("function", "method"):

@@ -74,6 +74,8 @@ _QUESTIONS = {
     "no longer belongs there?",
     "unordered": "In which order does `{}` keep its items? Does the order matter here?",
     "unused": "Where does the value go that this line works out?",
+    "whose-method": "A method belongs to a value, and is written after it. Which value is `{}` "
+    "to work on?",
     "wrapping": "Is `{}` taken as one item here, or as a collection of items?",
 }
 _LONGEST_QUOTE = 100

@@ -19,7 +19,8 @@ def edits(node: ast.Return, scope: Scope) -> Iterator[Edit]:
             yield source.replace(node, new.replace("\t", source.step), "exit", 1.3)
     if node.value is None or source[node.value] == "None":
         for value, cost in _answers(scope).items():
-            yield source.replace(node, f"return {value}", "unused", 1.3 + cost)
+            first = 1.2 if value in _NOTHING.values() else 1.3
+            yield source.replace(node, f"return {value}", "unused", first + cost)
     elif isinstance(node.value, ast.Call) and source[node.value.func] == "print":
         for printed in node.value.args[-1:]:
             yield source.replace(node.value, source[printed], "unused", 1)
