@@ -125,3 +125,28 @@ def test_unused_tables_in_a_function_do_not_cost_the_line(sandbox):
     grading = grading_of(sandbox, files)
     repair = grading.with_repairs(grading.result(["bfs"]))["bfs"].repair
     assert "+         cell = queue.popleft()" in repair.change
+
+
+LEAVES_THE_WAVE = """
+def bfs(grid, start, target, steps):
+    wave, seen, length = [start], {start}, 0
+    while wave:
+        length += 1
+        later = []
+        for cell in wave:
+            steps.count(cell)
+            if cell == target:
+                print("found")
+                break
+            later += [n for n in neighbours(cell, grid) if not (n in seen or seen.add(n))]
+        else:
+            if target in wave:
+                return length
+        wave = [] if cell == target else later
+"""
+
+
+def test_a_repair_does_not_delete_the_break_that_ends_the_search(sandbox):
+    grading = grading_of(sandbox, appended("maze.py", LEAVES_THE_WAVE))
+    edit = grading.with_repairs(grading.result(["bfs"]))["bfs"].next_edit
+    assert not edit or f"- {' ' * 16}break" not in edit.change

@@ -36,6 +36,7 @@ class Search:
         self._bench, self._editable = bench, editable
         self._all = sorted(cases, key=lambda case: case.heavy)
         self._light = [case for case in cases if not case.heavy]
+        self._steps = {trial.case: trial.steps for trial in trials if trial.right_steps}
         self._skipped = trials[0].seen.skipped
         self._screen = evidence.telling_cases(trials)
         self._history = [t.case for t in trials[: [t.passed for t in trials].index(False)]][-3:]
@@ -121,11 +122,23 @@ class Search:
             self._hard += [] if failed.heavy else [failed]
             self._wary = True
             return False
+        if self._searches_on(candidate, trials):
+            return False
         parts = self._bench.harness.exercise.parts([t for t in trials if t.case.origin != "spare"])
         loads = len(trials[0].seen.skipped) <= len(self._skipped)
         return (
             loads and len(trials) == len(self._all) and all(p.score == p.max_score for p in parts)
         )
+
+    def _searches_on(self, candidate: Candidate, trials: Sequence[Trial]) -> bool:
+        """Return whether it removes a `break` that ended the search in time.
+
+        A range of right step counts can hide the extra steps, so no case would fail.
+        """
+        removes = any(
+            new.count("break") < s.source.count("break") for s, new in candidate.texts.items()
+        )
+        return removes and any(t.steps > self._steps.get(t.case, t.steps) > 0 for t in trials)
 
     def leaves_dead_code(self, candidate: Candidate) -> bool:
         """Return whether a line that is new, or that ran before, now runs on no case."""
