@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.classroom.account import account_of
 from grader.classroom.grades import make_grade
 from grader.classroom.job import JobResult
 from grader.classroom.roster import Roster, WorkSource
@@ -29,7 +30,9 @@ def total(config, submitted=None, late=False):
     course, policy = loaded(config)
     roster = Roster([WorkSource("class", Download("made up", [handin], ()))])
     policy, _ = roster.resolve(policy)
-    return make_grade(handin, "11.html", JobResult(course.weigh(RESULT)), course, policy).total
+    return make_grade(
+        handin, "11.html", JobResult(course.weigh(RESULT)), course, account_of(handin, policy)
+    ).total
 
 
 @pytest.mark.parametrize(

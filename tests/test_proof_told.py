@@ -11,6 +11,7 @@ import pytest
 
 import grader
 from grader import config
+from grader.classroom.account import account_of
 from grader.classroom.grades import make_grade
 from grader.classroom.job import JobResult, grade_files
 from grader.classroom.summary import summarise
@@ -219,7 +220,9 @@ def test_the_report_groups_every_failure_and_finds_who_is_one_edit_away():
         passed = {id: ExerciseResult(id, "passed", 1, 1) for id in course.points}
         result = Result((*(passed | {each.id: each for each in failures}).values(),))
         handin = Handin(name, name, None, False, (), (), Files)
-        return make_grade(handin, f"{name}.html", JobResult(result), course, policy)
+        return make_grade(
+            handin, f"{name}.html", JobResult(result), course, account_of(handin, policy)
+        )
 
     rows = [
         row("near", failure(spot(5))),

@@ -1,19 +1,18 @@
 """Grade a download into a results folder, doing only what has not been done."""
 
 import importlib.util
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.classroom import exports, sandboxes
-from grader.classroom.grades import Account, KeptFile, StudentGrade, account_of, make_grade
-from grader.classroom.job import JobResult, JobSettings
-from grader.classroom.outputs import digest, student_names
-from grader.classroom.roster import CombinedWork, Person, Roster, WorkSource, open_sources
+from grader.classroom.gradebook import Gradebook, Progress
+from grader.classroom.grades import StudentGrade
+from grader.classroom.job import JobSettings
+from grader.classroom.marks import by_student, read_marks
+from grader.classroom.roster import Person, Roster, WorkSource, open_sources
 from grader.classroom.sandboxes import Building, SandboxKind
 from grader.classroom.sheets import may_take, read_sheets
 from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
@@ -23,136 +22,11 @@ from grader.classroom.workers import LocalPool, Pool, outcomes
 from grader.cores import cores
 from grader.errors import UserError, require_extra
 from grader.intake.files import Files, some
-from grader.lms.handins import Handin
 from grader.lms.returns import ReturnZip
 from grader.lms.sheet import GradeSheet
 from grader.model.answers import counted
 from grader.spec.course import Course
 from grader.spec.settings import Policy
-
-Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
-
-_UNTIMED = "Work from a plain folder has no time, so it added no lateness. `days_late` sets it."
-
-
-class Ticket(NamedTuple):
-    person: Person
-    work: CombinedWork
-    fingerprint: str
-
-
-class Gradebook:
-    """Gives each student a grade, a page and a work folder as soon as their result is known."""
-
-    def __init__(
-        self,
-        store: Store,
-        course: Course,
-        policy: Policy,
-        people: Sequence[Person],
-        progress: Progress,
-    ) -> None:
-        self._store, self._course, self._policy = store, course, policy
-        self._people, self._progress = people, progress
-        self._names = student_names(person.handin.student for person in people)
-        # A team's work is run once. By fingerprint: who waits for it, and who has its result.
-        self._waiting: dict[str, list[Ticket]] = {}
-        self._holder: dict[str, str] = {}
-        self._team_pages: dict[object, Path] = {}
-        self._team_accounts: defaultdict[object, set[Account]] = defaultdict(set)
-        for member in (person.handin for person in people if person.handin.team):
-            self._team_accounts[member.address].add(account_of(member, policy))
-        self.rows: dict[str, StudentGrade] = {}
-        self.replacements: list[str] = []
-        self.newly_graded = self.reused = 0
-
-    def jobs(self, sandbox: SandboxKind | None) -> Iterator[tuple[Ticket, Files]]:
-        self._progress(0, len(self._people))
-        for person in self._people:
-            work = person.work(self._course.files)
-            if work.problem:
-                self._add(Ticket(person, work, ""), JobResult(problem=work.problem))
-                continue
-            mark = self._store.fingerprint(work.files, sandbox)
-            ticket = Ticket(person, work, mark)
-            stored = self._store.load(person.handin.student, mark)
-            if stored and (stored.confined or sandbox == "none"):
-                self.reused += 1
-                self._add(ticket, stored)
-            elif not person.handin.team:
-                yield ticket, work.files
-            elif mark in self._waiting:
-                self._waiting[mark].append(ticket)
-            elif mark in self._holder and (shared := self._store.load(self._holder[mark], mark)):
-                self._keep(ticket, shared)
-            else:
-                self._waiting[mark] = []
-                yield ticket, work.files
-
-    def finish(self, ticket: Ticket, outcome: JobResult) -> None:
-        self._keep(ticket, outcome)
-        if ticket.person.handin.team:
-            self._holder[ticket.fingerprint] = ticket.person.handin.student
-            for mate in self._waiting.pop(ticket.fingerprint):
-                self._keep(mate, outcome)
-
-    def page_to_return(self, handin: Handin) -> Path:
-        own = self._store.outputs.folder / "feedback" / self.rows[handin.student].page
-        return self._team_pages.get(handin.address, own) if handin.team else own
-
-    def _keep(self, ticket: Ticket, outcome: JobResult) -> None:
-        if outcome.final:
-            self._store.save(ticket.person.handin.student, ticket.fingerprint, outcome)
-        self.newly_graded += 1
-        self._add(ticket, outcome)
-
-    def _add(self, ticket: Ticket, outcome: JobResult) -> None:
-        person, work, fingerprint = ticket
-        student, files = person.handin.student, work.files
-        result = outcome.result and self._course.weigh(outcome.result)
-        outcome = replace(outcome, result=result, notes=tuple(files.notes))
-        account = account_of(person.handin, self._policy)
-        by_hand = account.adjustment
-        settled = by_hand.days_late is not None or by_hand.grade is not None
-        untimed = person.untimed and self._policy.percent_per_day and not settled
-        name = self._names[student]
-        kept = exports.write_work(self._store, name, files)
-        row = make_grade(person.handin, f"{name}.html", outcome, self._course, self._policy)
-        row = replace(
-            row,
-            notes=(*work.notes, *row.notes),
-            concerns=(*work.doubts, *row.concerns, *([_UNTIMED] if untimed else [])),
-            replaced=tuple(work.notes),
-            work=name if kept else "",
-            files=tuple(
-                KeptFile(
-                    path, f"work/{name}/{kept[path]}", digest(data), files.uploads.get(path, 0)
-                )
-                for path, data in files.items()
-            ),
-            fingerprint=fingerprint if result else "",
-        )
-        exports.write_feedback(self._store, row, result, files)
-        if person.handin.team:
-            self._write_team_page(person, outcome, files)
-        self.replacements += (f"{row.label}: {note}" for note in work.notes)
-        self.rows[student] = row
-        self._progress(len(self.rows), len(self._people))
-
-    def _write_team_page(self, person: Person, outcome: JobResult, files: Files) -> None:
-        """The LMS shows one page to the whole team, so it holds only what all members share."""
-        one = person.handin
-        if one.address in self._team_pages and person.corrections:
-            return
-        alike = len(self._team_accounts[one.address]) == 1
-        team = replace(one, student=one.student if alike else one.team)
-        row = make_grade(team, "", outcome, self._course, self._policy)
-        caveat = () if alike else ("A member's own extension or adjustment is not here.",)
-        row = replace(row, student=one.team, name=one.team, notes=(*row.notes, *caveat))
-        name = f"private/teams/{digest(ascii(one.address).encode())[:16]}.html"
-        page = exports.feedback_page(row, outcome.result, files)
-        self._team_pages[one.address] = self._store.publish(name, page)
-
 
 _MOST_REPLACEMENTS = 20
 
@@ -171,6 +45,7 @@ class Request:
     notes: tuple[str, ...] = ()  # for the top of the report
     compare: Sequence[Path] = ()  # earlier classes, to look for copying from
     sandbox: SandboxKind | None = None  # by default, the best that the machine has
+    marks: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -201,6 +76,7 @@ def grade_class(
     """Whatever can be refused is refused before the first submission is run."""
     course.require_reference("Grading a class")
     sheets = read_sheets(_paths(request.sheet), request.column)
+    mark_rows = read_marks(_paths(request.marks))
     _refuse_overlap(request)
     sandbox = _sandbox_for(request)
     with ExitStack() as stack:
@@ -209,13 +85,14 @@ def grade_class(
         roster = Roster(sources)
         roster.add_graded_by_hand(policy, sheets)
         policy, unused = roster.resolve(policy)
+        marks, unused_marks = by_student(mark_rows, roster.find)
         people = sorted(roster.people, key=lambda person: person.handin.student)
         pool = stack.enter_context(closing(_pool(request, course)))
         store = stack.enter_context(open_store(request.out, course))
         settings = JobSettings.of(course, store.key_text(request.seed), sandbox)
         if not request.scheduler:
             sandboxes.prepare(sandbox, building)
-        run = Gradebook(store, course, policy, people, progress)
+        run = Gradebook(store, course, policy, people, marks, progress)
         for ticket, outcome in outcomes(pool, run.jobs(sandbox), settings):
             run.finish(ticket, outcome)
         rows = [run.rows[person.handin.student] for person in people]
@@ -230,6 +107,8 @@ def grade_class(
         notes = [
             *request.notes,
             *unused,
+            *unused_marks,
+            *_notes_on_marks(request, store, rows),
             *_notes_on_sources(sources, bool(sheets), run),
             *_notes_on_times(people, policy),
             *_notes_on_results(request, store, uploads, run),
@@ -239,6 +118,7 @@ def grade_class(
         store.remember(
             sandboxed=all(row.confined for row in rows),
             config=request.config and request.config.name,
+            marks=[path.name for path in request.marks],
         )
         store.outputs.remove_stale(spared="upload-")
         return Finished(summary, run.newly_graded, run.reused, uploads, returns, sandbox)
@@ -314,6 +194,18 @@ def _notes_on_times(people: Sequence[Person], policy: Policy) -> Iterator[str]:
         yield f"`due` has no time zone, so it is taken as {policy.due.astimezone().isoformat()}."
     if policy.due.tzinfo and not all(time.tzinfo for time in times):
         yield f"Submission times with no zone are taken to be in that of `due` ({policy.due:%z})."
+
+
+def _notes_on_marks(request: Request, store: Store, rows: Sequence[StudentGrade]) -> Iterator[str]:
+    given = {path.name for path in request.marks}
+    if dropped := [name for name in store.manifest.get("marks", ()) if name not in given]:
+        yield f"The last run had --marks {some(dropped)}. This one does not use those marks."
+    if waiting := [row for row in rows if row.unmarked]:
+        who = some((f"{row.label} lacks {' and '.join(row.unmarked)}" for row in waiting), 20, "; ")
+        yield (
+            f"Not fully marked, and so left out of any upload ({len(waiting)}): {who}. Mark them "
+            "in mark.html, and pass its file with --marks."
+        )
 
 
 def _notes_on_results(

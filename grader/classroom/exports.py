@@ -3,10 +3,12 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
+from grader.classroom.account import in_words
 from grader.classroom.grades import StudentGrade
 from grader.classroom.outputs import file_names
 from grader.classroom.sheets import FilledSheet, fill
@@ -30,14 +32,18 @@ class SheetUpload(NamedTuple):
 def write_grades(store: Store, rows: Sequence[StudentGrade], course: Course) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
+    items = [*course.exercises, *course.settings.marked]
     extras = ["bonus", "late_penalty", "adjustment", "sandboxed", "page", "section", "look"]
-    writer.writerow(["student", "name", "status", "note", "total", *course.exercises, *extras])
+    writer.writerow(
+        ["student", "name", "status", "note", "total", *items, *extras, "total_explained"]
+    )
     for row in rows:
         words = map(inert, (row.student, row.name, row.status, " ".join(row.notes)))
         changes = (row.late_penalty or None, row.adjustment or None)
-        numbers = (row.total, *map(row.scores.get, course.exercises), row.bonus, *changes)
-        last = map(inert, (f"feedback/{row.page}", row.section, " ".join(row.concerns)))
-        writer.writerow([*words, *map(points, numbers), "yes" if row.confined else "no", *last])
+        numbers = (row.total, *map(row.scores.get, items), row.bonus, *changes)
+        last = (f"feedback/{row.page}", row.section, " ".join(row.concerns), in_words(row.lines))
+        confined = "yes" if row.confined else "no"
+        writer.writerow([*words, *map(points, numbers), confined, *map(inert, last)])
     store.publish("grades.csv", table.getvalue().encode())
 
 
@@ -55,13 +61,10 @@ def write_work(store: Store, folder: str, files: Files) -> dict[str, str]:
     return names
 
 
-def feedback_page(row: StudentGrade, result: Result | None, files: Files) -> bytes:
-    page = render("feedback.html", row=row.for_the_student(), result=result, files=files)
+def feedback_page(row: StudentGrade, result: Result | None, files: Files, course: Course) -> bytes:
+    shown = row.for_the_student()
+    page = render("feedback.html", row=shown, result=result, files=files, course=course)
     return page.encode(errors="replace")
-
-
-def write_feedback(store: Store, row: StudentGrade, result: Result | None, files: Files) -> None:
-    store.publish(f"feedback/{row.page}", feedback_page(row, result, files))
 
 
 def write_report(store: Store, summary: Summary) -> None:
@@ -72,13 +75,21 @@ def write_upload(
     store: Store, sheet: GradeSheet, rows: Sequence[StudentGrade], course: Course
 ) -> SheetUpload:
     def comment(row: StudentGrade) -> str:
-        scores = [f"{id} {points(n)}/{points(course.points[id])}" for id, n in row.scores.items()]
+        scores = [
+            f"{id} {points(row.scores[id])}/{points(most)}"
+            for id, most in (*course.points.items(), *course.settings.marked.items())
+            if id in row.scores
+        ]
         return " ".join([f"{', '.join(scores)}." if scores else "", *row.notes]).strip()
 
-    grades = [
-        Grade(r.student, r.name, r.aliases, r.total, course.maximum, comment(r.for_the_student()))
-        for r in rows
-    ]
+    def grade(row: StudentGrade) -> Grade:
+        said, most = comment(row.for_the_student()), course.maximum_with_marks
+        whole = Grade(row.student, row.name, row.aliases, row.total, most, said)
+        return (
+            replace(whole, total=None, withheld="an item is not marked") if row.unmarked else whole
+        )
+
+    grades = [*map(grade, rows)]
     filled = fill(sheet, grades, signed=True)
     name = f"upload-{sheet.name}"
     store.publish(name, filled.data)

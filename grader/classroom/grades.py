@@ -1,95 +1,18 @@
-"""A student's grade: their result, with lateness and the instructor's adjustments applied."""
+"""A student's grade: their result and account, and what a person should look at."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
 
+from grader.classroom.account import Account, AccountLine, sum_of
 from grader.classroom.job import JobResult
 from grader.feedback import proof
 from grader.feedback.pages import points
 from grader.lms.handins import Handin, label
-from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
-from grader.spec.settings import Adjustment, Policy
-
-
-@dataclass(frozen=True)
-class Account:
-    """What turns a student's earned points into their total: lateness and adjustments."""
-
-    percent_off: float = 0
-    adjustment: Adjustment = Adjustment()  # noqa: RUF009 (it is frozen)
-    notes: tuple[str, ...] = ()  # the student sees these
-    doubts: tuple[str, ...] = ()
-
-    def penalty(self, earned: float) -> float:
-        return round(earned * self.percent_off / 100, 2)
-
-    def total(self, earned: float) -> float:
-        if self.adjustment.grade is not None:
-            return self.adjustment.grade
-        return round(max(earned - self.penalty(earned) + self.adjustment.points, 0), 2)
-
-
-def account_of(handin: Handin, policy: Policy) -> Account:
-    """The policy must have been through `Roster.resolve`, so that it uses the main ids."""
-    by_hand = policy.adjustments.get(handin.student, Adjustment())
-    reason = f": {by_hand.reason}" if by_hand.reason else ""
-    if by_hand.grade is not None:
-        return Account(0, by_hand, (f"The grade was set to {points(by_hand.grade)}{reason}",))
-    days, doubts = by_hand.days_late, list[str]()
-    if days is None:
-        days, doubts = _days_late(handin, policy)
-    percent = min(days * policy.percent_per_day, policy.max_percent)
-    cost = f": {points(percent)}% off" if percent else ""
-    notes = [f"{counted(days, 'day')} late{cost}."] if days else []
-    if by_hand.days_late is not None:
-        notes.append(f"The days late were set to {days}{'' if by_hand.points else reason}")
-    if by_hand.points:
-        notes.append(f"Adjusted by {by_hand.points:+g}{reason}")
-    elif by_hand.days_late is None and by_hand.reason:
-        notes.append(by_hand.reason)
-    return Account(percent, by_hand, tuple(notes), tuple(doubts))
-
-
-def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
-    """Return the days late, and a note for the instructor if the number is a guess."""
-    if policy.due is None:
-        return 0, []
-    extension = policy.extensions.get(handin.student)
-    due = extension or policy.due
-    if handin.late_by is not None:
-        days = _days_begun(handin.late_by - _after(due, policy.due), policy.grace)
-        doubt = (
-            "Late in the LMS, and extended here: if the LMS has the extension too, it counts twice."
-        )
-        return days, [doubt] if extension and handin.late_by else []
-    if handin.submitted:
-        days = _days_begun(_after(handin.submitted, due), policy.grace)
-        several = days and policy.percent_per_day and handin.notes
-        return days, ["Lateness is counted from the last upload that is graded."] if several else []
-    if not handin.late:
-        return 0, []
-    if extension:
-        return 0, ["Marked late with no time, and has an extension: no penalty was taken."]
-    return 1, ["Marked late with no time, so taken as 1 day late. `days_late` sets the number."]
-
-
-def _after(moment: datetime, due: datetime) -> timedelta:
-    """A time with no zone is in the due date's zone. A due date with none is in local time."""
-    if moment.tzinfo is None:
-        return moment.replace(tzinfo=due.tzinfo) - due
-    return moment - (due if due.tzinfo else due.astimezone())
-
-
-def _days_begun(late_by: timedelta, grace: timedelta) -> int:
-    return math.ceil(late_by / timedelta(days=1)) if late_by > grace else 0
-
 
 _LONGEST_GLIMPSE = 160
 
@@ -132,11 +55,11 @@ class StudentGrade:
     confined: bool = True
     total: float | None = None  # None when the work is unreadable
     bonus: float | None = None
-    late_penalty: float = 0
-    adjustment: float = 0
     account: Account = field(default_factory=Account)
-    scores: Mapping[str, float] = field(default_factory=dict)
-    marks: Mapping[str, ExerciseSummary] = field(default_factory=dict)  # empty if no code was run
+    lines: tuple[AccountLine, ...] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)  # of exercises and marked items
+    unmarked: tuple[str, ...] = ()
+    exercises: Mapping[str, ExerciseSummary] = field(default_factory=dict)  # empty if none was run
     last_edit: LastEdit | None = None
     section: str = ""
     work: str = ""  # the name of the student's folder in work/; empty if no file was read
@@ -159,6 +82,14 @@ class StudentGrade:
         return label(self.name, self.student)
 
     @property
+    def late_penalty(self) -> float:
+        return -sum_of(self.lines, "lateness")
+
+    @property
+    def adjustment(self) -> float:
+        return self.account.adjustment.points if self.lines else 0
+
+    @property
     def set_by_hand(self) -> bool:
         return self.account.adjustment.grade is not None
 
@@ -174,16 +105,17 @@ def _sentence(note: str) -> str:
 
 
 def make_grade(
-    handin: Handin, page: str, outcome: JobResult, course: Course, policy: Policy
+    handin: Handin, page: str, outcome: JobResult, course: Course, account: Account
 ) -> StudentGrade:
-    """The result must already be in the course's points, and the policy resolved."""
-    result, account = outcome.result, account_of(handin, policy)
-    by_hand = account.adjustment
+    """The result must already be in the course's points."""
+    result, by_hand = outcome.result, account.adjustment
     unread = (*filter(None, [outcome.problem]), *outcome.notes)
     private = (f"Private: {by_hand.private_reason}",) if by_hand.private_reason else ()
-    concerns = [*handin.doubts]
-    if by_hand.grade is not None and by_hand.grade > course.maximum:
-        concerns.append(f"The grade that was set is above the maximum of {course.maximum:g}.")
+    lines = account.lines(result, course)
+    total, concerns = sum_of(lines, "total"), [*handin.doubts]
+    if total > course.maximum_with_marks:
+        what = "total" if by_hand.grade is None else "grade that was set"
+        concerns.append(f"The {what} is above the maximum of {points(course.maximum_with_marks)}.")
     row = StudentGrade(
         handin.student,
         handin.name,
@@ -192,8 +124,9 @@ def make_grade(
         (*unread, *(result.notes if result else ()), *handin.notes, *account.notes, *private),
         tuple(concerns),
         outcome.confined,
-        by_hand.grade,
+        total if lines else None,
         account=account,
+        lines=tuple(lines),
         section=handin.section,
         team=handin.team,
         private=private,
@@ -202,37 +135,40 @@ def make_grade(
         if by_hand.grade is not None:
             return row
         unused = ["The adjustment was not applied: set a `grade`."] if by_hand.points else []
+        unused += (f"The mark for {item} was not applied: set a `grade`." for item in account.marks)
         notes = (*unread, *handin.notes, *private)
         return replace(row, notes=notes, concerns=(*unread, *concerns, *unused))
 
-    doubts = [*_doubts(result)]
+    scores = {e.id: account.score(e, course) for e in result.exercises}
+    scores |= {item: m.points for item, m in account.marks.items() if m.points is not None}
+    doubts = [*_doubts(result, any(scores.values()))]
     if by_hand.grade is None:  # or else a person has looked already
         # How the files were read needs a look only where it may have cost points.
         reading = () if result.passed else result.notes
-        odd = [f"{e.id}: {e.summary}" for e in result.exercises if e.suspect]
+        unseen = [e for e in result.exercises if e.id not in account.marks]
+        odd = [f"{e.id}: {e.summary}" for e in unseen if e.suspect]
+        odd += filter(None, map(course.settings.credit.doubt, unseen))
         concerns += (*unread, *reading, *account.doubts, *doubts, *odd)
     return replace(
         row,
         notes=(*row.notes, *doubts),
         concerns=tuple(concerns),
-        total=account.total(result.total),
-        bonus=result.bonus,
-        late_penalty=account.penalty(result.total),
-        adjustment=by_hand.points,
-        scores={e.id: e.score for e in result.exercises},
-        marks={e.id: _mark(e, course.exercises[e.id].ranked_by) for e in result.exercises},
+        bonus=round(sum(scores[e.id] for e in result.exercises if e.bonus), 2),
+        scores=scores,
+        unmarked=tuple(account.unmarked(course)),
+        exercises={e.id: _summary(e, course.exercises[e.id].ranked_by) for e in result.exercises},
         last_edit=_last_edit(result),
     )
 
 
-def _doubts(result: Result) -> Iterator[str]:
-    if not result.total:
+def _doubts(result: Result, has_points: bool) -> Iterator[str]:
+    if not has_points:
         started = any(exercise.status != "todo" for exercise in result.exercises)
         yield "Nothing earns a point." if started else "No exercise was started."
     yield from dict.fromkeys(e.summary for e in result.required if e.absence == "no-file")
 
 
-def _mark(exercise: ExerciseResult, ranked_by: str) -> ExerciseSummary:
+def _summary(exercise: ExerciseResult, ranked_by: str) -> ExerciseSummary:
     rank = exercise.measures.get(ranked_by) if exercise.score else None
     if exercise.status != "failed" or exercise.mistake:
         return ExerciseSummary(exercise.status, exercise.mistake, rank)

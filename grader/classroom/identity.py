@@ -61,12 +61,19 @@ def _spellings(name: str) -> set[str]:
     return {"".join(order) for order in orders} - {""}
 
 
+@dataclass(frozen=True)
+class Found(Generic[Someone]):
+    people: list[Someone]
+    by: Literal["id", "team", "name"]
+
+
 class Directory(Generic[Someone]):
     """People, who can be looked up by id, by team or by name."""
 
     def __init__(self) -> None:
         self._by_main_id: dict[str, Someone] = {}
         self._by_id: defaultdict[str, list[Someone]] = defaultdict(list)
+        self._by_typed_id: defaultdict[str, list[Someone]] = defaultdict(list)
         self._by_team: defaultdict[str, list[Someone]] = defaultdict(list)
         self._by_name: defaultdict[str, list[Someone]] = defaultdict(list)
         self._names: list[tuple[str, Someone]] = []
@@ -77,6 +84,7 @@ class Directory(Generic[Someone]):
         self._names.append((name, someone))
         for index, keys in (
             (self._by_id, map(folded, ids)),
+            (self._by_typed_id, map(_id_key, ids)),
             (self._by_team, [folded(team)]),
             (self._by_name, _spellings(name) if name != ids[0] else ()),
         ):
@@ -98,6 +106,14 @@ class Directory(Generic[Someone]):
     def named(self, name: str) -> list[Someone]:
         found = (self._by_name.get(spelling, ()) for spelling in sorted(_spellings(name)))
         return [*dict.fromkeys(chain.from_iterable(found))]
+
+    def find(self, cell: str) -> Found[Someone]:
+        """Look for what a spreadsheet's cell holds: an id, else a team, else a whole name."""
+        if people := self.meant_by(cell) or self._by_typed_id.get(_id_key(cell)):
+            return Found(people, "id")
+        if people := self.in_team(cell):
+            return Found(people, "team")
+        return Found(self.named(cell), "name")
 
     def search(self, text: str) -> list[Someone]:
         """Look for what a user typed: an id, else a team, a name, or some words of a name."""

@@ -66,7 +66,7 @@ def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> JobR
     confined = not sandbox.confinement.lacking
     try:
         grading = Grading(course, read_files(files, course.files), key, sandbox)
-        result = with_passing_replays(grading, grading.unweighed())
+        result = with_passing_replays(grading, grading.with_names_corrected(grading.unweighed()))
     except UserError as error:
         return JobResult(problem=str(error), confined=confined)
     except Exception as error:  # one student's work must never stop the class's

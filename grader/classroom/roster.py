@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeVar
 
-from grader.classroom.identity import Directory, count_known, has_name, same_name
+from grader.classroom.identity import Directory, Found, count_known, has_name, same_name
 from grader.classroom.outputs import folded
 from grader.classroom.sheets import with_sheets
 from grader.errors import UserError
@@ -148,6 +148,11 @@ class Roster:
             self._add(source)
         self._name_sections()
         self._withhold_shared_addresses()
+
+    def find(self, cell: str) -> Found[str]:
+        """Return the main ids of those whom a spreadsheet's cell may mean."""
+        found = self._directory.find(cell)
+        return Found([person.handin.student for person in found.people], found.by)
 
     def _namesakes(self, name: str) -> str:
         return some(person.label for person in self._directory.named(name))

@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -14,8 +14,10 @@ import filelock
 import msgspec
 
 from grader import __version__
-from grader.classroom.grades import Account, StudentGrade
+from grader.classroom.account import Account
+from grader.classroom.grades import StudentGrade
 from grader.classroom.job import JobResult
+from grader.classroom.marks import ManualMark
 from grader.classroom.outputs import Outputs, digest, student_names
 from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
@@ -27,7 +29,7 @@ from grader.spec.course import Course
 from grader.spec.settings import Adjustment
 from grader.storage import remove_leftovers, unlimited, write_atomically
 
-FORMAT = 1
+FORMAT = 2  # version 1 had no marks, and named some fields of a result otherwise
 MANIFEST = "gridwalk-results.json"
 _LAST_RUN = "private/run.json"
 # The fields of a grade that a review needs. The file calls the account `standing`.
@@ -43,6 +45,7 @@ class _Manifest(msgspec.Struct):
     seed: int = 0
     key: list[str] = []
     config: str | None = None
+    marks: list[str] = []
 
 
 class _StoredResult(msgspec.Struct):
@@ -146,7 +149,7 @@ class ResultsReader:
         except (OSError, ValueError, RecursionError, msgspec.ValidationError):
             self.damaged.add(student)
             return None
-        if record.format != FORMAT or fingerprint not in (None, record.fingerprint):
+        if record.format > FORMAT or fingerprint not in (None, record.fingerprint):
             return None
         if not self._is_whole(record):
             self.damaged.add(student)
@@ -179,7 +182,7 @@ class Store(ResultsReader):
         self.outputs = Outputs(folder)
         if not self.outputs.has_ledger:
             self.outputs.adopt(self._outputs_without_ledger())
-        self.remember()
+        self.remember(format=FORMAT)
 
     def remember(self, **facts: Any) -> None:
         self.manifest |= facts
@@ -245,6 +248,13 @@ class Store(ResultsReader):
         }
         text = json.dumps(msgspec.to_builtins(run))
         write_atomically(self.folder / _LAST_RUN, text.encode(), private=True)
+
+    def last_marks(self) -> dict[str, Mapping[str, ManualMark]]:
+        """Return the marks that the last run used, by student and item."""
+        with suppress(UserError):  # this run writes a damaged record afresh
+            if last := read_last_run(self.folder):
+                return {grade.student: grade.account.marks for grade in last.entries}
+        return {}
 
     def count_others(self, students: Iterable[str]) -> int:
         """How many stored results are of none of these students."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grader.classroom.account import sum_of
 from grader.classroom.grades import StudentGrade
 from grader.classroom.similar.authors import Similarities
 from grader.feedback.pages import points
@@ -53,7 +54,7 @@ class Summary:
     alike: Similarities | None = None  # None if nothing was compared
 
     def unpassed(self, row: StudentGrade) -> str:
-        ids = [id for id in self.required if row.marks and row.marks[id].status != "passed"]
+        ids = [id for id in self.required if row.exercises and row.exercises[id].status != "passed"]
         return ", ".join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), "exercise")
 
 
@@ -64,15 +65,15 @@ def summarise(rows: Sequence[StudentGrade], course: Course, notes: Sequence[str]
     overview = f"{counted(len(rows), 'student')}: {len(graded)} graded, {unreadable} unreadable."
     if totals:
         mean, median = points(round(statistics.fmean(totals), 1)), points(statistics.median(totals))
-        overview += f" Mean {mean}, median {median}, out of {points(course.maximum)}."
-    run = [row for row in rows if row.marks]
+        overview += f" Mean {mean}, median {median}, out of {points(course.maximum_with_marks)}."
+    run = [row for row in rows if row.exercises]
     causes = _causes(run, course)
     return Summary(
         course.settings.title,
         rows,
         overview,
         notes,
-        _distribution(totals, course.maximum),
+        _distribution(totals, course.maximum_with_marks),
         {id: Counter(_status(row, id, course) for row in run) for id in course.points},
         [cause for cause in causes if cause.name],
         [cause for cause in causes if not cause.name],
@@ -85,8 +86,8 @@ def summarise(rows: Sequence[StudentGrade], course: Course, notes: Sequence[str]
 
 
 def _status(row: StudentGrade, id: str, course: Course) -> str:
-    mark, earns_bonus = row.marks[id], course.exercises[id].bonus and row.scores.get(id, 0) > 0
-    word = status_word(mark.status, mark.mistake, earns_bonus)
+    brief, earns_bonus = row.exercises[id], course.exercises[id].bonus and row.scores.get(id, 0) > 0
+    word = status_word(brief.status, brief.mistake, earns_bonus)
     return _IN_THE_REPORT.get(word, word)
 
 
@@ -105,7 +106,7 @@ def _filters(
     return {
         "Section": numbered(sections.items() if len(sections) > 1 else ()),
         "Status": numbered(_by_status(rows)),
-        "Exercise": numbered(_by_exercise([row for row in rows if row.marks], course)),
+        "Exercise": numbered(_by_exercise([row for row in rows if row.exercises], course)),
         "Cause": numbered((f"{c.exercise}: {c.name or 'no known cause'}", c.rows) for c in causes),
     }
 
@@ -115,6 +116,8 @@ def _by_status(rows: Sequence[StudentGrade]) -> Iterator[tuple[str, list[Student
     yield "Graded", [row for row in rows if row.total is not None]
     yield "Unreadable", [row for row in rows if row.total is None]
     yield "Work replaced", [row for row in rows if row.replaced]
+    yield "Not fully marked", [row for row in rows if row.unmarked]
+    yield "Given credit", [row for row in rows if sum_of(row.lines, "credit")]
     yield "Late penalty", [row for row in rows if row.late_penalty]
     yield "Adjusted", [row for row in rows if row.adjustment]
     yield "Grade set by hand", [row for row in rows if row.set_by_hand]
@@ -125,8 +128,8 @@ def _by_exercise(
     rows: Sequence[StudentGrade], course: Course
 ) -> Iterator[tuple[str, list[StudentGrade]]]:
     for id in course.points:
-        yield f"{id}: not passed", [row for row in rows if row.marks[id].status != "passed"]
-        yield f"{id}: passed", [row for row in rows if row.marks[id].status == "passed"]
+        yield f"{id}: not passed", [row for row in rows if row.exercises[id].status != "passed"]
+        yield f"{id}: passed", [row for row in rows if row.exercises[id].status == "passed"]
 
 
 def _distribution(totals: Sequence[float], maximum: float) -> list[tuple[str, int]]:
@@ -140,9 +143,11 @@ def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]
     """Group the failures by the mistake's name, or else by the kind of edit that repairs them."""
     made: dict[tuple[str, str], list[StudentGrade]] = {}
     for row in rows:
-        for id, mark in row.marks.items():
-            if mark.mistake or _status(row, id, course) == "failed":
-                name = mark.mistake or (f"repaired by an edit ({mark.edit})" if mark.edit else "")
+        for id, brief in row.exercises.items():
+            if brief.mistake or _status(row, id, course) == "failed":
+                name = brief.mistake or (
+                    f"repaired by an edit ({brief.edit})" if brief.edit else ""
+                )
                 made.setdefault((id, name), []).append(row)
     explanations = {
         (id, m.name): m.explanation
@@ -155,7 +160,7 @@ def _causes(rows: Sequence[StudentGrade], course: Course) -> list[CommonMistake]
 
 def _rankings(rows: Sequence[StudentGrade], course: Course) -> Iterator[Ranking]:
     for id in course.points:
-        entries = [(rank, row) for row in rows if (rank := row.marks[id].rank) is not None]
+        entries = [(rank, row) for row in rows if (rank := row.exercises[id].rank) is not None]
         entries.sort(key=lambda entry: entry[0])
         values = [value for value, _ in entries]
         places = [(bisect_left(values, value) + 1, value, row) for value, row in entries]

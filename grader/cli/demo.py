@@ -16,6 +16,7 @@ from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.workspace import lay_out, starting_files
 
+_CONFIG = Path(__file__).with_name("sample-course.toml")
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
 
 
@@ -37,7 +38,7 @@ def write_sample_class(folder: Path, course: Course) -> None:
 
 
 def run(out: Path, sandbox: SandboxKind | None) -> int:
-    config = load(None)
+    config = load(_CONFIG)
     config.course.require_reference("The demo")
     with tempfile.TemporaryDirectory() as folder:
         write_sample_class(Path(folder), config.course)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from grader.classroom.class_run import Finished, Progress, Request, grade_class
+from grader.classroom.class_run import Finished, Request, grade_class
 from grader.classroom.exports import SheetUpload
+from grader.classroom.gradebook import Progress
 from grader.cli.console import building, show, warn
 from grader.config import Config, load
 from grader.errors import UserError
@@ -136,7 +137,7 @@ def _upload_lines(upload: SheetUpload) -> Iterator[Line]:
     for note in (*lists, *sheet.notes):
         yield from wrapped(note, "      ", "yellow", first="  ")
     if sheet.filled:
-        yield Line(f"SheetUpload:    {upload.path}")
+        yield Line(f"Upload:    {upload.path}")
     else:
         yield Line("There is nothing to upload. Is this the sheet of this class?", "red")
     yield Line()

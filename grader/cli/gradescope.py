@@ -5,9 +5,11 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from grader.classroom.account import Account, sum_of
 from grader.classroom.job import JobResult
 from grader.config import load
 from grader.engine.answer_key import load_key
@@ -30,6 +32,10 @@ MOST_SEARCHES = 3
 _NOT_REACHED = (
     "Not graded: Gradescope's time ran out first. Make your slowest function faster and submit "
     "again, or ask your instructor to grade this with `gridwalk grade`."
+)
+_NOT_SEARCHED = (
+    "Gradescope's time did not allow a whole search for a repair, so this may deserve credit that "
+    "it has not got. Submit again, or ask your instructor to grade this with `gridwalk grade`."
 )
 
 
@@ -93,11 +99,14 @@ class _AutograderRun:
             self._exercises[id] = scored = grading.verdict(id)
             if scored.status == "error":  # Gradescope then shows a failure, not a 0
                 sys.exit(f"gridwalk: the grader failed on {id}: {scored.summary}")
-        result = grading.unweighed(self._exercises)
+        result = grading.with_names_corrected(grading.unweighed(self._exercises))
+        self._exercises = {exercise.id: exercise for exercise in result.exercises}
         self._notes = (*files.notes, *result.notes)
-        self.write()
         failing = [e.id for e in result.exercises if e.status == "failed" and not e.absence]
-        for id in failing[:MOST_SEARCHES]:
+        for id in failing if _edits_earn(self._course) else ():  # until its search has ended
+            self._exercises[id] = replace(result[id], search_ended="clock")
+        self.write()
+        for id in failing if _edits_earn(self._course) else failing[:MOST_SEARCHES]:
             result = searched(grading, result, [id])
             self._exercises[id], self._notes = result[id], (*files.notes, *result.notes)
 
@@ -107,6 +116,19 @@ class _AutograderRun:
         write_atomically(self._path, json.dumps(_report(outcome, self._course), indent=2).encode())
 
 
+def _edits_earn(course: Course) -> bool:
+    return bool(course.settings.credit.one_edit or course.settings.credit.two_edits)
+
+
+def _credit(exercise: ExerciseResult, course: Course) -> str:
+    """Say what credit an exercise has got, or why it could get none."""
+    if share := course.settings.credit.share(exercise):
+        return f"This earns {share.percent:g}% of the points as credit: {share.reason}."
+    if exercise.search_ended == "clock" and _edits_earn(course):
+        return _NOT_SEARCHED
+    return ""
+
+
 def _report(outcome: JobResult, course: Course) -> dict[str, Any]:
     if outcome.result is None:
         output = harmless(f"Your work could not be read, so nothing was graded. {outcome.problem}")
@@ -114,7 +136,7 @@ def _report(outcome: JobResult, course: Course) -> dict[str, Any]:
     result = course.weigh(outcome.result)
     notes = [harmless(note) for note in result.notes]
     return {
-        "score": result.total,
+        "score": sum_of(Account().lines(result, course), "total"),
         "output": "\n".join([as_text(headline_lines(result)), *notes]).strip(),
         "output_format": "text",
         "tests": [_test(exercise, course) for exercise in result.exercises],
@@ -127,19 +149,20 @@ def _report(outcome: JobResult, course: Course) -> dict[str, Any]:
 
 
 def _test(exercise: ExerciseResult, course: Course) -> dict[str, Any]:
+    score, said = Account().score(exercise, course), message(exercise, Commands())
     test = {
         "name": exercise.id,
         "number": str(course.exercises[exercise.id].number),
-        "score": exercise.score,
+        "score": score,
         "max_score": exercise.max_score,
         "status": "passed" if shown_status(exercise) in ("passed", "partial") else "failed",
-        "output": message(exercise, Commands()),
+        "output": "\n\n".join(filter(None, [_credit(exercise, course), said])),
         "output_format": "text",
         "visibility": "visible",
     }
     if exercise.bonus:
-        test["name"] = f"{exercise.id} (bonus: {exercise.score:g} of {exercise.max_score:g})"
-        test["score"] = exercise.score if course.settings.add_bonus else 0
+        test["name"] = f"{exercise.id} (bonus: {score:g} of {exercise.max_score:g})"
+        test["score"] = score if course.settings.add_bonus else 0
         test["max_score"] = 0
     return test
 

@@ -53,7 +53,7 @@ def run(
     ]
     if path is None:
         stored = _stored(results, grade, course)
-        show([*heading, *(_explained(stored, grade) if stored else ())])
+        show([*heading, *(_explained(stored, grade, course) if stored else ())])
         if grade.files:
             show([Line(f"Files:  {folder.joinpath(*grade.files[0].saved.split('/')[:2])}")])
         return 0
@@ -64,7 +64,7 @@ def run(
     beside = f", with the student's {kept}" if kept else ""
     tried = wrapped(f"Trying {some(corrected)} on the same cases{beside}.", style="bold")
     show([*heading, Line(), *tried, *_noted([*files.notes, *result.notes])])
-    show(_explained(result, grade))
+    show(_explained(result, grade, course))
     show([Line(f"Nothing was stored: the record still says {recorded}.")])
     return 0
 
@@ -145,7 +145,7 @@ def _noted(notes: Iterable[str]) -> Iterator[Line]:
         yield from wrapped(note, "    ", "yellow", first="  ")
 
 
-def _explained(result: Result, grade: StudentGrade) -> Iterator[Line]:
+def _explained(result: Result, grade: StudentGrade, course: Course) -> Iterator[Line]:
     yield from (Line(), *text.overview(result), Line())
     for exercise in result.exercises:
         if exercise.status == "failed":
@@ -158,13 +158,7 @@ def _explained(result: Result, grade: StudentGrade) -> Iterator[Line]:
                     *text.change_lines(exercise.next_edit),
                 )
             yield Line()
-    account = grade.account
-    steps = [f"{points(result.total)} earned"]
-    if account.percent_off:
-        steps.append(f"{points(account.penalty(result.total))} off for lateness")
-    if account.adjustment.points:
-        steps.append(f"adjusted by {account.adjustment.points:+g}")
-    if account.adjustment.grade is not None:
-        steps.append("but the grade is set by hand")
-    total = f"{points(account.total(result.total))}/{points(result.max_score)}"
-    yield Line(f"Total: {total} ({', '.join(steps)})", "bold")
+    for line in grade.account.lines(result, course):
+        said = f"{line.text}: {line.comment}" if line.comment else line.text
+        style = "bold" if line.kind == "total" else ""
+        yield from wrapped(said, " " * 10, style, first=f"{line.amount:>8}  ")

@@ -32,7 +32,7 @@ _MOST_PICTURE_BYTES = 10 << 20
 # An exercise's id names its column in grades.csv.
 COLUMNS = (
     *("student", "name", "status", "note", "total", "bonus", "late_penalty", "adjustment"),
-    *("sandboxed", "page", "section", "look"),
+    *("sandboxed", "page", "section", "look", "total_explained"),
 )
 
 

@@ -13,10 +13,13 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from grader.config.courses import build
-from grader.config.folders import read_folder, unpack
+from grader.config.folders import COLUMNS, read_folder, unpack
+from grader.engine import absence
 from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.spec.course import Course
+from grader.spec.credit import Credit
+from grader.spec.general_mistakes import with_general
 from grader.spec.settings import Adjustment, LessonFolder, Policy, Settings, guess
 
 _END_OF_DAY = time(23, 59, 59)
@@ -64,6 +67,7 @@ _WANTED: dict[object, str] = {
     list[str]: 'a list of texts in quotes, such as ["this", "that"]',
 }
 _LATE_KEYS = ("percent_per_day", "max_percent", "grace_minutes")
+_CREDIT_KEYS = ("one_edit", "two_edits", "causes")
 _BY_HAND_KEYS = ("points", "grade", "days_late", "reason", "private_reason")
 _QUOTES = "Text needs quotes, as does an id with @ or a space, and a date with a zone but no time."
 
@@ -92,6 +96,8 @@ def course_of(settings: Settings, path: Path) -> Course:
     with _naming(path):
         _table("points", settings.points, course.exercises)
         _table("leave_out", dict.fromkeys(settings.leave_out), course.exercises)
+        _check_causes(course)
+        _check_marked(course)
         if not course.maximum:
             raise UserError("`points` and `leave_out` leave no points to earn.")
         if not course.solutions and any(not own.cases for own in settings.folders):
@@ -118,11 +124,56 @@ def _settings(config: Table, folder: Path) -> Settings:
         if key == "exercises":
             names = _as(list[str], key, value, _WANTED[list[str]])
             return [_lesson_folder(key, folder / name) for name in names]
+        if key == "credit":
+            return _credit(_table(key, value, _CREDIT_KEYS))
         if kind == dict[str, float]:
             return {id: _number(f"{key}.{id}", n) for id, n in _table(key, value).items()}
         return _as(kind, key, value, _WANTED[kind])
 
     return Settings(**{key: setting(key, config[key]) for key in _SETTINGS if key in config})
+
+
+def _credit(table: Table) -> Credit:
+    causes = {}
+    for name, value in _table("credit.causes", table.get("causes", {})).items():
+        # Without quotes, TOML reads `bfs.some-cause` as a table.
+        nested = {f"{name}.{k}": v for k, v in value.items()} if isinstance(value, dict) else None
+        causes |= nested or {name: value}
+    return Credit(
+        _percent("credit.one_edit", table.get("one_edit", 0)),
+        _percent("credit.two_edits", table.get("two_edits", 0)),
+        {name: _percent(f"credit.causes.{name}", value) for name, value in causes.items()},
+    )
+
+
+def _percent(key: str, value: Any) -> float:
+    percent = _number(key, value, most=100)
+    if 0 < percent < 1:
+        raise _bad(key, value, f"in per cent, such as {100 * percent:g}")
+    return percent
+
+
+def _check_causes(course: Course) -> None:
+    known = {
+        name
+        for id, exercise in course.exercises.items()
+        for cause in (*(m.name for m in with_general(exercise.mistakes)), *absence.MISTAKES)
+        for name in (cause, f"{id}.{cause}")
+    }
+    for name in course.settings.credit.causes.keys() - known:
+        advice = guess(name, known) or " The class report names the mistakes that were made."
+        raise _unknown("credit.causes", name, advice)
+
+
+def _check_marked(course: Course) -> None:
+    for item in course.settings.marked:
+        if item in _KEYS:
+            raise _unknown("marked", item, " It belongs above the first [table].")
+        if item in course.exercises or item in COLUMNS or not item.strip():
+            raise UserError(
+                f"[marked] cannot have an item called {item!r}: an exercise or a column of "
+                "grades.csv has that name. To mark an exercise by hand, just give it a mark."
+            )
 
 
 def _lesson(folder: Path, name: int | str) -> int | LessonFolder:
@@ -147,7 +198,7 @@ def _policy(config: Table, text: str) -> Policy:
     typed = re.sub(r"""["' \t]""", "", text)
     extensions = dict(_by_student(_table("extensions", config.get("extensions", {})), typed))
     adjustments = {
-        student: _adjustment(f"adjustments.{student}", value)
+        student: _adjustments(f"adjustments.{student}", value)
         for student, value in _by_student(
             _table("adjustments", config.get("adjustments", {})), typed
         )
@@ -190,6 +241,25 @@ def _extension(key: str, value: Any, due: datetime) -> datetime:
     if moment.timestamp() < due.timestamp():
         raise UserError(f"`{key}` is {moment}, which is before `due` ({due}).")
     return moment
+
+
+def _adjustments(key: str, value: Any) -> Adjustment:
+    """Read one adjustment, or a list of them as their sum."""
+    if not isinstance(value, list):
+        return _adjustment(key, value)
+    parts = tuple(_adjustment(key, each) for each in value)
+    days = [part.days_late for part in parts if part.days_late is not None]
+    if len(parts) == 1:
+        return parts[0]
+    if len(days) > 1 or any(part.grade is not None for part in parts):
+        raise UserError(f"`{key}` is a list, so it may have `days_late` once, and no `grade`.")
+    return Adjustment(
+        sum(part.points for part in parts),
+        "; ".join(part.reason for part in parts if part.reason),
+        "; ".join(part.private_reason for part in parts if part.private_reason),
+        days_late=days[0] if days else None,
+        parts=parts,
+    )
 
 
 def _adjustment(key: str, value: Any) -> Adjustment:

@@ -29,8 +29,16 @@ class Absence(NamedTuple):
     summary: str
     mistake: str | None = None
     places: tuple[Place, ...] = ()
+    written: str = ""  # the function's name, as the student misspelt it
 
 
+MISTAKES = (
+    "misspelt-name",
+    "defined-inside-another",
+    "replaced-by-stub",
+    "syntax-error",
+    "markdown-fence",
+)
 NOT_STARTED = Absence("not-started", "todo", "Not started.")
 
 
@@ -149,7 +157,7 @@ def _misspelt(name: str, module: Module, exercises: Collection[str]) -> Absence 
         if _misspells(node.name, name, exercises, beside_stub):
             where = f"{statement.file}, line {node.lineno}"
             summary = f"{where} defines {node.name}, but the exercise is spelt {name}."
-            return Absence("misplaced", "todo", summary, "misspelt-name")
+            return Absence("misplaced", "todo", summary, "misspelt-name", written=node.name)
     return None
 
 

@@ -73,7 +73,11 @@ def searched(
         return grading.with_repairs(result, only, at_once)
     except Exception as error:  # the score is settled, and a slip in the search must not lose it
         note = f"The grader's search for the line at fault failed ({error!r}). The score stands."
-        return replace(result, notes=(*result.notes, note))
+        exercises = (
+            replace(e, search_ended="clock") if e.status == "failed" and not e.absence else e
+            for e in result.exercises
+        )
+        return replace(result, exercises=tuple(exercises), notes=(*result.notes, note))
 
 
 def _without_edit(exercise: ExerciseResult) -> ExerciseResult:

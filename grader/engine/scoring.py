@@ -1,5 +1,6 @@
 """Grade a submission: the one engine behind every front."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ from grader.errors import GraderError, authors_error
 from grader.intake.module import read_module, reading_notes
 from grader.intake.program import Program
 from grader.intake.statements import Statement
-from grader.intake.submission import Submission, other_assignments
+from grader.intake.submission import Submission, other_assignments, read_files
 from grader.model import limits
 from grader.model.result import ExerciseResult, Result
 from grader.model.trial import Case
@@ -66,6 +67,21 @@ class Grading:
         searched = self._each(lambda id: self._with_repair(result[id]), ids, threads)
         exercises = {e.id: e for e in (*result.exercises, *searched)}.values()
         return replace(result, exercises=tuple(exercises))
+
+    def with_names_corrected(self, result: Result) -> Result:
+        """Return the result with one edit noted for each misspelt function that is right."""
+        return replace(result, exercises=tuple(map(self._with_name_corrected, result.exercises)))
+
+    def _with_name_corrected(self, result: ExerciseResult) -> ExerciseResult:
+        why = absence(result.id, self.submission, self.course.files) if result.absence else None
+        if not (why and why.written):
+            return result
+        misspelt = re.compile(rb"\b%s\b" % re.escape(why.written.encode()))
+        files = {m.path: misspelt.sub(result.id.encode(), m.saved) for m in self.submission.modules}
+        key = {id: tuple(cases) for id, cases in self._scored.items()}
+        corrected = Grading(self.course, read_files(files, self.course.files), key, self._runner)
+        is_right = corrected._passes(result.id)
+        return replace(result, edits_needed=1, is_attempt=True) if is_right else result
 
     def _each(self, work: Callable[[str], _T], ids: Sequence[str], threads: int) -> list[_T]:
         if threads == 1 or not self._runner.takes_threads:

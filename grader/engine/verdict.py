@@ -85,7 +85,14 @@ def judged(run: TestRun) -> ExerciseResult:
         measures=measures,
         suspect=any(map(_needs_a_look, trials)),
         details=details,
+        is_attempt=_answers_vary(trials),
     )
+
+
+def _answers_vary(trials: Sequence[Trial]) -> bool:
+    """Only drawn inputs count, where there are any, since a lookup table may hold the others."""
+    unseen = [trial for trial in trials if trial.case.origin == "drawn"] or trials
+    return len({repr(trial.raw) for trial in unseen if not trial.fault}) > 1
 
 
 def _explanation(run: TestRun) -> Explanation:

@@ -73,6 +73,8 @@ class Files(dict[str, bytes]):
     notes: tuple[str, ...] = ()
     # These are the paths of the files that are neither scripts nor notebooks.
     others: tuple[str, ...] = ()
+    # These are the contents of those other files, such as written answers, by path.
+    attachments: Mapping[str, bytes] = MappingProxyType({})
     # If the LMS keeps uploads apart, this numbers the upload that each file came in.
     uploads: Mapping[str, int] = MappingProxyType({})
     # These are the assignments that packs among the files were made for.

@@ -66,6 +66,7 @@ class Handin:
     # By the system's own clock, deadline and extensions, so it goes before `submitted`.
     # Zero is on time, and None is that the system does not say.
     late_by: timedelta | None = None
+    own_due: datetime | None = None  # the deadline that the system gave this student alone
     address: Address | None = None  # work that replaces this hand-in should keep it
     listed_in: tuple[str, ...] = ()  # the names of the grade sheets in which the student was found
 

@@ -79,6 +79,7 @@ class Grade:
     total: float | None  # None for unreadable work, which is never written as 0
     maximum: float
     comment: str
+    withheld: str = "the work was unreadable"  # why the total is None
 
 
 class GradeSheet:
@@ -115,14 +116,14 @@ class GradeSheet:
         column, maximum, remarks = self.layout.column.index, self.maximum, self.remarks
         before = student.row[column]
         if grade.total is None:
-            remarks["Not filled in, because the work was unreadable"].append(student.label)
+            remarks[f"Not filled in, because {grade.withheld}"].append(student.label)
             return False
         if before.casefold() in _EXCUSED:
             remarks["Not filled in, because the sheet excuses them"].append(student.label)
             return False
         if grade.maximum <= 0:
             raise UserError("The exercises are worth no points, so there is nothing to scale.")
-        points = _scale(grade.total, grade.maximum, maximum or Decimal(str(grade.maximum)))
+        points = scale(grade.total, grade.maximum, maximum or Decimal(str(grade.maximum)))
         if self.format.only_within_maximum and maximum and not 0 <= points <= maximum:
             points = min(max(points, Decimal(0)), maximum)
             remarks[f"Cut to the range that {self.system.name} accepts"].append(student.label)
@@ -193,7 +194,7 @@ def _decimal_mark(layout: SheetLayout) -> str:
     return found or ("," if students[0].row.separator == ";" else ".")
 
 
-def _scale(total: float, out_of: float, maximum: Decimal) -> Decimal:
+def scale(total: float, out_of: float, maximum: Decimal) -> Decimal:
     """Scale a total to two decimals, which every system keeps, never rounding past the maximum."""
     exact = Decimal(str(total)) * maximum / Decimal(str(out_of))
     rounded = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
+from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.decoding import TEXT_ENCODINGS, encoding_of
@@ -16,6 +17,7 @@ _SEPARATORS = ",;\t|"
 _ENCODINGS = (*TEXT_ENCODINGS, "mac_roman")
 _MAC_ENCODINGS = ("utf_16", "mac_roman")  # Excel's "CSV (Macintosh)" has no line feeds
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_TITLE_ROWS = 20
 _LONGEST_CELL = 2**30  # a worksheet holds the students' online texts, pictures and all
 
 
@@ -66,10 +68,11 @@ class SheetRow:
 
 
 class CsvFile:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, called: str = "grade sheet") -> None:
+        self._called = called
         if data.startswith(_WORKBOOKS):
             raise UserError(
-                "The grade sheet is a workbook or a zip. "
+                f"The {called} is a workbook or a zip. "
                 "Download the sheet as CSV, or save it as CSV."
             )
         self.encoding = encoding_of(data, _ENCODINGS if b"\n" in data else _MAC_ENCODINGS)
@@ -78,7 +81,7 @@ class CsvFile:
         self.text = text.removeprefix("\ufeff")
         self._mark = text.removesuffix(self.text)
         if not self.text.strip():
-            raise UserError("The grade sheet is empty.")
+            raise UserError(f"The {called} is empty.")
 
     def beginnings(self, rows: int) -> list[list[SheetRow]]:
         """The first rows, as each separator would split them."""
@@ -95,7 +98,7 @@ class CsvFile:
                 done = reader.line_num
         except csv.Error:
             raise UserError(
-                f"Line {done + 1} of the grade sheet has a stray quote. Download the sheet again."
+                f"Line {done + 1} of the {self._called} has a stray quote. Save it again as CSV."
             ) from None
 
     def encode(self, rows: Iterable[SheetRow]) -> bytes:
@@ -132,6 +135,25 @@ def find(header: SheetRow, pattern: str) -> int | None:
 
 def find_all(header: SheetRow, *patterns: str) -> list[int]:
     return [index for pattern in patterns if (index := find(header, pattern)) is not None]
+
+
+def read_records(
+    path: Path, columns: Mapping[str, str], required: Sequence[str]
+) -> list[tuple[int, dict[str, str]]]:
+    """Return each row under the header with its line. `columns` gives each a pattern for `find`."""
+    try:
+        file = CsvFile(path.read_bytes(), "file")
+        for header in (row for rows in file.beginnings(_MOST_TITLE_ROWS) for row in rows):
+            places = {name: find(header, pattern) for name, pattern in columns.items()}
+            if all(places[name] is not None for name in required):
+                return [
+                    (row.line, {name: "" if at is None else row[at] for name, at in places.items()})
+                    for row in file.rows(header.separator)
+                    if row.line > header.line and any(row) and [*row] != [*header]
+                ]
+        raise UserError(f"The file needs a header row with these columns: {', '.join(required)}.")
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
 
 
 def choose(graded: Sequence[Column], wanted: str | None) -> Column:

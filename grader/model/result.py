@@ -90,6 +90,7 @@ class ExerciseResult:
     absence: str = ""  # why nothing was run, such as "no-file"
     reading: str = ""  # the name of the way in which the files were read for it
     left_out: tuple[str, ...] = ()  # what that reading did not run, in words
+    is_attempt: bool = False  # it was shown to be no stub, constant or lookup table
     # The rest is set by `Grading.with_repairs`.
     repair: Repair | None = None  # a whole one, of one edit or two
     first_step: Repair | None = None  # of a longer or a partial one, where there is no `repair`

@@ -69,6 +69,10 @@ class Course:
         return sum(points for id, points in self.points.items() if not self.exercises[id].bonus)
 
     @property
+    def maximum_with_marks(self) -> float:
+        return round(self.maximum + sum(self.settings.marked.values()), 2)
+
+    @property
     def numbers(self) -> dict[str, int]:
         return {id: exercise.number for id, exercise in self.exercises.items()}
 

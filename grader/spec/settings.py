@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from grader.spec.credit import Credit
+
 FOLDER_FILES = {
     "module": "exercise.py",
     "stub": "stub.py",
@@ -47,10 +49,11 @@ class Settings:
     exercises: list[LessonFolder] = field(default_factory=list)
     leave_out: list[str] = field(default_factory=list)
     add_bonus: bool = False
-    reveal_edits: bool = (
-        True  # whether a student who asks is shown the edit that repairs their code
-    )
+    reveal_edits: bool = True  # whether a student who asks is shown the edit of their repair
+    show_edits: bool = False  # whether the pages that `grade` returns show it
     points: dict[str, float] = field(default_factory=dict)
+    credit: Credit = field(default_factory=Credit)
+    marked: dict[str, float] = field(default_factory=dict)  # the points of each item
 
     @property
     def folders(self) -> list[LessonFolder]:
@@ -63,6 +66,7 @@ class Settings:
         for key in given.keys() & {"lessons", "exercises"}:
             given[key] = [n if isinstance(n, int) else LessonFolder(**n) for n in given[key]]
         given["points"] = dict(given.get("points", ()))
+        given["credit"] = Credit(**given.get("credit", {}))
         return cls(**given)
 
 
@@ -73,6 +77,7 @@ class Adjustment:
     private_reason: str = ""
     grade: float | None = None  # in place of the total
     days_late: int | None = None
+    parts: tuple["Adjustment", ...] = ()  # where this is the sum of several
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,11 @@ def with_repair(
     search = Search(bench, [s for s in running if s in editable], run.trials, cases)
     with warnings.catch_warnings(action="ignore"):
         if found := search.repairs():
-            result = replace(result, edits_needed=len(found[0].distinct_changes()))
+            result = replace(
+                result,
+                edits_needed=len(found[0].distinct_changes()),
+                is_attempt=result.is_attempt or _reads_its_input(running, result.id),
+            )
             if result.edits_needed <= _MOST_EDITS_TOLD:
                 return replace(result, repair=as_repair(found, program))
         result = replace(result, search_ended="clock" if bench.out_of_time else "budget")
@@ -102,6 +106,14 @@ def _suspects(
     helpers = {s for s in code if program.effects[s].binds & settled}
     needed = program.needed_by([exercise.id], without=replaced | helpers)
     yield from (s for s in code if s not in helpers and needed & program.effects[s].changes)
+
+
+def _reads_its_input(running: Sequence[Statement], function: str) -> bool:
+    """If not, its repair has written the answer, and has not corrected a slip."""
+    for node in [s.node for s in running if getattr(s.node, "name", "") == function][-1:]:
+        inputs = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)} - {"steps"}
+        return any(isinstance(part, ast.Name) and part.id in inputs for part in ast.walk(node))
+    return False
 
 
 def _within_limits(statements: Sequence[Statement], function: str) -> Iterator[Statement]:

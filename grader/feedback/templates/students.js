@@ -7,15 +7,18 @@
   const byText = new Intl.Collator(undefined, { numeric: true }).compare;
   const students = Array.from(table.tBodies[0].rows, (row, number) => {
     const texts = Array.from(row.cells, (cell) => cell.textContent.trim());
-    return { row, number, texts, words: plain(`${texts.join(" ")} ${row.dataset.also ?? ""}`) };
+    const name = plain(`${texts[0]} ${row.dataset.also ?? ""}`);
+    return { row, number, texts, name, words: `${name} ${plain(texts.join(" "))}` };
   });
 
   function show(most = AT_FIRST) {
     const words = plain(form.elements.search.value).split(/[\s,]+/);
     const groups = Array.from(form.querySelectorAll("select"), (menu) => menu.selectedOptions[0].dataset.rows)
       .filter((rows) => rows !== undefined).map((rows) => new Set(JSON.parse(rows)));
-    const found = students.filter((student) =>
-      groups.every((group) => group.has(student.number)) && words.every((word) => student.words.includes(word)));
+    const listed = students.filter((student) => groups.every((group) => group.has(student.number)));
+    const having = (text) => listed.filter((student) => words.every((word) => student[text].includes(word)));
+    const named = having("name");
+    const found = named.length ? named : having("words"); // or "ed" would find every "Not passed"
     table.tBodies[0].replaceChildren(...found.slice(0, most).map((student) => student.row));
     more.hidden = found.length <= most;
     more.textContent = `Show all ${found.length}`;
