@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from grader.classroom.marks import read_marks
+from grader.classroom.marks import MarkRow, read_marks, settle
+from grader.config.courses import default_course
 from grader.errors import UserError
+from grader.intake.files import Files
 from grader.model.result import ExerciseResult
 from grader.spec.credit import Credit
 from tests.class_runs import FIRST_THREE, rows_in, stored
@@ -145,6 +147,19 @@ def test_the_upload_has_only_the_marked_and_its_scaling_is_told(regrade, tmp_pat
 def test_marks_are_read_as_spreadsheets_save_them(tmp_path, data):
     write_files(tmp_path, {"m.csv": data})
     assert [row[:4] for row in read_marks([tmp_path / "m.csv"])] == [("ann", "style", "4,5", "Ok")]
+
+
+def test_a_stray_comma_is_refused(tmp_path):
+    write_files(tmp_path, {"m.csv": HEADER + "ann,style,4,5,Clear\n"})
+    with pytest.raises(UserError, match="Line 2 has more cells"):
+        read_marks([tmp_path / "m.csv"])
+
+
+def test_a_members_comment_keeps_the_teams_points():
+    team = MarkRow("A", "bfs", "14", "", "", "line 2", by="team")
+    own = MarkRow("ann", "bfs", "", "Nice", "", "line 3")
+    marks, doubts = settle([team, own], Files(), default_course(), {})
+    assert (marks["bfs"][:2], doubts) == ((14, "Nice"), [])
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from grader.classroom.marks import ManualMark
 from grader.feedback.pages import points
 from grader.lms.handins import Handin
-from grader.lms.sheet import scale
+from grader.lms.sheet import WITH_SHEETS, scale
 from grader.model.answers import counted
 from grader.model.result import ExerciseResult, Result
 from grader.spec.course import Course
@@ -19,6 +19,7 @@ from grader.spec.settings import Adjustment, Policy
 Kind = Literal[
     "earned", "credit", "mark", "extension", "lateness", "adjustment", "total", "scaling"
 ]
+_CAPPED = {each.name for each in WITH_SHEETS if each.sheet and each.sheet.only_within_maximum}
 
 
 class AccountLine(NamedTuple):
@@ -36,14 +37,9 @@ class AccountLine(NamedTuple):
         return sign + points(self.points)
 
 
-def in_words(lines: Sequence[AccountLine], with_comments: bool = False) -> str:
+def in_words(lines: Sequence[AccountLine]) -> str:
     """Return the account as one paragraph, for a cell of a sheet."""
-
-    def told(line: AccountLine) -> str:
-        comment = f" ({line.comment})" if with_comments and line.comment else ""
-        return f"{line.text}{': ' if line.amount else ''}{line.amount}{comment}."
-
-    return " ".join(map(told, lines))
+    return " ".join(f"{line.text}{': ' if line.amount else ''}{line.amount}." for line in lines)
 
 
 @dataclass(frozen=True)
@@ -61,13 +57,13 @@ class Account:
 
     def score(self, exercise: ExerciseResult, course: Course) -> float:
         """Return an exercise's points, with credit, unless a mark replaces them."""
-        by_hand = self._points_for(exercise.id)
+        by_hand = self.points_for(exercise.id)
         return _with_credit(exercise, course) if by_hand is None else by_hand
 
     def unmarked(self, course: Course) -> list[str]:
         if self.adjustment.grade is not None:
             return []
-        return [item for item in course.settings.marked if self._points_for(item) is None]
+        return [item for item in course.settings.marked if self.points_for(item) is None]
 
     def lines(self, result: Result | None, course: Course) -> list[AccountLine]:
         """Return no lines if there is neither a result nor a grade that was set by hand."""
@@ -87,10 +83,12 @@ class Account:
         for system, its_maximum in self.scales.items():
             scaled = float(scale(total, maximum, Decimal(str(its_maximum))))
             text = f"Scaled to the {points(its_maximum)} points in {system}"
+            if scaled > its_maximum and system in _CAPPED:
+                scaled, text = its_maximum, f"{text}, which takes no more than that"
             lines.append(AccountLine("scaling", text, scaled))
         return lines
 
-    def _points_for(self, item: str) -> float | None:
+    def points_for(self, item: str) -> float | None:
         return self.marks[item].points if item in self.marks else None
 
     def _for_the_work(self, result: Result, course: Course) -> Iterator[AccountLine]:
@@ -102,7 +100,7 @@ class Account:
             change = round(self.score(exercise, course) - exercise.score, 2) if counts else None
             mark, share = self.marks.get(exercise.id), course.settings.credit.share(exercise)
             has = f"{points(self.score(exercise, course))} of {points(exercise.max_score)}"
-            if share and self._points_for(exercise.id) is None:
+            if share and self.points_for(exercise.id) is None:
                 text = f"Credit for {exercise.id} ({share.reason}), which now has {has}"
                 yield AccountLine("credit", text, change)
             if mark and mark.points is not None:

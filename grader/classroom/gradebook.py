@@ -52,9 +52,12 @@ class Gradebook:
         self._waiting: dict[str, list[Ticket]] = {}
         self._holder: dict[str, str] = {}
         self._team_pages: dict[object, Path] = {}
-        self._teams: defaultdict[object, list[Person]] = defaultdict(list)
+        self._team_terms: defaultdict[object, set[str]] = defaultdict(set)
         for member in (person for person in people if person.handin.team):
-            self._teams[member.handin.address].append(member)
+            given = sorted(row[1:4] for row in marks.get(member.handin.student, ()))
+            corrections = [correction.student for _, correction in member.corrections]
+            terms = account_of(member.handin, policy), given, corrections
+            self._team_terms[member.handin.address].add(repr(terms))
         self._marks, self._earlier_marks = marks, store.last_marks() if marks else {}
         self.rows: dict[str, StudentGrade] = {}
         self.replacements: list[str] = []
@@ -154,16 +157,15 @@ class Gradebook:
         if one.address in self._team_pages and person.corrections:
             return
         account = self._account(person, files)[0]
-        alike = all(
-            self._account(member, files)[0] == account
-            and [h.student for _, h in member.corrections]
-            == [h.student for _, h in person.corrections]
-            for member in self._teams[one.address]
-        )
-        row = make_grade(one, "", outcome, self._course, account if alike else Account())
+        alike = len(self._team_terms[one.address]) == 1
+        if not alike:
+            shared = [row for row in self._marks.get(one.student, ()) if row.by == "team"]
+            account = Account(marks=settle(shared, files, self._course, {})[0])
+        row = make_grade(one, "", outcome, self._course, account)
         row = replace(row, student=one.team, name=one.team)
         if not alike:
-            row = replace(row, notes=(*row.notes, _UNLIKE), total=None, lines=())
+            told = tuple(line for line in row.lines if line.comment or line.kind == "credit")
+            row = replace(row, notes=(*row.notes, _UNLIKE), total=None, lines=told)
         name = f"private/teams/{digest(ascii(one.address).encode())[:16]}.html"
         page = exports.feedback_page(row, outcome.result, files, self._course)
         self._team_pages[one.address] = self._store.publish(name, page)

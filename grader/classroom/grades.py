@@ -141,11 +141,11 @@ def make_grade(
 
     scores = {e.id: account.score(e, course) for e in result.exercises}
     scores |= {item: m.points for item, m in account.marks.items() if m.points is not None}
-    doubts = [*_doubts(result, any(scores.values()))]
+    doubts = [*_doubts(result, bool(result.total or total > by_hand.points))]
     if by_hand.grade is None:  # or else a person has looked already
         # How the files were read needs a look only where it may have cost points.
         reading = () if result.passed else result.notes
-        unseen = [e for e in result.exercises if e.id not in account.marks]
+        unseen = [e for e in result.exercises if account.points_for(e.id) is None]
         odd = [f"{e.id}: {e.summary}" for e in unseen if e.suspect]
         odd += filter(None, map(course.settings.credit.doubt, unseen))
         concerns += (*unread, *reading, *account.doubts, *doubts, *odd)

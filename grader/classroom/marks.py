@@ -47,7 +47,7 @@ def read_marks(paths: Sequence[Path]) -> list[MarkRow]:
             # A leading apostrophe only keeps a spreadsheet from running the text.
             typed = {n: cell[cell[:2] in ("'=", "'+", "'-", "'@") :] for n, cell in cells.items()}
             if typed["points"] or typed["comment"]:
-                rows.append(MarkRow(**typed, place=f"{path.name}, line {line}"))  # type: ignore[arg-type]
+                rows.append(MarkRow(**typed, place=f"{path.name}, line {line}"))
     return rows
 
 
@@ -106,13 +106,14 @@ def settle(
             )
             continue
         now = work_digest(files, item, course)
-        # A member's own mark goes before the team's, and one for this work before an older one.
-        given = [row for row in given if row.by != "team"] or given
-        given = [row for row in given if row.work in ("", now)] or given
-        values = {row: _value(row.points, maxima[item]) for row in given if row.points}
+        scored = _foremost([row for row in given if row.points], now)
+        said = _foremost([row for row in given if row.comment and not row.points], now)
+        values = {row: _value(row.points, maxima[item]) for row in scored}
         agreed = {*values.values()}
-        comment = " ".join(dict.fromkeys(row.comment for row in given if row.comment))
-        mark = ManualMark(agreed.pop() if len(agreed) == 1 else None, comment, given[0].work)
+        comment = " ".join(dict.fromkeys(row.comment for row in (*scored, *said) if row.comment))
+        mark = ManualMark(
+            agreed.pop() if len(agreed) == 1 else None, comment, (scored or said)[0].work
+        )
         if not mark.work:
             before = earlier.get(item)
             mark = before if before and before[:2] == mark[:2] else mark._replace(work=now)
@@ -123,6 +124,12 @@ def settle(
         if named := next((row for row in given if row.by == "name"), None):
             doubts.append(f"The mark for {item} ({named.place}) was matched by name alone.")
     return marks, doubts
+
+
+def _foremost(rows: list[MarkRow], work: str) -> list[MarkRow]:
+    """A member's own mark goes before the team's, and one for this work before an older one."""
+    rows = [row for row in rows if row.by != "team"] or rows
+    return [row for row in rows if row.work in ("", work)] or rows
 
 
 def _value(typed: str, most: float) -> float | None:

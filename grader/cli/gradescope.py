@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.account import Account, sum_of
+from grader.classroom.account import Account, in_words, sum_of
 from grader.classroom.job import JobResult
 from grader.config import load
 from grader.engine.answer_key import load_key
@@ -135,8 +135,10 @@ def _report(outcome: JobResult, course: Course) -> dict[str, Any]:
         return {"score": 0, "output": output, "output_format": "text", "tests": []}
     result = course.weigh(outcome.result)
     notes = [harmless(note) for note in result.notes]
+    lines = Account().lines(result, replace(course, settings=replace(course.settings, marked={})))
+    notes += [in_words(lines)] if sum_of(lines, "credit") else []
     return {
-        "score": sum_of(Account().lines(result, course), "total"),
+        "score": sum_of(lines, "total"),
         "output": "\n".join([as_text(headline_lines(result)), *notes]).strip(),
         "output_format": "text",
         "tests": [_test(exercise, course) for exercise in result.exercises],

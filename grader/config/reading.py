@@ -134,7 +134,7 @@ def _settings(config: Table, folder: Path) -> Settings:
 
 
 def _credit(table: Table) -> Credit:
-    causes = {}
+    causes: dict[str, Any] = {}
     for name, value in _table("credit.causes", table.get("causes", {})).items():
         # Without quotes, TOML reads `bfs.some-cause` as a table.
         nested = {f"{name}.{k}": v for k, v in value.items()} if isinstance(value, dict) else None

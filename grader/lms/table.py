@@ -148,12 +148,22 @@ def read_records(
             if all(places[name] is not None for name in required):
                 return [
                     (row.line, {name: "" if at is None else row[at] for name, at in places.items()})
-                    for row in file.rows(header.separator)
-                    if row.line > header.line and any(row) and [*row] != [*header]
+                    for row in _rows_under(header, file)
                 ]
         raise UserError(f"The file needs a header row with these columns: {', '.join(required)}.")
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+
+
+def _rows_under(header: SheetRow, file: CsvFile) -> Iterator[SheetRow]:
+    for row in file.rows(header.separator):
+        if row.line > header.line and any(row) and [*row] != [*header]:
+            if any([*row][len(header) :]):
+                raise UserError(
+                    f"Line {row.line} has more cells than the header. Put quotes around any text "
+                    f"or number that has {header.separator!r} in it."
+                )
+            yield row
 
 
 def choose(graded: Sequence[Column], wanted: str | None) -> Column:

@@ -4,7 +4,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from grader.classroom import class_run
-from grader.classroom.class_run import Finished, Progress, Request, unwatched
+from grader.classroom.class_run import Finished, Request, unwatched
+from grader.classroom.gradebook import Progress
 from grader.config import load
 from grader.config.courses import default_course
 from grader.intake.collect import read_folder

@@ -32,7 +32,7 @@ class Credit:
             return (
                 f"{result.id}: the clock cut the search for a repair short, so credit may be due."
             )
-        if result.absence and not result.is_attempt and self._for_cause(result):
+        if not result.is_attempt and self._for_cause(result):
             return (
                 f"{result.id}: {result.mistake} has credit in the config, but the code was not "
                 "shown to be a real attempt, so none was given."
