@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,8 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from grader.classroom.account import in_words
-from grader.classroom.grades import StudentGrade
-from grader.classroom.outputs import file_names
+from grader.classroom.grades import KeptFile, StudentGrade
+from grader.classroom.outputs import digest, file_names
 from grader.classroom.sheets import FilledSheet, fill
 from grader.classroom.store import Store
 from grader.classroom.summary import Summary
@@ -22,6 +23,14 @@ from grader.lms.returns import ReturnZip, by_zip, return_zip
 from grader.lms.sheet import Grade, GradeSheet
 from grader.model.result import Result
 from grader.spec.course import Course
+
+# Any other attachment is kept as `.txt`. Opened from disk, a student's web page or SVG could run
+# its script with the storage that the marking page uses.
+_INERT_FILE = re.compile(
+    r"\.(?:pdf|md|markdown|txt|tex|rtf|docx?|od[tsp]|pages|xlsx?|pptx?|[ct]sv|json|toml"
+    r"|png|jpe?g|gif|webp|heic|bmp|tiff?|mp[34]|mov|rar|7z|gz)\Z",
+    re.I,
+)
 
 
 class SheetUpload(NamedTuple):
@@ -53,12 +62,22 @@ def inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_work(store: Store, folder: str, files: Files) -> dict[str, str]:
-    """Keeps the files as they were graded, and tells the path that each has in the folder."""
-    names = file_names(files)
-    for path, name in names.items():
-        store.publish(f"work/{folder}/{name}", files[path])
-    return names
+def write_work(store: Store, folder: str, files: Files) -> tuple[KeptFile, ...]:
+    """Keep the code as it was graded, and the attachments."""
+    paths = {path: path for path in files}  # by the name that each is to have
+    for path in files.attachments:
+        name = path if _INERT_FILE.search(path) else f"{path}.txt"
+        while name in paths:
+            name += ".txt"
+        paths[name] = path
+    kept = []
+    for name, saved in file_names(paths).items():
+        path, place = paths[name], f"work/{folder}/{saved}"
+        attached = path not in files
+        data = files.attachments[path] if attached else files[path]
+        store.publish(place, data)
+        kept.append(KeptFile(path, place, digest(data), files.uploads.get(path, 0), attached))
+    return tuple(kept)
 
 
 def feedback_page(row: StudentGrade, result: Result | None, files: Files, course: Course) -> bytes:

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from grader.classroom import exports
 from grader.classroom.account import Account, account_of
-from grader.classroom.grades import KeptFile, StudentGrade, make_grade
+from grader.classroom.grades import StudentGrade, make_grade
 from grader.classroom.job import JobResult
 from grader.classroom.marks import MarkRow, settle
 from grader.classroom.outputs import digest, student_names
 from grader.classroom.roster import CombinedWork, Person
 from grader.classroom.sandboxes import SandboxKind
 from grader.classroom.store import Store
-from grader.intake.files import Files
+from grader.intake.files import Files, some
 from grader.lms.handins import Handin
+from grader.model import limits
 from grader.spec.course import Course
 from grader.spec.settings import Policy
 
@@ -27,6 +28,14 @@ _UNLIKE = (
     "The members of this team do not all have the same extension, adjustment, marks or files, so "
     "this page has no total. Each member's own is in the gradebook."
 )
+
+
+def _notes_on_unkept(files: Files) -> Iterator[str]:
+    if files.unkept:
+        yield (
+            f"{some(files.unkept, 3)} could not be kept for marking: damaged, or past the limit of "
+            f"{limits.ATTACHMENTS} other files and {limits.ATTACHMENT_BYTES >> 20} MB"
+        )
 
 
 class Ticket(NamedTuple):
@@ -77,14 +86,14 @@ class Gradebook:
                 self.reused += 1
                 self._add(ticket, stored)
             elif not person.handin.team:
-                yield ticket, work.files
+                yield ticket, work.files.code_only()
             elif mark in self._waiting:
                 self._waiting[mark].append(ticket)
             elif mark in self._holder and (shared := self._store.load(self._holder[mark], mark)):
                 self._keep(ticket, shared)
             else:
                 self._waiting[mark] = []
-                yield ticket, work.files
+                yield ticket, work.files.code_only()
 
     def finish(self, ticket: Ticket, outcome: JobResult) -> None:
         self._keep(ticket, outcome)
@@ -107,7 +116,7 @@ class Gradebook:
         person, work, fingerprint = ticket
         student, files = person.handin.student, work.files
         result = outcome.result and self._course.weigh(outcome.result)
-        outcome = replace(outcome, result=result, notes=tuple(files.notes))
+        outcome = replace(outcome, result=result, notes=(*files.notes, *_notes_on_unkept(files)))
         account, doubts = self._account(person, files)
         by_hand = account.adjustment
         settled = by_hand.days_late is not None or by_hand.grade is not None
@@ -120,13 +129,8 @@ class Gradebook:
             notes=(*work.notes, *row.notes),
             concerns=(*work.doubts, *row.concerns, *doubts, *([_UNTIMED] if untimed else [])),
             replaced=tuple(work.notes),
-            work=name if kept else "",
-            files=tuple(
-                KeptFile(
-                    path, f"work/{name}/{kept[path]}", digest(data), files.uploads.get(path, 0)
-                )
-                for path, data in files.items()
-            ),
+            work=name if files else "",
+            files=kept,
             fingerprint=fingerprint if result else "",
         )
         page = exports.feedback_page(row, result, files, self._course)

@@ -40,6 +40,7 @@ class KeptFile(msgspec.Struct, array_like=True):
     saved: str  # relative to the results folder
     digest: str
     upload: int
+    attached: bool = False  # whether it is an attachment, and not code
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from grader.classroom.sheets import with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
 from grader.intake.submission import Wanted, stem_of
+from grader.intake.written import answer_files
 from grader.lms import folders
 from grader.lms.download import open_download
 from grader.lms.handins import Address, Download, Handin
@@ -83,15 +84,23 @@ def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
 
     replaced = set(map(identity, later))
     kept = {path: data for path, data in earlier.items() if identity(path) not in replaced}
-    if not kept:
-        return later, ""
     files = Files(kept | later)
     first = max(earlier.uploads.values(), default=0) + 1
     files.uploads = {path: earlier.uploads.get(path, 0) for path in kept} | {
         path: first + later.uploads.get(path, 0) for path in later
     }
     files.notes, files.others = (*earlier.notes, *later.notes), (*earlier.others, *later.others)
+    if not kept:
+        files = later.code_only()
+    newer = set(map(_file_name, later.attachments))
+    older = {p: data for p, data in earlier.attachments.items() if _file_name(p) not in newer}
+    files.attachments = {**older, **later.attachments}
+    files.unkept = (*(p for p in earlier.unkept if _file_name(p) not in newer), *later.unkept)
     return files, some(kept)
+
+
+def _file_name(path: str) -> str:
+    return PurePosixPath(path.casefold()).name
 
 
 class CombinedWork(NamedTuple):
@@ -122,13 +131,18 @@ class Person:
         try:
             files = self.handin.read()
         except Unreadable as error:
-            problem = str(error)
+            files, problem = error.files, str(error)
         before = self.source
         for source, correction in self.corrections:
             try:
                 files, kept = overlay(files, correction.read(), wanted)
             except Unreadable as error:
-                doubts.append(f"The work in {source.label} replaced nothing: {error}")
+                files = overlay(files, error.files, wanted)[0]
+                if taken := some(error.files.attachments):
+                    notes.append(f"{taken} came from {source.label}, which has no code.")
+                if error.files.notes or not answer_files(error.files):
+                    what = "no code" if taken else "nothing"
+                    doubts.append(f"The work in {source.label} replaced {what}: {error}")
                 continue
             rest = f", but for {kept}, which it lacks" if kept else ""
             notes.append(f"The work in {source.label} replaced that in {before.label}{rest}.")

@@ -23,6 +23,7 @@ from grader.classroom.sandboxes import SandboxKind
 from grader.engine.answer_key import draw_key, fingerprint, load_key
 from grader.errors import UserError
 from grader.intake.files import Files
+from grader.intake.submission import named_like
 from grader.model.picture import Film, Mark, Step
 from grader.model.result import Result
 from grader.spec.course import Course
@@ -222,7 +223,8 @@ class Store(ResultsReader):
     def fingerprint(self, files: Files, sandbox: SandboxKind | None = None) -> str:
         """Return a digest of everything that a student's result depends on."""
         named = [[name, files.uploads.get(name), digest(data)] for name, data in files.items()]
-        facts = [fingerprint(self._course), self._key_digest, named, sorted(files.others)]
+        others = sorted(named_like(self._course.files.values(), files.others))
+        facts = [fingerprint(self._course), self._key_digest, named, others]
         if sandbox == "wasm":  # it has a Python of its own, with fewer modules
             facts.append(sandbox)
         return digest(json.dumps(facts).encode())
@@ -353,13 +355,16 @@ def _grade_from_csv(row: dict[str, str]) -> StudentGrade:
 def kept_files(folder: Path, grade: StudentGrade) -> tuple[Files, list[str]]:
     """The student's files in work/, and a note on each that is no longer as it was graded."""
     files, notes = Files(), []
+    attachments: dict[str, bytes] = {}
     for kept in grade.files:
         path, stored = folder / kept.saved, unlimited(folder) / kept.saved
         if not stored.is_file():
             notes.append(f"{path} is gone. `gridwalk grade` writes it again.")
             continue
-        files[kept.path] = stored.read_bytes()
-        if digest(files[kept.path]) != kept.digest:
+        data = stored.read_bytes()
+        (attachments if kept.attached else files)[kept.path] = data
+        if digest(data) != kept.digest:
             notes.append(f"{path} was changed after it was graded.")
-    files.uploads = {kept.path: kept.upload for kept in grade.files}
+    files.uploads = {kept.path: kept.upload for kept in grade.files if not kept.attached}
+    files.attachments, files.others = attachments, tuple(attachments)
     return files, notes

@@ -1,4 +1,4 @@
-"""Collect one student's scripts and notebooks from folders and archives, within the limits."""
+"""Collect one student's code and other files from folders and archives, within the limits."""
 
 import io
 import re
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.intake.decoding import ascii_view
 from grader.intake.files import (
+    ANSWERS_NAME,
     ARCHIVE_NAME,
     OTHER_ARCHIVE_NAME,
     PACK_MARK,
@@ -32,6 +33,11 @@ from grader.model import limits
 Upload = Sequence[Node]
 
 _DEFINES_FUNCTION = re.compile(rb"^[^ -~\t]*def \w+\(", re.MULTILINE)
+_HANDED_OUT = re.compile(
+    r"(?:^|/)(?:lesson-\d+\.md|gridwalk\.toml|gridwalk-\w+\.json|gridwalk\.egg-info/.*)\Z"
+)
+_KIT_MARK = "grader/__init__.py"
+_IN_THE_KIT = ("grader/", "build/lib/grader/", "docs/students.md", "README.md", "pyproject.toml")
 _NOT_A_FILE = {
     Kind.LINK: "is a symbolic link, and links are not followed",
     Kind.SPECIAL: "is a pipe or device, not a file",
@@ -67,24 +73,27 @@ def read_sources(folder: Path) -> Files:
 
 def read_handin(uploads: Sequence[Upload], *, later_replaces: bool = False) -> Files:
     """Return the work. Raise Unreadable if there is none, or a part of it is not a real file."""
-    collector = Collector()
+    collector = Collector(with_attachments=True)
     files = collector.collect(uploads, later_replaces=later_replaces)
     if collector.refusals:
         raise Unreadable(collector.refusals[0])
     if files:
         return files
     if files.notes:
-        raise Unreadable("; ".join(files.notes))
+        raise Unreadable("; ".join(files.notes), files)
     if files.others:
-        raise Unreadable(f"no .py file or notebook was handed in, only {some(files.others)}")
+        only = some(files.others)
+        raise Unreadable(f"no .py file or notebook was handed in, only {only}", files)
     raise Unreadable("no files were handed in")
 
 
 class Collector:
     """Walks one student's files, shallowest first, and counts them against the limits."""
 
-    def __init__(self, with_packs: bool = True) -> None:
-        self._with_packs = with_packs
+    def __init__(self, with_packs: bool = True, with_attachments: bool = False) -> None:
+        """Without `with_attachments`, written answers are the only other files that are read."""
+        self._with_packs, self._with_attachments = with_packs, with_attachments
+        self._attached: list[tuple[int, float, _Place]] = []
         self.refusals: list[str] = []
         self._waiting: deque[_Place] = deque()
         self._found: list[tuple[int, float, _Place]] = []  # with the size and the time
@@ -112,14 +121,7 @@ class Collector:
             except Unreadable as problem:
                 self._problems.append(f"{place.path or place.node.name} was left out: {problem}")
         contents = self._read_found()
-        # Ties go by stem, so that `a.py` comes before `a (1).py` when their times are the same.
-        self._found.sort(key=lambda found: (found[2].upload, found[1], split_ending(found[2].path)))
-        places = _without_stale_packed_files([p for _, _, p in self._found if id(p) in contents])
-        if later_replaces:
-            latest = {_namesake_key(place.path): place.upload for place in places}
-            places = [
-                place for place in places if place.upload == latest[_namesake_key(place.path)]
-            ]
+        places = _current([f for f in self._found if id(f[2]) in contents], later_replaces)
         files = Files()
         for place in places:
             files.pop(place.path, None)
@@ -127,7 +129,29 @@ class Collector:
         files.uploads = {place.path: place.upload for place in places}
         files.packed_for = tuple(dict.fromkeys(p.packed_for for p in places if p.packed_for))
         files.others, files.notes = tuple(self._others), self._notes()
+        self._attach(files, _current(self._attached, later_replaces))
         return files
+
+    def _attach(self, files: Files, places: list[_Place]) -> None:
+        """Read the other files. Answers and small files go first, so data cannot crowd them out."""
+        kits = [path.removesuffix(_KIT_MARK) for path in files if path.endswith(_KIT_MARK)]
+        handed_out = tuple(kit + part for kit in kits for part in _IN_THE_KIT)
+        sizes = {id(place): size for size, _, place in self._attached}
+        own = {
+            place.path: place
+            for place in places
+            if not place.path.startswith(handed_out) and not _HANDED_OUT.search(place.path)
+        }
+        contents: dict[str, bytes] = {}
+        room = limits.ATTACHMENT_BYTES
+        for path in sorted(own, key=lambda p: (not ANSWERS_NAME.search(p), sizes[id(own[p])])):
+            size = sizes[id(own[path])]
+            if size <= room and len(contents) < limits.ATTACHMENTS:
+                room -= size
+                with suppress(Unreadable):  # its damage must not cost the work
+                    contents[path] = own[path].node.read(size)
+        files.attachments = {path: contents[path] for path in own if path in contents}
+        files.unkept = tuple(path for path in own if path not in contents)
 
     def open(self, node: Node) -> Node:
         """Read a zip or tar into memory, and return its top folder."""
@@ -159,6 +183,8 @@ class Collector:
             self._found.append((node.size(), node.modified(), place))
         elif not ARCHIVE_NAME.search(node.name):
             self._others.append(path)
+            if self._with_attachments or ANSWERS_NAME.search(node.name):
+                self._attached.append((node.size(), node.modified(), place))
             if OTHER_ARCHIVE_NAME.search(node.name):
                 self._problems.append(f"{path} was not opened: only zip and tar archives are")
         elif place.archives == limits.ARCHIVE_DEPTH:
@@ -211,6 +237,17 @@ class Collector:
             for limit, paths in self._past_limit.items()
         ]
         return (*notes, some(self._problems, 3, "; ")) if self._problems else tuple(notes)
+
+
+def _current(found: list[tuple[int, float, _Place]], later_replaces: bool) -> list[_Place]:
+    """Return the files that no later one replaces, oldest first."""
+    # Ties go by stem, so that `a.py` comes before `a (1).py` when their times are the same.
+    found = sorted(found, key=lambda one: (one[2].upload, one[1], split_ending(one[2].path)))
+    places = _without_stale_packed_files([place for _, _, place in found])
+    if not later_replaces:
+        return places
+    latest = {_namesake_key(place.path): place.upload for place in places}
+    return [place for place in places if place.upload == latest[_namesake_key(place.path)]]
 
 
 def _without_stale_packed_files(places: list[_Place]) -> list[_Place]:

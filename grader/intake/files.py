@@ -1,5 +1,6 @@
 """Handed-in files: what their names say, and one lazy view of them on disk or in an archive."""
 
+import copy
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from grader.storage import unlimited
 WORK_NAME = re.compile(r"\.(?:py(?:\.txt)?|ipynb(?:\.txt|\.json)?)\Z", re.I)
 ARCHIVE_NAME = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?)\Z", re.I)
 OTHER_ARCHIVE_NAME = re.compile(r"\.(?:rar|7z|gz|bz2|xz|(?:tar\.)?zst)\Z", re.I)
+ANSWERS_NAME = re.compile(r"answers?(?:[^a-z/][^/]*)?\.(?:md|markdown|txt)\Z", re.I)
 # `gridwalk pack` writes this as its zip's comment, so the file ends with these bytes.
 PACK_MARK = b"gridwalk pack, format 1"
 
@@ -65,6 +67,10 @@ class Assignment(NamedTuple):
 class Unreadable(Exception):
     """One student's work cannot be read. The message says why."""
 
+    def __init__(self, message: str = "", files: "Files | None" = None) -> None:
+        super().__init__(message)
+        self.files = Files() if files is None else files  # no code, but perhaps attachments
+
 
 class Files(dict[str, bytes]):
     """One student's scripts and notebooks by relative path, oldest first."""
@@ -75,10 +81,18 @@ class Files(dict[str, bytes]):
     others: tuple[str, ...] = ()
     # These are the contents of those other files, such as written answers, by path.
     attachments: Mapping[str, bytes] = MappingProxyType({})
+    # These are the paths of those that are past the limit, or damaged, and so have no contents.
+    unkept: tuple[str, ...] = ()
     # If the LMS keeps uploads apart, this numbers the upload that each file came in.
     uploads: Mapping[str, int] = MappingProxyType({})
     # These are the assignments that packs among the files were made for.
     packed_for: tuple[Assignment, ...] = ()
+
+    def code_only(self) -> "Files":
+        """Return all that grading needs, without the attachments."""
+        files = copy.copy(self)
+        files.attachments = {}
+        return files
 
 
 def split_ending(name: str) -> tuple[str, str]:

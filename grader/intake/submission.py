@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -113,10 +113,15 @@ def _first_notes(notes: list[str]) -> list[str]:
     return notes[:_MOST_NOTES] + more if len(notes) > _MOST_NOTES else notes
 
 
+def named_like(files: Iterable[str], others: Iterable[str]) -> list[str]:
+    """Return those of `others` that may be one of these files in another form."""
+    stems = {stem_of(file)[0] for file in files}
+    return [path for path in others if any(stem in stem_of(path)[0] for stem in stems)]
+
+
 def _notes_on_other_formats(others: tuple[str, ...], missing: set[str]) -> list[str]:
     """Return notes on missing files that may have come in another form, such as a PDF."""
-    stems = [stem_of(file)[0] for file in missing]
-    named = [path for path in others if any(stem in stem_of(path)[0] for stem in stems)]
+    named = named_like(missing, others)
     return [f"{path} was not read: only scripts and notebooks are." for path in named[:2]]
 
 
@@ -258,6 +263,7 @@ def _below(folder: str, files: Files) -> Files:
     prefix = f"{folder}/"
     inside = Files({p.removeprefix(prefix): files[p] for p in files if p.startswith(prefix)})
     inside.notes, inside.others = files.notes, files.others
+    inside.attachments = files.attachments
     return inside
 
 

@@ -52,6 +52,9 @@ REPORT_LINES = 50_000
 # How much of one student's files is read. docs/lms.md states each of these.
 MEGABYTE = 2**20
 WORK_BYTES = 64 * MEGABYTE  # scripts and notebooks together, unpacked
+ATTACHMENT_BYTES = 32 * MEGABYTE  # all other files together, such as PDFs
+ATTACHMENTS = 100
+ANSWERS_BYTES = MEGABYTE  # a larger file is not taken for written answers
 TEXT_BYTES = 64 * 1024  # a larger .txt file is not searched for code
 ENTRIES = 5_000  # files and folders
 FOLDER_DEPTH = 32
