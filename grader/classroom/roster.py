@@ -141,7 +141,7 @@ class Person:
                 if taken := some(error.files.attachments):
                     notes.append(f"{taken} came from {source.label}, which has no code.")
                 if error.files.notes or not answer_files(error.files):
-                    what = "no code" if taken else "nothing"
+                    what = "nothing of the code" if taken else "nothing"
                     doubts.append(f"The work in {source.label} replaced {what}: {error}")
                 continue
             rest = f", but for {kept}, which it lacks" if kept else ""
