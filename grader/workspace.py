@@ -15,6 +15,8 @@ from grader.errors import UserError
 from grader.intake.decoding import decode
 from grader.intake.module import Module, read_module
 from grader.intake.submission import NoSubmission, read_path, work_folder
+from grader.intake.written import ANSWERS_FILE, answers_in, blank_section
+from grader.model.answers import listed
 from grader.spec.course import Course
 from grader.spec.settings import Settings
 from grader.storage import write_atomically
@@ -23,6 +25,11 @@ FORMAT = 1
 FOLDER = ".gridwalk"
 _FILE = Path(FOLDER, "progress.json")
 _CURRENT = Path(FOLDER, "current")  # an exercise's id. Anything else in it is passed over.
+_ABOUT_ANSWERS = """\
+# Written answers
+
+A person marks these. Keep the headings, and write each answer below its question.
+"""
 
 
 def remembered_exercise(folder: Path) -> str | None:
@@ -140,6 +147,21 @@ def starting_stubs(course: Course) -> dict[str, str]:
     return stubs
 
 
+def starting_answers(course: Course) -> dict[str, str]:
+    """Return the file for written answers, or none if the config has no question marked."""
+    sections = [blank_section(q.id, q.points, q.text) for q in course.marked_questions]
+    return {ANSWERS_FILE: "\n".join([_ABOUT_ANSWERS, *sections])} if sections else {}
+
+
+def note_on_unanswered(course: Course, files: Mapping[str, bytes]) -> str:
+    """Return a sentence on the marked questions that these files do not answer, or nothing."""
+    ids = [question.id for question in course.marked_questions]
+    answered = answers_in(files, ids)
+    if missing := [id for id in ids if id not in answered]:
+        return f"Not answered yet: {listed(missing)}. Write under each heading in {ANSWERS_FILE}."
+    return ""
+
+
 def starting_files(course: Course) -> dict[str, bytes]:
     """Return all the files of a new work folder."""
     from grader.feedback.lesson import as_files  # a check does without Markdown
@@ -147,7 +169,8 @@ def starting_files(course: Course) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for lesson in (lesson for lesson in course.lessons if lesson.text):
         files |= as_files(lesson, beside=files)
-    files |= {name: text.encode() for name, text in starting_stubs(course).items()}
+    texts = starting_stubs(course) | starting_answers(course)
+    files |= {name: text.encode() for name, text in texts.items()}
     files["test_exercises.py"] = (builtin.STUBS / "test_exercises.py").read_bytes()
     return files | public_config(course)
 

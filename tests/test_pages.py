@@ -126,6 +126,18 @@ def test_a_large_class_is_searched_filtered_and_sorted(visit, large_report):
     assert rows.count() == 1 and "A guess." in rows.inner_text()
 
 
+def test_a_search_finds_a_name_before_a_status(visit, tmp_path):
+    rows = [made_up_row(number) for number in range(9)]
+    rows[4] = replace(rows[4], name="Ed Elm")
+    path = tmp_path / "report.html"
+    path.write_text(render("report.html", summary=summarise(rows, default_course(), [])), "utf-8")
+    page = visit(path)
+    shown = page.locator("#everyone tbody tr")
+    assert shown.filter(has_text="Not passed").count() > 1
+    page.fill("[name=search]", "ed")
+    assert shown.count() == 1 and "Ed Elm" in shown.inner_text()
+
+
 def test_without_javascript_the_report_lists_everyone(browser, out):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()

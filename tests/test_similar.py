@@ -53,8 +53,26 @@ def test_stubs_and_first_steps_are_never_paired(tmp_path):
     works = {"a": COURSE.stubs, "b": COURSE.stubs, "c": begun, "d": begun, "e": OTHER, "f": {}}
     found = findings(works, tmp_path)
     assert not found.pairs
-    assert found.notes == ["Could not be read, and so not compared: f."]
+    assert found.notes[:2] == [
+        "Could not be read, and so not compared: f.",
+        "The code for maze.py was too short to compare for 4 of 5 students: a; b; c; d.",
+    ]
+    (same,) = found.same_files
+    assert (same.name, [author.label for author in same.authors]) == ("maze.py", ["c", "d"])
     assert (tmp_path / "similar.csv").read_text().startswith("student_a,student_b,")
+
+
+def test_a_class_of_short_programs_is_told_that_none_was_compared(tmp_path):
+    found = findings({"a": COURSE.stubs, "b": COURSE.stubs}, tmp_path)
+    assert len(found.headline) == 1 and "too short to compare" in found.headline[0]
+
+
+def test_a_copy_of_the_kits_solutions_is_listed_but_is_no_pair(tmp_path):
+    copy = {"maze.py": disguised(COURSE.solutions["maze.py"], random.Random(0))}
+    found = findings({"ann": copy, "bob": OTHER}, tmp_path)
+    (pair,) = found.like_solutions
+    assert pair.a.label == "ann" and (tmp_path / pair.view).is_file()
+    assert len((tmp_path / "similar.csv").read_text().splitlines()) == 1
 
 
 def test_a_team_is_no_pair_but_each_member_is_with_an_outsider(tmp_path):

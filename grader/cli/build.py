@@ -10,6 +10,7 @@ from grader.cli.console import building, say, show
 from grader.config import Config, load
 from grader.errors import UserError, require_extra
 from grader.feedback.text import Line
+from grader.intake.written import ANSWERS_FILE
 from grader.site.build import build_site, require_room
 from grader.site.packages import PINNED, fetched
 from grader.site.preview import server
@@ -36,6 +37,8 @@ def _handout(folder: Path, config: Config, configured: bool) -> None:
             f"Its check is out of {course.maximum:g} points. Of the config it holds the title, the "
             "due date, the points and the exercises, and no extension or adjustment."
         )
+    if course.marked_questions:
+        say(f"Students answer the written questions in exercises/{ANSWERS_FILE}.")
     say("Hand the folder out as it is. Its README.md tells students how to begin.")
 
 
@@ -53,6 +56,12 @@ def _autograder(path: Path, config: Config) -> None:
     }
     if left := [name for name, given in parts.items() if given]:
         say(f"Not in the zip, so enter them in Gradescope itself: {', '.join(left)}.", "yellow")
+    if marked := ", ".join(course.settings.marked):
+        say(
+            f"Gradescope uses its own marking, so the zip gives no points for [marked] ({marked}). "
+            "Add those items to the assignment's outline, for manual grading.",
+            "yellow",
+        )
 
 
 def site(folder: Path, serve: bool, port: int, packages: Path | None, config: Path | None) -> int:
@@ -91,6 +100,13 @@ def notebook(course: Path, config: Path | None) -> int:
             "The config's `due`, [late], [extensions] and [adjustments] apply in `gridwalk grade` "
             "only. nbgrader has its own due date, late penalties, extensions and extra credit: "
             "set them there.",
+            "yellow",
+        )
+    if marked := ", ".join(loaded.course.settings.marked):
+        say(
+            f"nbgrader uses its own marking, so it takes no marks file for [marked] ({marked}). "
+            "Mark the notebook's written questions in its formgrader, and add a cell for any "
+            "other item.",
             "yellow",
         )
     if twice := "; ".join(clashes(loaded.course)):

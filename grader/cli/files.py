@@ -12,10 +12,11 @@ from grader.feedback.text import Line, overview, score_lines, wrapped
 from grader.intake.files import PACK_MARK
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import read_path
+from grader.intake.written import ANSWERS_FILE
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.storage import write_atomically
-from grader.workspace import lay_out, reset_exercise, starting_files
+from grader.workspace import lay_out, note_on_unanswered, reset_exercise, starting_files
 
 
 def init(course: Course, folder: Path) -> int:
@@ -26,6 +27,8 @@ def init(course: Course, folder: Path) -> int:
     say()
     for id in course.earlier:
         say(course.to_bring(id), "yellow")
+    if course.marked_questions:
+        say(f"Answer the written questions in {ANSWERS_FILE}. A person marks them.")
     first = course.exercises[next(iter(course.points))]
     verb = f"Read `gridwalk lesson {first.lesson}` and write" if first.lesson else "Write"
     say(f"{verb} `{first.id}` in {first.file}. To see where you stand:")
@@ -59,10 +62,13 @@ def pack(course: Course, path: Path, out: Path, sandbox: Sandbox) -> int:
     result = grading.result(threads=threads())
     show_heading(course)
     show([Line(f"Packed into {out}:")])
-    show(Line(f"    {file}") for file in files_to_pack(work, course.files))
+    files = files_to_pack(work, course.files)
+    show(Line(f"    {file}") for file in files)
     show([Line(), *overview(result), Line(), *score_lines(result)])
     for note in (note for note in work.notes if note not in result.notes):
         show(wrapped(f"Note: {note}", "  ", "yellow", first=""))
+    if unanswered := note_on_unanswered(course, files):
+        say(unanswered, "yellow")
     say()
     say(f"That is the score of {out} itself. Hand it in, and pack again after any change.")
     return 0

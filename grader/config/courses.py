@@ -33,12 +33,14 @@ def _build(settings: Settings) -> Course:
     lessons = [_builtin(n) for n in sorted({n for n in settings.lessons if isinstance(n, int)})]
     if {1, 2} <= {lesson.number for lesson in lessons}:
         # Gradebooks hold the points of this notebook, which has lesson 2's questions only.
-        lessons[0] = replace(lessons[0], questions=())
+        named = [question for question in lessons[0].questions if question.id in settings.marked]
+        lessons[0] = replace(lessons[0], questions=named)
     if settings.folders:
         from grader.config.folders import own_lesson  # a check with no config does without it
 
         for folder in settings.folders:
             lessons.append(own_lesson(folder, lessons))
+    lessons = [_with_marked_points(lesson, settings) for lesson in lessons]
     exercises = {exercise.id: exercise for lesson in lessons for exercise in lesson.exercises}
     needed = _earlier([name for e in exercises.values() for name in e.needs], exercises)
     earlier = needed | _earlier([name for each in lessons for name in each.uses], exercises)
@@ -68,6 +70,11 @@ def _build(settings: Settings) -> Course:
         _joined((s.file, s.text) for s in solutions) if is_solved else {},
         [lesson.cases for lesson in (*ours, *own) if lesson.cases],
     )
+
+
+def _with_marked_points(lesson: Lesson, settings: Settings) -> Lesson:
+    questions = [replace(q, points=settings.marked.get(q.id, q.points)) for q in lesson.questions]
+    return lesson if questions == [*lesson.questions] else replace(lesson, questions=questions)
 
 
 def _builtin(number: int) -> Lesson:

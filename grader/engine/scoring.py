@@ -48,7 +48,8 @@ class Grading:
     def result(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
         """Grade the exercises that count, or `only` these, in the course's points."""
         ids = self.course.points if only is None else only
-        return self.course.weigh(self.unweighed(ids, threads))
+        result = self.course.weigh(self.unweighed(ids, threads))
+        return replace(result, marked=self.course.settings.marked)
 
     def unweighed(self, only: Iterable[str] | None = None, threads: int = 1) -> Result:
         """Grade in the exercises' own points, so that a stored result outlives the config."""

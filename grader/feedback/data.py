@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from grader.feedback.text import Commands, message
+from grader.feedback.text import Commands, marked_by_hand, message
 from grader.model.result import ExerciseResult, Repair, Result, Spot
 
 FORMAT = 1
@@ -38,7 +38,8 @@ def as_data(
             for exercise in result.exercises
         ],
         "headlines": [asdict(headline) for headline in result.headlines],
-        "notes": list(result.notes),
+        "notes": [*result.notes, *filter(None, [marked_by_hand(result)])],
+        **({"marked": result.marked} if result.marked else {}),
     }
 
 

@@ -354,8 +354,20 @@ def score_line(result: Result) -> str:
     return f"Score: {score}, and {result.bonus:g} bonus points"
 
 
-def score_lines(result: Result) -> Iterator[Line]:
+def marked_by_hand(result: Result) -> str:
+    """Return a sentence on the points that a self-check cannot give, or nothing."""
+    items = ", ".join(f"{item} ({points:g})" for item, points in result.marked.items())
+    return f"More points are marked by hand, and are not in this score: {items}." if items else ""
+
+
+def _score(result: Result) -> Iterator[Line]:
     yield Line(score_line(result), "bold")
+    if result.marked:
+        yield from wrapped(marked_by_hand(result))
+
+
+def score_lines(result: Result) -> Iterator[Line]:
+    yield from _score(result)
     yield from note_lines(result)
 
 
@@ -385,7 +397,7 @@ def before_search(result: Result) -> Iterator[Line]:
     """Yield a line for each exercise, the score, and the opening of one failure."""
     failure = first_to_repair(result)
     yield from _paragraphs(overview(result, failure), headline_lines(result))
-    yield Line(score_line(result), "bold")
+    yield from _score(result)
     if failure:
         yield from (Line(), *opening(failure))
 

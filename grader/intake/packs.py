@@ -1,4 +1,4 @@
-"""The one file that a student hands in: a zip of the work and of all that it imports."""
+"""The one file that a student hands in: a zip of the work, its imports and written answers."""
 
 import io
 import time
@@ -17,7 +17,7 @@ _FIRST_TIME = 946_684_800  # the year 2000: with no real time, the same work giv
 
 
 def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
-    """Return the work and the files that it imports, oldest first."""
+    """Return the work and the files that it imports, oldest first, and then the answers."""
     homes, needed = {home.path for home in work.homes.values()}, set()
     for module in work.modules:
         # A file of the usual name may do no more than import the work.
@@ -25,7 +25,8 @@ def files_to_pack(work: Submission, wanted: Wanted) -> dict[str, bytes]:
             imported = {each.path for each in imports_of(module, work.modules).modules.values()}
             if imported & homes:
                 needed |= imported
-    return {module.path: module.saved for module in work.modules if module.path in needed}
+    code = {module.path: module.saved for module in work.modules if module.path in needed}
+    return {**code, **work.answers}
 
 
 def packed(work: Submission, wanted: Wanted, assignment: Assignment) -> bytes:

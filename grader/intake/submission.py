@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
@@ -20,6 +20,7 @@ from grader.intake.files import (
 )
 from grader.intake.module import MAX_CODE_BYTES, MAX_NOTEBOOK_BYTES, Module, needed_by, read_module
 from grader.intake.notebooks import code_cells, looks_like_notebook
+from grader.intake.written import answer_files
 from grader.model import limits
 
 Wanted = Mapping[str, str]  # each exercise, and the file that it belongs in
@@ -51,6 +52,7 @@ class Submission:
     unreadable: Mapping[str, str]  # by exercise: why the file that it belongs in was not read
     notes: tuple[str, ...]
     packed_for: tuple[Assignment, ...] = ()
+    answers: Mapping[str, bytes] = field(default_factory=dict)  # the files of written answers
 
 
 def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = None) -> Submission:
@@ -89,7 +91,8 @@ def read_files(files: Mapping[str, bytes], wanted: Wanted, only: str | None = No
         notes += _notes_on_other_formats(
             files.others, {wanted[name] for name in wanted if name not in homes}
         )
-    return Submission(homes, tuple(modules), unreadable, tuple(dict.fromkeys(notes)), packed_for)
+    said = tuple(dict.fromkeys(notes))
+    return Submission(homes, tuple(modules), unreadable, said, packed_for, answer_files(files))
 
 
 def other_assignments(work: Submission, this: Assignment) -> list[str]:
@@ -263,7 +266,10 @@ def _below(folder: str, files: Files) -> Files:
     prefix = f"{folder}/"
     inside = Files({p.removeprefix(prefix): files[p] for p in files if p.startswith(prefix)})
     inside.notes, inside.others = files.notes, files.others
-    inside.attachments = files.attachments
+    inside.attachments = {
+        path if path.removeprefix(prefix) in files.attachments else path.removeprefix(prefix): data
+        for path, data in files.attachments.items()
+    }
     return inside
 
 

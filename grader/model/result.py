@@ -124,6 +124,8 @@ class Result:
     notes: tuple[str, ...] = ()
     headlines: tuple[Headline, ...] = ()
     add_bonus: bool = False
+    # In a self-check, the points of each item that a person marks. No score here counts them.
+    marked: dict[str, float] = field(default_factory=dict)
 
     def __getitem__(self, id: str) -> ExerciseResult:
         return {exercise.id: exercise for exercise in self.exercises}[id]

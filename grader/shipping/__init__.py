@@ -193,6 +193,7 @@ def _for_course(markdown: str, course: Course) -> str:
     """Keep the lines between `<!-- if X -->` and `<!-- end -->` only if the course has X."""
     facts = {
         "lessons": course.lesson_texts,
+        "questions": course.marked_questions,
         "tables": course.has_tables,
         "replays": any(course.exercises[id].replay for id in course.points),
         "grids": _has_grids(course),

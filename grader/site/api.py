@@ -18,9 +18,11 @@ from grader.engine.scoring import Grading
 from grader.errors import UserError
 from grader.feedback.data import as_data
 from grader.feedback.pages import render_macro, tables_html
-from grader.feedback.text import first_to_repair, score_line, shown_status
+from grader.feedback.text import first_to_repair, marked_by_hand, score_line, shown_status
+from grader.intake.files import Files
 from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import Submission, read_files
+from grader.intake.written import ANSWERS_FILE
 from grader.model.result import ExerciseResult, Result
 from grader.sandbox.browser import BrowserRunner
 from grader.site import opening, running
@@ -28,7 +30,7 @@ from grader.site.page import stubs
 from grader.site.running import Commentary
 from grader.spec.course import Course
 from grader.spec.settings import Settings
-from grader.workspace import reset_exercise
+from grader.workspace import note_on_unanswered, reset_exercise
 
 Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
 Answer = dict[str, Any]
@@ -77,6 +79,8 @@ class Api:
         return _around_prints(running.run_case(self._grading(work), id, echoing))
 
     def run(self, work: Texts, file: str) -> Answer:
+        if file == ANSWERS_FILE:
+            raise UserError(f"{file} is for a person to read. Choose a .py file to run.")
         return _around_prints(
             running.run_file(self._course, work, file, replace(self._runner, echo=True))
         )
@@ -91,7 +95,9 @@ class Api:
     def pack(self, work: Texts) -> Answer:
         submission, wanted = self._submission(work), self._course.files
         data = b64encode(packed(submission, wanted, self._course.assignment)).decode()
-        return {"name": PACK_NAME, "data": data, "files": [*files_to_pack(submission, wanted)]}
+        files = files_to_pack(submission, wanted)
+        unanswered = note_on_unanswered(self._course, files)
+        return {"name": PACK_NAME, "data": data, "files": [*files], "unanswered": unanswered}
 
     def score_of_pack(self, data: str) -> Answer:
         handed_in = as_handed_in(b64decode(data), self._course.files)
@@ -111,7 +117,9 @@ class Api:
             return {"changes": {str(done.file.relative_to(folder)): done.file.read_text("utf-8")}}
 
     def _submission(self, work: Texts) -> Submission:
-        files = {name: text.encode(errors="replace") for name, text in work.items()}
+        files = Files({name: text.encode(errors="replace") for name, text in work.items()})
+        if ANSWERS_FILE in files:
+            files.attachments = {ANSWERS_FILE: files.pop(ANSWERS_FILE)}
         return read_files(files, self._course.files)
 
     def _grading(self, work: Texts) -> Grading:
@@ -147,7 +155,7 @@ def _total(result: Result) -> Answer:
     return {
         "score": score_line(result),
         "next": first and first.id,
-        "html": _render("total", result=result),
+        "html": _render("total", result=result, marked=marked_by_hand(result)),
     }
 
 

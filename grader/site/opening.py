@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from grader.intake.files import ARCHIVE_NAME, WORK_NAME, split_ending
 from grader.intake.module import Module, read_module
 from grader.intake.packs import files_to_pack
 from grader.intake.submission import Wanted, other_assignments, read_path, stem_of
+from grader.intake.written import ANSWERS_FILE, answer_files, answers_in
 from grader.model.answers import listed
 from grader.spec.course import Course
 
@@ -25,9 +27,13 @@ def opened(given: Mapping[str, bytes], work: Mapping[str, str], course: Course) 
     wanted = course.files
     modules: dict[str, Module] = {}
     said: list[str] = []
+    written: list[bytes] = []
     for name, data in given.items():
+        if course.marked_questions and answer_files({name: data}):
+            written.append(data)
+            continue
         try:
-            for module in [*_scripts(name, data, course, said)]:
+            for module in [*_scripts(name, data, course, said, written)]:
                 if modules.setdefault(module.path, module).saved != module.saved:
                     said.append(f"Two files are called {module.path}. The first was opened.")
         except UserError as error:
@@ -43,19 +49,38 @@ def opened(given: Mapping[str, bytes], work: Mapping[str, str], course: Course) 
         changes[name] = decode(module.saved)
         if name != path:
             said.append(f"{path} is now called {name}.")
+    if written and course.marked_questions:
+        changes |= _answers(written, work, course, said)
     if changes:
         said.insert(0, f"Opened {listed([*changes])}.")
     brought = {id for module in modules.values() for id in module.attempted & wanted.keys()}
-    for name in sorted(work.keys() - changes.keys()):
+    for name in sorted(work.keys() - changes.keys() - {ANSWERS_FILE}):
         if _is_replaced(name, work[name], brought, wanted):
             changes[name] = None
             said.append(f"{name} was closed, since its exercises are in what you opened.")
     return Opened(changes, said)
 
 
-def _scripts(name: str, data: bytes, course: Course, said: list[str]) -> Iterator[Module]:
+def _answers(
+    written: list[bytes], work: Mapping[str, str], course: Course, said: list[str]
+) -> dict[str, str]:
+    """Take the latest file that has an answer. One with none must not replace answers here."""
+    ids = [question.id for question in course.marked_questions]
+    begun = [data for data in written if answers_in({ANSWERS_FILE: data}, ids)]
+    here = work.get(ANSWERS_FILE, "").encode(errors="replace")
+    if not begun and answers_in({ANSWERS_FILE: here}, ids):
+        said.append(f"No answer was found there, so the {ANSWERS_FILE} that is here was kept.")
+        return {}
+    if len({*begun}) > 1:
+        said.append("Several files have written answers. The latest was opened.")
+    return {ANSWERS_FILE: decode((begun or written)[-1])}
+
+
+def _scripts(
+    name: str, data: bytes, course: Course, said: list[str], written: list[bytes]
+) -> Iterator[Module]:
     if ARCHIVE_NAME.search(name):
-        files = _in_archive(name, data, course, said)
+        files = _in_archive(name, data, course, said, written)
     elif WORK_NAME.search(name):
         files = {name: data}
     else:
@@ -69,8 +94,10 @@ def _scripts(name: str, data: bytes, course: Course, said: list[str]) -> Iterato
         yield module
 
 
-def _in_archive(name: str, data: bytes, course: Course, said: list[str]) -> dict[str, bytes]:
-    """Return the work and what it imports, without the folders around them."""
+def _in_archive(
+    name: str, data: bytes, course: Course, said: list[str], written: list[bytes]
+) -> dict[str, bytes]:
+    """Return the work and what it imports, without their folders. Its answers go to `written`."""
     with TemporaryDirectory() as folder:
         archive = Path(folder, f"work{split_ending(name)[1]}")
         archive.write_bytes(data)
@@ -83,7 +110,8 @@ def _in_archive(name: str, data: bytes, course: Course, said: list[str]) -> dict
         # Opening it would replace this assignment's stubs.
         raise UserError(" ".join([*elsewhere, "To bring a function from it, copy and paste that."]))
     said += (note.replace(archive.name, name) for note in (*elsewhere, *work.notes))
-    files = files_to_pack(work, course.files)
+    written += work.answers.values()
+    files = files_to_pack(replace(work, answers={}), course.files)
     around = posixpath.commonpath([posixpath.dirname(path) for path in files])
     return {posixpath.relpath(path, around or "."): text for path, text in files.items()}
 

@@ -14,7 +14,7 @@ from grader.model import limits
 from grader.spec.course import Course
 from grader.spec.exercise import Exercise
 from grader.spec.replay import Options
-from grader.workspace import starting_stubs
+from grader.workspace import starting_answers, starting_stubs
 
 _FOR_A_TERMINAL = {"run `gridwalk check`": "press Check", "`gridwalk show`": "Watch"}
 
@@ -62,7 +62,7 @@ def stubs(course: Course) -> dict[str, str]:
     texts = starting_stubs(course)
     for command, button in _FOR_A_TERMINAL.items():
         texts = {name: text.replace(command, button) for name, text in texts.items()}
-    return texts
+    return texts | starting_answers(course)
 
 
 def _storage_name(course: Course) -> str:

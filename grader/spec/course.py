@@ -88,6 +88,11 @@ class Course:
     def questions(self) -> list[Question]:
         return [question for lesson in self.lessons for question in lesson.questions]
 
+    @property
+    def marked_questions(self) -> list[Question]:
+        """The questions that students answer in `answers.md`."""
+        return [question for question in self.questions if question.id in self.settings.marked]
+
     def to_bring(self, id: str, place: str = "") -> str:
         """Tell a student to bring this earlier function, and what happens until they do."""
         if not any(id in exercise.needs for exercise in self.known.values()):

@@ -13,6 +13,7 @@ from grader.classroom.identity import Directory, has_name, same_name
 from grader.classroom.store import MANIFEST
 from grader.errors import UserError, require_extra
 from grader.intake.collect import read_sources
+from grader.intake.files import Files
 from grader.lms.download import open_download
 from grader.lms.handins import Handin
 from grader.model.answers import counted
@@ -46,15 +47,34 @@ class Pair:
         return max(self.shares.values())
 
 
+class SameFile(NamedTuple):
+    """A file that several people handed in, byte for byte."""
+
+    name: str
+    authors: Sequence[Author]
+
+
 @dataclass(frozen=True)
 class Similarities:
     pairs: Sequence[Pair]
     notes: Sequence[str]
+    like_solutions: Sequence[Pair] = ()  # each of a student and the kit's own solutions
+    same_files: Sequence[SameFile] = ()
+    all_too_short: bool = False
 
     @property
     def headline(self) -> list[str]:
         found = f"Alike code: {counted(len(self.pairs), 'pair')}, for a person to read."
-        return [f"{found} See similar.csv and the report."] if self.pairs else []
+        lines = [f"{found} See similar.csv and the report."] if self.pairs else []
+        if self.like_solutions:
+            who = counted(len(self.like_solutions), "student")
+            lines.append(f"Code like the kit's own solutions: {who}. See the report.")
+        if self.same_files:
+            files = counted(len(self.same_files), "file")
+            lines.append(f"The same byte for byte in several hand-ins: {files}. See the report.")
+        if self.all_too_short:
+            lines.append("The programs were too short to compare, so disguised copies are missed.")
+        return lines
 
 
 _THIS_CLASS = 0
@@ -117,6 +137,13 @@ def authors_of(handins: Sequence[Handin], earlier: Sequence[EarlierClass]) -> li
         authors += _with_teams(source, people)
     people = [(_THIS_CLASS, handin.student) for handin in handins]
     return [*authors, *_with_teams(EarlierClass("", handins), people)]
+
+
+def kit_of(course: Course) -> Author:
+    """Return the kit's own solutions, as if someone had handed them in."""
+    files = Files({file: text.encode() for file, text in course.solutions.items()})
+    name = "the kit's solutions"
+    return Author(Handin(name, name, None, False, (), (), lambda: files), "", frozenset())
 
 
 def returning(authors: Sequence[Author]) -> list[Author]:

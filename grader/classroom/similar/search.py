@@ -24,9 +24,12 @@ from grader.classroom.similar.authors import (
     Author,
     Pair,
     Similarities,
+    kit_of,
     returning,
 )
 from grader.classroom.similar.fingerprints import (
+    LEAST_SHARE,
+    LEAST_SHARED,
     RUN,
     Definition,
     Fingerprints,
@@ -35,7 +38,9 @@ from grader.classroom.similar.fingerprints import (
     fingerprints,
     given_fingerprints,
     matches,
+    share_of,
 )
+from grader.classroom.similar.same_files import SameFiles
 from grader.classroom.store import Store
 from grader.errors import UserError
 from grader.feedback.pages import render
@@ -46,6 +51,7 @@ from grader.storage import write_atomically
 
 _MOST_LINES = 200  # of one exercise
 _LONGEST_LINE = 300
+_MOST_SOLUTION_VIEWS = 10
 
 
 class ViewLine(NamedTuple):
@@ -154,19 +160,41 @@ Work = Mapping[Author, Mapping[str, Fingerprints]]
 
 def search(store: Store, course: Course, authors: Sequence[Author]) -> Similarities:
     cache = FingerprintCache(store, course)
-    work, unread = {}, []
+    work, unread, same = {}, [], SameFiles(course)
     for author in authors:
         try:
-            work[author] = cache.of(author.handin.read())
+            files = author.handin.read()
+            same.add(author, files)
+            work[author] = cache.of(files)
         except (Unreadable, UserError, RecursionError):
             unread.append(author)
+    like_solutions = _like_solutions(work, course, cache)
     cache.save()
     pairs, crowded = _pairs(work, course)
     pairs = _grouped(pairs)
-    for pair in _to_view(pairs):
+    for pair in (*_to_view(pairs), *like_solutions[:_MOST_SOLUTION_VIEWS]):
         pair.view = _write_view(pair, store, course, cache)
     store.publish("similar.csv", _table(pairs).encode(errors="replace"))
-    return Similarities(pairs, list(_notes(work, unread, crowded)))
+    notes = [*_notes(work, unread, crowded), *_notes_on_short_work(work, course)]
+    sizes = [len(each) for a in work if not a.source for each in work[a].values()]
+    all_too_short = len(work) > 1 and max(sizes, default=LEAST_SHARED) < LEAST_SHARED
+    return Similarities(pairs, notes, like_solutions, [*same.found()], all_too_short)
+
+
+def _like_solutions(work: Work, course: Course, cache: FingerprintCache) -> list[Pair]:
+    """Pair this class's students with the kit's solutions, by the same rule. Closest first."""
+    kit = kit_of(course)
+    solved = cache.of(kit.handin.read())
+    pairs = []
+    for author in (author for author in work if not author.source):
+        shares = {}
+        for file, own in work[author].items():
+            shared = len(np.intersect1d(own, solved[file], assume_unique=True))
+            if (share := share_of(shared, len(own), len(solved[file]))) >= LEAST_SHARE:
+                shares[file] = share
+        if shares:
+            pairs.append(Pair(author, kit, shares))
+    return sorted(pairs, key=lambda pair: -sum(pair.shares.values()))
 
 
 def _pairs(work: Work, course: Course) -> tuple[list[Pair], bool]:
@@ -247,6 +275,16 @@ def _table(pairs: Sequence[Pair]) -> str:
         alike = " ".join(pair.shares), round(100 * pair.share)
         writer.writerow([a, b, name_a, name_b, source, *alike, pair.group, pair.view])
     return table.getvalue()
+
+
+def _notes_on_short_work(work: Work, course: Course) -> Iterator[str]:
+    students = [author for author in work if not author.source]
+    for file in dict.fromkeys(course.files.values()):
+        if short := [author.label for author in students if len(work[author][file]) < LEAST_SHARED]:
+            yield (
+                f"The code for {file} was too short to compare for {len(short)} of "
+                f"{counted(len(students), 'student')}: {some(short, joint='; ')}."
+            )
 
 
 def _notes(work: Work, unread: Sequence[Author], crowded: bool) -> Iterator[str]:

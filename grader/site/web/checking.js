@@ -23,7 +23,7 @@ export class Checking {
     editor.follow();
     showView("verdict");
     tasks.look(async (ask, doing) => {
-      const texts = work.texts;
+      const texts = work.code;
       doing(`Checking ${id}…`);
       byId("overview").replaceChildren();
       this.#keep(id, texts, await ask("check", { work: texts, id }));
@@ -37,7 +37,7 @@ export class Checking {
     showView("verdict");
     this.#dropScore();
     tasks.look(async (ask, doing) => {
-      const texts = work.texts;
+      const texts = work.code;
       for (const { id } of progress.exercises) {
         doing(`Checking ${id}…`);
         this.#keep(id, texts, await ask("check", { work: texts, id }));
@@ -61,7 +61,7 @@ export class Checking {
     const { id } = progress.current;
     const result = this.#results.get(id);
     const isCurrent = result && this.#isCurrent(result.of);
-    const isBegun = definitionOf(id, Object.entries(work.texts))?.isStub === false;
+    const isBegun = definitionOf(id, Object.entries(work.code))?.isStub === false;
     const invitation = `${isBegun ? "Press" : `Write ${id}, and press`} “Check ${id}”.`;
     if (result) showHtml(byId("outcome"), result.html);
     else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
@@ -138,6 +138,6 @@ export class Checking {
 
   /** @param {string} work */
   #isCurrent(work) {
-    return work === JSON.stringify(this.page.work.texts);
+    return work === JSON.stringify(this.page.work.code);
   }
 }

@@ -20,7 +20,7 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { byId, element } from "./dom.js";
-import { definitionOf } from "./functions.js";
+import { definitionOf, isCode } from "./functions.js";
 import { hangingLines, markedLines, setMarks } from "./lines.js";
 
 /** @import { Mark, Texts, Typed } from "./types.js" */
@@ -98,7 +98,7 @@ export class Editor {
    */
   goToFunction(name, usualFile) {
     if (!this.#follows) return;
-    const files = [usualFile, ...this.#states.keys()];
+    const files = [usualFile, ...this.#states.keys()].filter(isCode);
     const found = definitionOf(
       name,
       files.map((file) => [file, `${this.#states.get(file)?.doc}`]),
@@ -160,7 +160,7 @@ export class Editor {
           ...historyKeymap,
           ...searchKeymap,
         ]),
-        python(),
+        isCode(file) ? python() : [],
         indentUnit.of(INDENT),
         EditorView.clipboardInputFilter.of((text) =>
           text.replace(/^\t+/gm, (tabs) => INDENT.repeat(tabs.length)),
@@ -175,7 +175,8 @@ export class Editor {
         EditorView.lineWrapping,
         hangingLines,
         EditorView.contentAttributes.of({
-          "aria-label": `Code of ${file}`,
+          "aria-label": isCode(file) ? `Code of ${file}` : "Your written answers",
+          spellcheck: `${!isCode(file)}`,
           "aria-describedby": "keys",
           tabindex: "0",
         }),

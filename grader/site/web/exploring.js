@@ -44,7 +44,7 @@ export class Exploring {
   }
 
   workChanged() {
-    const work = JSON.stringify(this.page.work.texts);
+    const work = JSON.stringify(this.page.work.code);
     for (const view of ["prints", "watch", "tables"]) {
       byId(`${view}-outdated`).hidden = (this.#ran.get(view) ?? work) === work;
     }
@@ -52,7 +52,7 @@ export class Exploring {
 
   /** @param {string} view */
   #workFor(view) {
-    const { texts } = this.page.work;
+    const texts = this.page.work.code;
     this.#ran.set(view, JSON.stringify(texts));
     this.workChanged();
     return texts;

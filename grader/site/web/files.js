@@ -75,12 +75,12 @@ function pack({ tasks, work, showView }) {
   showView("verdict");
   tasks.act(async (ask, doing) => {
     doing("Packing…");
-    const { name, data, files } = await ask("pack", { work: work.texts });
+    const { name, data, files, unanswered } = await ask("pack", { work: work.texts });
     offerDownload(
       name,
       Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)),
     );
-    const packed = `${name} is in your downloads, with ${files.join(", ")}.`;
+    const packed = `${name} is in your downloads, with ${files.join(", ")}. ${unanswered}`.trim();
     say(packed);
     doing(`Checking ${name}, as it will be read…`);
     const { score } = await ask("score_of_pack", { data });

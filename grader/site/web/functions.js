@@ -3,6 +3,11 @@
 /** @import { Texts } from "./types.js" */
 /** @typedef {{ name: string, from: number, code: string }} Block a statement at the margin */
 
+/** The one file that is not holds the written answers. @param {string} file */
+export function isCode(file) {
+  return file !== "answers.md";
+}
+
 /** Blank lines and comments at the margin belong to no function. @param {string} code */
 function withoutTail(code) {
   const lines = code.split("\n");

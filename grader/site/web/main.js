@@ -5,7 +5,7 @@ import { byId, tabs } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Exploring } from "./exploring.js";
 import { handleFiles } from "./files.js";
-import { functionAt } from "./functions.js";
+import { functionAt, isCode } from "./functions.js";
 import { Grader } from "./grader.js";
 import * as lessons from "./lessons.js";
 import { Progress } from "./progress.js";
@@ -56,7 +56,7 @@ function showFiles() {
 }
 
 function workChanged() {
-  progress.workChanged(work.texts);
+  progress.workChanged(work.code);
   checking.workChanged();
   exploring.workChanged();
 }
@@ -79,6 +79,7 @@ function turnTo(exercise) {
 /** @param {Typed} typed */
 function onTyped({ file, text, deleted, cursor }) {
   work.typed(file, text, deleted);
+  if (!isCode(file)) return;
   workChanged();
   const edited = progress.named(functionAt(text, cursor));
   // Later, since CodeMirror takes no change while it reports one.

@@ -70,7 +70,7 @@ export interface Requests {
   run: [{ work: Texts; file: string }, Around];
   watch: [OneExercise & { sketch: Sketch }, { html: string }];
   tables: [{ work: Texts }, { html: string }];
-  pack: [{ work: Texts }, { name: string; data: string; files: string[] }];
+  pack: [{ work: Texts }, { name: string; data: string; files: string[]; unanswered: string }];
   score_of_pack: [{ data: string }, Total];
   open: [{ work: Texts; given: Texts }, { changes: Changes; said: string[] }];
   reset: [OneExercise, { changes: Changes }];

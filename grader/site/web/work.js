@@ -3,6 +3,7 @@
 // A stretch of typing in one tab keeps one version of each file up to date. Whatever would replace
 // a text begins a new stretch, so that text stays behind as an earlier version.
 
+import { isCode } from "./functions.js";
 import { NAME } from "./storage.js";
 
 /** @import { Storage } from "./storage.js" */
@@ -56,6 +57,11 @@ export class Work {
       .reverse()
       .flatMap(({ file, text }) => (text === null ? [] : [[file, text]]));
     return Object.fromEntries([...untouched.sort(), ...saved]);
+  }
+
+  /** Without the written answers, on which no check depends. @returns {Texts} */
+  get code() {
+    return Object.fromEntries(Object.entries(this.texts).filter(([file]) => isCode(file)));
   }
 
   get hasUnsaved() {
