@@ -93,7 +93,7 @@ def made_up_row(number):
     scores = {**ids, "dead_end": 0 if number % 10 else 3}
     row = StudentGrade(f"s{number}", f"Made Up{number}", (), f"s{number}.html", (), (), True)
     section = f"Lab {number % 2}"
-    return replace(row, total=84 if fails else 100, marks=marks, scores=scores, section=section)
+    return replace(row, total=84 if fails else 100, exercises=marks, scores=scores, section=section)
 
 
 @pytest.fixture(scope="module")
