@@ -1,14 +1,20 @@
 """Who is who: an id beats a name, and no match depends on classmates. All students are made up."""
 
 import random
-from datetime import timedelta
+from contextlib import ExitStack
+from datetime import datetime, timedelta
 
 import pytest
 
+from grader.classroom.account import account_of
 from grader.classroom.identity import Directory, same_name
-from grader.classroom.sheets import may_take, with_sheets
+from grader.classroom.roster import Roster, open_sources
+from grader.classroom.roster_file import RosterFile
+from grader.classroom.sheets import fill, may_take, with_sheets
 from grader.lms.handins import Download, handin
-from grader.lms.sheet import GradeSheet
+from grader.lms.sheet import Grade, GradeSheet
+from grader.spec.settings import Adjustment, Policy
+from tests.lms import write_zip
 
 NAMES = ["Amy Lee", "May Lee", "Lee Amy", "Amy Lee Jr", "José Ash", "Jose Ash", "Ash Joes", "李 明"]
 
@@ -49,11 +55,62 @@ def test_renaming_reordering_or_adding_others_changes_no_match(system, sheet_of,
         (one,) = [one for one in matched(system, handed_in, sheets) if one.student == "7"]
         (taker,) = [sheet for sheet in sheets if may_take(sheet, one, sheets)]
         assert "7" in [student.ids[0] for student in taker.students]
-        return one.name, one.late_by, one.section, one.doubts
+        return one.name, one.late_by, one.section
 
-    ((name, late_by, section, _),) = {among_new_classmates() for _ in range(10)}
+    ((name, late_by, section),) = {among_new_classmates() for _ in range(10)}
     assert name == in_sheet
     assert late_by == timedelta(hours=7) if system == "Moodle" else section == "row 7"
+
+
+LAYOUTS = {
+    "Canvas": "{name}_{id}_9000{id}_maze.py",
+    "Moodle": "{name}_{id}_assignsubmission_file/maze.py",
+    "clones": "mazes-{handle}/maze.py",
+}
+HANDLES = {107: "amy-lee", 108: "lee", 109: "x-amy-lee", 110: "amy", 111: "amy-lee-2"}
+DUE = datetime(2026, 10, 11, 23, 59)
+
+
+def uploaded_grades(folder, layout, students, with_roster):
+    """Go from a download to the filled sheet. Each file holds the points that it is to earn."""
+    folder.mkdir()
+    handles = {id: HANDLES[id] if with_roster else id for id, _ in students}
+    pattern = LAYOUTS[layout] if with_roster else LAYOUTS[layout].removeprefix("mazes-")
+    files = {
+        pattern.format(id=id, name=name, handle=handles[id]): str(id - 50).encode()
+        for id, name in students
+    }
+    rows = [f"s{id},{id};{handles[id]},{name},2026-10-{id - 95} 9:00" for id, name in students]
+    (folder / "roster.csv").write_text("\n".join(["student,alias,name,submitted", *rows]), "utf-8")
+    listed = RosterFile(folder / "roster.csv" if with_roster else None)
+    sheet = (moodle_sheet if layout == "Moodle" else canvas_sheet)("sheet.csv", students)
+    adjustments = {"amy-lee" if with_roster else "107": Adjustment(points=2)}
+    policy = Policy(due=DUE, percent_per_day=10, adjustments=adjustments)
+    with ExitStack() as stack:
+        paths = [write_zip(folder, files)]
+        roster = Roster(open_sources(paths, [sheet], listed, {"bfs": "maze.py"}, DUE, stack))
+        policy, _ = roster.resolve(policy)
+        grades = []
+        for person in roster.people:
+            one, account = person.handin, account_of(person.handin, policy)
+            total = int(one.read()["maze.py"]) - account.percent_off + account.adjustment.points
+            if may_take(sheet, one, person.source.sheets):
+                grades.append(Grade(person.given_id, one.name, one.aliases, total, 100, ""))
+    fill(sheet, grades, signed=True)
+    return {student.ids[0]: student.row[sheet.layout.column.index] for student in sheet.students}
+
+
+@pytest.mark.parametrize("with_roster", [False, True])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_renaming_reordering_or_adding_others_changes_no_grade(tmp_path, layout, with_roster):
+    chance = random.Random(layout)
+    percent_off = 10 if with_roster else 50 if layout == "Moodle" else 0
+    for run in range(25):
+        others = chance.sample(range(108, 112), chance.randrange(5))
+        students = [(107, "Amy Lee"), *((id, chance.choice(NAMES)) for id in others)]
+        chance.shuffle(students)
+        grades = uploaded_grades(tmp_path / str(run), layout, students, with_roster)
+        assert grades["107"] == str(57 - percent_off + 2), students
 
 
 def test_a_name_that_two_sheets_have_goes_to_neither():

@@ -171,13 +171,14 @@ def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
     if policy.due is None:
         return 0, []
     extension = policy.extensions.get(handin.student)
-    due = extension or policy.due
+    in_lms = handin.own_due or policy.due
+    due = extension or in_lms
     if handin.late_by is not None:
-        days = _days_begun(handin.late_by - _after(due, policy.due), policy.grace)
+        days = _days_begun(handin.late_by - _after(due, in_lms), policy.grace)
         doubt = (
             "Late in the LMS, and extended here: if the LMS has the extension too, it counts twice."
         )
-        return days, [doubt] if extension and handin.late_by else []
+        return days, [doubt] if extension and handin.late_by and not handin.own_due else []
     if handin.submitted:
         days = _days_begun(_after(handin.submitted, due), policy.grace)
         several = days and policy.percent_per_day and handin.notes

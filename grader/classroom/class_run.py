@@ -13,8 +13,9 @@ from grader.classroom.grades import StudentGrade
 from grader.classroom.job import JobSettings
 from grader.classroom.marks import by_student, read_marks
 from grader.classroom.roster import Person, Roster, WorkSource, open_sources
+from grader.classroom.roster_file import RosterFile
 from grader.classroom.sandboxes import Building, SandboxKind
-from grader.classroom.sheets import may_take, read_sheets
+from grader.classroom.sheets import may_take, reaching_strangers, read_sheets, warnings
 from grader.classroom.similar.authors import EarlierClass, authors_of, open_earlier
 from grader.classroom.store import Store, open_store
 from grader.classroom.summary import Summary, summarise
@@ -46,6 +47,7 @@ class Request:
     compare: Sequence[Path] = ()  # earlier classes, to look for copying from
     sandbox: SandboxKind | None = None  # by default, the best that the machine has
     marks: Sequence[Path] = ()
+    roster: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,13 @@ def grade_class(
     course.require_reference("Grading a class")
     sheets = read_sheets(_paths(request.sheet), request.column)
     mark_rows = read_marks(_paths(request.marks))
+    listed = RosterFile(request.roster, policy.due)
     _refuse_overlap(request)
     sandbox = _sandbox_for(request)
     with ExitStack() as stack:
-        sources = [*open_sources(_paths(request.source), sheets, course.files, policy.due, stack)]
+        sources = [
+            *open_sources(_paths(request.source), sheets, listed, course.files, policy.due, stack)
+        ]
         earlier = open_earlier(request.compare, request.out, course, stack)
         roster = Roster(sources)
         roster.add_graded_by_hand(policy, sheets)
@@ -103,11 +108,15 @@ def grade_class(
             for sheet in sheets
         ]
         pages = [(person.handin, run.page_to_return(person.handin)) for person in people]
+        unsafe = reaching_strangers([person.handin for person in people], sheets)
+        pages = [(one.unaddressed() if one.address in unsafe else one, page) for one, page in pages]
         returns = [*exports.write_returns(store, pages)]
         notes = [
             *request.notes,
             *unused,
             *unused_marks,
+            *listed.notes([person.handin for person in people]),
+            *warnings(sheets, bool(policy.due and policy.percent_per_day), [*unsafe.values()]),
             *_notes_on_marks(request, store, rows),
             *_notes_on_sources(sources, bool(sheets), run),
             *_notes_on_times(people, policy),
@@ -118,6 +127,7 @@ def grade_class(
         store.remember(
             sandboxed=all(row.confined for row in rows),
             config=request.config and request.config.name,
+            roster=request.roster and request.roster.name,
             marks=[path.name for path in request.marks],
         )
         store.outputs.remove_stale(spared="upload-")
@@ -216,6 +226,8 @@ def _notes_on_results(
         yield "Graded with --no-sandbox: student code was not confined."
     if not request.config and (earlier := store.manifest.get("config")):
         yield f"The last run had --config {earlier}. This one has none, so the defaults apply."
+    if not request.roster and (earlier := store.manifest.get("roster")):
+        yield f"The last run had --roster {earlier}. This one does not use its ids and times."
     for old in sorted({*store.folder.glob("upload-*")} - {upload.path for upload in uploads}):
         yield f"{old.name} is from an earlier run. Pass its --sheet again before you upload it."
     if store.damaged:

@@ -4,21 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeVar
 
 from grader.classroom.identity import Directory, Found, count_known, has_name, same_name
 from grader.classroom.outputs import folded
+from grader.classroom.roster_file import RosterFile
 from grader.classroom.sheets import with_sheets
 from grader.errors import UserError
 from grader.intake.files import Files, Unreadable, some, split_ending
-from grader.intake.submission import Wanted, stem_of
+from grader.intake.submission import Wanted, is_the_kits, stem_of
 from grader.intake.written import answer_files
 from grader.lms import folders
 from grader.lms.download import open_download
-from grader.lms.handins import Address, Download, Handin
+from grader.lms.handins import Address, Download, Handin, graded_paths
 from grader.lms.sheet import GradeSheet
 from grader.spec.settings import Policy, guess
 
@@ -37,13 +40,18 @@ class WorkSource:
 
     @property
     def is_plain(self) -> bool:
-        """A plain source comes from no LMS: a person named its folders, and it has no times."""
+        """A plain source comes from no LMS: a person named its folders."""
         return self.download.system == folders.SYSTEM.name
+
+    @cached_property
+    def has_times(self) -> bool:
+        return any(one.submitted for one in self.download.handins)
 
 
 def open_sources(
     paths: Sequence[Path],
     sheets: Sequence[GradeSheet],
+    listed: RosterFile,
     wanted: Wanted,
     due: datetime | None,
     stack: ExitStack,
@@ -53,7 +61,10 @@ def open_sources(
     for path in paths:
         place = path.resolve()
         label = place.name if uses[place.name] == 1 else f"{place.parent.name}/{place.name}"
-        sources.append(WorkSource(label, stack.enter_context(open_download(path, wanted))))
+        download = stack.enter_context(open_download(path, wanted))
+        if all(sheet.system.name != download.system for sheet in sheets):
+            download = listed.with_ids(download)
+        sources.append(WorkSource(label, download))
     known = {
         sheet: {
             one: count_known(one.download.handins, sheet) for one in sources if not one.is_plain
@@ -69,21 +80,22 @@ def open_sources(
 
     for source in sources:
         theirs = [sheet for sheet in sheets if source.is_plain or belongs(sheet, source)]
-        yield WorkSource(source.label, with_sheets(source.download, theirs, due), theirs)
+        download = listed.with_details(with_sheets(source.download, theirs, due))
+        yield WorkSource(source.label, download, theirs)
 
 
 def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
     """Lay corrected files over earlier ones. Also name the earlier ones that are kept."""
     usual = {stem_of(file)[0] for file in wanted.values()}
 
-    def identity(path: str) -> tuple[str, bool]:
+    def identity(path: str, among: Files) -> tuple[str, bool]:
         """`hw/Work (1).py` is `work.py`, but `part_1.py` is not `part_2.py`."""
         stem, place = stem_of(path)[0], PurePosixPath(path.casefold())
         is_usual = stem in usual and ".ipynb" not in place.suffixes
-        return stem if is_usual else place.name, "solutions" in place.parts
+        return stem if is_usual else place.name, is_the_kits(path, among)
 
-    replaced = set(map(identity, later))
-    kept = {path: data for path, data in earlier.items() if identity(path) not in replaced}
+    replaced = {identity(path, later) for path in later}
+    kept = {path: data for path, data in earlier.items() if identity(path, earlier) not in replaced}
     files = Files(kept | later)
     first = max(earlier.uploads.values(), default=0) + 1
     files.uploads = {path: earlier.uploads.get(path, 0) for path in kept} | {
@@ -101,6 +113,25 @@ def overlay(earlier: Files, later: Files, wanted: Wanted) -> tuple[Files, str]:
 
 def _file_name(path: str) -> str:
     return PurePosixPath(path.casefold()).name
+
+
+def _used_and_unused(corrected: Files, files: Files, wanted: Wanted) -> tuple[list[str], list[str]]:
+    """Split a correction's files by whether grading `files` reads them."""
+    try:
+        graded = graded_paths(files, wanted)
+    except UserError:
+        graded = set()
+    used = [path for path in corrected if path in graded]
+    unused = [path for path in corrected if path not in graded]
+    if used and any(path.endswith("grader/__init__.py") for path in corrected):  # the whole kit
+        unused = [path for path in unused if not is_the_kits(path, corrected)]
+    return used, unused
+
+
+def _with_attachments(code: Files, combined: Files) -> Files:
+    files = copy(code)
+    files.attachments, files.unkept = combined.attachments, combined.unkept
+    return files
 
 
 class CombinedWork(NamedTuple):
@@ -135,7 +166,7 @@ class Person:
         before = self.source
         for source, correction in self.corrections:
             try:
-                files, kept = overlay(files, correction.read(), wanted)
+                corrected = correction.read()
             except Unreadable as error:
                 files = overlay(files, error.files, wanted)[0]
                 if taken := some(error.files.attachments):
@@ -144,6 +175,22 @@ class Person:
                     what = "nothing of the code" if taken else "nothing"
                     doubts.append(f"The work in {source.label} replaced {what}: {error}")
                 continue
+            combined, kept = overlay(files, corrected, wanted)
+            used, unused = _used_and_unused(corrected, combined, wanted)
+            if unused:
+                effect = "was used only in part" if used else "replaced nothing"
+                why = "If it is the work, give it the name of the file that it corrects"
+                if any(is_the_kits(path, corrected) for path in unused):
+                    why = "Nothing under solutions/ or in a copy of the kit is graded: move it out"
+                doubts.append(
+                    f"The work in {source.label} {effect}: {some(unused)} was not used. {why}."
+                )
+            if not used:
+                if corrected.attachments:  # such as written answers, which a person marks
+                    files = _with_attachments(files, combined)
+                    notes.append(f"{some(corrected.attachments)} was taken from {source.label}.")
+                continue
+            files = combined
             rest = f", but for {kept}, which it lacks" if kept else ""
             notes.append(f"The work in {source.label} replaced that in {before.label}{rest}.")
             problem, before = "", source
@@ -193,10 +240,15 @@ class Roster:
             self._index(person)
         self._has_lms |= not source.is_plain
 
+    def _in_roster(self, handin: Handin) -> list[Person]:
+        """Return the student whom the roster file gives the same id."""
+        holders = self._directory.with_id(handin.roster_id)
+        return [person for person in holders if person.handin.roster_id == handin.roster_id]
+
     def _place_folder(self, handin: Handin, source: WorkSource, doubts: list[str]) -> list[Person]:
         """Add the folder as a correction to the students it is named after, and return them."""
         team = self._directory.in_team(handin.student)
-        found = self._directory.with_id(handin.student) or team
+        found = self._in_roster(handin) or self._directory.with_id(handin.student) or team
         if not found:  # a sheet may have known it by a name
             found = [
                 *dict.fromkeys(p for id in handin.aliases for p in self._directory.meant_by(id))
@@ -218,6 +270,8 @@ class Roster:
                     f"Name the folder {person.handin.team} for the whole team."
                 )
             person.corrections.append((source, handin))
+            if handin.roster_id:  # such as how the roster's student was told from the folder
+                person.doubts += (d for d in handin.doubts if d not in person.handin.doubts)
             person.untimed = not person.source.is_plain
         if not found and self._has_lms:
             namesakes = self._namesakes(handin.name)
@@ -232,7 +286,9 @@ class Roster:
     ) -> list[Person]:
         """Replace the same student's earlier hand-in, time included, and return that student."""
         near = self._directory.with_id(handin.student, *handin.aliases)
-        same = [p for p in near if p.source is not source and _is_same(p, handin, source)]
+        same = self._in_roster(handin) or [
+            p for p in near if p.source is not source and _is_same(p, handin, source)
+        ]
         if len(same) != 1:
             for other in (p for p in near if folded(p.given_id) == folded(handin.student)):
                 clash = "has the same id, and was taken to be another person."
@@ -257,14 +313,19 @@ class Roster:
         return same
 
     def _enrol(self, handin: Handin, source: WorkSource, doubts: list[str]) -> Person:
+        given_id = handin.student
+        if handin.roster_id not in ("", given_id):
+            aliases = (id for id in (given_id, *handin.aliases) if id != handin.roster_id)
+            handin = replace(handin, student=handin.roster_id, aliases=tuple(aliases))
         id = handin.student
         while id in self._ids:
             id = f"{id} ({source.label})"
         self._ids.add(id)
         if source.is_plain and id != handin.student:  # nobody knows whose it is, nor does a sheet
             handin = Handin(id, id, None, False, (), handin.notes, handin.read)
-        person = Person(replace(handin, student=id), source, handin.student, doubts=doubts)
-        person.untimed = source.is_plain and self._has_lms
+        person = Person(replace(handin, student=id), source, given_id, doubts=doubts)
+        others_are_timed = self._has_lms or source.has_times
+        person.untimed = source.is_plain and others_are_timed and not handin.submitted
         self.people.append(person)
         return person
 
@@ -361,6 +422,8 @@ class Roster:
 def _is_same(person: Person, handin: Handin, source: WorkSource) -> bool:
     """Tell whether two who share an id are one person. Where both have names, those decide."""
     earlier = person.handin
+    if earlier.roster_id and handin.roster_id:
+        return earlier.roster_id == handin.roster_id
     same_id = folded(person.given_id) == folded(handin.student)
     if earlier.name != person.given_id and has_name(handin):
         return same_name(earlier.name, handin.name)

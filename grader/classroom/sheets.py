@@ -9,9 +9,9 @@ from pathlib import Path
 from grader.classroom.identity import Match, best_matches, has_name, match, names_agree
 from grader.errors import UserError
 from grader.intake.files import some
-from grader.lms import moodle
+from grader.lms import canvas, moodle
 from grader.lms.download import sorted_and_distinct
-from grader.lms.handins import Download, Handin, label, natural, refused
+from grader.lms.handins import Address, Download, Handin, label, natural, refused
 from grader.lms.sheet import WITH_SHEETS, Grade, GradeSheet
 from grader.lms.system import SheetStudent
 
@@ -115,6 +115,40 @@ def may_take(sheet: GradeSheet, one: Handin, sheets: Sequence[GradeSheet]) -> bo
     return sheet in sheets and (sheet.name in one.listed_in or not elsewhere)
 
 
+def reaching_strangers(
+    handins: Sequence[Handin], sheets: Sequence[GradeSheet]
+) -> dict[Address, str]:
+    """Return the teams, by address, whose number in Moodle's zip is also an outsider's."""
+    participants = {
+        student.ids[0]: student.team
+        for sheet in sheets
+        if sheet.system is moodle.SYSTEM
+        for student in sheet.students
+    }
+    teams = {one.address: one.team for one in handins if one.team and one.address}
+    return {
+        address: team
+        for address, team in teams.items()
+        if participants.get(moodle.number_in(address), team) != team
+    }
+
+
+def warnings(
+    sheets: Sequence[GradeSheet], takes_lateness: bool, withheld_teams: Sequence[str]
+) -> Iterator[str]:
+    """Say what an LMS may do to an upload without a word."""
+    systems = [sheet.system for sheet in sheets]
+    if moodle.SYSTEM in systems:
+        yield moodle.SKIPS_NEWER_GRADES
+    if canvas.SYSTEM in systems and takes_lateness:
+        yield canvas.HAS_A_LATE_POLICY
+    if withheld_teams:
+        yield (
+            "Some versions of Moodle take a team's number for a participant's, and would show a "
+            f"stranger its feedback. So the zip leaves out {some(withheld_teams, _NAMES_PER_NOTE)}."
+        )
+
+
 def with_sheets(
     download: Download, sheets: Sequence[GradeSheet], due: datetime | None = None
 ) -> Download:
@@ -137,9 +171,14 @@ def with_sheets(
     listed: defaultdict[GradeSheet, list[tuple[Handin, SheetStudent]]] = defaultdict(list)
     contested: defaultdict[SheetStudent, list[str]] = defaultdict(list)
     handins, by_name = [], []
+    groups = _canvas_groups(download, [matches[sheet] for sheet in own])
+    if groups:
+        notes.append(canvas.IS_FOR_GROUPS)
     for number, one in enumerate(download.handins):
         if own:
             one = replace(one, doubts=tuple(d for d in one.doubts if d != moodle.MAY_BE_A_TEAM))
+        if number in groups:  # the name is the group's, and says nothing of this member
+            one = replace(one, name=one.student, notes=(*one.notes, f"handed in for {one.name}"))
         found = {sheet: each[number] for sheet, each in matches.items()}
         # The system's own sheet goes first, since only it knows the lateness.
         in_own = {sheet: found[sheet] for sheet in own if found[sheet].rows}
@@ -171,6 +210,22 @@ def with_sheets(
         named = some(by_name, _NAMES_PER_NOTE, "; ")
         notes.append(f"Matched to the sheet by name, for want of an id: {named}.")
     return replace(download, handins=sorted_and_distinct(handins), notes=tuple(notes))
+
+
+def _canvas_groups(download: Download, matches: Sequence[Sequence[Match]]) -> set[int]:
+    """Return the positions of the hand-ins that have a group's name with one member's id."""
+    if download.system != canvas.SYSTEM.name:
+        return set()
+    names = {
+        number: (one.name, found.rows[0].name)
+        for each in matches
+        for number, (one, found) in enumerate(zip(download.handins, each, strict=True))
+        if found.rows and has_name(one)
+    }
+    unlike = {number for number, pair in names.items() if not names_agree(*pair)}
+    are_most = len(unlike) > max(1, len(names) / 2)
+    is_plain_to_see = any(canvas.GROUP_NAME.search(names[number][0]) for number in unlike)
+    return unlike if are_most or is_plain_to_see else set()
 
 
 def _listed(one: Handin, found: Match, same_system: bool) -> Iterator[tuple[Handin, SheetStudent]]:

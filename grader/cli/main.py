@@ -188,6 +188,8 @@ def _instructor_commands(command: Callable[..., Any]) -> None:
     about = "your LMS's grade sheet, to be filled in (may be repeated)"
     add("--sheet", metavar="FILE", type=Path, action="append", help=about)
     add("--column", metavar="NAME", help="the sheet's column, where it has several")
+    about = "a CSV file of students' other ids, sections and hand-in times"
+    add("--roster", metavar="FILE", type=Path, help=about)
     about = "CSV files of marks, exported by mark.html or typed in a spreadsheet"
     add("--marks", metavar="FILE", type=Path, nargs="+", action="extend", default=[], help=about)
     add("--compare", metavar="SOURCE", type=Path, action="append", default=[], help=_COMPARE)

@@ -7,12 +7,14 @@ Sheet: keyed by `Username`, with columns such as `Quiz 3 [Total Pts: 10 Score] |
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
 
 from grader.errors import UserError
-from grader.intake.files import Node
+from grader.intake.decoding import decode
+from grader.intake.files import Node, Unreadable
 from grader.lms.handins import (
     Download,
     FolderListing,
@@ -31,6 +33,11 @@ _NAME = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))"
 )
 _RECEIPT = re.compile(r"[^:\uff1a]*[:\uff1a](?P<name>.*)[(\uff08](?P<username>[^()]+)[)\uff09]")
+# A receipt has two indented lines for each file: `Original filename: ...` and `Filename: ...`.
+_LISTED_FILE = re.compile(
+    r"^(?:[ \t]+[^:\n]*|Original filename): *(?P<original>.+)\n[^:\n]*: *(?P<stored>.+)", re.M
+)
+_RECEIPT_BYTES = 1 << 20
 
 _POINTS = re.compile(
     r"\[[^\[\]:\uff1a]*[:\uff1a](?P<up_to>[^\d\[\]]*)(?P<points>\d(?:[\d., \xa0]*\d)?)"
@@ -55,6 +62,11 @@ def _download(listing: FolderListing) -> Download:
             attempt.files.append(without_prefix(node, found["file"]))
         else:
             attempt.receipt = node
+    unowned = set(ignored)
+    strays = {node.name: node for node in listing.nodes if node.label in unowned}
+    every = [attempt for own in attempts.values() for attempt in own.values()]
+    claimed = _claim_renamed(every, strays) if strays else set()
+    ignored = tuple(label for label in ignored if label not in claimed)
     people = {owner: _from_receipt(owner, attempts[owner]) for owner in attempts}
     # Both the title and a username may hold `_`. Receipts tell them apart; else the title is
     # the part that all files share.
@@ -66,6 +78,23 @@ def _download(listing: FolderListing) -> Download:
         username = owner.removeprefix(title) if has_title else owner.rpartition("_")[2]
         handins.append(_handin(*(person or (username or owner, "")), attempts[owner], listing))
     return Download(SYSTEM.name, handins, ignored)
+
+
+def _claim_renamed(attempts: Sequence[_Attempt], strays: dict[str, Node]) -> set[str]:
+    """Give each file that Blackboard renamed to the one attempt whose receipt lists it."""
+    claims: defaultdict[str, list[tuple[_Attempt, str]]] = defaultdict(list)
+    for attempt in attempts:
+        with suppress(Unreadable):  # the file is then listed as nobody's
+            text = decode(attempt.receipt.read(_RECEIPT_BYTES)) if attempt.receipt else ""
+            for found in _LISTED_FILE.finditer(text):
+                original = re.split(r"[/\\]", found["original"].strip())[-1]
+                claims[found["stored"].strip()].append((attempt, original))
+    claimed = set()
+    for name, ((attempt, original), *rivals) in claims.items():
+        if name in strays and not rivals:
+            attempt.files.append(without_prefix(strays[name], original))
+            claimed.add(strays[name].label)
+    return claimed
 
 
 def _shared_title(owners: list[str]) -> str:

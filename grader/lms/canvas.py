@@ -30,6 +30,17 @@ from grader.lms.handins import (
 from grader.lms.system import SheetFormat, SheetLayout, SheetStudent, System
 from grader.lms.table import Column, SheetRow, choose, find, find_all, parse_number, squeeze
 
+HAS_A_LATE_POLICY = (
+    "Canvas applies its own late policy to uploaded grades. If the course has one, lateness is "
+    "taken twice: turn it off in Canvas, or remove [late] from the config."
+)
+IS_FOR_GROUPS = (
+    "This seems to be a group assignment: Canvas gives each file a group's name and one member's "
+    "id. Only that member has a grade here and in the upload. Check in Canvas that the other "
+    "members get it too, and enter theirs by hand if the assignment grades them individually."
+)
+GROUP_NAME = re.compile(r"team|gr(?:oup|upp?[eo]|oep)|[eé]quip[eo]")
+
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_|(?=\w+\.html\Z))(.+)")
 _ENTRY = re.compile(r"(.*?)_(LATE_|late_)?([0-9]{1,20})_((?:text|link)\.html)")
 _QUIZ = re.compile(r"(.*?)([0-9]{1,20})_question_[0-9]{1,20}_([0-9]{1,20})_(.+)")

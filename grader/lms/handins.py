@@ -69,10 +69,15 @@ class Handin:
     own_due: datetime | None = None  # the deadline that the system gave this student alone
     address: Address | None = None  # work that replaces this hand-in should keep it
     listed_in: tuple[str, ...] = ()  # the names of the grade sheets in which the student was found
+    roster_id: str = ""  # the student's id in the `--roster` file
 
     @property
     def label(self) -> str:
         return label(self.name, self.student)
+
+    def unaddressed(self) -> "Handin":
+        """Return the hand-in with no place in its system's zip of feedback."""
+        return replace(self, address=self.address and self.address._replace(path=""))
 
     def with_doubt(self, doubt: str) -> "Handin":
         return replace(self, doubts=(*self.doubts, doubt))
@@ -191,7 +196,8 @@ def merged(student: str, name: str, uploads: Sequence[TimedUpload], wanted: Want
 def graded_uploads(whole: Handin, uploads: Sequence[Upload], wanted: Wanted) -> set[int]:
     """Return which uploads first brought a graded file, or all of them if that is unknown."""
     try:
-        awaited = _graded(whole.read(), wanted)
+        files = whole.read()
+        awaited = {files[path] for path in graded_paths(files, wanted)}
     except (Unreadable, UserError):
         return set(range(len(uploads)))
     bringing = set()
@@ -203,10 +209,11 @@ def graded_uploads(whole: Handin, uploads: Sequence[Upload], wanted: Wanted) -> 
     return bringing if bringing and not awaited else set(range(len(uploads)))
 
 
-def _graded(files: Files, wanted: Wanted) -> set[bytes]:
+def graded_paths(files: Files, wanted: Wanted) -> set[str]:
+    """Return the files that hold an exercise, and those that they import."""
     homes = {home.path: home for home in read_files(files, wanted).homes.values()}
     helpers = {module.path for home in homes.values() for module in imported_by(home, files)}
-    return {files[path] for path in {*homes, *helpers}}
+    return {*homes, *helpers}
 
 
 def label(name: str, student: str) -> str:

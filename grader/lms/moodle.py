@@ -6,7 +6,7 @@ Sheet: the grading worksheet, with `Participant 1234`, and a grade beside its ma
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -47,7 +47,15 @@ NEEDS_SHEET = "Moodle tells who is late or in a team only in its grading workshe
 MAY_BE_A_TEAM = (
     "this seems to be a team, whose number is no student's: pass --sheet for its members"
 )
+SKIPS_NEWER_GRADES = (
+    "Moodle skips a row that was graded after its worksheet was downloaded. To upload a regrade, "
+    "pass a fresh worksheet, or let Moodle update records that were modified more recently."
+)
 
+_DUE = (
+    r"duedate|fälligkeitsdatum|abgabetermin|datelimite|datederemise|fechadeentrega|datadeentrega"
+    r"|termineconsegne|uitersteinleverdatum|終了日時|截止日期"
+)
 _GROUP = (
     r"group|team|groupe|gruppe|groep|grupo|gruppo|grupp?a?|grup|ryhmä|группа|グループ|小组|群組"
 )
@@ -114,6 +122,11 @@ def _address(name: str, number: str) -> Address:
     return address(SYSTEM.name, folder, PAGE)
 
 
+def number_in(place: Address) -> str:
+    found = NAME.fullmatch(place.path.partition("/")[0])
+    return (found and found["number"]) or ""
+
+
 def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
     if len(find_all(header, "identifier", "grade")) == 2:
         return True
@@ -149,6 +162,7 @@ def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> S
         later = range(maximum + 1, len(header))
         time = next((index for index in later if header[index].endswith((")", "\uff09"))), None)
         lock = time - 1 if time else maximum + 1
+    due = find(header, _DUE)
     has_teams = any(_cell(row, team) for row in rows)
     students = []
     for row in rows:
@@ -160,6 +174,7 @@ def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> S
             team=_cell(row, team),
             status=_cell(row, status),
             time=_cell(row, time),
+            due=_cell(row, due),
             locked=re.fullmatch(_NO, squeeze(_cell(row, lock))) is not None,
             # Where there are teams, Moodle would take the number for a group's.
             address=None if has_teams else _address(_cell(row, name), number),
@@ -230,7 +245,13 @@ def add_lateness(
     # One late row that fits shows that Moodle has the config's deadline, and its zone.
     shared = any(_fits(status, deadline) for status in statuses)
     handins = []
-    for (one, student), status in zip(listed, statuses, strict=True):
+    overrides = _overrides([student for _, student in listed], deadline)
+    is_everyones = len(listed) > 1 and len({*overrides}) == 1
+    for (one, student), status, override in zip(listed, statuses, overrides, strict=True):
+        if due and override:
+            one = replace(one, own_due=override.replace(tzinfo=due.tzinfo))
+            if is_everyones:
+                one = one.with_doubt(f"Moodle's deadline for all, {student.due}, counts, not `due`")
         if _DRAFT.search(student.status.partition(" - ")[0]):
             one = one.with_doubt(f"Moodle has this as '{student.status}'; it was graded as it is")
         if one.team and one.address and not one.address.path:
@@ -246,9 +267,22 @@ def add_lateness(
             late_by = status.late_by
             one = replace(one, submitted=status.submitted, late=bool(late_by), late_by=late_by)
             if deadline:
-                one = _beside_other_files(_checked_against_due(one, status, deadline, shared))
+                one = _checked_against_due(one, status, override or deadline, shared)
+                one = _beside_other_files(one)
         handins.append(one)
     return handins
+
+
+def _overrides(students: Sequence[SheetStudent], course: datetime | None) -> list[datetime | None]:
+    """Return each deadline that is not the course's, which the sheet may give in another zone."""
+    dues = [parse_spoken_time(student.due) for student in students]
+    if course is None:
+        return [None] * len(dues)
+    usual = course.replace(second=0, microsecond=0)
+    near = Counter(due for due in dues if due and abs(due - usual) <= _FARTHEST_ZONE)
+    if near and usual not in near and max(near.values()) > 1:
+        usual = near.most_common(1)[0][0]
+    return [None if due == usual else due for due in dues]
 
 
 def _read_status(student: SheetStudent) -> _Status:

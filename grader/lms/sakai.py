@@ -2,6 +2,7 @@
 
 Download: `<Title>/Ash, Ann(aash)/Submission attachment(s)/work.py`, and a `timestamp.txt` each.
 Sheet: the download's `grades.csv`, with the title and the kind of grade above its header.
+A group stands in a student's place in both. Graded anonymously, a folder is `<uuid> anonymous`.
 """
 
 import re
@@ -32,7 +33,8 @@ from grader.lms.times import parse_timestamp
 _OWNER = re.compile(r"(?P<name>.+)\((?P<eid>[^()]+)\)")
 # Downloaded without folders, the parts of a path are joined by `_`.
 _FLAT = re.compile(
-    r"(?P<owner>.+?\([^()]+\))_+(?:Submission attachment\(s\)_(?P<file>.+)"
+    r"(?P<owner>[0-9a-f-]{36} [^_]+|.+?\([^()]+\))_+"
+    r"(?:Submission attachment\(s\)_(?P<file>.+)"
     r"|Feedback Attachment\(s\).*|submissionText\.html|feedbackText\.html|comments\.txt)"
 )
 _ANONYMOUS = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} ")
@@ -60,7 +62,7 @@ def _download(listing: FolderListing) -> Download | None:
 
 
 def _assignment(title: Node, nodes: Sequence[Node]) -> Download | None:
-    folders = [node for node in nodes if node.is_folder and _OWNER.fullmatch(node.name)]
+    folders = [node for node in nodes if node.is_folder and _is_owner(node.name)]
     if not any(part.name in (_TIMESTAMP, _WORK) for node in folders for part in node.peek()):
         folders = []
     handins = [_from_folder(title, node) for node in folders]
@@ -73,6 +75,10 @@ def _assignment(title: Node, nodes: Sequence[Node]) -> Download | None:
     handins += [_handin(title, owner, files, _FEEDBACK) for owner, files in flat.items()]
     ignored = labels(node for node in nodes if node.name not in claimed)
     return Download(SYSTEM.name, handins, ignored) if handins else None
+
+
+def _is_owner(name: str) -> bool:
+    return bool(_OWNER.fullmatch(name) or _ANONYMOUS.match(name))
 
 
 def _from_folder(title: Node, folder: Node) -> Handin:
@@ -93,7 +99,7 @@ def _from_folder(title: Node, folder: Node) -> Handin:
 
 def _handin(title: Node, owner: str, work: Sequence[Node], feedback: str) -> Handin:
     name, _, eid = owner.removesuffix(")").rpartition("(")
-    if _ANONYMOUS.fullmatch(name):
+    if _ANONYMOUS.match(owner):
         name = eid = owner
     path = (title.name, owner, feedback, PAGE)
     return addressed(handin(eid, natural(name), [work]), SYSTEM.name, *path)
@@ -109,11 +115,16 @@ def _time(text: str) -> datetime | None:
 
 
 def _is_sheet(header: SheetRow, body: Sequence[SheetRow]) -> bool:
-    if find(header, "displayid") is not None:
+    if find(header, "displayid") is not None or _is_for_groups(header):
         return True
     times = [row[5] for row in body if row[5]]
     stamped = bool(times) and all(time.endswith("Z") and _time(time) for time in times)
     return stamped and len(header) in (7, 8) and all(header[i] for i in range(7))
+
+
+def _is_for_groups(header: SheetRow) -> bool:
+    """Sakai does not translate the first header."""
+    return squeeze(header[0]) == "group" and len([*filter(None, header)]) == 6
 
 
 def _check_title(above: Sequence[SheetRow]) -> None:
@@ -132,6 +143,8 @@ def _layout(header: SheetRow, body: Sequence[SheetRow], wanted: str | None) -> S
     names = find_all(header, "firstname", "lastname") if named else [3, 2]
     grades = find_all(header, "grade|mark") if named else [4]
     time = find(header, "submissiondate") if named else 5
+    if _is_for_groups(header):  # group, id, members, grade, time
+        ids, names, grades, time = [1], [0], [3], 4
     column = choose([Column(index, header[index], header[index]) for index in grades], wanted)
     students = [
         replace(SheetStudent.of(row, ids, names), time="" if time is None else row[time])

@@ -22,8 +22,9 @@ class SheetStudent:
     name: str
     section: str = ""
     team: str = ""
-    status: str = ""  # this and the time are as the sheet spells them
+    status: str = ""  # this and the times are as the sheet spells them
     time: str = ""
+    due: str = ""  # this student's deadline
     locked: bool = False
     address: Address | None = None  # for work that came another way
 

@@ -138,19 +138,34 @@ def find_all(header: SheetRow, *patterns: str) -> list[int]:
 
 
 def read_records(
-    path: Path, columns: Mapping[str, str], required: Sequence[str]
+    path: Path, columns: Mapping[str, str], required: Sequence[str], repeated: str = ""
 ) -> list[tuple[int, dict[str, str]]]:
-    """Return each row under the header with its line. `columns` gives each a pattern for `find`."""
+    """Return each row under the header with its line. `columns` gives each a pattern for `find`.
+
+    The column `repeated` may occur several times, and then its cells are joined by line ends.
+    """
+
+    def places_in(header: SheetRow) -> dict[str, list[int]]:
+        found = {}
+        for name, pattern in columns.items():
+            fitting = [i for i, cell in enumerate(header) if re.fullmatch(pattern, squeeze(cell))]
+            found[name] = fitting if name == repeated else fitting[:1]
+        return found
+
     try:
         file = CsvFile(path.read_bytes(), "file")
-        for header in (row for rows in file.beginnings(_MOST_TITLE_ROWS) for row in rows):
-            places = {name: find(header, pattern) for name, pattern in columns.items()}
-            if all(places[name] is not None for name in required):
-                return [
-                    (row.line, {name: "" if at is None else row[at] for name, at in places.items()})
-                    for row in _rows_under(header, file)
-                ]
-        raise UserError(f"The file needs a header row with these columns: {', '.join(required)}.")
+        rows = (row for rows in file.beginnings(_MOST_TITLE_ROWS) for row in rows)
+        headers = [row for row in rows if all(places_in(row)[name] for name in required)]
+        if not headers:
+            raise UserError(
+                f"The file needs a header row with these columns: {', '.join(required)}."
+            )
+        header = max(headers, key=lambda row: sum(map(bool, places_in(row).values())))
+        places = places_in(header)
+        return [
+            (row.line, {name: "\n".join(row[i] for i in at) for name, at in places.items()})
+            for row in _rows_under(header, file)
+        ]
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
