@@ -95,7 +95,7 @@ def uploaded_grades(folder, layout, students, with_roster):
             one, account = person.handin, account_of(person.handin, policy)
             total = int(one.read()["maze.py"]) - account.percent_off + account.adjustment.points
             if may_take(sheet, one, person.source.sheets):
-                grades.append(Grade(person.given_id, one.name, one.aliases, total, 100, ""))
+                grades.append(Grade(person.id_for(sheet), one.name, one.aliases, total, 100, ""))
     fill(sheet, grades, signed=True)
     return {student.ids[0]: student.row[sheet.layout.column.index] for student in sheet.students}
 

@@ -152,7 +152,7 @@ def _rows_for(
 ) -> list[StudentGrade]:
     """Return the grades that may go into this sheet, under the ids that the LMS gave."""
     return [
-        replace(row, student=person.given_id)
+        replace(row, student=person.id_for(sheet))
         for person, row in zip(people, rows, strict=True)
         if may_take(sheet, person.handin, person.source.sheets)
     ]

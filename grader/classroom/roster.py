@@ -157,6 +157,12 @@ class Person:
     def label(self) -> str:
         return self.handin.label
 
+    def id_for(self, sheet: GradeSheet) -> str:
+        """Return the id by which this sheet knows the student. It may lack the roster's."""
+        one = self.handin
+        is_known = one.roster_id and one.listed_as and one.listed_in[0] == sheet.name
+        return one.listed_as if is_known else self.given_id
+
     def work(self, wanted: Wanted) -> CombinedWork:
         files, problem, notes, doubts = Files(), "", [*self.replaced], [*self.doubts]
         try:

@@ -12,7 +12,7 @@ from grader.errors import UserError
 from grader.intake.files import some
 from grader.lms import folders, moodle
 from grader.lms.handins import Download, Handin, label, natural
-from grader.lms.table import read_records
+from grader.lms.table import read_records, squeeze
 from grader.lms.times import TypedTime, day_orders, parse_typed_time
 
 _COLUMNS = {
@@ -50,6 +50,8 @@ class RosterFile:
         records = read_records(path, _COLUMNS, ["student"], repeated="alias")
         orders = day_orders(cells["submitted"] for _, cells in records)
         for line, cells in records:
+            if not any(map(squeeze, cells.values())):  # such as a row of dashes
+                continue
             try:
                 typed = cells["submitted"].strip("-")
                 self._add(line, cells, parse_typed_time(typed, orders, due) if typed else None)

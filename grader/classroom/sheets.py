@@ -194,7 +194,9 @@ def with_sheets(
                 if person.student not in seen:
                     seen.add(person.student)
                     names = (s.name for s in best if its.by != "team" or s is sheet)
-                    listed[sheet].append((replace(person, listed_in=tuple(names)), row))
+                    listed[sheet].append(
+                        (replace(person, listed_in=tuple(names), listed_as=row.ids[0]), row)
+                    )
         sheet, its = next(iter(best.items()))
         if not seen:
             handins.append(_unlisted(one, its, bool(own)))

@@ -69,6 +69,7 @@ class Handin:
     own_due: datetime | None = None  # the deadline that the system gave this student alone
     address: Address | None = None  # work that replaces this hand-in should keep it
     listed_in: tuple[str, ...] = ()  # the names of the grade sheets in which the student was found
+    listed_as: str = ""  # the student's key in the first of those sheets
     roster_id: str = ""  # the student's id in the `--roster` file
 
     @property
