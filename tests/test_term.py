@@ -143,7 +143,7 @@ def test_team_s_page_has_what_all_its_members_share(tmp_path, grade):
     grade({"c.toml": LATE + "[extensions]\n11 = 1\n13 = 2"}, *arguments)
     with zipfile.ZipFile(tmp_path / "out/return.zip") as returned:
         page = returned.read(*returned.namelist()).decode()
-    assert "Total: 18 of" in page and "Ann Ash" not in page and "Cy Cedar" not in page
+    assert "this page has no total" in page and "Ann Ash" not in page and "Cy Cedar" not in page
     assert "Cy Cedar (13)" in called("review", "out", "owls", cwd=tmp_path, code=2).stderr
 
 

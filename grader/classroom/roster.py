@@ -329,6 +329,7 @@ class Roster:
         self._ids.add(id)
         if source.is_plain and id != handin.student:  # nobody knows whose it is, nor does a sheet
             handin = Handin(id, id, None, False, (), handin.notes, handin.read)
+            given_id = id
         person = Person(replace(handin, student=id), source, given_id, doubts=doubts)
         others_are_timed = self._has_lms or source.has_times
         person.untimed = source.is_plain and others_are_timed and not handin.submitted
