@@ -282,6 +282,8 @@ def test_demo(tmp_path):
         assert expected in output
     totals = [row["total"] for row in rows_in(tmp_path / "gridwalk-demo").values()]
     assert totals == ["100", "100", "100", "92", "80", "74", "80", "92", "64", "24", "0", ""]
+    assert "mark.html" in output
+    assert "stops-on-enqueue" in (tmp_path / "gridwalk-demo/mark.html").read_text()
     assert "Ranking for dead_end" in (tmp_path / "gridwalk-demo/report.html").read_text()
 
 

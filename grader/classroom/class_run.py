@@ -11,6 +11,7 @@ from grader.classroom import exports, sandboxes
 from grader.classroom.gradebook import Gradebook, Progress
 from grader.classroom.grades import StudentGrade
 from grader.classroom.job import JobSettings
+from grader.classroom.marking_page import write_marking_page
 from grader.classroom.marks import by_student, read_marks
 from grader.classroom.roster import Person, Roster, WorkSource, open_sources
 from grader.classroom.roster_file import RosterFile
@@ -103,6 +104,7 @@ def grade_class(
         rows = [run.rows[person.handin.student] for person in people]
         store.save_run(rows)
         exports.write_grades(store, rows, course)
+        write_marking_page(store, course)
         uploads = [
             exports.write_upload(store, sheet, _rows_for(sheet, people, rows), course)
             for sheet in sheets

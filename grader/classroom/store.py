@@ -33,8 +33,18 @@ from grader.storage import remove_leftovers, unlimited, write_atomically
 FORMAT = 2  # version 1 had no marks, and named some fields of a result otherwise
 MANIFEST = "gridwalk-results.json"
 _LAST_RUN = "private/run.json"
-# The fields of a grade that a review needs. The file calls the account `standing`.
-_REVIEWED = ("student", "name", "aliases", "total", "notes", "fingerprint", "files", "team")
+# The fields of a grade that a review and the marking page need. The account is called `standing`.
+_REVIEWED = (
+    "student",
+    "name",
+    "aliases",
+    "total",
+    "notes",
+    "fingerprint",
+    "files",
+    "team",
+    "section",
+)
 _FOLDERS = ("feedback", "private", "work")
 _OUTPUTS = ("grades.csv", "report.html", "feedback", "private")
 
@@ -47,6 +57,7 @@ class _Manifest(msgspec.Struct):
     key: list[str] = []
     config: str | None = None
     marks: list[str] = []
+    marking: str = ""
 
 
 class _StoredResult(msgspec.Struct):

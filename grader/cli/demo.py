@@ -11,13 +11,14 @@ from grader.cli.grade import outcome_lines, with_progress
 from grader.config import builtin, load
 from grader.engine.checking import check
 from grader.errors import GraderError
-from grader.feedback.text import Line, headline_lines
+from grader.feedback.text import Line, headline_lines, wrapped
 from grader.sandbox.launch import Sandbox
 from grader.spec.course import Course
 from grader.workspace import lay_out, starting_files
 
 _CONFIG = Path(__file__).with_name("sample-course.toml")
 MADE_UP = "This is a sample class: every student and every submission in it is made up."
+_TRY_MARKING = "To try marking by groups, open mark.html and choose the item bfs."
 
 
 def write_sample_class(folder: Path, course: Course) -> None:
@@ -51,4 +52,5 @@ def run(out: Path, sandbox: SandboxKind | None) -> int:
         solved = check(config.course, builtin.SOLUTIONS, native)
     show([*headline_lines(solved, "the solutions"), Line()])
     show(outcome_lines(request, finished))
+    show([Line(), *wrapped(_TRY_MARKING)])
     return 0

@@ -111,7 +111,7 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
         yield Line("  The rest are in the report.")
     yield Line()
     for upload in finished.uploads:
-        yield from _upload_lines(upload)
+        yield from _upload_lines(upload, any(row.unmarked for row in summary.rows))
     for returned in finished.returns:
         for note in returned.notes:
             yield from wrapped(note)
@@ -121,10 +121,11 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
     yield Line(f"Sandbox:   {_SANDBOXES[finished.sandbox]}")
     yield Line(f"Grades:    {request.out / 'grades.csv'}")
     yield Line(f"Feedback:  {request.out / 'feedback'}")
+    yield Line(f"Mark:      {request.out / 'mark.html'}")
     yield Line(f"Report:    {request.out / 'report.html'}")
 
 
-def _upload_lines(upload: SheetUpload) -> Iterator[Line]:
+def _upload_lines(upload: SheetUpload, awaits_marks: bool) -> Iterator[Line]:
     sheet = upload.sheet
     yield from wrapped(
         f'{sheet.system} sheet: {counted(sheet.filled, "grade")} put in "{sheet.column}".'
@@ -138,6 +139,8 @@ def _upload_lines(upload: SheetUpload) -> Iterator[Line]:
         yield from wrapped(note, "      ", "yellow", first="  ")
     if sheet.filled:
         yield Line(f"Upload:    {upload.path}")
+    elif awaits_marks:
+        yield Line("There is nothing to upload until the work is marked.")
     else:
         yield Line("There is nothing to upload. Is this the sheet of this class?", "red")
     yield Line()
