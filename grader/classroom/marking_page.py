@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 import textwrap
 import zlib
@@ -31,6 +32,7 @@ from grader.spec.course import Course
 NAME = "mark.html"
 _TEMPLATES = Path(__file__).with_name("templates")
 _LONGEST_TITLE = 40
+_REMARK = re.compile(r"""\s#[^'"]*$""")  # without quotes, it cannot be inside a string
 _SCRIPTS = ("marks.js", "marks-file.js", "marking.js")
 
 
@@ -190,7 +192,7 @@ def _by_repair(exercise: ExerciseResult) -> Group | None:
     if not exercise.repair:
         return None
     edit = (row for row in proof.change(exercise.repair) if row.startswith(("-", "+")))
-    return Group("repair", harmless("\n".join(edit)))
+    return Group("repair", harmless("\n".join(_REMARK.sub("", row).rstrip() for row in edit)))
 
 
 def _html(macro: str, **values: Any) -> str:
