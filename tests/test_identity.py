@@ -128,6 +128,13 @@ def test_spellings_of_a_name(other, same):
     assert same_name("Amy Lee", other) == same
 
 
+@pytest.mark.parametrize("cell", ["4821.0", "04821", "4,821", "4.821", "4\xa0821"])
+def test_an_id_as_a_spreadsheet_formats_it(cell):
+    directory = Directory()
+    directory.add("first", ["4821"], "")
+    assert directory.find(cell).people == ["first"]
+
+
 def test_a_search_prefers_an_id_to_a_name():
     directory = Directory()
     directory.add("first", ["amy"], "May Lee")

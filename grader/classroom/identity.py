@@ -229,6 +229,8 @@ def _directory_of(sheet: GradeSheet) -> Directory[SheetStudent]:
 def _id_key(text: str) -> str:
     """Undo what a spreadsheet did to an id: `#0042`, `'0042`, `="0042"` and `42.0` are all 42."""
     key = unicodedata.normalize("NFKC", text).casefold().strip().lstrip("#'=").strip('"')
+    if re.fullmatch(r"[1-9][0-9]{0,2}(?:[., '][0-9]{3})+", key):  # with thousands separators
+        return squeeze(key)
     number = re.fullmatch(r"0*([0-9]+)(?:[.,]00?)?", key)
     return number[1] if number else key
 

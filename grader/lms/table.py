@@ -236,7 +236,7 @@ _NUMBER = re.compile(
 
 def parse_number(text: str) -> Decimal | None:
     """`10`, `10.5`, `10,50` or `1,000.00`. A single comma or point is the decimal mark."""
-    found = _NUMBER.fullmatch(text)
+    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text))
     if found is None:
         return None
     return Decimal(f"{re.sub(r'[^0-9]', '', found['whole'])}.{found['fraction'] or 0}")
