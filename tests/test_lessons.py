@@ -18,24 +18,11 @@ from grader.grids.mazes import FIRST_LESSON, open_maze
 from grader.grids.movement import MOVES
 from tests.commands import called, checked
 from tests.conftest import write_files
+from tests.lesson_texts import FIRST, SECOND, THIRD, blocks, figure, row, says, table_rows
 from tests.reference import reference, run
 from tests.tables import SOLUTIONS
 
-FIRST, SECOND = ((builtin.STUBS / f"lesson-{n}.md").read_text() for n in (1, 2))
 GRID, START, TARGET = FIRST_LESSON
-
-
-def table_rows(text):
-    blocks = re.findall(r"^\|---.*\n((?:\|.*\n)+)", text, re.M)
-    return [row for block in blocks for row in block.splitlines()]
-
-
-def row(*cells):
-    return f"| {' | '.join(map(str, cells))} |"
-
-
-def says(text, sentence):
-    return sentence in " ".join(text.split())
 
 
 def test_first_lesson():
@@ -51,12 +38,8 @@ def test_first_lesson():
     assert table_rows(FIRST) == rows
     assert says(FIRST, f"That is {len(rows) - len(waves)} steps")
 
-    def filled(r, upto):
-        known = {cell: str(n) for cell, n in distance.items() if n <= upto}
-        return "".join(known.get((r, c), "#" if t == "#" else ".") for c, t in enumerate(GRID[r]))
-
-    assert "\n".join("    ".join(filled(r, n) for n in range(6)) for r in range(3)) in FIRST
-    assert "\n".join(GRID) in FIRST
+    for words in ("A maze with a start", "The same waves", "the same run"):
+        assert figure(FIRST, words) == [GRID]
     moves = distance[TARGET]
     assert says(FIRST, f"`T` is {moves} moves away")
     assert says(
@@ -151,13 +134,12 @@ def test_second_lessons_sentences():
 
 
 def test_every_exercise_has_its_section_and_every_answer_its_prediction():
-    for exercise in EXERCISES.values():
-        text = (FIRST, SECOND)[exercise.lesson - 1]
-        assert f"## Exercise {exercise.number}: `{exercise.id}`" in text
-    for text in (FIRST, SECOND):
-        assert re.fullmatch(
-            "(PD)+", "".join(m[0].upper() for m in re.findall(r"Predict(?=:)|(?<=<)details", text))
-        )
+    for number in builtin.numbers():
+        lesson = builtin.lesson(number)
+        for exercise in lesson.exercises:
+            assert f"## Exercise {exercise.number}: `{exercise.id}`" in lesson.text
+        marks = re.findall(r"Predict(?=:)|(?<=<)details(?=>)", lesson.text)
+        assert re.fullmatch("(Predictdetails)+", "".join(marks))
 
 
 @pytest.mark.parametrize("command", ["lesson", "show bfs"])
@@ -170,17 +152,13 @@ def test_every_front_says_how_the_files_were_read(tmp_path, command):
     assert note in " ".join(called(*command.split(), cwd=tmp_path, code=0).stdout.split())
 
 
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
-
-
 def defined(code=None):
     names = {}
     exec(code or "\n".join(blocks(SECOND, "python")), names)
     return names
 
 
-@pytest.mark.parametrize("text", [FIRST, SECOND], ids=["1", "2"])
+@pytest.mark.parametrize("text", [FIRST, SECOND, THIRD], ids=["1", "2", "3"])
 def test_every_example_prints_what_it_shows(text):
     session = "\n".join(blocks(text, "pycon"))
     examples = doctest.DocTestParser().get_doctest(session, defined(), "lesson", None, 0)
@@ -189,8 +167,8 @@ def test_every_example_prints_what_it_shows(text):
 
 
 def test_no_example_is_an_answer():
-    code = "\n".join(blocks(FIRST + SECOND, "(?:python|pycon)"))
-    assert not re.search(rf"\b(steps|MOVES|board|{'|'.join(EXERCISES)})\b", code)
+    code = "\n".join(blocks(FIRST + SECOND + THIRD, "(?:python|pycon)"))
+    assert not re.search(rf"\b(steps|MOVES|board|{'|'.join(builtin.ids())})\b", code)
 
 
 def test_the_pictures_of_backtracking_are_of_its_code():
@@ -207,7 +185,7 @@ def test_the_pictures_of_backtracking_are_of_its_code():
             changes.append(f"undo {super().pop()} [{' '.join(self)}]")
 
     names["extend"](Word(), found)
-    tree, trace, _ = blocks(SECOND, "text")
+    tree, trace = blocks(SECOND, "text")
     for line, word in zip(tree.splitlines()[1:], calls[1:], strict=True):
         goes_on = any(other[:-1] == word for other in calls)
         note = "found" if word in found else "" if goes_on else "dead end"
@@ -224,8 +202,8 @@ def test_the_pictures_of_backtracking_are_of_its_code():
 
 def test_the_knights_moves_are_numbered_in_order():
     marks = {move: str(n) for n, move in enumerate(MOVES, 1)} | {(0, 0): "N"}
-    drawn = ["  ".join(marks.get((r, c), ".") for c in range(-2, 3)) for r in range(-2, 3)]
-    assert blocks(SECOND, "text")[-1].splitlines() == drawn
+    drawn = ["".join(marks.get((r, c), ".") for c in range(-2, 3)) for r in range(-2, 3)]
+    assert figure(SECOND, "The knight's moves") == [tuple(drawn)]
     assert says(SECOND, f"1 is {MOVES[0]} and {len(MOVES)} is {MOVES[-1]}")
 
 
