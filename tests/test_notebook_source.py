@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from grader.cli.main import main
-from grader.config import builtin, load
+from grader.config import load
 from grader.config.courses import default_course
 from grader.course import EXERCISES
 from tests.conftest import require_module, write_files
@@ -41,8 +41,8 @@ def test_the_points_are_the_exercises_and_the_bonus_is_outside_the_maximum():
 
 def test_every_paragraph_of_the_lessons_is_there():
     text = "\n".join("".join(cell["source"]) for cell in source_cells().values())
-    for lesson in builtin.STUBS.glob("lesson-*.md"):
-        for paragraph in lesson.read_text("utf-8").split("\n\n"):
+    for lesson in default_course().lessons:
+        for paragraph in lesson.text.split("\n\n"):
             assert paragraph.strip() in text
 
 
