@@ -1,6 +1,6 @@
 """A lesson's Markdown, made ready for a page, a terminal, a file or a notebook.
 
-Besides plain Markdown it has answers in `<details>`, pictures from its folder, and formulas.
+Besides plain Markdown it has answers and primers in `<details>`, diagrams, pictures and formulas.
 """
 
 import mimetypes
@@ -17,14 +17,15 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from grader.errors import UserError
-from grader.feedback import formulas
+from grader.feedback import diagrams, formulas
 from grader.feedback.pages import render
 from grader.feedback.text import harmless
 from grader.spec.lesson import Lesson
 
-_CODE_OR_ANSWER = re.compile(
+_CODE_OR_FOLD = re.compile(
     r"^(?P<fence>```+|~~~+).*?^(?P=fence)|`[^`\n]+`"
-    r"|<details[^>]*>\s*(?:<summary>(?P<label>.*?)</summary>)?(?P<answer>.*?)(?:</details>|\Z)",
+    r"|<details(?P<attributes>[^>]*)>\s*(?:<summary>(?P<label>.*?)</summary>)?"
+    r"(?P<text>.*?)(?:</details>|\Z)",
     re.M | re.S | re.I,
 )
 # A formula has no space just inside its dollars and no digit after them, so prices stay text.
@@ -36,22 +37,32 @@ _INLINE = re.compile(
     r"|(?P<dollar>\$)",
     re.S,
 )
+_SPECIAL = r"([\\`*_\[\]<>&$#~|])"  # to Markdown
 _PLACEHOLDER = "\ue000"  # from Unicode's private range, so no lesson has it
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Fold:
+    """An answer or, if the reader may only wish to skip it, a primer."""
+
     label: str
     text: str
+    is_primer: bool
+    source: str
 
 
 def check(lesson: Lesson) -> None:
-    """Raise UserError at a picture that is missing, or a formula that cannot be read."""
+    """Raise UserError at a missing picture, or a formula or diagram that cannot be read."""
     path = lesson.path or f"lesson-{lesson.number}.md"
     texts = {path: lesson.text}
     for question in lesson.questions:
         texts[f"{Path(path).with_name('questions.md')}, question {question.id}"] = question.text
     for place, text in texts.items():
+        for block in diagrams.blocks(text):
+            try:
+                block.read(lesson)
+            except diagrams.Slip as slip:
+                raise UserError(f"{place}, line {block.start + slip.line + 1}: {slip}") from None
         for found, _, name in _pictures_and_formulas(text):
             line = text.count("\n", 0, found.start()) + 1
             tex = found["display"] or found["formula"]
@@ -84,23 +95,23 @@ def as_html(lesson: Lesson, answers: bool = False) -> Markup:
     def picture(alt: str, name: str) -> str:
         return placeholder(f'<img src="{_data_url(lesson, name)}" alt="{escape(alt)}">')
 
-    text = _rewritten(
-        _with_questions(lesson), picture, lambda *formula: placeholder(formulas.as_mathml(*formula))
-    )
+    text = diagrams.replaced(_with_questions(lesson), lambda b: placeholder(b.read(lesson).html()))
+    text = _rewritten(text, picture, lambda *formula: placeholder(formulas.as_mathml(*formula)))
     markdown, pieces = MarkdownIt("js-default"), []
     for part in _parts(text):
         if isinstance(part, str):
             pieces.append(markdown.render(part))
         else:
+            kind = ' class="primer"' if part.is_primer else " open" if answers else ""
             pieces.append(
-                f"<details{' open' if answers else ''}>"
+                f"<details{kind}>"
                 f"<summary>{markdown.renderInline(part.label)}</summary>\n"
                 f"{markdown.render(part.text)}</details>\n"
             )
     # What may scroll sideways on a small screen has to be within reach of the keyboard.
     html = re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', "".join(pieces))
     filled = re.sub(f"<code>{_PLACEHOLDER}(\\d+)</code>\u2060", lambda n: drawn[int(n[1])], html)
-    return Markup(filled)
+    return Markup(re.sub(r"(?s)<p>(<div .*?</div>)</p>", r"\1", filled))  # no <p> may hold a <div>
 
 
 def as_page(lesson: Lesson, answers: bool = False, assignment: str = "") -> str:
@@ -108,7 +119,11 @@ def as_page(lesson: Lesson, answers: bool = False, assignment: str = "") -> str:
     heading = re.search(r"^#+ +(.+)", lesson.text, re.M)
     title = heading[1] if heading else f"Lesson {lesson.number}"
     return render(
-        "lesson.html", title=title, assignment=assignment, lesson=as_html(lesson, answers)
+        "lesson.html",
+        title=title,
+        assignment=assignment,
+        lesson=as_html(lesson, answers),
+        for_diagrams=diagrams.inline_assets(diagrams.kinds_in([lesson])),
     )
 
 
@@ -123,9 +138,11 @@ def for_terminal(lesson: Lesson, how_to_ask: str | None) -> str:
         return f"*(Picture{as_markdown(f': {alt}') if alt else ''}. See `{name}`.)*"
 
     pieces = []
-    for part in _parts(_rewritten(_with_questions(lesson), picture, formula)):
+    for part in _parts(_rewritten(_with_typed_diagrams(lesson), picture, formula)):
         if isinstance(part, str):
             pieces.append(part)
+        elif part.is_primer:
+            pieces.append(f"### {part.label}\n\n{part.text}\n\n---")
         elif how_to_ask:
             pieces.append(f"> {part.label}: `{how_to_ask}`")
         else:
@@ -144,7 +161,7 @@ def as_files(lesson: Lesson, beside: Mapping[str, bytes]) -> dict[str, bytes]:
         files[name] = data
         return f"![{as_markdown(alt)}]({quote(name)})"
 
-    text = _answers_last(_rewritten(_with_questions(lesson), picture))
+    text = _answers_last(_rewritten(_with_typed_diagrams(lesson), picture))
     return {f"lesson-{lesson.number}.md": text.encode(), **files}
 
 
@@ -158,9 +175,45 @@ def for_notebook(lesson: Lesson, text: str) -> str:
     )
 
 
+def with_drawn_diagrams(lesson: Lesson, text: str) -> str:
+    """Return Markdown with each diagram as an image, which a notebook shows without being run."""
+
+    def images(block: diagrams.Block) -> str:
+        diagram = block.read(lesson)
+        alt = escape(f"A {block.kind}: {' / '.join(diagram.typed.splitlines())}")
+        alt = re.sub(r"[$*`]", lambda sign: f"&#{ord(sign[0])};", alt)
+        encoded = (b64encode(drawing.encode()).decode() for drawing in diagram.drawings)
+        tags = (f'<img src="data:image/svg+xml;base64,{data}" alt="{alt}">' for data in encoded)
+        return " &emsp; ".join(tags) + _caption(diagram)
+
+    return diagrams.replaced(text, images)
+
+
+def cut_after_searches(lesson: Lesson, text: str) -> Iterator[tuple[str, list[diagrams.Block]]]:
+    """Yield the text in pieces, each with the diagrams in it that can be played.
+
+    A piece ends after such a diagram, or after the `<details>` that holds it.
+    """
+    piece = ""
+    for part in _parts(text):
+        source = part if isinstance(part, str) else part.source
+        searches = [block for block in diagrams.blocks(source) if block.read(lesson).play]
+        lines, done = source.split("\n"), 0
+        if isinstance(part, str):
+            for block in searches:
+                yield piece + "\n".join(lines[done : block.end]), [block]
+                piece, done = "", block.end
+        elif searches:
+            yield piece + source, searches
+            piece, done = "", len(lines)
+        piece += "\n".join(lines[done:])
+    if piece.strip():
+        yield piece, []
+
+
 def as_markdown(text: str) -> str:
     """Return Markdown that shows this text as it is, on one line."""
-    return re.sub(r"([\\`*_\[\]<>&$#~|])", r"\\\1", harmless(" ".join(text.split())))
+    return re.sub(_SPECIAL, r"\\\1", harmless(" ".join(text.split())))
 
 
 def _with_questions(lesson: Lesson) -> str:
@@ -171,6 +224,21 @@ def _with_questions(lesson: Lesson) -> str:
     return "\n".join([lesson.text, "## Written questions\n", about, *questions])
 
 
+def _with_typed_diagrams(lesson: Lesson) -> str:
+    def typed(block: diagrams.Block) -> str:
+        diagram = block.read(lesson)
+        return f"```text\n{diagram.typed}\n```{_caption(diagram)}"
+
+    return diagrams.replaced(_with_questions(lesson), typed)
+
+
+def _caption(diagram: diagrams.Diagram) -> str:
+    """Return a paragraph of Markdown in which only code is special, as on a page."""
+    pieces = re.split(r"(`[^`]+`)", diagram.caption)
+    pieces[::2] = [re.sub(_SPECIAL, r"\\\1", piece) for piece in pieces[::2]]
+    return f"\n\n*{''.join(pieces)}*" if diagram.caption else ""
+
+
 def _answers_last(text: str) -> str:
     """Move the answers to the end, since an editor does not fold `<details>`."""
     body: list[str] = []
@@ -178,6 +246,8 @@ def _answers_last(text: str) -> str:
     for part in _parts(text):
         if isinstance(part, str):
             body.append(part)
+        elif part.is_primer:
+            body.append(part.source)
         else:
             title = f"Answer {len(answers) + 1}"
             body.append(f"{part.label}: [{title}, at the end](#answers).")
@@ -187,13 +257,14 @@ def _answers_last(text: str) -> str:
     return "\n".join(["".join(body), "## Answers\n", *answers]) if answers else text
 
 
-def _parts(text: str) -> Iterator[str | _Answer]:
+def _parts(text: str) -> Iterator[str | _Fold]:
     done = 0
-    for found in _CODE_OR_ANSWER.finditer(text):
-        if found["answer"] is not None:
+    for found in _CODE_OR_FOLD.finditer(text):
+        if found["text"] is not None:
             yield text[done : found.start()]
-            label = re.sub(r"</?\w+>", "", found["label"] or "Show the answer")
-            yield _Answer(label.strip(), found["answer"])
+            is_primer = "primer" in found["attributes"]
+            label = found["label"] or ("A primer" if is_primer else "Show the answer")
+            yield _Fold(re.sub(r"</?\w+>", "", label).strip(), found["text"], is_primer, found[0])
             done = found.end()
     yield text[done:]
 

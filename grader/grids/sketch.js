@@ -67,9 +67,10 @@ function assemble(squares, options, help) {
  * @param {string} name
  * @param {Record<string, string>} labels by value
  */
-function choice(name, labels) {
+export function choice(name, labels) {
+  const group = `${name} ${Math.random()}`; // a page may have several such choices
   const inputs = Object.keys(labels).map((value, at) =>
-    element("input", { type: "radio", name, value, checked: at === 0 }),
+    element("input", { type: "radio", name: group, value, checked: at === 0 }),
   );
   const labelled = inputs.map((input) => element("label", {}, input, labels[input.value]));
   return {
@@ -78,11 +79,14 @@ function choice(name, labels) {
   };
 }
 
-/** A grid of marks, in which S and T move and are never drawn over. */
-class Squares {
+/** A grid of marks, in which S and T can be dragged and are never drawn over. */
+export class Squares {
   node = element("div", { className: "squares" });
   /** @type {HTMLButtonElement[][]} */
   #buttons = [];
+  /** What S and T stand on, so that a drag leaves no trail. @type {Record<string, string>} */
+  #under = {};
+  onChange = () => {};
 
   /**
    * @param {string[]} rows
@@ -116,10 +120,22 @@ class Squares {
    * @param {string} mark
    */
   put([row, column], mark) {
-    if ("ST".includes(this.marks[row][column])) return;
+    const covered = this.marks[row][column];
+    if ("ST".includes(covered) || covered === mark) return;
     const before = "ST".includes(mark) && this.find(mark);
-    if (before) this.#set(before, ".");
+    if (before) this.#set(before, this.#under[mark] ?? ".");
+    this.#under[mark] = covered;
     this.#set([row, column], mark);
+    this.onChange();
+  }
+
+  /** @param {string[]} rows of the same size */
+  show(rows) {
+    if (`${rows}` === `${this.rows()}`) return;
+    this.#under = {};
+    for (const [row, marks] of rows.entries()) {
+      for (const [column, mark] of [...marks].entries()) this.#set([row, column], mark);
+    }
   }
 
   /** @param {Cell} size */
@@ -142,16 +158,23 @@ class Squares {
       marks.map((_, column) => {
         const button = element("button", { type: "button", tabIndex: row || column ? -1 : 0 });
         const begin = () => {
-          brush = this.brushFor(this.marks[row][column]);
+          const mark = this.marks[row][column];
+          brush = "ST".includes(mark) ? mark : this.brushFor(mark);
           this.put([row, column], brush);
         };
         button.dataset.shade = `${(row + column) % 2}`;
         button.onpointerdown = (event) => {
-          isFinger = event.pointerType === "touch"; // which may only mean to scroll
-          if (!isFinger) begin();
+          // A finger may only mean to scroll, unless it is on S or T.
+          isFinger = event.pointerType === "touch" && !"ST".includes(this.marks[row][column]);
+          if (isFinger) return;
+          button.releasePointerCapture(event.pointerId);
+          begin();
         };
         button.onpointerenter = ({ buttons }) => buttons && brush && this.put([row, column], brush);
-        button.onclick = ({ detail }) => (isFinger || detail === 0) && begin(); // 0: by keyboard
+        button.onclick = ({ detail }) => {
+          if (isFinger || detail === 0) begin(); // 0: by keyboard
+          brush = "";
+        };
         button.onkeydown = (event) => this.#move(event, [row, column]);
         return button;
       }),
@@ -173,6 +196,7 @@ class Squares {
   #set([row, column], mark) {
     const button = this.#buttons[row][column];
     this.marks[row][column] = button.dataset.mark = mark;
+    button.style.setProperty("--digit", `${Number(mark) || 1}`);
     button.textContent = "#.".includes(mark) ? "" : mark;
     button.setAttribute("aria-label", `(${row}, ${column}): ${MEANINGS[mark] ?? "open"}`);
   }

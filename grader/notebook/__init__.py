@@ -1,5 +1,5 @@
-"""The kit in Jupyter and nbgrader. These three are what a student's notebook calls."""
+"""The kit in Jupyter and nbgrader. These are what a student's notebook calls."""
 
-from grader.notebook.live import check, replay, tables
+from grader.notebook.live import check, diagram, replay, tables
 
-__all__ = ["check", "replay", "tables"]
+__all__ = ["check", "diagram", "replay", "tables"]

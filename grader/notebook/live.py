@@ -70,6 +70,11 @@ def replay(
         return views.replayed(Showing(id, remarks=(str(error),)))
 
 
+def diagram(kind: str, text: str) -> View | None:
+    """Show a lesson's diagram. `text` is what an author writes in a fenced block of that kind."""
+    return None if _validating() else views.diagram(kind, text)
+
+
 def tables() -> View | None:
     """Show the lessons' tables, as the student's functions compute them."""
     if _validating():

@@ -10,7 +10,12 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from grader.feedback.lesson import as_markdown, for_notebook
+from grader.feedback.lesson import (
+    as_markdown,
+    cut_after_searches,
+    for_notebook,
+    with_drawn_diagrams,
+)
 from grader.intake.module import bound_names
 from grader.notebook.cells import (
     ANSWER,
@@ -24,6 +29,7 @@ from grader.notebook.cells import (
 from grader.notebook.points import cell_points, whole
 from grader.spec.course import Course
 from grader.spec.exercise import Exercise
+from grader.spec.lesson import Lesson
 from grader.spec.reference import statements_behind
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -78,17 +84,30 @@ def _lessons(course: Course) -> Iterator[NotebookNode]:
             cell.id = f"paste-{id}"
         yield _text(f"## Bring `{id}`\n\n{course.to_bring(id, 'the next cell')}", f"about-{id}")
         yield cell
-    for number, (section, written) in enumerate(_sections(course), 1):
+    for number, (lesson, section, written) in enumerate(_sections(course), 1):
         if written is None:
-            yield _text(section, f"text-{number}")
+            yield from _section_cells(lesson, section, f"text-{number}")
         elif written.id in with_cells:
             yield from given(written.file)
             heading, _, rest = section.partition("\n")
-            yield _text(f"{heading} ({_worth(course, written)})\n{rest}", f"about-{written.id}")
+            about = f"{heading} ({_worth(course, written)})\n{rest}"
+            yield from _section_cells(lesson, about, f"about-{written.id}")
             answer = answer_code(course, written, with_cells)
             yield nbgrader_cell("code", answer, ANSWER + written.id, solution=True)
             if written.id in course.points:
                 yield from _checks(course, written)
+
+
+def _section_cells(lesson: Lesson, section: str, grade_id: str) -> Iterator[NotebookNode]:
+    """A text cell runs no script, so a search is a picture there, and a code cell plays it."""
+    for number, (text, searches) in enumerate(cut_after_searches(lesson, section), 1):
+        id = grade_id if number == 1 else f"{grade_id}-{number}"
+        yield _text(with_drawn_diagrams(lesson, text), id)
+        for count, block in enumerate(searches, 1):
+            typed = re.sub(r"(?mi)^(caption|exercise) *:.*\n([ \t]+\S.*\n)*", "", block.text)
+            call = f'grader.notebook.diagram("{block.kind}", """\n{typed.rstrip()}\n""")'
+            code = f"{IMPORT}\n\n# Run this cell to step through the search.\n{call}"
+            yield nbgrader_cell("code", code, f"{id}-diagram-{count}")
 
 
 def _to_be_written(course: Course) -> set[str]:
@@ -102,14 +121,15 @@ def _to_be_written(course: Course) -> set[str]:
     }
 
 
-def _sections(course: Course) -> Iterator[tuple[str, Exercise | None]]:
+def _sections(course: Course) -> Iterator[tuple[Lesson, str, Exercise | None]]:
     """Yield each lesson's sections, and then one for each exercise that has no heading there."""
     for lesson in course.lessons:
         unplaced = {exercise.id: exercise for exercise in lesson.exercises}
         for text in re.split(r"^(?=## )", for_notebook(lesson, lesson.text), flags=re.M):
             if text.strip():
-                yield text, unplaced.pop(_headed(text), None)
-        yield from ((f"## Exercise {each.number}: `{id}`", each) for id, each in unplaced.items())
+                yield lesson, text, unplaced.pop(_headed(text), None)
+        for id, each in unplaced.items():
+            yield lesson, f"## Exercise {each.number}: `{id}`", each
 
 
 def _headed(section: str) -> str:
@@ -154,6 +174,7 @@ def _closing(course: Course) -> Iterator[NotebookNode]:
         yield nbgrader_cell("code", f"{IMPORT}\n\ngrader.notebook.tables()", "tables")
     for number, (lesson, question) in enumerate(questions, 1):
         id, points, text = question.id, whole(question.points), for_notebook(lesson, question.text)
+        text = with_drawn_diagrams(lesson, text)
         if any(earlier.id == id for _, earlier in questions[: number - 1]):
             id = f"{id}-{number}"  # two lessons may use the same id, and two cells may not
         yield _text(f"## Question {number} ({points} points)\n\n{text}", f"question-{id}")

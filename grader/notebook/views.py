@@ -62,6 +62,13 @@ def replayed(shown: Showing) -> View:
     return View("\n".join(text), html)
 
 
+def diagram(kind: str, text: str) -> View:
+    from grader.feedback import diagrams  # a check does without Markdown
+
+    shown = diagrams.read(kind, text)
+    return View(shown.typed, f"{shown.html()}{diagrams.inline_assets([kind])}")
+
+
 def tabled(computed: Sequence[Table]) -> View:
     text = as_text(line for table in computed for line in tables.table_lines(table))
     html = _render("tabled", html=tables_html(computed))

@@ -15,6 +15,7 @@ from grader.config import builtin
 from grader.config.courses import default_course, only_stubs
 from grader.engine.answer_key import draw_key
 from grader.errors import UserError
+from grader.feedback import diagrams
 from grader.feedback.lesson import as_markdown, has_formulas
 from grader.intake.module import is_stub
 from grader.model.answers import listed
@@ -121,7 +122,7 @@ def _package(course: Course) -> dict[str, bytes]:
     unchosen = {*builtin.numbers()} - _builtin_numbers(course)
     left_out = [f"course/lesson{number}/" for number in unchosen]
     if not _has_grids(course):
-        left_out += ["course/", "grids/"]
+        left_out += ["course/"] if diagrams.kinds_in(course.lessons) else ["course/", "grids/"]
     files = {f"grader/_exercises/{name}": text.encode() for name, text in _builtin_texts(course)}
     for path in sorted(builtin.PACKAGE.rglob("*")):
         inside = path.relative_to(builtin.PACKAGE)

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -84,6 +84,10 @@ class Api:
         return _around_prints(
             running.run_file(self._course, work, file, replace(self._runner, echo=True))
         )
+
+    def example(self, work: Texts, earlier: Sequence[str]) -> Answer:
+        echoing = replace(self._runner, echo=True)
+        return {"ending": running.run_example(work["example"], earlier, echoing)}
 
     def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
         exercise = self._course.exercises[id]

@@ -18,6 +18,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.config.writing import shipped_settings
 from grader.errors import UserError
+from grader.feedback import diagrams
 from grader.feedback.pages import asset
 from grader.site.packages import PINNED, Package
 from grader.site.page import index_page
@@ -50,7 +51,9 @@ def build_site(
     runtime = _runtime(course, kit, packages["pyodide"])
     modules = {name: f"editor/{name.lstrip('@').replace('/', '-')}.js" for name in editor}
     scripts = {each.replay.drawing_board for each in course.exercises.values() if each.replay}
+    for_diagrams = diagrams.assets(diagrams.kinds_in(course.lessons))
     files = {
+        **{name: text.encode() for name, text in for_diagrams.items()},
         **{path.name: path.read_bytes() for path in _WEB.glob("*.*") if path.name != _OFFLINE},
         **{script.name: script.read_bytes() for script in scripts if script},
         **{name: asset(name).encode() for name in _FROM_FEEDBACK},

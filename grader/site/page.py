@@ -22,7 +22,8 @@ _FOR_A_TERMINAL = {"run `gridwalk check`": "press Check", "`gridwalk show`": "Wa
 def index_page(
     course: Course, app: str, modules: Mapping[str, str], python: Mapping[str, Any]
 ) -> str:
-    from grader.feedback.lesson import as_html  # a browser has no Markdown library
+    from grader.feedback.diagrams import kinds_in  # a browser has no Markdown library
+    from grader.feedback.lesson import as_html
 
     exercises = [course.exercises[id] for id in course.points]
     imports = {name: f"./{app}/{path}" for name, path in modules.items()}
@@ -52,6 +53,7 @@ def index_page(
         import_map_digest=base64.b64encode(hashlib.sha256(import_map.encode()).digest()).decode(),
         data=data,
         course=course,
+        has_diagrams=bool(kinds_in(course.lessons)),
         exercises=exercises,
         lessons={each.number: as_html(each) for each in course.lessons if each.text},
     )

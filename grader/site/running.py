@@ -1,7 +1,7 @@
-"""The two runs whose every print goes to the page: of one case, and of a whole file."""
+"""The runs whose every print goes to the page: of one case, a whole file or a lesson's example."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from grader.model import limits
 from grader.model.observation import Fault
 from grader.sandbox.inside import loader
 from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
-from grader.site import script
+from grader.site import example, script
 from grader.spec.course import Course
 from grader.spec.driver import Driver
 
@@ -56,6 +56,15 @@ def run_file(course: Course, texts: Mapping[str, str], file: str, echoing: Runne
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
     (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
     return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
+
+
+def run_example(source: str, earlier: Sequence[str], echoing: Runner) -> str:
+    """Return why it was stopped, if it was. `earlier` is the code that stands above it."""
+    program = {"<run>": [StatementSource("<run>", 1, "def run(): pass")]}
+    call = Call((source, tuple(earlier)), 0, _STEPS_FOR_A_FILE)
+    job = Job(program, "<run>", "run", Driver.of(example).source, [call])
+    (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
+    return next(_ending(seen.fault)).text if seen.fault else ""
 
 
 def _ending(fault: Fault | None) -> Iterator[Line]:

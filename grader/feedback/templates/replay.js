@@ -1,6 +1,7 @@
 // The player. It starts every [data-replay] on the page; for one that is added later, call
 // gridwalkReplay.start(element), on it or on anything around it. A student's text is only ever
-// set as text. Any step is drawn directly, so the slider is quick at any length.
+// set as text. Any step is drawn directly, so the slider is quick at any length. A script that
+// makes films of its own plays them with gridwalkReplay.player(films).
 (() => {
   const SPEEDS = [2, 10, 300, 10000];
 
@@ -20,15 +21,19 @@
   async function readFilm(film) {
     const [rows, order] = await inflated(film.packed_steps).json();
     const distinct = rows.map(([marks, caption, undo]) => ({ marks, caption, undo }));
-    const steps = order.map((number) => distinct[number]);
+    return { ...film, steps: order.map((number) => distinct[number]) };
+  }
+
+  function linked(film) {
+    const { steps } = film;
     // The step whose marks each step builds on: the latest one that it does not take back.
     const parent = new Int32Array(steps.length), standing = [];
-    steps.forEach(({ undo }, step) => {
+    steps.forEach(({ undo = 0 }, step) => {
       standing.length = Math.max(standing.length - undo, 0);
       parent[step] = standing.at(-1) ?? -1;
       standing.push(step);
     });
-    return { ...film, steps, length: steps.length, parent };
+    return { ...film, length: steps.length, parent };
   }
 
   async function readMoments(packed) {
@@ -48,18 +53,18 @@
   }
 
   function boardView(film) {
-    const columns = film.ground[0].length, ground = film.ground.flat();
+    const columns = film.ground[0].length;
     const styles = new Map(Object.entries(film.styles));
-    const spans = ground.map(() => element("span"));
+    const spans = film.ground.flat().map(() => element("span"));
     const board = element("div", { className: columns > 10 ? "board large" : "board", ariaHidden: "true" }, ...spans);
     board.style.setProperty("--columns", columns);
-    const caption = element("p", { className: "step" });
-    const node = element("figure", {}, element("h4", {}, film.title), board, caption, element("figcaption", {}, film.outcome));
+    const caption = element("p", { className: "step" }), outcome = element("figcaption");
+    const node = element("figure", {}, element("h4", {}, film.title), board, caption, outcome);
 
     const place = ([row, column]) => (row >= 0 && column >= 0 && column < columns ? row * columns + column : -1);
 
     function draw(steps) {
-      const shown = new Map();
+      const shown = new Map(), ground = film.ground.flat();
       for (let step = Math.min(steps, film.length) - 1; step >= 0; step = film.parent[step]) {
         for (const mark of film.steps[step].marks.toReversed()) {
           if (!shown.has(place(mark))) shown.set(place(mark), mark);
@@ -81,6 +86,7 @@
         if (span.className !== look) span.className = look;
       });
       caption.textContent = describe(film, steps);
+      outcome.textContent = film.outcome;
     }
     return { node, draw };
   }
@@ -92,7 +98,7 @@
     function contents(steps) {
       const moment = moments.get(steps), before = moments.get(steps - 1);
       if (steps === 0) return [soft("Step on to see them.")];
-      if (steps > film.length) return [soft("Your search has ended.")];
+      if (steps > film.steps.length) return [soft("Your search has ended.")];
       if (!moment) return [soft(limit)];
       const lines = moment.lines.map((line) => element("span", { className: line[0] === ">" ? "here" : "" }, line));
       const values = Object.entries(moment.values).flatMap(([name, value]) => [
@@ -120,7 +126,7 @@
     let timer = null;
 
     function seek(step) {
-      slider.value = step;
+      slider.value = Math.min(step, end);
       draw(slider.valueAsNumber);
     }
     function setPlaying(playing) {
@@ -140,6 +146,12 @@
     function toggle() {
       if (timer === null && slider.valueAsNumber === end) seek(0);
       setPlaying(timer === null);
+    }
+
+    function setEnd(last) {
+      const step = slider.valueAsNumber === end ? last : slider.valueAsNumber;
+      slider.max = end = last;
+      seek(step);
     }
 
     const keys = {
@@ -168,28 +180,40 @@
     speed.onchange = () => setPlaying(timer !== null);
     speed.selectedIndex = end > 5000 ? 2 : end > 60 ? 1 : 0;
     jump(1);
-    return { node, onKey };
+    return { node, onKey, jump, setEnd };
   }
 
   // Putting it together.
+
+  // `onDraw` is told of each film that is drawn. `load` takes as many new films, of the same size.
+  function player(given, onDraw = () => {}, otherViews = []) {
+    const films = given.map(linked), boards = films.map(boardView);
+    const stage = element("div", { className: "stage" }, ...boards.map((view) => view.node));
+    const end = () => Math.max(...films.map((film) => film.length));
+    function draw(steps) {
+      [...boards, ...otherViews].forEach((view) => view.draw(steps));
+      films.forEach((film, at) => onDraw(film, at, steps));
+    }
+    // A screen reader should hear single steps, not a running film.
+    const onPlaying = (playing) => { stage.querySelector(".step").ariaLive = playing ? "off" : "polite"; };
+    const { node, onKey, jump, setEnd } = controls(end(), films[0].wrong, draw, onPlaying);
+    function load(others) {
+      films.forEach((film, at) => Object.assign(film, linked(others[at])));
+      setEnd(end());
+    }
+    return { controls: node, stage, onKey, jump, load };
+  }
 
   async function startOne(replay) {
     replay.dataset.started = "yes";
     const { films: packed, limit } = JSON.parse(replay.dataset.replay);
     const films = await Promise.all(packed.map(readFilm));
     const { wrong, packed_moments: moments } = films[0];
-    const views = films.map(boardView);
-    if (moments) views.push(stateView(await readMoments(moments), films[0], limit));
+    const state = moments ? [stateView(await readMoments(moments), films[0], limit)] : [];
     const why = wrongStepView(wrong);
-    const stage = element("div", { className: "stage" }, ...views.map((view) => view.node));
-    const { node, onKey } = controls(
-      Math.max(...films.map((film) => film.length)),
-      wrong,
-      (steps) => [why, ...views].forEach((view) => view.draw(steps)),
-      // A screen reader should hear single steps, not a running film.
-      (playing) => { stage.querySelector(".step").ariaLive = playing ? "off" : "polite"; },
-    );
-    replay.querySelector(".stills").replaceWith(node, why.node, stage);
+    const { controls, stage, onKey } = player(films, undefined, [why, ...state]);
+    stage.append(...state.map((view) => view.node));
+    replay.querySelector(".stills").replaceWith(controls, why.node, stage);
     replay.append(element("p", { className: "soft" },
       `The box marks the current step${moments ? ", and a shaded value has just changed" : ""}. `,
       `Keys: Space plays and pauses; Left, Right, Home and End move${wrong ? "; W goes to the first wrong step" : ""}.`));
@@ -202,6 +226,6 @@
     return Promise.all([root, ...root.querySelectorAll(waiting)].filter((each) => each.matches(waiting)).map(startOne));
   }
 
-  window.gridwalkReplay = { start };
+  window.gridwalkReplay = { start, player, element };
   start(document.documentElement);
 })();

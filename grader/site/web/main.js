@@ -9,6 +9,7 @@ import { functionAt, isCode } from "./functions.js";
 import { Grader } from "./grader.js";
 import * as lessons from "./lessons.js";
 import { Progress } from "./progress.js";
+import { Reading } from "./reading.js";
 import { Storage } from "./storage.js";
 import { say, Tasks } from "./tasks.js";
 import { Work } from "./work.js";
@@ -33,7 +34,7 @@ const work = new Work(course.stubs, storage, { onReplaced: showFiles, onSaved })
 const editor = new Editor({ onTyped, onCheck: () => checking.one() });
 const grader = new Grader(course, {
   onLoading: (share) => tasks.loading(share),
-  onPrinted: (text) => byId("printed").append(text),
+  onPrinted: (text) => (reading.transcript ?? byId("printed")).append(text),
 });
 const tasks = new Tasks(grader);
 const showPanel = tabs(byId("view-tabs"));
@@ -41,6 +42,7 @@ const showPanel = tabs(byId("view-tabs"));
 const page = { work, progress, editor, tasks, showView, turnTo };
 const checking = new Checking(page);
 const exploring = new Exploring(page);
+const reading = new Reading(page);
 
 /** @param {string} view */
 function showView(view) {

@@ -8,6 +8,11 @@ export interface Board {
   read(): Sketch;
 }
 
+/** A lesson's diagram that plays a search. `how` tells its sketches apart. */
+export interface Diagram extends HTMLElement {
+  sketches(): { how: string; sketch: Sketch }[];
+}
+
 export interface Exercise {
   id: string;
   file: string;
@@ -68,6 +73,7 @@ export interface Requests {
   total: [{ work: Texts }, Total];
   prints: [OneExercise, Around];
   run: [{ work: Texts; file: string }, Around];
+  example: [{ work: { example: string }; earlier: string[] }, { ending: string }];
   watch: [OneExercise & { sketch: Sketch }, { html: string }];
   tables: [{ work: Texts }, { html: string }];
   pack: [{ work: Texts }, { name: string; data: string; files: string[]; unanswered: string }];
