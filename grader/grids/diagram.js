@@ -5,6 +5,7 @@ import { SEARCHES } from "./searches.js";
 import { choice, Squares } from "./sketch.js";
 
 const TIES = { oldest: "Oldest", newest: "Newest", nearest: "Lowest h" };
+const LABEL_RADIUS = 0.3; // in cells
 const SVG = "http://www.w3.org/2000/svg";
 
 function start(diagram) {
@@ -25,7 +26,10 @@ function start(diagram) {
     routes[at].draw(film.steps[Math.min(steps, film.steps.length) - 1]?.visit));
 
   const tool = isBoard ? null : choice("Draw", tools(drawn, isRanked));
-  const brushFor = (mark) => (!tool ? "S" : tool.value() === mark ? "." : tool.value());
+  function brushFor(mark) {
+    const chosen = tool?.value().at(-1) ?? "S";
+    return chosen === mark ? "." : chosen;
+  }
   const boards = [...player.stage.querySelectorAll(".board")].map((board, at) => {
     const squares = new Squares(drawn, brushFor);
     squares.onChange = () => redraw(squares.rows());
@@ -37,7 +41,7 @@ function start(diagram) {
     return squares;
   });
 
-  const reset = element("button", { type: "button", disabled: true, onclick: () => redraw(drawn) }, "Undo my changes");
+  const reset = element("button", { type: "button", disabled: true, onclick: () => redraw(drawn) }, "Reset");
   function redraw(rows) {
     setting.rows = rows;
     reset.disabled = `${rows}` === `${drawn}`;
@@ -53,13 +57,16 @@ function start(diagram) {
   };
   const settings = element("div", { className: "settings" },
     tool?.node ?? "", isRanked ? element("label", {}, "Ties go to ", ties) : "", reset);
-  const help = isBoard ? "Drag the knight, or choose its square." : "Drag an end, or draw on the maze.";
+  const key = (searches.some((search) => search.hasFrontier) ? "Outlined cells are waiting. " : "") +
+    (/\d/.test(drawn) ? "A small digit is a cell's cost. " : "");
+  const help = isBoard ? "Drag the knight, or choose its square." : "Drag S or T, or draw on the maze.";
   const replay = element("div", { className: "replay", tabIndex: -1, role: "group", ariaLabel: "A search to step through" },
     player.stage, player.controls);
   replay.addEventListener("keydown", player.onKey);
   diagram.dataset.lmSuppressShortcuts = "true"; // JupyterLab would take the keys
-  diagram.querySelector(".drawings").replaceWith(replay, settings,
-    element("p", { className: "soft help" }, `${help} On it, the arrow keys and Space do the same.`));
+  diagram.querySelector(".drawings").remove();
+  diagram.append(replay, settings, element("p", { className: "soft help" }, `${key}${help} The arrow keys and Space work there too.`));
+  diagram.style.setProperty("--films", searches.length);
   player.controls.querySelector(".back").before(
     element("button", { type: "button", onclick: () => player.jump(1) }, "First step"));
   player.jump(Infinity);
@@ -78,7 +85,7 @@ function tools(rows, isRanked) {
   const costs = [...new Set(marks.match(/[2-9]/g) ?? (isRanked ? ["5"] : []))].sort().slice(-2);
   return {
     "#": "Walls",
-    ...Object.fromEntries(costs.map((cost) => [cost, `Cost ${cost}`])),
+    ...Object.fromEntries(costs.map((cost) => [`cost ${cost}`, `Cost ${cost}`])), // bare digits would sort first
     S: "Start",
     ...(marks.includes("T") && { T: "Target" }),
   };
@@ -90,17 +97,22 @@ function forAnExercise(rows, hasCosts) {
   return (maze.includes("T") ? maze : maze.replace(/\.(?=[^.]*$)/, "T")).split("\n");
 }
 
-/** A line from the start to the current cell. */
+/** A line from the start to the current cell, with a gap for each cell's label. */
 function routeView(rows) {
-  const node = document.createElementNS(SVG, "svg"), line = document.createElementNS(SVG, "polyline");
+  const node = document.createElementNS(SVG, "svg"), line = document.createElementNS(SVG, "path");
   node.setAttribute("viewBox", `-.5 -.5 ${rows[0].length} ${rows.length}`);
   node.setAttribute("preserveAspectRatio", "none");
   node.ariaHidden = "true";
   node.append(line);
   function draw(last) {
-    const points = [];
-    for (let visit = last; visit; visit = visit.parent) points.push(visit.cell.place.toReversed());
-    line.setAttribute("points", points.join(" "));
+    const strokes = [];
+    for (let visit = last; visit?.parent; visit = visit.parent) {
+      const [y, x] = visit.cell.place, [toY, toX] = visit.parent.cell.place;
+      const gap = LABEL_RADIUS / Math.hypot(toX - x, toY - y);
+      const point = (share) => `${x + (toX - x) * share},${y + (toY - y) * share}`;
+      strokes.push(`M${point(gap)}L${point(1 - gap)}`);
+    }
+    line.setAttribute("d", strokes.join(""));
   }
   return { node, draw };
 }

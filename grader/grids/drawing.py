@@ -31,7 +31,7 @@ def drawing(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {width} {height}" width="{width}" '
         'height="{height}" role="img" aria-label="{words}">'
         '<g style="stroke:{line}">{squares}</g>'
-        '<polyline points="{points}" style="fill:none;stroke:{route};stroke-width:5;opacity:.55;'
+        '<polyline points="{points}" style="fill:none;stroke:{route};stroke-width:4;opacity:.55;'
         'stroke-linejoin:round;stroke-linecap:round"/>'
         '<g text-anchor="middle" font-family="ui-monospace,monospace" style="fill:{ink}">{labels}'
         "</g></svg>"
@@ -41,7 +41,9 @@ def drawing(
         words=words + (f". The route is {' '.join(map(str, route))}." if route else ""),
         squares=Markup().join(s for at in cells for s in _squares(kind, at, cells[at], has_costs)),
         points=points,
-        labels=Markup().join(_label(*each) for each in cells.items() if each[1] not in {*".#*"}),
+        labels=Markup().join(
+            _label(*each, bool(route)) for each in cells.items() if each[1] not in {*".#*"}
+        ),
         **{name: _colour(name) for name in ("line", "route", "ink")},
     )
 
@@ -60,10 +62,12 @@ def _squares(kind: str, cell: Cell, label: str, has_costs: bool) -> Iterator[Mar
         )
 
 
-def _label(cell: Cell, label: str) -> Markup:
+def _label(cell: Cell, label: str, has_route: bool) -> Markup:
     x, y = (cell[1] + 0.5) * _SIDE, (cell[0] + 0.5) * _SIDE
-    return Markup('<text x="{:g}" y="{:g}" dy=".35em" font-size="{}">{}</text>').format(
-        x, y, min(15, 54 // len(label)), label
+    # The outline keeps it readable where the route crosses it.
+    outline = f"stroke:{_colour('paper')};stroke-width:4;paint-order:stroke;stroke-linejoin:round"
+    return Markup('<text x="{:g}" y="{:g}" dy=".35em" font-size="{}" style="{}">{}</text>').format(
+        x, y, min(15, 54 // len(label)), outline if has_route else "", label
     )
 
 

@@ -130,23 +130,27 @@ export const SEARCHES = {
   "breadth-first": {
     title: "Breadth-first",
     legend: "A number counts moves from the start.",
+    hasFrontier: true,
     run: (maze) => frontierSearch(maze, { ...byMoves, holder: "Queue" }),
   },
   "depth-first": {
     title: "Depth-first",
     legend: "A number counts moves along the route that was taken.",
+    hasFrontier: true,
     run: (maze) => frontierSearch(maze, { ...byMoves, holder: "Stack, top first", isStack: true }),
   },
   dijkstra: {
     title: "Dijkstra",
     legend: "A number is g, the cost from the start.",
     isRanked: true,
+    hasFrontier: true,
     run: (maze) => frontierSearch(maze, { holder: "Frontier", rank: ({ g }) => g, says: ({ g }) => `g = ${g}`, improves: true }),
   },
   "a-star": {
     title: "A*",
     legend: "A number is f = g + h.",
     isRanked: true,
+    hasFrontier: true,
     run: (maze) => frontierSearch(maze, {
       holder: "Frontier", rank: total, says: (visit) => `g + h = ${visit.g} + ${visit.h} = ${total(visit)}`, improves: true,
     }),
@@ -155,6 +159,7 @@ export const SEARCHES = {
     title: "Greedy",
     legend: "A number is h, the estimate.",
     isRanked: true,
+    hasFrontier: true,
     run: (maze) => frontierSearch(maze, { holder: "Frontier", rank: ({ h }) => h, says: ({ h }) => `h = ${h}` }),
   },
   "all-paths": { title: "All paths", legend: PATH_SO_FAR, run: allPaths },
