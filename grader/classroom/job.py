@@ -53,8 +53,10 @@ def run_job(files: Files, settings: JobSettings) -> JobResult:
     """Raises UserError if this worker must not grade at all."""
     if objection := worker_objection(settings.packed_course, settings.kit, settings.sandbox):
         raise UserError(f"A worker is refused: {objection}.")
-    runner = _runner(settings.sandbox)
-    outcome = grade_files(_course(settings.packed_course), files, _key(settings.packed_key), runner)
+    runner = own_runner(settings.sandbox)
+    outcome = grade_files(
+        unpacked_course(settings.packed_course), files, unpacked_key(settings.packed_key), runner
+    )
     if settings.sandbox is None and outcome.result is None:
         # It may be a limit of this worker's sandbox. Stored, it would stand for a run on Linux.
         return replace(outcome, final=False)
@@ -83,13 +85,13 @@ def grade_files(course: Course, files: Files, key: Key, sandbox: Runner) -> JobR
 
 def worker_objection(packed_course: bytes, kit: str, sandbox: SandboxKind | None) -> str:
     try:
-        own = fingerprint(_course(packed_course))
+        own = fingerprint(unpacked_course(packed_course))
     except UserError as error:
         return f"it cannot load the course: {error}"
     if own != kit:
         return f"it has another version of the kit or of Python ({own}, not {kit})"
     try:
-        lacking = _runner(sandbox).confinement.lacking
+        lacking = own_runner(sandbox).confinement.lacking
     except UserError as error:
         lacking = str(error).rstrip(".")
     if lacking and sandbox != "none":
@@ -98,21 +100,21 @@ def worker_objection(packed_course: bytes, kit: str, sandbox: SandboxKind | None
 
 
 @lru_cache(2)
-def _course(packed_course: bytes) -> Course:
+def unpacked_course(packed_course: bytes) -> Course:
     course: Course = pickle.loads(packed_course)
     return course
 
 
 @lru_cache(2)
-def _key(packed_key: bytes) -> Key:
+def unpacked_key(packed_key: bytes) -> Key:
     return load_key(zlib.decompress(packed_key).decode())
 
 
 _own = threading.local()
 
 
-def _runner(asked: SandboxKind | None) -> Runner:
-    """KeptFile while runs ask for the same. It ends with its process, or with its thread."""
+def own_runner(asked: SandboxKind | None) -> Runner:
+    """Return this thread's runner, which is kept while runs ask for the same kind."""
     if hasattr(_own, "runner") and _own.asked != asked:
         _own.runner.close()
     if not hasattr(_own, "runner") or _own.runner.closed:

@@ -51,8 +51,7 @@ class LocalPool(Pool):
     def submit(self, files: Files, settings: JobSettings) -> Future[JobResult]:
         while True:
             if self._executor is None:
-                spawn = multiprocessing.get_context("spawn")
-                self._executor = ProcessPoolExecutor(self._jobs, spawn, _start_worker)
+                self._executor = processes(self._jobs)
             try:
                 return self._executor.submit(run_job, files, settings)
             except BrokenProcessPool:
@@ -64,6 +63,11 @@ class LocalPool(Pool):
                 worker.kill()
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
+
+
+def processes(count: int) -> ProcessPoolExecutor:
+    """Return workers that leave Ctrl-C to this process, and end when it does."""
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
 
 
 def _start_worker() -> None:

@@ -8,13 +8,13 @@ from grader.cli.console import say, show, warn
 from grader.config import load
 from grader.engine.answer_key import public_key
 from grader.engine.audit import (
-    Mutant,
     Mutation,
     compares_floats,
     constant_trials,
     passed_over,
     passing_constant,
 )
+from grader.engine.repair.mutants import Mutant
 from grader.engine.scoring import Grading
 from grader.errors import LessonError, UserError
 from grader.feedback.text import Line

@@ -170,6 +170,16 @@ def _student_commands(command: Callable[..., Any], with_replay_options: bool) ->
             add(f"--{name}", **settings)
     add("--html", metavar="FILE", type=Path, help="write a page that plays the search")
 
+    about = "answer questions on your own code; or with --out, write a class's quiz"
+    add = command("quiz", about, takes="config")
+    about = "an exercise that passes, to practise; with --out, the results of `grade`"
+    add("what", metavar="ID|RESULTS", help=about)
+    add("path", metavar="PATH", type=Path, nargs="?", default=Path(), help=_PATH)
+    add("--out", metavar="DIR", type=Path, help="write a sheet for each student, and the key")
+    add("--seed", metavar="N", type=int, help="ask other questions, as for a resit")
+    add("--sandbox", choices=_SANDBOXES, help=_SANDBOX)
+    add("--no-sandbox", action="store_true", help=_NO_SANDBOX)
+
     add = command("lesson", "read a lesson, or print its tables from your code", runs_code=True)
     about = f"a lesson's number or an exercise, to read it. For the tables, {_PATH}"
     add("what", metavar="LESSON|PATH", nargs="?", default=".", help=about)

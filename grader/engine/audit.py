@@ -1,17 +1,13 @@
 """Test an exercise's cases: which wrong versions of its solution do they let pass?"""
 
-import ast
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from difflib import SequenceMatcher
 from random import Random
 
 from grader.engine.harness import Harness
 from grader.engine.repair.bench import Workbench
-from grader.engine.repair.catalogue import edits_of
 from grader.engine.repair.evidence import what_was_seen
+from grader.engine.repair.mutants import Mutant, mutants_of
 from grader.intake.module import IMPORTS
 from grader.intake.statements import Statement
 from grader.model import limits
@@ -19,32 +15,8 @@ from grader.model.answers import literal
 from grader.model.trial import HEAVY_STEPS, Arguments, Case, Trial
 from grader.spec.exercise import Exercise, TooCostly
 
-# The kinds of edit that are classic slips, each with the highest cost at which it still is one.
-_SLIPS = {
-    **{"comparison": 1, "logic": 1, "arithmetic": 1, "constant": 1.2, "one-off": 1.6},
-    **{"extra": 1, "condition": 1.5, "needless": 1.4, "end": 1, "exit": 1, "method": 1.2},
-}
 _ROOM = 10  # times the lines that the solution runs, after which a mutant is taken never to end
 _FIRST_CASES = 8
-
-
-@dataclass(frozen=True)
-class Mutant:
-    """The solution with one edit."""
-
-    statement: Statement
-    text: str
-
-    def change(self) -> tuple[int, str, str]:
-        """Return the first changed line's number in the statement, from 0, and both its texts."""
-        old, new = self.statement.source.split("\n"), self.text.split("\n")
-        opcodes = SequenceMatcher(None, old, new).get_opcodes()
-        _, at, end, new_at, new_end = next(code for code in opcodes if code[0] != "equal")
-        return at, _one_line(old[at:end]), _one_line(new[new_at:new_end])
-
-
-def _one_line(lines: Sequence[str]) -> str:
-    return " ".join(map(str.strip, lines))
 
 
 def passed_over(exercise: Exercise, cases: Sequence[Case]) -> Iterator[Arguments]:
@@ -119,11 +91,7 @@ class Mutation:
         ]
         seen = what_was_seen(survey, (), editable)
         for statement in editable:
-            met = {_tree(statement.source), None}
-            for edit in edits_of(statement.source, seen):
-                if edit.cost <= _SLIPS.get(edit.kind, 0) and (tree := _tree(edit.text)) not in met:
-                    met.add(tree)
-                    yield Mutant(statement, edit.text)
+            yield from mutants_of(statement, seen)
 
     def survivors(self, mutants: Sequence[Mutant], cases: Sequence[Case]) -> list[Mutant]:
         """Return the mutants that earn all the points on these cases."""
@@ -155,10 +123,3 @@ def _statements(harness: Harness) -> list[Statement]:
 
 def _workbench(harness: Harness) -> Workbench:
     return Workbench(harness, harness.statements(), set(_statements(harness)))
-
-
-def _tree(text: str) -> str | None:
-    """Return what two spellings of one statement share, or None if the text is not Python."""
-    with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
-        return ast.dump(ast.parse(text))
-    return None

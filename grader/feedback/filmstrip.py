@@ -35,13 +35,13 @@ def filmstrip(films: Sequence[Film]) -> Iterator[Line]:
         yield Line()
         yield from wrapped(title, "  ", "red" if theirs.wrong else "", first="")
         yield Line()
-        yield from _still(films, step, moment)
+        yield from still(films, step, moment)
         yield Line()
 
 
 def focus(film: Film) -> int:
     """Return the step that matters most: the first wrong one, or else the last."""
-    return film.wrong.step if film.wrong else len(film.steps)
+    return film.wrong.step if film.wrong else film.opens_at or len(film.steps)
 
 
 def stills(films: Sequence[Film], most: int) -> Iterator[tuple[int, str]]:
@@ -54,7 +54,7 @@ def stills(films: Sequence[Film], most: int) -> Iterator[tuple[int, str]]:
     opening = [step for step in range(1, most + 1) if step not in leading_up]
     for step in sorted([*leading_up, *opening][:most]):
         if step <= len(theirs.steps):
-            yield step, as_text(_still(films, step, moments.get(step))).rstrip()
+            yield step, as_text(still(films, step, moments.get(step))).rstrip()
 
 
 def _is_large(film: Film) -> bool:
@@ -66,7 +66,7 @@ def _evenly_spaced(last: int) -> tuple[tuple[int, str], ...]:
     return (0, "input"), *((n, f"step {n}") for n in (*range(stride, last, stride), last))
 
 
-def _still(films: Sequence[Film], step: int, moment: Moment | None) -> Iterator[Line]:
+def still(films: Sequence[Film], step: int, moment: Moment | None) -> Iterator[Line]:
     yield from drawn([_with_step_boxed(film, step) for film in films], "  ")
     if moment:
         yield Line(f"  {moment.place}", "dim")

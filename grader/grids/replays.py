@@ -20,6 +20,7 @@ SHOW_FLAGS: dict[str, dict[str, Any]] = {
     "order": dict(choices=("natural", "warnsdorff"), help="the order of the knight's moves"),
 }
 STYLES = {"#": "wall", ".": "open", "S": "end", "T": "end"}
+_QUIZ_SIDE = 5
 _MOST_HIGHLIGHTS = 20  # more than a terminal shows
 SCENERY = " x0*oST"  # stands in some mazes for open cells, to catch code that looks for dots
 
@@ -80,6 +81,11 @@ class MazeReplay(GridReplay):
             if answers.is_cell(cell):
                 rows[cell[0]][cell[1]] = letter
         return rows
+
+    def suits_a_quiz(self, arguments: Arguments) -> bool:
+        ground = self.ground(arguments)
+        has_scenery = ground != [[*map(str, row)] for row in arguments[0]]
+        return not has_scenery and max(len(ground), len(ground[0])) <= _QUIZ_SIDE
 
     def film(self, trial: Trial) -> Film | None:
         ground = self.ground(trial.arguments)

@@ -70,13 +70,17 @@ class Program:
 
     def code_of(self, name: str, apart_from: Collection[str] = ()) -> str:
         """Return the code that `name` relies on, in one layout, without comments or docstrings."""
+        used = self.statements_of(name, apart_from)
+        return _DOCSTRING.sub("", "".join(f"{ast.unparse(s.node)}\n" for s in used))
+
+    def statements_of(self, name: str, apart_from: Collection[str] = ()) -> list[Statement]:
+        """Return the definitions and imports that `name` relies on."""
         every = [statement for each in self.statements.values() for statement in each]
         last = {s.node.name: s for s in every if isinstance(s.node, DEFINITIONS)}
         in_force = [s for defined, s in last.items() if defined not in apart_from]
         unused = {s for s in every if isinstance(s.node, DEFINITIONS) and s not in in_force}
         needed = self.needed_by([name], unused)
-        used = [s for s in every if s not in unused and self.effects[s].binds & needed]
-        return _DOCSTRING.sub("", "".join(f"{ast.unparse(s.node)}\n" for s in used))
+        return [s for s in every if s not in unused and self.effects[s].binds & needed]
 
     def _names_from_other_files(self, statement: Statement) -> Iterable[str]:
         for node in ast.walk(statement.node) if len(self.statements) > 1 else ():

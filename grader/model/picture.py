@@ -88,6 +88,7 @@ class Film:
     outcome: str = ""
     wrong: WrongStep | None = None
     packed_moments: str = ""
+    opens_at: int = 0  # the step that is shown first, where no step is wrong
 
     @classmethod
     def of(

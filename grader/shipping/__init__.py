@@ -34,7 +34,10 @@ _NEVER_COPIED = {
 # Packages and modules, by the start of their path in the package.
 _FOR_INSTRUCTORS = (
     *("classroom/", "lms/", "shipping/", "released/downloads", "engine/audit"),
-    *(f"cli/{name}" for name in ("author", "build", "demo", "draw", "grade", "review")),
+    *(
+        f"cli/{name}"
+        for name in ("author", "build", "class_quiz", "demo", "draw", "grade", "review")
+    ),
     *(f"notebook/{name}." for name in ("added_tests", "autograde", "cell_driver", "cells")),
     *(f"notebook/{name}." for name in ("course", "export", "feedback", "gradebook", "restore")),
     *("notebook/source.", "notebook/templates/opening", "notebook/templates/nbgrader"),

@@ -51,6 +51,10 @@ class Replay:
         """Return the options that the site's drawing board starts from."""
         return {}
 
+    def suits_a_quiz(self, arguments: Arguments) -> bool:
+        """Return whether this input is clear at a glance, with no trap that a check needs."""
+        return True
+
     def film(self, trial: Trial) -> Film | None:
         """Return what each step draws. The call may have crashed, and nothing may be expected."""
         items = trial.arguments[0]
