@@ -261,3 +261,18 @@ def test_a_config_and_an_own_exercise_reach_the_site(site, profile, tmp_path):
     visit.press("check-all")
     assert visit.text("score") == "Score: 112/112"
     assert visit.problems == []
+
+
+def test_a_wrong_answer_in_the_quiz_opens_the_replay_at_its_step(student):
+    student.turn_to("bfs")
+    student.press("quiz-tab", "new-quiz")
+    assert "does not pass yet" in student.text("message")
+    student.open(SOLUTIONS)
+    student.turn_to("bfs")
+    student.press("quiz-tab", "new-quiz")
+    first = student.page.locator("#questions form").first
+    step = first.inner_text().partition("at step ")[2][0]
+    first.locator("input").fill("(9, 9)")
+    first.locator("input").press("Enter")
+    assert first.locator("input[type=range]").input_value() == step
+    assert "The answer is (" in first.inner_text()

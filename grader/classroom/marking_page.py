@@ -49,6 +49,7 @@ class _Class:
     def __init__(self, store: Store, course: Course) -> None:
         self._store, self._course = store, course
         self._questions = {q.id: q for q in course.questions if q.id in course.settings.marked}
+        self._quiz_keys = store.quiz_keys()
         self._groups: dict[Group, int] = {}
         self._packs: set[str] = set()
         self._students: list[dict[str, Any]] = []
@@ -64,7 +65,9 @@ class _Class:
             result = self._course.weigh(stored.result)
             files, notes = kept_files(self._store.folder, grade)
             answers = answers_in(files, [*self._questions])
-            reading = json.dumps(self._reading(result, files, answers, notes)).encode()
+            shown = self._reading(result, files, answers, notes)
+            self._add_quiz_key(shown["beside"], grade.student)
+            reading = json.dumps(shown).encode()
             name = digest(reading)[:16]
             self._students.append(self._student(grade, result, files, answers) | {"pack": name})
             if name not in self._packs:
@@ -114,6 +117,16 @@ class _Class:
             remarks.append(f"Other files that are not shown: {listing.files_left_out}.")
         return {"code": code, "beside": beside, "notes": [*notes, *remarks]}
 
+    def _add_quiz_key(self, beside: dict[str, str], student: str) -> None:
+        """Without an item for the quiz, the key is shown wherever this code is marked."""
+        for sitting, key in self._quiz_keys.items():
+            if questions := key.get(student):
+                marked = self._course.settings.marked.keys() - self._questions.keys()
+                asked_about = {question.exercise for question in questions}
+                html = _html("quiz_key", sitting=sitting, questions=questions)
+                for id in quiz_items(self._course) or sorted(marked | asked_about):
+                    beside[id] = html + beside.get(id, "")
+
     def _student(
         self, grade: StudentGrade, result: Result, files: Files, answers: dict[str, str]
     ) -> dict[str, Any]:
@@ -121,6 +134,8 @@ class _Class:
         for id in course.settings.marked:
             work = work_digest(files, id, course)
             same = _by_answer(answers.get(id, ""), files, work) if id in self._questions else None
+            if id in quiz_items(course):  # no two students have the same sheet
+                same = Group(grade.student, "One student's quiz")
             number = self._number(same or Group(work, "The same code"))
             items.append([work, number, number, None])
         for id in course.points:
@@ -169,6 +184,10 @@ def write_marking_page(store: Store, course: Course) -> None:
     with TemporaryFile(dir=store.folder) as file:
         file.writelines(part.encode(errors="replace") for part in parts)
         store.outputs.publish_from(NAME, file)
+
+
+def quiz_items(course: Course) -> list[str]:
+    return [id for id in course.settings.marked if "quiz" in id.casefold()]
 
 
 def _by_answer(answer: str, files: Files, work: str) -> Group:

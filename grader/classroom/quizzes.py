@@ -10,16 +10,17 @@ from typing import NamedTuple
 from grader import quiz as quiz_package
 from grader.classroom.grades import StudentGrade
 from grader.classroom.job import JobSettings, own_runner, unpacked_course, unpacked_key
+from grader.classroom.marking_page import write_marking_page
 from grader.classroom.outputs import student_names
 from grader.classroom.sandboxes import SandboxKind
-from grader.classroom.store import LastRun, Store, kept_files
+from grader.classroom.store import KeyedQuestion, LastRun, Store, kept_files
 from grader.classroom.workers import processes
 from grader.cores import cores
 from grader.engine.scoring import Grading
 from grader.errors import GraderError, UserError, authors_error
 from grader.feedback.pages import render_macro
 from grader.intake.submission import read_files
-from grader.quiz.questions import Quiz, as_data, make_quiz
+from grader.quiz.questions import Quiz, QuizQuestion, as_data, make_quiz
 from grader.spec.course import Course
 from grader.storage import write_atomically
 
@@ -96,7 +97,8 @@ def write_quizzes(
             )
         yield "all.html", _render("sheets", title=title, students=asked)
         yield "key.html", _render("key", title=title, students=asked, without=without)
-        yield "key.json", json.dumps(key_data(quizzes), indent=1)
+        key = {grade.student: [*map(as_data, quiz.questions)] for grade, quiz in quizzes}
+        yield "key.json", json.dumps(key, indent=1)
 
     for name, text in pages():
         write_atomically(folder / name, text.lstrip().encode(errors="replace"))
@@ -105,5 +107,17 @@ def write_quizzes(
             (folder / f"sheets/{names[grade.student]}.html").unlink(missing_ok=True)
 
 
-def key_data(quizzes: list[StudentQuiz]) -> dict[str, list[dict[str, object]]]:
-    return {grade.student: [*map(as_data, quiz.questions)] for grade, quiz in quizzes}
+def keep_key(store: Store, course: Course, quizzes: list[StudentQuiz], seed: int | None) -> None:
+    """Put the key in the results folder, and so on its marking page."""
+
+    def keyed(question: QuizQuestion) -> KeyedQuestion:
+        asked = as_data(question)["question"]
+        return KeyedQuestion(question.exercise, asked, question.answer, question.explanation)
+
+    key = {grade.student: [*map(keyed, quiz.questions)] for grade, quiz in quizzes}
+    store.save_quiz_key(sitting_name(seed), key)
+    write_marking_page(store, course)
+
+
+def sitting_name(seed: int | None) -> str:
+    return "quiz" if seed is None else f"quiz {seed}"

@@ -33,6 +33,7 @@ from grader.storage import remove_leftovers, unlimited, write_atomically
 FORMAT = 2  # version 1 had no marks, and named some fields of a result otherwise
 MANIFEST = "gridwalk-results.json"
 _LAST_RUN = "private/run.json"
+_QUIZ_KEYS = "private/quiz.json"
 # The fields of a grade that a review and the marking page need. The account is called `standing`.
 _REVIEWED = (
     "student",
@@ -76,6 +77,18 @@ class LastRun(msgspec.Struct):
     seed: int
     recipe: dict[str, Any]  # the course's `Settings`
     entries: list[StudentGrade]
+
+
+class KeyedQuestion(msgspec.Struct):
+    exercise: str
+    question: str
+    answer: str
+    explanation: str
+
+
+class _QuizKeys(msgspec.Struct):
+    format: int = 1
+    sittings: dict[str, dict[str, list[KeyedQuestion]]] = {}  # by their name, then by student
 
 
 @contextmanager
@@ -261,6 +274,22 @@ class Store(ResultsReader):
         }
         text = json.dumps(msgspec.to_builtins(run))
         write_atomically(self.folder / _LAST_RUN, text.encode(), private=True)
+
+    def quiz_keys(self) -> dict[str, dict[str, list[KeyedQuestion]]]:
+        """Return the key of each sitting of a quiz, the latest last."""
+        try:
+            stored = json.loads((self.folder / _QUIZ_KEYS).read_bytes())
+            return msgspec.convert(stored, _QuizKeys).sittings
+        except FileNotFoundError:
+            return {}
+        except (ValueError, msgspec.ValidationError):
+            self.notes.append(f"{_QUIZ_KEYS} is damaged. `gridwalk quiz` writes it again.")
+            return {}
+
+    def save_quiz_key(self, sitting: str, key: dict[str, list[KeyedQuestion]]) -> None:
+        others = {name: each for name, each in self.quiz_keys().items() if name != sitting}
+        text = json.dumps(msgspec.to_builtins(_QuizKeys(sittings=others | {sitting: key})))
+        write_atomically(self.folder / _QUIZ_KEYS, text.encode(), private=True)
 
     def last_marks(self) -> dict[str, Mapping[str, ManualMark]]:
         """Return the marks that the last run used, by student and item."""

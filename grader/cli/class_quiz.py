@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from grader.classroom import sandboxes
-from grader.classroom.quizzes import class_quizzes, write_quizzes
+from grader.classroom.marking_page import quiz_items
+from grader.classroom.quizzes import class_quizzes, keep_key, sitting_name, write_quizzes
 from grader.classroom.sandboxes import SandboxKind
 from grader.classroom.store import open_store, read_last_run
 from grader.cli.console import building, say
@@ -27,7 +28,8 @@ def write(
     sandboxes.prepare(kind, building)
     with open_store(results, course) as store:
         quizzes, reasons = class_quizzes(store, run, course, seed, kind)
-        write_quizzes(out, course.title, quizzes, reasons)
+        write_quizzes(out, f"{course.title}, {sitting_name(seed)}", quizzes, reasons)
+        keep_key(store, course, quizzes, seed)
     say(f"Wrote {counted(len(quizzes) - len(reasons), 'sheet')}.", "bold")
     if reasons:
         without = some((f"{who} ({why})" for who, why in reasons.items()), 20, "; ")
@@ -35,4 +37,8 @@ def write(
     if few := [grade.label for grade, quiz in quizzes if 0 < len(quiz.questions) < 4]:
         say(f"Fewer than four questions for: {some(few, 20, '; ')}.", "yellow")
     say(f"Print {out / 'all.html'}. The key is {out / 'key.html'}: keep it from students.")
+    if quiz_items(course):
+        say(f"Give the marks in {results / 'mark.html'}, which now shows each student's key.")
+    else:
+        say("To count it, put `quiz = 5` under [marked] in the config, and grade again.")
     return 0

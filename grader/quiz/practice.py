@@ -1,13 +1,18 @@
 """A student's own practice on one exercise, in a terminal or on the site. It is never scored."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from random import Random
 
 from grader.engine.replay import films, noted_run
 from grader.engine.scoring import Grading
 from grader.errors import UserError
+from grader.feedback.pages import render_macro
 from grader.model.picture import Film
 from grader.quiz.questions import Quiz, QuizQuestion, make_quiz
+
+render_practice = partial(render_macro, Path(__file__).with_name("templates") / "practice.html")
 
 
 def practice_quiz(grading: Grading, id: str, seed: int | None) -> Quiz:

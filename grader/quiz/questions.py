@@ -1,6 +1,7 @@
 """Choose a quiz's questions. Each has an input of its own, so that none gives another away."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -21,6 +22,7 @@ _ENOUGH = 4  # no further function is printed for the sake of a fifth
 _MOST_FUNCTIONS_TRIED = 4
 _MOST_ROWS = 70  # of code that fit on the page, once long lines are wrapped
 _ROW_LETTERS = 58
+_DEEPEST_INDENT = 28
 _LONGEST_ANSWER = 45
 _LONGEST_CALL = 130
 _TALLEST_PICTURE = 5
@@ -74,7 +76,7 @@ def make_quiz(grading: Grading, key: Key, passing: Iterable[str], rng: Random) -
             continue
         subject = Subject(harness, key[exercise.id], rng)
         more = code | dict.fromkeys(subject.lines)
-        rows = sum(len(line.text) // _ROW_LETTERS + 1 for line in more)
+        rows = sum(_rows(line.text) for line in more)
         if rows > _MOST_ROWS or subject.mentions(r"\brandom\b"):
             continue
         if asked := _Asker(subject, rng).questions(_QUESTIONS - len(questions)):
@@ -82,6 +84,12 @@ def make_quiz(grading: Grading, key: Key, passing: Iterable[str], rng: Random) -
         if len(questions) >= _ENOUGH:
             break
     return Quiz(tuple(sorted(code)), tuple(questions))
+
+
+def _rows(line: str) -> int:
+    """Return how many rows it takes on the sheet, where a line that is wrapped hangs inwards."""
+    indent = min(len(line) - len(line.lstrip()) + 4, _DEEPEST_INDENT)
+    return len(textwrap.wrap(line, _ROW_LETTERS, subsequent_indent=" " * indent))
 
 
 def _is_a_plain_search(exercise: Exercise) -> bool:
@@ -98,7 +106,9 @@ class _Asker:
         kinds = [self._expose, self._break, self._step, self._variable, self._break, self._step]
         found: list[QuizQuestion] = []
         for kind in (*kinds, self._expose, self._break):
-            if len(found) < most and (question := next(kind(), None)):
+            answers = {question.answer for question in found}  # so that no guess serves twice
+            fresh = (question for question in kind() if question.answer not in answers)
+            if len(found) < most and (question := next(fresh, None)):
                 self._used |= {question.facts.get("line", each.case) for each in question.inputs}
                 self._used |= {each.case for each in question.inputs}
                 found.append(question)
@@ -189,26 +199,32 @@ class _Asker:
 
     def _expose(self) -> Iterator[QuizQuestion]:
         for mutant, runs in self._mutants():
-            wrong = [pair for pair in runs if not pair[1].right_answer]
+            changed = [pair for pair in runs if pair[1].seen.returned != pair[0].seen.returned]
+            wrong = [pair for pair in changed if not pair[1].right_answer]
             same = [pair for pair in runs if pair[1].seen.returned == pair[0].seen.returned]
             if not wrong or len(same) < 2:
                 continue
             odd = self._rng.choice(wrong)
             # The others are as like it as can be, so that its size does not give it away.
-            same.sort(key=lambda pair: abs(pair[0].seen.lines_run - odd[0].seen.lines_run))
+            same.sort(key=lambda pair: _unlikeness(pair[0], odd[0]))
             choices = self._rng.sample([odd, *same[:2]], 3)
             if self._subject.holds_in_any_order(mutant, [after for _, after in choices]):
                 letter = "ABC"[[pair is odd for pair in choices].index(True)]
-                right, changed = (written(trial.seen.returned) for trial in odd)
+                right, now = (written(trial.seen.returned) for trial in odd)
                 yield QuizQuestion(
                     self._exercise.id,
                     "expose",
                     f"{_change(mutant)} Which one of these calls now returns a wrong answer?",
                     tuple(self._shown(before) for before, _ in choices),
                     letter,
-                    f"{letter} now returns {changed}, and not {right}. The others are unchanged.",
+                    f"{letter} now returns {now}, and not {right}. The others are unchanged.",
                     facts=_facts(mutant),
                 )
+
+
+def _unlikeness(one: Trial, other: Trial) -> tuple[bool, int]:
+    finds_nothing = ["None" in written(trial.seen.returned) for trial in (one, other)]
+    return finds_nothing[0] != finds_nothing[1], abs(one.seen.lines_run - other.seen.lines_run)
 
 
 def _position(indices: Sequence[int]) -> str:

@@ -28,10 +28,14 @@ _MOST_LINES = 500  # that are run, of which a search spends most in a helper
 _MOST_LINES_WITHOUT_STEPS = 250
 _LONGEST_INPUT = 75  # letters
 
+_FEWEST_STEPS = 3  # a shorter search shows nothing of the code
+
 _BUDGET = 40  # steps
-_DRAWS = 150
-_INPUTS = 20
+_DRAWS = 200
+_INPUTS = 36
+_TRACED_INPUTS = 14
 _MUTANTS = 14
+_MUTANTS_WITHOUT_STEPS = 28  # which are cheaper to run, and are all that can be asked about
 
 
 class CodeLine(NamedTuple):
@@ -61,8 +65,11 @@ class Subject:
         """Its runs on small inputs, with steps and variables, that no set's order decides."""
         cases = [Case(each, None, (0, _MOST_STEPS), _BUDGET) for each in self._inputs()]
         self._survey = next(self._screen([{}], cases, survey=True), [])
-        lines_run = {t.case: t.seen.lines_run for t in self._survey if not t.fault}
-        cases = [case for case in cases if case in lines_run]
+        fewest = _FEWEST_STEPS if self.exercise.step_points else 0
+        fit = [trial for trial in self._survey if not trial.fault and trial.steps >= fewest]
+        fit.sort(key=lambda trial: not self.is_quick(trial))
+        lines_run = {trial.case: trial.seen.lines_run for trial in fit[:_TRACED_INPUTS]}
+        cases = [*lines_run]
         runs = [self._traced(texts, cases) for texts in ({}, *self._other_orders({}))]
         found = []
         for trial, *others in zip(*runs, strict=False):
@@ -80,12 +87,13 @@ class Subject:
     @cached_property
     def mutant_runs(self) -> list[tuple[Mutant, list[tuple[Trial, Trial]]]]:
         """Some one-line mutants, each with its quick runs beside those of the unchanged code."""
-        before = [trial for trial in self.trials if self.is_quick(trial)][:12]
+        before = [trial for trial in self.trials if self.is_quick(trial)]
         others = {*self.harness.program.exercises} - {self.exercise.id}
         own = [s for s in self._code if getattr(s.node, "name", "") not in others]
         seen = what_was_seen(self._survey, (), own)
         mutants = [m for s in own for m in mutants_of(s, seen) if _changes_one_line(m)]
-        mutants = self._rng.sample(mutants, min(len(mutants), _MUTANTS)) if before else []
+        most = _MUTANTS if self.exercise.step_points else _MUTANTS_WITHOUT_STEPS
+        mutants = self._rng.sample(mutants, min(len(mutants), most)) if before else []
         runs = self._screen([{m.statement: m.text} for m in mutants], [t.case for t in before])
         return [
             (mutant, [pair for pair in zip(before, after, strict=False) if self.is_quick(pair[1])])

@@ -34,6 +34,7 @@ _NEVER_COPIED = {
 # Packages and modules, by the start of their path in the package.
 _FOR_INSTRUCTORS = (
     *("classroom/", "lms/", "shipping/", "released/downloads", "engine/audit"),
+    "quiz/templates/sheets",
     *(
         f"cli/{name}"
         for name in ("author", "build", "class_quiz", "demo", "draw", "grade", "review")

@@ -24,6 +24,8 @@ from grader.intake.packs import PACK_NAME, as_handed_in, files_to_pack, packed
 from grader.intake.submission import Submission, read_files
 from grader.intake.written import ANSWERS_FILE
 from grader.model.result import ExerciseResult, Result
+from grader.quiz.practice import practice_quiz, render_practice, replay_for
+from grader.quiz.questions import Quiz
 from grader.sandbox.browser import BrowserRunner
 from grader.site import opening, running
 from grader.site.page import stubs
@@ -49,6 +51,7 @@ class Api:
     def __init__(self, course: Course, runner: BrowserRunner) -> None:
         self._course, self._runner, self._key = course, runner, public_key(course)
         self._latest: tuple[Texts, Grading] | None = None
+        self._quizzes: dict[int, Quiz] = {}
 
     def __call__(self, request: str) -> str:
         asked = json.loads(request)
@@ -96,6 +99,17 @@ class Api:
     def tables(self, work: Texts) -> Answer:
         return {"html": tables_html(lab.tables(self._grading(work)))}
 
+    def quiz(self, work: Texts, id: str, seed: int) -> Answer:
+        return {"html": render_practice("questions", quiz=self._quiz(work, id, seed))}
+
+    def answer(self, work: Texts, id: str, seed: int, number: int, typed: str) -> Answer:
+        question = self._quiz(work, id, seed).questions[number]
+        is_right = question.accepts(typed)
+        films = () if is_right else replay_for(self._grading(work), question)
+        return {
+            "html": render_practice("answered", question=question, is_right=is_right, films=films)
+        }
+
     def pack(self, work: Texts) -> Answer:
         submission, wanted = self._submission(work), self._course.files
         data = b64encode(packed(submission, wanted, self._course.assignment)).decode()
@@ -119,6 +133,11 @@ class Api:
                 (folder / file).write_text(text, "utf-8", "replace")
             done = reset_exercise(replace(self._course, stubs=stubs(self._course)), id, folder)
             return {"changes": {str(done.file.relative_to(folder)): done.file.read_text("utf-8")}}
+
+    def _quiz(self, work: Texts, id: str, seed: int) -> Quiz:
+        if seed not in self._quizzes:  # a worker that was stopped makes the same quiz again
+            self._quizzes = {seed: practice_quiz(self._grading(work), id, seed)}
+        return self._quizzes[seed]
 
     def _submission(self, work: Texts) -> Submission:
         files = Files({name: text.encode(errors="replace") for name, text in work.items()})

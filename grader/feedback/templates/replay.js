@@ -197,6 +197,7 @@
     // A screen reader should hear single steps, not a running film.
     const onPlaying = (playing) => { stage.querySelector(".step").ariaLive = playing ? "off" : "polite"; };
     const { node, onKey, jump, setEnd } = controls(end(), films[0].wrong, draw, onPlaying);
+    if (films[0].opens_at) jump(films[0].opens_at);
     function load(others) {
       films.forEach((film, at) => Object.assign(film, linked(others[at])));
       setEnd(end());

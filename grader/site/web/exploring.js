@@ -1,4 +1,4 @@
-// The views that run the student's code without scoring it: Prints, Watch and Tables.
+// The views that run the student's code without scoring it: Prints, Watch, Tables and Quiz.
 
 import { byId, showHtml } from "./dom.js";
 
@@ -24,6 +24,7 @@ export class Exploring {
     byId("watch-example").onclick = () => this.#watch({});
     byId("watch-sketch").onclick = async () => this.#watch((await this.#board())?.read() ?? {});
     byId("tabulate").onclick = () => this.#tabulate();
+    byId("new-quiz").onclick = () => this.#quiz();
   }
 
   /** Turns the views to the exercise in hand. */
@@ -31,6 +32,7 @@ export class Exploring {
     const { id, sketch } = this.page.progress.current;
     byId("debug").textContent = `Run ${id} on one case`;
     byId("watch-title").textContent = `Watch ${id}`;
+    byId("new-quiz").textContent = `Ask me about ${id}`;
     byId("no-search").hidden = Boolean(sketch);
     byId("watchable").hidden = !sketch;
     byId("watch-sketch").hidden = !Object.keys(sketch ?? {}).length;
@@ -45,7 +47,7 @@ export class Exploring {
 
   workChanged() {
     const work = JSON.stringify(this.page.work.code);
-    for (const view of ["prints", "watch", "tables"]) {
+    for (const view of ["prints", "watch", "tables", "quiz"]) {
       byId(`${view}-outdated`).hidden = (this.#ran.get(view) ?? work) === work;
     }
   }
@@ -93,6 +95,28 @@ export class Exploring {
       await showHtml(byId("film"), html);
       byId("film").scrollIntoView({ block: "start" });
       return "It has run.";
+    });
+  }
+
+  #quiz() {
+    const { tasks, progress } = this.page;
+    const { id } = progress.current;
+    tasks.look(async (ask, doing) => {
+      doing(`Making questions on ${id}…`);
+      byId("questions").replaceChildren();
+      const quiz = { work: this.#workFor("quiz"), id, seed: Math.floor(Math.random() * 2 ** 40) };
+      showHtml(byId("questions"), (await ask("quiz", quiz)).html);
+      for (const [number, form] of [...byId("questions").querySelectorAll("form")].entries()) {
+        form.onsubmit = (event) => {
+          event.preventDefault();
+          const typed = `${new FormData(form).get("answer")}`;
+          tasks.act(async (ask) => {
+            const { html } = await ask("answer", { ...quiz, number, typed });
+            await showHtml(/** @type {HTMLElement} */ (form.lastElementChild), html);
+            form.lastElementChild?.scrollIntoView({ block: "nearest" });
+          });
+        };
+      }
     });
   }
 

@@ -76,6 +76,8 @@ export interface Requests {
   example: [{ work: { example: string }; earlier: string[] }, { ending: string }];
   watch: [OneExercise & { sketch: Sketch }, { html: string }];
   tables: [{ work: Texts }, { html: string }];
+  quiz: [OneExercise & { seed: number }, { html: string }];
+  answer: [OneExercise & { seed: number; number: number; typed: string }, { html: string }];
   pack: [{ work: Texts }, { name: string; data: string; files: string[]; unanswered: string }];
   score_of_pack: [{ data: string }, Total];
   open: [{ work: Texts; given: Texts }, { changes: Changes; said: string[] }];
