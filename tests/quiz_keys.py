@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections import deque
+from collections.abc import Iterator
 from types import ModuleType
 from unittest.mock import patch
 
@@ -30,7 +31,7 @@ def plain(value):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted(map(plain, value))
-    if hasattr(value, "__iter__") and not isinstance(value, str):
+    if isinstance(value, list | tuple | deque):
         return [*map(plain, value)]
     return value
 
@@ -46,7 +47,8 @@ def run(files, call):
         *setup, last = call.split("\n")
         names |= {"steps": steps}
         exec("\n".join(setup), names)
-        return plain(eval(last, names)), steps
+        answer = eval(last, names)
+        return plain([*answer] if isinstance(answer, Iterator) else answer), steps
 
 
 def changed(files, question):

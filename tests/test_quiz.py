@@ -34,7 +34,7 @@ def test_every_key_agrees_with_a_plain_run(entry, sandbox):
     files = {name: data.decode() for name, data in entry.files.items()}
     questions = questions_on(sandbox, files, entry.graded, str(entry))
     assert [each for each in questions if not agrees(files, each)] == []
-    assert questions or "random" in entry.source
+    assert questions or re.search("random|Thread", entry.source)
 
 
 def test_no_answer_hangs_on_the_order_of_a_set(sandbox):

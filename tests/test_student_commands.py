@@ -12,11 +12,13 @@ from pathlib import Path
 import pytest
 
 from grader.classroom.grades import StudentGrade
+from grader.config.courses import default_course
 from grader.course import EXERCISES
 from grader.engine import answer_key, checking
 from grader.feedback.data import as_data
 from grader.feedback.pages import render
 from grader.feedback.text import message
+from grader.intake.files import Files
 from grader.model.result import ExerciseResult, Result
 from grader.workspace import next_hint_number
 from tests.commands import called
@@ -114,8 +116,9 @@ def test_what_was_left_out_is_told_under_a_failure_only():
     assert "line <4>" in data["message"] and "line <4>" not in message(
         replace(failed, status="passed")
     )
-    row = StudentGrade("1", "Made Up", (), "1.html", (), (), total=0)
-    assert "line &lt;4&gt;" in render("feedback.html", row=row, result=Result((failed,)), files={})
+    row = StudentGrade("1", "Made Up", (), "1.html", (), (), total=0, scores={"bfs": 0})
+    page = {"row": row, "result": Result((failed,)), "files": Files(), "course": default_course()}
+    assert "line &lt;4&gt;" in render("feedback.html", **page)
 
 
 def test_a_passing_check_loads_no_heavy_library():

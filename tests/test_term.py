@@ -186,7 +186,7 @@ def test_the_title_heads_the_run_and_the_report(tmp_path, grade):
 def test_a_stored_term_of_format_1_opens_and_is_graded_again(tmp_path):
     out = shutil.copytree(ROOT / "tests/samples/term-1", tmp_path / "out")
     told = called("review", "out", "ann@example.org", cwd=tmp_path, code=0).stdout
-    assert "Total: 11/104 (18 earned, 9 off for lateness, adjusted by +2)" in told
+    assert "Total: 11/104" in told and "-9  Late, so 50% of 18" in told and "+2  Adjusted" in told
     assert "Private: Made up." in told and "stack-for-queue" in told and "was changed" not in told
 
     shutil.copytree(out / "work", tmp_path / "class")
@@ -217,7 +217,7 @@ def test_review_explains_and_tries_without_storing(tmp_path, grade):
         return done.stdout + done.stderr
 
     before, told = everything(), review("ash, ann")
-    assert "Total: 15/104 (26 earned" in told and "stack-for-queue" in told
+    assert "Total: 15/104" in told and "26  Earned" in told and "stack-for-queue" in told
     assert "Total: 25/104" in review("21", "fix/maze.py")
     assert "maze.pdf" in review("22") and "Ann Elm (22)" in review("Ann", code=2)
     assert everything() == before

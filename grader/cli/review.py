@@ -158,7 +158,9 @@ def _explained(result: Result, grade: StudentGrade, course: Course) -> Iterator[
                     *text.change_lines(exercise.next_edit),
                 )
             yield Line()
-    for line in grade.account.lines(result, course):
+    account = grade.account.lines(result, course)
+    total = next(line for line in account if line.kind == "total")
+    yield Line(f"Total: {total.amount}/{course.maximum_with_marks:g}", "bold")
+    for line in account:
         said = f"{line.text}: {line.comment}" if line.comment else line.text
-        style = "bold" if line.kind == "total" else ""
-        yield from wrapped(said, " " * 10, style, first=f"{line.amount:>8}  ")
+        yield from wrapped(said, " " * 10, first=f"{line.amount:>8}  ")

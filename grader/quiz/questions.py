@@ -10,7 +10,7 @@ from typing import Any, Literal
 from grader.engine.answer_key import Key
 from grader.engine.repair.mutants import Mutant
 from grader.engine.scoring import Grading
-from grader.model.answers import listed, written
+from grader.model.answers import written
 from grader.model.picture import Picture
 from grader.model.trial import Case, Trial
 from grader.quiz.subject import LAST_STEP, CodeLine, Subject
@@ -145,9 +145,9 @@ class _Asker:
                 f"The first call of `steps.count` is step 1. What is it given at step {step}?",
                 (self._shown(trial),),
                 counted[-1],
-                f"Steps 1 to {step} count {listed(counted)}.",
+                f"Steps 1 to {step} count {', then '.join(counted)}.",
                 step,
-                {"answer": trial.positions[step - 1]},
+                {"answer": [*trial.positions[step - 1]]},
             )
 
     def _variable(self) -> Iterator[QuizQuestion]:
