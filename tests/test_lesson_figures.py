@@ -88,14 +88,14 @@ def test_two_paths_to_one_cell_have_different_futures():
 
 def test_the_boards_show_ways_on_and_a_dead_end():
     (board,) = figure(SECOND, "its number of ways on")
-    visited = {find(board, "*"), find(board, "N")}
+    visited = {find(board, "x"), find(board, "N")}
     assert {cell: int(n) for cell, n in labels(board).items() if n.isdigit()} == {
         square: len(reference.knight_moves(square, visited, (5, 5)))
         for square in reference.knight_moves(find(board, "N"), visited, (5, 5))
     }
 
     (board,) = figure(SECOND, "entered only from 2 or 6")
-    tour, ways_in = numbered(board), reference.knight_moves(find(board, "*"), set(), (4, 4))
+    tour, ways_in = numbered(board), reference.knight_moves(find(board, "x"), set(), (4, 4))
     assert {*ways_in} == {find(board, "2"), find(board, "6")}
     assert reference.knight_moves(tour[-1], {*tour}, (4, 4))
 
