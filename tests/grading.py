@@ -2,19 +2,19 @@ import json
 from copy import copy
 
 from grader.config.courses import default_course
-from grader.course import EXERCISES, FILES
+from grader.course import EXERCISES
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
 from grader.feedback.text import message
 from grader.intake.submission import read_files
-from tests.tables import SOLUTIONS
+from tests.tables import ALL_LESSONS, SOLUTIONS
 
 
 def grading_of(sandbox, files, key=None):
     files = copy(files)
     files.update({name: data.encode() for name, data in files.items() if isinstance(data, str)})
-    course = default_course()
-    return Grading(course, read_files(files, FILES), key or public_key(course), sandbox)
+    course = ALL_LESSONS if "routes.py" in files else default_course()
+    return Grading(course, read_files(files, course.files), key or public_key(course), sandbox)
 
 
 def graded(sandbox, files, only=EXERCISES, key=None):

@@ -8,12 +8,19 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import FILES
+from grader.config.courses import build
+from grader.spec.settings import Settings
 
+ALL_LESSONS = build(Settings(lessons=[1, 2, 3]))
+FILES = ALL_LESSONS.files
 ROOT = Path(__file__).parents[1]
 TABLES = ROOT / "tests" / "programs"
-SOLUTIONS = {file.name: file.read_text() for file in (ROOT / "solutions").glob("*.py")}
+SOLUTIONS = {file: (ROOT / "solutions" / file).read_text() for file in ("knight.py", "maze.py")}
 MAZE, KNIGHT = SOLUTIONS["maze.py"], SOLUTIONS["knight.py"]
+# With a `neighbours` of its own, so that a program is one file.
+_NEIGHBOURS = MAZE[MAZE.index("def neighbours") : MAZE.index("def waves")]
+ROUTES = (ROOT / "solutions" / "routes.py").read_text()
+ROUTES = ROUTES.replace("from maze import neighbours\n", "") + f"\n\n{_NEIGHBOURS}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Entry:
         if self.exercise not in FILES:
             return {f"{self.table}.py": self.source.encode()}
         file = FILES[self.exercise]
-        return {file: f"{SOLUTIONS[file]}\n\n{self.source}".encode()}
+        return {file: f"{SOLUTIONS.get(file, ROUTES)}\n\n{self.source}".encode()}
 
     @property
     def graded(self):
@@ -62,3 +69,6 @@ def entries(folder):
 WRONG = entries("wrong")
 CORRECT = entries("correct")
 TROUBLED = entries("troubled")
+# Of lesson 3, which the default course lacks. A right one may be a single function too.
+WRONG_ROUTES = entries("routes/wrong")
+CORRECT_ROUTES = entries("routes/correct")

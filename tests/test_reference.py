@@ -138,7 +138,7 @@ def test_a_seed_gives_its_own_cases_and_the_solutions_pass_them(sandbox, private
         assert len(drawn) == sum(count for _, count in exercise.draws)
         scored = (case for case in public_key(default_course())[id] if case.origin != "spare")
         assert drawn.isdisjoint(case.arguments for case in scored)
-    files = {file.name: file.read_bytes() for file in builtin.SOLUTIONS.glob("*.py")}
+    files = dict(default_course().solutions)
     assert {exercise.status for exercise in graded(sandbox, files, key=key).exercises} == {"passed"}
     assert draw_key(default_course(), 8, earlier=text) == text
 

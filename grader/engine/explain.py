@@ -164,7 +164,7 @@ def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple
             note = f"The exercise's own code could not judge it: {trial.author_error}."
             details = replace(details, notes=(*details.notes, note))
         return f"The answer is {theirs}, but it should be {wanted}.", details
-    if not trial.right_answer:
+    if not trial.right_answer or not exercise.step_points:
         return exercise.complaint(trial), details
     return f"Right answer, in {_steps_taken(exercise, trial)}", details
 

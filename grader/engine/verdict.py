@@ -119,6 +119,10 @@ def _explain(harness: Harness, trials: Sequence[Trial]) -> Explanation:
         return Explanation(harness.exercise.remark(trials), None, Details())
     explanation = None if harness.budget.is_spent else explain(harness, trials)
     if explanation and not harness.budget.is_spent:
+        if not harness.exercise.step_points and all(trial.right_answer for trial in trials):
+            # It has a scale of its own, on which the remark says how far the work got.
+            summary = f"{harness.exercise.remark(trials)} {explanation.summary}"
+            return explanation._replace(summary=summary.strip())
         return explanation
     summary, details = tell(harness, failing[0])  # runs that were cut short prove nothing
     return Explanation(summary, None, details)

@@ -9,13 +9,13 @@ from grader.spec.lesson import Figure, Table
 def cell(figure: Figure) -> str:
     if figure.value is None:
         return "?"
-    return str(figure.value) if figure.value == figure.published else f"{figure.value}*"
+    return str(figure.value) if figure.agrees else f"{figure.value}*"
 
 
 def remarks(figures: Sequence[Figure]) -> list[str]:
     """Return why a row has gaps, or does not match the published one."""
     said = [f"? {figure.obstacle}" for figure in figures if figure.obstacle]
-    if any(figure.value not in (None, figure.published) for figure in figures):
+    if any(figure.value is not None and not figure.agrees for figure in figures):
         said.append("* differs from the published figure")
     return list(dict.fromkeys(said))
 
@@ -24,7 +24,7 @@ def table_lines(table: Table) -> Iterator[Line]:
     grid = [["", "", *table.columns]]
     for label, figures in table.rows.items():
         grid.append([label, "yours", *map(cell, figures)])
-        grid.append(["", "published", *(str(figure.published) for figure in figures)])
+        grid.append(["", "published", *(figure.published_text for figure in figures)])
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
 
     def line(row: list[str], style: str = "") -> Line:

@@ -11,6 +11,7 @@ from grader.grids.mazes import (
     Maze,
     MazeExercise,
     chart_of,
+    cost_of,
     ends_read_from_grid,
     headline_trial,
     maze,
@@ -20,6 +21,7 @@ from grader.grids.mazes import (
     open_maze,
     random_maze,
     ranks_of,
+    with_costs,
 )
 from grader.grids.movement import (
     KNIGHT,
@@ -78,6 +80,7 @@ __all__ = [
     "cell_at",
     "changes_visited",
     "chart_of",
+    "cost_of",
     "empty",
     "ends_read_from_grid",
     "film_of_paths",
@@ -100,4 +103,5 @@ __all__ = [
     "squares",
     "stand_in",
     "walls_of",
+    "with_costs",
 ]

@@ -22,7 +22,7 @@ from grader.grids.movement import (
     misreading_mistakes,
 )
 from grader.grids.pictures import walls_of
-from grader.grids.replays import SCENERY, MazeReplay
+from grader.grids.replays import COSTS, SCENERY, MazeReplay
 from grader.model.picture import Picture, picture
 from grader.model.trial import Arguments, Trial
 from grader.spec.exercise import Exercise, Keep, TooCostly
@@ -61,6 +61,17 @@ def random_maze(rng: Random, rows: int, columns: int) -> Maze:
         scenery = {old: rng.choice(SCENERY + "...") for old in ".ST"}
         grid = tuple(row.translate(str.maketrans(scenery)) for row in grid)
     return grid, start, target
+
+
+def cost_of(cell: Cell, grid: Grid) -> int:
+    """What it costs to enter a cell: its digit, or else 1."""
+    mark = grid[cell[0]][cell[1]]
+    return int(mark) if mark in COSTS else 1
+
+
+def with_costs(grid: Grid, rng: Random, marks: str) -> Grid:
+    """Put one of `marks` in place of each dot, and of each 0, which would read as a cost."""
+    return tuple("".join(rng.choice(marks) if m in ".0" else m for m in row) for row in grid)
 
 
 def fixed_mazes(rng: Random, largest_side: int) -> Iterator[Maze]:

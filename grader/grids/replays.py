@@ -21,6 +21,7 @@ SHOW_FLAGS: dict[str, dict[str, Any]] = {
 }
 STYLES = {"#": "wall", ".": "open", "S": "end", "T": "end"}
 _QUIZ_SIDE = 5
+COSTS = "123456789"
 _MOST_HIGHLIGHTS = 20  # more than a terminal shows
 SCENERY = " x0*oST"  # stands in some mazes for open cells, to catch code that looks for dots
 
@@ -55,8 +56,7 @@ class MazeReplay(GridReplay):
             return example
         if not isinstance(example[0][0], str):
             raise UserError("This exercise's grid is not text, so it takes no maze of your own.")
-        terrain = {mark for case in cases for row in case.arguments[0] for mark in row}
-        grid, *ends = _read(options["maze"], terrain - {*SCENERY, ".", "#"}, tell)
+        grid, *ends = _read(options["maze"], _terrain(cases), tell)
         if len(grid) * len(grid[0]) > self.most_cells:
             raise UserError(
                 f"The maze is {len(grid)}x{len(grid[0])}, and this replay can have "
@@ -71,7 +71,10 @@ class MazeReplay(GridReplay):
         rows = self.ground(example)
         if self.cells_given == 1:  # the board has a target all the same
             rows[-1][-2 if rows[-1][-1] == "S" else -1] = "T"
-        return {"maze": [*map("".join, rows)]} if isinstance(example[0][0], str) else {}
+        if not isinstance(example[0][0], str):
+            return {}
+        costs = "".join(sorted(_terrain(cases) & {*COSTS}))
+        return {"maze": [*map("".join, rows)]} | ({"costs": costs} if costs else {})
 
     def ground(self, arguments: Arguments) -> list[list[str]]:
         """Return the grid's labels, with S and T where the arguments put the start and target."""
@@ -102,6 +105,11 @@ class MazeReplay(GridReplay):
             else "A number is the latest step that counted the cell. It is not a distance."
         )
         return Film.of(ground, steps, legend, STYLES)
+
+
+def _terrain(cases: Sequence[Case]) -> set[str]:
+    """Return the marks that mean something in an exercise's grids, such as costs."""
+    return {mark for case in cases for row in case.arguments[0] for mark in row} - {*SCENERY, *".#"}
 
 
 def _read(maze: object, terrain: set[str], tell: Tell) -> tuple[Grid, Cell, Cell]:

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 
 /** @import { Board } from "./types.js" */
 /** @typedef {[number, number]} Cell */
-/** @typedef {{ maze?: string[], board?: Cell, start?: Cell, order?: string }} Sketch */
+/** @typedef {{ maze?: string[], costs?: string, board?: Cell, start?: Cell, order?: string }} Sketch */
 
 const LONGEST_SIDE = 20;
 /** @type {Record<string, string>} */
@@ -15,16 +15,24 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 
 /** @param {Sketch} sketch @returns {Board} */
 export function drawingBoard(sketch) {
-  if (sketch.maze) return mazeBoard(sketch.maze);
+  if (sketch.maze) return mazeBoard(sketch.maze, sketch.costs);
   return knightsBoard(sketch.board ?? [5, 5], sketch.start ?? [0, 0]);
 }
 
-/** @param {string[]} rows @returns {Board} */
-function mazeBoard(rows) {
-  const tool = choice("Draw", { "#": "Walls", S: "Start", T: "Target" });
+/**
+ * @param {string[]} rows
+ * @param {string} costs the digits that can be painted
+ * @returns {Board}
+ */
+function mazeBoard(rows, costs = "") {
+  const tool = choice("Draw", { "#": "Walls", ...(costs && { cost: "Cost" }), S: "Start", T: "Target" });
+  const digits = [...costs].map((digit) => element("option", { selected: true }, digit));
+  const cost = element("select", { ariaLabel: "The cost to paint" }, ...digits);
+  cost.onchange = () => tool.choose("cost");
+  if (costs) tool.node.querySelector("[value=cost]")?.parentElement?.after(cost);
   const squares = new Squares(rows, (mark) => {
-    if (tool.value() !== "#") return tool.value();
-    return mark === "#" ? "." : "#";
+    const brush = tool.value() === "cost" ? cost.value : tool.value();
+    return mark === brush && !"ST".includes(brush) ? "." : brush;
   });
   const help = "Click or drag to draw, or use the arrow keys and Space.";
   return { node: assemble(squares, tool.node, help), read: () => ({ maze: squares.rows() }) };
@@ -76,6 +84,7 @@ export function choice(name, labels) {
   return {
     node: element("fieldset", {}, element("legend", { className: "said" }, name), ...labelled),
     value: () => inputs.find((input) => input.checked)?.value ?? "",
+    choose: (/** @type {string} */ value) => inputs.find((input) => input.value === value)?.click(),
   };
 }
 
@@ -198,7 +207,8 @@ export class Squares {
     this.marks[row][column] = button.dataset.mark = mark;
     button.style.setProperty("--digit", `${Number(mark) || 1}`);
     button.textContent = "#.".includes(mark) ? "" : mark;
-    button.setAttribute("aria-label", `(${row}, ${column}): ${MEANINGS[mark] ?? "open"}`);
+    const meaning = MEANINGS[mark] ?? (/[1-9]/.test(mark) ? `costs ${mark}` : "open");
+    button.setAttribute("aria-label", `(${row}, ${column}): ${meaning}`);
   }
 
   /**

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader import __version__, config
 from grader.config import builtin
-from grader.config.courses import default_course, only_stubs
+from grader.config.courses import only_stubs
 from grader.engine.answer_key import draw_key
 from grader.errors import UserError
 from grader.feedback import diagrams
@@ -20,6 +20,7 @@ from grader.feedback.lesson import as_markdown, has_formulas
 from grader.intake.module import is_stub
 from grader.model.answers import listed
 from grader.spec.course import Course
+from grader.spec.lesson import Lesson
 from grader.storage import write_atomically
 from grader.workspace import public_config, starting_files
 
@@ -100,7 +101,8 @@ def write_autograder(path: Path, course: Course) -> None:
 
 def student_package(course: Course) -> dict[str, bytes]:
     """Return the package as students get it. It obeys the config wherever it is installed."""
-    _refuse_filled_stubs()
+    for number in _builtin_numbers(course):
+        _refuse_filled_stubs(builtin.lesson(number))
     files = {
         name: data
         for name, data in _package(course).items()
@@ -160,10 +162,9 @@ def _has_grids(course: Course) -> bool:
     return imported or bool(_builtin_numbers(course))
 
 
-def _refuse_filled_stubs() -> None:
+def _refuse_filled_stubs(lesson: Lesson) -> None:
     """In a checkout, it is easy to try an exercise in the very file that is handed out."""
-    course = default_course()
-    for file, text in course.stubs.items():
+    for file, text in lesson.stubs.items():
         path = builtin.STUBS / file
         try:
             functions = [n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef)]
@@ -171,8 +172,9 @@ def _refuse_filled_stubs() -> None:
             raise UserError(
                 f"{path}, line {error.lineno} is not Python. Restore it before handing it out."
             ) from None
-        wanted = {id for id, home in course.files.items() if home == file}
-        filled = {node.name for node in functions if not is_stub(node)}
+        wanted = {exercise.id for exercise in lesson.exercises if exercise.file == file}
+        given = [node for node in functions if (ast.get_docstring(node) or "").startswith("Given:")]
+        filled = {node.name for node in functions if not is_stub(node) and node not in given}
         if changed := filled | (wanted - {node.name for node in functions}):
             raise UserError(
                 f"{path} is not a stub any more: {', '.join(sorted(changed))} has been "

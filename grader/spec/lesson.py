@@ -14,6 +14,7 @@ from grader.spec.exercise import Exercise
 from grader.spec.reference import Solution
 
 Measures = Mapping[str, Mapping[str, int]]  # by exercise, then by name
+Published = int | str | range | None  # a range of right values, or None if the lesson gives none
 
 _QUESTION = re.compile(r"(\w[\w-]*) *\( *(\d+(?:\.\d+)?) *(?:points?|pts?) *\)", re.I)
 _ANSWER = re.compile(r"^[*_]*Answer[*_]* *:[*_]*", re.M | re.I)
@@ -22,12 +23,22 @@ _ANSWER = re.compile(r"^[*_]*Answer[*_]* *:[*_]*", re.M | re.I)
 @dataclass(frozen=True)
 class Figure:
     value: int | str | None  # None when it could not be computed
-    published: int | str | None  # None when the lessons do not give it
+    published: Published
     obstacle: str = ""
+
+    @property
+    def agrees(self) -> bool:
+        known = self.published
+        return self.value in known if isinstance(known, range) else self.value == known
+
+    @property
+    def published_text(self) -> str:
+        known = self.published
+        return f"{known[0]} to {known[-1]}" if isinstance(known, range) else str(known)
 
     @classmethod
     def of(
-        cls, compute: Callable[..., int | str], published: int | str | None, *inputs: object
+        cls, compute: Callable[..., int | str], published: Published, *inputs: object
     ) -> "Figure":
         """Return the figure that `compute(*inputs)` gives, or the Obstacle that it raises."""
         try:

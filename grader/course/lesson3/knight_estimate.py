@@ -1,0 +1,282 @@
+"""The student's process gives only its estimates. The grader checks them and searches with them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from heapq import heappop, heappush
+from itertools import accumulate, product
+from math import dist, inf, isnan
+from random import Random
+from typing import Any, NamedTuple
+
+from grader import (
+    HEAVY_STEPS,
+    Arguments,
+    Case,
+    Driver,
+    Evidence,
+    Exercise,
+    Mistakes,
+    Observation,
+    Part,
+    Picture,
+    Trial,
+    answers,
+    budget_for,
+    counted,
+    picture,
+)
+from grader.course.lesson3 import asking
+from grader.grids import MOVES, Cell, empty, squares
+
+TIERS = ((80, 6), (65, 4), (40, 2))  # the share of the steps saved, in per cent, and its points
+_LUCK = 15  # drawn boards may fall this far short, so that the seed does not pick the tier
+_ROUNDING = 1e-9  # a float may be this far off
+_SIDE = 20
+_STARTS = 15  # of searches on each board
+_FAR = (*range(20, 70), 99, 100, 101, 128, 257, 500, 999, 1001, 5000)
+_LAST_MOVES = 4  # of a route, which are found by trying them all
+
+mistake = Mistakes()
+
+
+class Asked(NamedTuple):
+    square: Cell
+    said: float
+    least: int  # that passes
+    moves: int
+
+    @property
+    def is_too_high(self) -> bool:
+        return isnan(self.said) or self.said > self.moves + _ROUNDING
+
+    @property
+    def is_low(self) -> bool:
+        return self.said < self.least - _ROUNDING
+
+
+def on_a_board(target: Cell, rng: Random) -> Arguments:
+    """Return an input: the squares to ask about, the target, and the starts of the searches."""
+    board = tuple(squares((_SIDE, _SIDE)))
+    return board, target, tuple(rng.sample(board, _STARTS))
+
+
+class KnightEstimate(Exercise):
+    number = 14
+    id = "knight_estimate"
+    file = "routes.py"
+    points = 8
+    ranked_by = "steps"
+    draws = ((None, 3),)
+    returns = "a number"
+    mistakes = mistake
+    driver = Driver.of(asking)
+    hints = (
+        "Take the distances in rows and in columns, both without their signs. By how much can one "
+        "move shrink the larger of them, at most? And their sum?",
+        "Each of those gives a number of moves that the knight needs at least. Moves are whole, so "
+        "it is safe to round up. And the larger of two safe estimates is safe too.",
+        "That earns all the points. To save still more steps, think of colours: every move changes "
+        "the colour, so you can tell whether the number of moves is odd or even.",
+    )
+
+    def fixed_inputs(self, rng: Random) -> Iterable[Arguments]:
+        near = [(square, (2, 2)) for square in squares((5, 5))]
+        near += [((0, 0), target) for target in squares((5, 5))]
+        # Corners of a chessboard, which a larger board does not have.
+        near += [((1, 1), (0, 0)), ((7, 7), (6, 6)), ((0, 7), (1, 6)), ((7, 0), (6, 1))]
+        yield from (((square,), target, ()) for square, target in near)
+        # From the four corners, every offset up to the board's size comes up.
+        yield from (on_a_board((r, c), rng) for r, c in product((0, _SIDE - 1), repeat=2))
+        centre, far = max(_FAR), []
+        for n, sign, turn in product(_FAR, (1, -1), (1, -1)):
+            for across in (0, n // 2, n, rng.randrange(n)):
+                down, right = (sign * n, rng.choice((1, -1)) * across)[::turn]
+                far.append((centre + down, centre + right))
+        yield tuple(far), (centre, centre), ()
+
+    def draw(self, rng: Random) -> Arguments | None:
+        own = Random(rng.randrange(1 << 30))
+        return on_a_board((own.randrange(_SIDE), own.randrange(_SIDE)), own)
+
+    def size(self, arguments: Arguments) -> tuple[int, ...]:
+        asked, target, _ = arguments
+        return len(asked), int(dist(asked[0], target) ** 2)
+
+    def case(self, arguments: Arguments, most_steps: int) -> Case:
+        from grader.course.lesson3.making import knight_bounds
+
+        asked, target, _ = arguments
+        steps = steps_taken(arguments, [0] * len(asked))
+        if len(asked) > 1:  # so that the boards come late, and the far squares last
+            steps = steps or HEAVY_STEPS + 1
+        bounds = tuple(knight_bounds(square, target) for square in asked)
+        return Case(arguments, bounds, (steps, steps), budget_for(steps))
+
+    def read(self, answer: Any) -> tuple[float, ...]:
+        said = answer if type(answer) is tuple else [answer]
+        if not all(type(each) in (int, float) for each in said):
+            raise answers.WrongType
+        return tuple(said)
+
+    def accepts(self, arguments: Arguments, answer: Any, expected: Any) -> bool:
+        return answer is expected or not any(
+            a.is_too_high for a in _asked(arguments, answer, expected)
+        )
+
+    def judge(self, case: Case, seen: Observation) -> Trial:
+        """An estimate that is too high is a wrong answer. One that is low takes too many steps."""
+        asked, _, starts = case.arguments
+        if len(asked) > 1 and not starts and seen.fault and seen.fault.kind in _TOO_SLOW:
+            # An estimate that searches is right, though it cannot get as far as these squares.
+            return Trial(case, replace(seen, fault=None, facts={"too_slow": True}), (), True, True)
+        trial = super().judge(case, seen)
+        if not trial.right_answer:
+            return trial
+        seen = replace(seen, steps=steps_taken(case.arguments, trial.answer))
+        return replace(trial, seen=seen, right_steps=not any(a.is_low for a in _all_asked(trial)))
+
+    def parts(self, trials: Sequence[Trial]) -> list[Part]:
+        points = next((points for share, points in TIERS if _saved(trials) >= share), 0)
+        passed = all(trial.passed for trial in trials)
+        return [Part("estimate", self.points if passed else points, self.points)]
+
+    def measures(self, trials: Sequence[Trial]) -> dict[str, int]:
+        is_safe = all(trial.right_answer for trial in trials)
+        return {"steps": sum(trial.steps for trial in trials)} if is_safe else {}
+
+    def remark(self, trials: Sequence[Trial]) -> str:
+        before = sum(trial.case.steps[0] for trial in trials if trial.arguments[2])
+        said = f"Never too high, and {before} steps of A* became {self.measures(trials)['steps']}."
+        if all(trial.passed for trial in trials):
+            return said
+        tiers = ", ".join(f"{points} for {share}%" for share, points in TIERS[::-1])
+        return f"{said} That counts as {_saved(trials)}% saved. Points: {tiers}."
+
+    def notes(self, trials: Sequence[Trial]) -> Iterable[str]:
+        if any("too_slow" in trial.seen.facts for trial in trials):
+            yield f"{self.id} was too slow for squares that are far apart, so those were left out."
+
+    def complaint(self, trial: Trial) -> str:
+        shown, target = _shown(trial), trial.arguments[1]
+        opening = f"From {shown.square} to {target} it says {shown.said!r}"
+        if not shown.is_too_high:
+            return f"{opening}. For all the points, it has to say at least {shown.least} there."
+        if not shown.moves:
+            return f"{opening}, but the knight is there already, in 0 moves."
+        route = [*map(str, knights_route(shown.square, target, shown.moves))]
+        route[5:-3] = ["..."] if len(route) > 9 else route[5:-3]
+        return (
+            f"{opening}, but a knight needs only {counted(shown.moves, 'move')}: {' '.join(route)}."
+        )
+
+    def pictures(self, trial: Trial) -> list[Picture]:
+        if not trial.usable or trial.right_answer:
+            return []
+        shown = _shown(trial)
+        route = knights_route(shown.square, trial.arguments[1], shown.moves)
+        rows, columns = (max(axis) + 1 for axis in zip(*route, strict=True))
+        marks = {square: moves for moves, square in enumerate(route)}
+        fits = max(rows, columns) <= _SIDE and shown.moves
+        return [picture("the knight's moves", empty((rows, columns)), marks)] if fits else []
+
+    def call(self, trial: Trial) -> list[str]:
+        asked, target, _ = trial.arguments
+        square = _shown(trial).square if trial.usable else trial.seen.facts.get("asked", asked[0])
+        return [f"knight_estimate({square}, {target})"]
+
+
+_TOO_SLOW = ("timeout", "overtime", "memory", "recursion")
+
+
+def _asked(arguments: Arguments, answer: Any, expected: Any) -> list[Asked]:
+    each = zip(arguments[0], answer, expected or (), strict=False)
+    return [Asked(square, said, *bounds) for square, said, bounds in each]
+
+
+def _all_asked(trial: Trial) -> list[Asked]:
+    return _asked(trial.arguments, trial.answer, trial.expected) if trial.usable else []
+
+
+def _shown(trial: Trial) -> Asked:
+    """Return the nearest square whose estimate is too high, or else the nearest that is low."""
+    return min(_all_asked(trial), key=lambda a: (not a.is_too_high, not a.is_low, a.moves))
+
+
+def _saved(trials: Sequence[Trial]) -> int:
+    """Return the per cent of steps saved, on the fixed boards or the drawn ones if that is less."""
+    shares = []
+    for origin, allowance in (("fixed", 0), ("drawn", _LUCK)):
+        boards = [t for t in trials if t.arguments[2] and t.case.origin == origin]
+        before, after = sum(t.case.steps[0] for t in boards), sum(t.steps for t in boards)
+        shares += [100 * (before - after) // before + allowance] if boards else []
+    return max(min(shares, default=0), 0) if all(t.right_answer for t in trials) else 0
+
+
+def steps_taken(arguments: Arguments, said: Sequence[float]) -> int:
+    """Return how many squares the grader's searches open. It breaks ties by the deepest first.
+
+    An estimate need not be consistent, so a square is opened again when it is reached sooner.
+    """
+    board, target, starts = arguments
+    ahead = {square: max(value, 0) for square, value in zip(board, said, strict=False)}
+    steps = 0
+    for start in starts:
+        agenda, depths = [(0.0, 0, start)], {start: 0}
+        while (entry := heappop(agenda))[2] != target:
+            _, height, (r, c) = entry
+            if -height == depths[r, c]:
+                steps += 1
+                for link in ahead.keys() & {(r + down, c + right) for down, right in MOVES}:
+                    if 1 - height < depths.get(link, inf):
+                        depths[link] = 1 - height
+                        heappush(agenda, (1 - height + ahead[link], height - 1, link))
+        steps += 1
+    return steps
+
+
+def knights_route(square: Cell, target: Cell, moves: int) -> list[Cell]:
+    """Return a route of that many moves, which has to be known. No row or column is below 0."""
+
+    def jump(at: Cell, move: Cell) -> Cell:
+        return at[0] + move[0], at[1] + move[1]
+
+    route = [square]
+    for _ in range(moves - _LAST_MOVES):
+        landings = (jump(route[-1], move) for move in MOVES)
+        route.append(min(landings, key=lambda at: (min(at) < 0, dist(at, target))))
+    tries = product(MOVES, repeat=min(moves, _LAST_MOVES))
+    endings = ([*accumulate(jumps, jump, initial=route[-1])] for jumps in tries)
+    return route[:-1] + next(e for e in endings if e[-1] == target and min(map(min, e)) >= 0)
+
+
+def _too_high(e: Evidence) -> list[Asked]:
+    return [asked for trial in e.wrong for asked in _all_asked(trial) if asked.is_too_high]
+
+
+@mistake
+def not_zero_at_the_target(e: Evidence) -> bool:
+    """it is too high only when the square is the target. No moves are needed then."""
+    return bool(_too_high(e)) and not any(asked.moves for asked in _too_high(e))
+
+
+@mistake
+def estimate_too_high(e: Evidence) -> object:
+    """it promises more moves than are needed, so A* could pass the best route by. Go through your
+    formula with these two squares: how far can one move take the knight?"""
+    return e.first_wrong(lambda t: True) if e.each_wrong(lambda t: True) else False
+
+
+@mistake
+def differences_keep_their_sign(e: Evidence) -> bool:
+    """it is negative in some directions, which is safe but guides nothing. Are the distances in
+    rows and columns taken without their signs?"""
+    far_below = (a.said < 0 < a.moves for trial in e.failing for a in _all_asked(trial))
+    at_home = (a.said for trial in e.trials for a in _all_asked(trial) if not a.moves)
+    return not e.wrong and any(far_below) and not any(at_home)
+
+
+@mistake
+def estimate_low(e: Evidence) -> bool:
+    """it is safe, but lower than it could be. What does the larger distance prove, and what does
+    the sum of the two? Are both rounded up?"""
+    return not e.wrong

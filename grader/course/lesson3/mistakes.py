@@ -1,0 +1,229 @@
+"""The mistakes of the three searches. Most are a wrong `Order` that foretells every step."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from grader import Evidence, Mistakes, Trial, answers, every, patterns
+from grader.course.lesson3.frontier import MANHATTAN, Order, order_of
+from grader.grids import chart_of, cost_of, ends_read_from_grid, only_large_mazes, ranks_of
+
+Change = Callable[[Order, Trial], Order]
+
+
+def _apart(e: Evidence) -> list[Trial]:
+    """Return the trials that have a route of at least one move."""
+    return [trial for trial in e.trials if trial.expected and len(trial.expected) > 1]
+
+
+def _keeps_to(order: Order, trial: Trial) -> bool:
+    """Return whether each cell was due when it was first opened. The target may come early."""
+    met = {None, trial.arguments[2]}
+    for cell, waiting in order.follow(trial):
+        if cell is not None and cell not in met and not order.is_due(cell, waiting):
+            return False
+        met.add(cell)
+    return True
+
+
+def _repeats(trial: Trial) -> bool:
+    return len({*trial.trace}) < len(trial.trace)
+
+
+def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
+    mistake = Mistakes()
+
+    def in_order(e: Evidence, change: Change = lambda order, _: order) -> bool:
+        def fits(trial: Trial) -> bool:
+            return _keeps_to(change(order_of(trial.arguments, has_costs), trial), trial)
+
+        return every(e.with_trace, fits)
+
+    def wrong_order(name: str, explanation: str, change: Change) -> None:
+        mistake.add(name, explanation, lambda e: not in_order(e) and in_order(e, change))
+
+    @mistake
+    def number_for_route(e: Evidence) -> bool:
+        """it returns a number. The answer is the route itself, as a list of cells."""
+        return every(_apart(e), lambda t: type(t.raw) in (int, float))
+
+    @mistake
+    def more_than_the_route(e: Evidence) -> bool:
+        """it returns the route together with something else. Return the list of cells alone."""
+        return every(
+            _apart(e),
+            lambda t: not t.usable and type(t.raw) is tuple and any(map(answers.is_cells, t.raw)),
+        )
+
+    @mistake
+    def route_backwards(e: Evidence) -> bool:
+        """its routes run from the target to the start. Parents lead backwards, so a route that is
+        read from them has to be turned round."""
+        return every(
+            _apart(e), lambda t: t.usable and t.answer and t.answer[0] == t.arguments[2]
+        ) and any(len(trial.answer) > 2 for trial in _apart(e))
+
+    @mistake
+    def route_lacks_an_end(e: Evidence) -> bool:
+        """its routes leave out the start or the target. A route includes both."""
+        ends = [
+            [end in trial.answer for end in trial.arguments[1:3]]
+            for trial in _apart(e)
+            if trial.usable and trial.answer is not None
+        ]
+        return len(ends) == len(_apart(e)) and not all(map(any, zip(*ends, strict=True)))
+
+    @mistake
+    def no_route_not_none(e: Evidence) -> bool:
+        """its answer is wrong just when there is no route. What happens once nothing is left
+        waiting? The answer is then None."""
+        return e.wrong_just_when(lambda t: t.expected is None) and not any(map(_repeats, e.traced))
+
+    @mistake
+    def start_on_target(e: Evidence) -> bool:
+        """it goes wrong only when the start is the target. That route is [start], in 1 step."""
+        return e.fails_only_when(lambda t: t.arguments[1] == t.arguments[2])
+
+    mistake(only_large_mazes)
+
+    @mistake
+    def steps_off_the_maze(e: Evidence) -> object:
+        """it opens a wall, or a cell outside the grid. `neighbours` gives the legal moves."""
+
+        def is_off(trial: Trial) -> bool:
+            rows = dict(enumerate(trial.arguments[0]))
+            return any(c < 0 or rows.get(r, "")[c : c + 1] in "#" for r, c in trial.trace)
+
+        return next(filter(is_off, e.with_trace), False)
+
+    @mistake
+    def start_not_counted(e: Evidence) -> bool:
+        """its first step is not the start. The search begins there, and opening it is a step."""
+        return every(e.with_trace, lambda t: t.trace[0] != t.arguments[1])
+
+    @mistake
+    def does_not_stop_at_target(e: Evidence) -> bool:
+        """it goes on through the whole maze. The search should stop when it opens the target."""
+        return e.counts_like(lambda t: len(ranks_of(t)))
+
+    @mistake
+    def counted_on_enqueue(e: Evidence) -> bool:
+        """it counts all the cells beside an opened one, straight away. Are cells counted when they
+        are queued? Those still waiting at the end are no steps."""
+
+        def counts_frontier(trial: Trial) -> bool:
+            on_the_route = (trial.answer or ())[:-1]
+            return all({*chart_of(trial).linked(cell)} <= {*trial.trace} for cell in on_the_route)
+
+        too_many = [t for t in e.with_trace if len({*t.trace}) > t.case.steps[1]]
+        return not e.wrong and len(too_many) > 5 and all(map(counts_frontier, e.with_trace))
+
+    if has_estimate:
+        wrong_order(
+            "estimate-ignored",
+            "it opens cells in order of g alone, as Dijkstra does. The queue's order is g + h.",
+            lambda order, _: replace(order, h=lambda _: 0),
+        )
+        wrong_order(
+            "own-estimate",
+            "it opens cells as if h were always the Manhattan distance. Call the `estimate` that "
+            "is passed in, which may be another.",
+            lambda _, t: order_of((*t.arguments[:3], MANHATTAN), has_costs),
+        )
+        wrong_order(
+            "estimate-alone",
+            "it opens the cell with the least h, whatever it cost to get there. That is greedy "
+            "search. A* adds g.",
+            lambda order, _: replace(order, move=lambda *_: 0),
+        )
+        wrong_order(
+            "estimates-pile-up",
+            "it opens cells as if the h of every cell on the way were added up. Is f taken from "
+            "the queue and used as g? Only g is passed on to the next cell.",
+            lambda o, _: Order(lambda cell, to: o.move(cell, to) + o.h(to), lambda _: 0),
+        )
+        wrong_order(
+            "first-offer-kept",
+            "a waiting cell keeps the first g that it was offered, though a cheaper way to it "
+            "turns up. Dijkstra may do that here, but A* does not open cells in order of g.",
+            lambda order, _: replace(order, keep=lambda first, _: first),
+        )
+    if has_costs:
+        wrong_order(
+            "costs-ignored",
+            "it opens cells as if every move cost 1. To enter a cell costs its digit.",
+            lambda _, t: order_of(t.arguments, has_costs=False),
+        )
+        wrong_order(
+            "cost-of-the-cell-left",
+            "it opens cells as if a move cost the digit of the cell that it leaves. A move costs "
+            "that of the cell that it enters.",
+            lambda o, t: replace(o, move=lambda cell, _: cost_of(cell, t.arguments[0])),
+        )
+        wrong_order(
+            "costs-not-added-up",
+            "it opens cells as if g were the cost of the last move alone. It is the cost of the "
+            "whole way from the start.",
+            lambda o, _: Order(lambda *_: 0, lambda cell: o.move(cell, cell) + o.h(cell)),
+        )
+        wrong_order(
+            "oldest-first",
+            "it opens cells wave by wave, as breadth-first search does. The queue has to give the "
+            "cheapest cell, and not the oldest.",
+            lambda *_: Order(lambda *_: 1, lambda _: 0),
+        )
+    else:
+        wrong_order(
+            "costs-heeded",
+            "it opens the cheapest cell first. This route has the fewest cells, whatever the "
+            "digits.",
+            lambda _, t: order_of(t.arguments, has_costs=True),
+        )
+
+    @mistake
+    def repeats_counted(e: Evidence) -> object:
+        """it counts a cell that it has opened before. A cell can be in the queue more than once,
+        and only the first time that it comes out is a step. Are the others skipped?"""
+        return in_order(e) and every(e.with_trace, _repeats)
+
+    @mistake
+    def stops_on_enqueue(e: Evidence) -> bool:
+        """it stops as soon as the target is beside an opened cell. The target has to wait its turn
+        in the queue: the search ends when it is opened."""
+
+        def stops_beside_it(trial: Trial) -> bool:
+            target = trial.arguments[2]
+            cells = [cell for cell in trial.trace if cell != target]
+            beside = [cell for cell in cells if target in chart_of(trial).linked(cell)]
+            return beside == cells[-1:]
+
+        too_soon = any(trial.steps < trial.case.steps[0] - 1 for trial in e.with_trace)
+        return too_soon and in_order(e) and all(map(stops_beside_it, e.with_trace))
+
+    @mistake
+    def target_not_counted(e: Evidence) -> bool:
+        """it finds the target, but does not count it. Opening the target is a step too: is it
+        counted before the `return`?"""
+        one_short = every(e.failing, lambda t: t.expected and t.steps == t.case.steps[0] - 1)
+        return one_short and every(e.with_trace, lambda t: t.arguments[2] not in t.trace)
+
+    mistake(ends_read_from_grid)
+
+    @mistake
+    def wrong_parents(e: Evidence) -> bool:
+        """it opens the right cells in the right order, but the route is not the best way through
+        them. Is a cell's parent set just when the cell gets a better g, and at no other time? And
+        where does the way back along the parents end?"""
+        return e.search_is_right() and in_order(e) and all(t.expected for t in e.wrong)
+
+    @mistake.asks({"makes a stack": patterns.STACK, "A heap": "heap|PriorityQueue"})
+    def out_of_order(e: Evidence) -> bool:
+        """it opens a cell while a better one is still waiting. Which cell does the queue give
+        next? Taking from the end that you add to makes a stack. A heap compares the first item of
+        its entries, and stays in order only if nothing else changes it."""
+
+        def connected(trial: Trial) -> bool:
+            return _keeps_to(Order(lambda *_: 0, lambda _: 0), trial)
+
+        return every(e.with_trace, connected) and not in_order(e)
+
+    return mistake
