@@ -19,7 +19,6 @@ from grader.spec.exercise import Exercise
 
 _QUESTIONS = 5
 _ENOUGH = 4  # no further function is printed for the sake of a fifth
-_MOST_FUNCTIONS_TRIED = 4
 _MOST_ROWS = 70  # of code that fit on the page, once long lines are wrapped
 _ROW_LETTERS = 58
 _DEEPEST_INDENT = 28
@@ -69,7 +68,7 @@ def make_quiz(grading: Grading, key: Key, passing: Iterable[str], rng: Random) -
     exercises.sort(key=lambda each: (not _is_a_plain_search(each), each.driver != Driver()))
     code: dict[CodeLine, None] = {}
     questions: list[QuizQuestion] = []
-    for exercise in [each for each in exercises if not each.ranked_by][:_MOST_FUNCTIONS_TRIED]:
+    for exercise in (each for each in exercises if not each.ranked_by):
         harness = grading.harness(exercise.id)
         # A stand-in's code is not the student's, and is not on the sheet.
         if harness is None or grading.verdict(exercise.id).stand_ins:
@@ -100,6 +99,7 @@ class _Asker:
     def __init__(self, subject: Subject, rng: Random) -> None:
         self._subject, self._exercise, self._rng = subject, subject.exercise, rng
         self._used: set[object] = set()  # inputs and changed lines
+        self._calls: dict[Case, str] = {}
 
     def questions(self, most: int) -> list[QuizQuestion]:
         kinds: list[Callable[[], Iterator[QuizQuestion]]]
@@ -118,7 +118,9 @@ class _Asker:
         return trial.case not in self._used and len(self._call(trial)) <= _LONGEST_CALL
 
     def _call(self, trial: Trial) -> str:
-        return "\n".join(self._exercise.call(trial))
+        if trial.case not in self._calls:
+            self._calls[trial.case] = "\n".join(self._exercise.call(trial))
+        return self._calls[trial.case]
 
     def _shown(self, trial: Trial) -> Shown:
         film = self._exercise.replay.film(trial) if self._exercise.replay else None

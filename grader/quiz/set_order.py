@@ -4,6 +4,7 @@ A fair question has the same answer in every order, since nobody can work Python
 """
 
 import ast
+from functools import lru_cache
 
 _PRELUDE = """
 class _Reordered:
@@ -37,5 +38,6 @@ def _wrapped(node: ast.expr) -> ast.expr:
     return ast.Call(ast.Name("_reordered"), [node], [])
 
 
+@lru_cache(maxsize=64)
 def reordered(source: str, reverse: bool) -> str:
     return _PRELUDE.format(reverse=reverse) + ast.unparse(_Wrapper().visit(ast.parse(source)))

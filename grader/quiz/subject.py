@@ -91,7 +91,8 @@ class Subject:
         others = {*self.harness.program.exercises} - {self.exercise.id}
         own = [s for s in self._code if getattr(s.node, "name", "") not in others]
         seen = what_was_seen(self._survey, (), own)
-        mutants = [m for s in own for m in mutants_of(s, seen) if _changes_one_line(m)]
+        slips = (mutant for s in own for mutant in mutants_of(s, seen, adding_code=False))
+        mutants = [*filter(_changes_one_line, slips)]
         most = _MUTANTS if self.exercise.step_points else _MUTANTS_WITHOUT_STEPS
         mutants = self._rng.sample(mutants, min(len(mutants), most)) if before else []
         runs = self._screen([{m.statement: m.text} for m in mutants], [t.case for t in before])

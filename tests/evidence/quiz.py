@@ -2,17 +2,17 @@
 
     python -m tests.evidence.quiz [--students 200] [--keep FOLDER]
 
-The students are pairs of programs from the table of correct ones. Times are CPU seconds of the
-whole command. Every key is checked by a plain run, and every sheet is printed in Chromium.
+The students are pairs of programs from the table of correct ones. The times need an idle
+machine. Every key is checked by a plain run, and every sheet is printed in Chromium.
 """
 
 import argparse
 import io
 import json
 import re
-import resource
 import shutil
 import tempfile
+import time
 from collections import Counter
 from contextlib import redirect_stdout
 from itertools import cycle
@@ -25,23 +25,22 @@ from tests.quiz_keys import agrees
 from tests.tables import CORRECT
 
 
-def cpu_seconds(*command, cwd):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+def seconds(*command, cwd):
+    begun = time.monotonic()
     gridwalk(*command, cwd=cwd, code=0, timeout=None)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.monotonic() - begun
 
 
 def measure(folder, size):
-    tables = [cycle(e.source for e in CORRECT if e.table == name) for name in ("maze", "knight")]
+    tables = [cycle([e.source for e in CORRECT if e.table == name]) for name in ("maze", "knight")]
     work = {
         f"made-up-{number}": {"maze.py": f"{maze}\nNUMBER = {number}\n", "knight.py": knight}
         for number, maze, knight in zip(range(size), *tables, strict=False)
     }
     for student, files in work.items():
         write_files(folder / "class" / student, files)
-    grading = cpu_seconds("grade", "class", "--out", "out", cwd=folder)
-    quizzing = cpu_seconds("quiz", "out", "--out", "quiz", cwd=folder)
+    grading = seconds("grade", "class", "--out", "out", cwd=folder)
+    quizzing = seconds("quiz", "out", "--out", "quiz", cwd=folder)
     print(f"Grading took {grading:.0f} s, and the quiz {quizzing / grading:.2f} of that.")
 
     key = json.loads((folder / "quiz/key.json").read_text())

@@ -21,7 +21,8 @@ from grader.engine.repair.source import Edit, Function, Source, is_docstring
 _LONGEST_TABLE = 16
 
 
-def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
+def edits_of(text: str, seen: Seen, adding_code: bool = True) -> Iterator[Edit]:
+    """Most edits add code. A caller who wants slips, and not repairs, may do without those."""
     source = Source(text)
     yield from misspellings.edits(source, seen)
     functions = [node for node in source.nodes if isinstance(node, Function)]
@@ -33,14 +34,14 @@ def edits_of(text: str, seen: Seen) -> Iterator[Edit]:
             yield from statements.edits(node, scope)
         if isinstance(node, ast.expr):
             yield from expressions.edits(node, scope)
-            yield from conversions.edits(node, scope)
+            yield from conversions.edits(node, scope) if adding_code else ()
         if isinstance(node, ast.Call):
             yield from calls.edits(node, scope)
         if isinstance(node, ast.Return):
             yield from returns.edits(node, scope)
         if isinstance(node, loops.Loop):
             yield from loops.edits(node, scope)
-    for gap in source.gaps:
+    for gap in source.gaps if adding_code else ():
         owner = gap.owner if isinstance(gap.owner, Function) else source.function_of(gap.owner)
         yield from conditions.guards(gap, scopes[owner])
         yield from returns.missing(gap, scopes[owner])

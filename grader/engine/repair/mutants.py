@@ -37,9 +37,9 @@ def _one_line(lines: Sequence[str]) -> str:
     return " ".join(map(str.strip, lines))
 
 
-def mutants_of(statement: Statement, seen: Seen) -> Iterator[Mutant]:
+def mutants_of(statement: Statement, seen: Seen, adding_code: bool = True) -> Iterator[Mutant]:
     met = {_tree(statement.source), None}
-    for edit in edits_of(statement.source, seen):
+    for edit in edits_of(statement.source, seen, adding_code):
         if edit.cost <= _SLIPS.get(edit.kind, 0) and (tree := _tree(edit.text)) not in met:
             met.add(tree)
             yield Mutant(statement, edit.text)
