@@ -16,6 +16,6 @@ def drive(estimate: Callable[..., Any], bench: "Bench", *arguments: Any) -> Any:
         bench.facts["asked"] = square
         value = estimate(square, target)
         if not isinstance(value, Number) or isinstance(value, complex):
-            return [*value] if isinstance(value, tuple) else value  # a tuple would pass for `said`
+            return value
         said.append(value if type(value) is int else float(value))  # type: ignore[arg-type]
-    return tuple(said)
+    return {"estimates": said}

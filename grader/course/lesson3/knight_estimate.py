@@ -15,6 +15,7 @@ from grader import (
     Driver,
     Evidence,
     Exercise,
+    MappingOf,
     Mistakes,
     Observation,
     Part,
@@ -28,12 +29,14 @@ from grader import (
 from grader.course.lesson3 import asking
 from grader.grids import MOVES, Cell, empty, squares
 
-TIERS = ((80, 6), (65, 4), (40, 2))  # the share of the steps saved, in per cent, and its points
+TIERS = ((90, 6), (75, 4), (40, 2))  # the share of the steps saved, in per cent, and its points
 _LUCK = 15  # drawn boards may fall this far short, so that the seed does not pick the tier
 _ROUNDING = 1e-9  # a float may be this far off
 _SIDE = 20
 _STARTS = 15  # of searches on each board
 _FAR = (*range(20, 70), 99, 100, 101, 128, 257, 500, 999, 1001, 5000)
+_FAR_TARGET = (max(_FAR), max(_FAR))
+_TOO_SLOW = ("timeout", "overtime", "memory", "recursion")
 _LAST_MOVES = 4  # of a route, which are found by trying them all
 
 mistake = Mistakes()
@@ -54,7 +57,7 @@ class Asked(NamedTuple):
         return self.said < self.least - _ROUNDING
 
 
-def on_a_board(target: Cell, rng: Random) -> Arguments:
+def _on_a_board(target: Cell, rng: Random) -> Arguments:
     """Return an input: the squares to ask about, the target, and the starts of the searches."""
     board = tuple(squares((_SIDE, _SIDE)))
     return board, target, tuple(rng.sample(board, _STARTS))
@@ -86,17 +89,17 @@ class KnightEstimate(Exercise):
         near += [((1, 1), (0, 0)), ((7, 7), (6, 6)), ((0, 7), (1, 6)), ((7, 0), (6, 1))]
         yield from (((square,), target, ()) for square, target in near)
         # From the four corners, every offset up to the board's size comes up.
-        yield from (on_a_board((r, c), rng) for r, c in product((0, _SIDE - 1), repeat=2))
-        centre, far = max(_FAR), []
+        yield from (_on_a_board((r, c), rng) for r, c in product((0, _SIDE - 1), repeat=2))
+        far = []
         for n, sign, turn in product(_FAR, (1, -1), (1, -1)):
             for across in (0, n // 2, n, rng.randrange(n)):
                 down, right = (sign * n, rng.choice((1, -1)) * across)[::turn]
-                far.append((centre + down, centre + right))
-        yield tuple(far), (centre, centre), ()
+                far.append((_FAR_TARGET[0] + down, _FAR_TARGET[1] + right))
+        yield tuple(far), _FAR_TARGET, ()
 
     def draw(self, rng: Random) -> Arguments | None:
         own = Random(rng.randrange(1 << 30))
-        return on_a_board((own.randrange(_SIDE), own.randrange(_SIDE)), own)
+        return _on_a_board((own.randrange(_SIDE), own.randrange(_SIDE)), own)
 
     def size(self, arguments: Arguments) -> tuple[int, ...]:
         asked, target, _ = arguments
@@ -106,34 +109,29 @@ class KnightEstimate(Exercise):
         from grader.course.lesson3.making import knight_bounds
 
         asked, target, _ = arguments
-        steps = steps_taken(arguments, [0] * len(asked))
-        if len(asked) > 1:  # so that the boards come late, and the far squares last
-            steps = steps or HEAVY_STEPS + 1
         bounds = tuple(knight_bounds(square, target) for square in asked)
-        return Case(arguments, bounds, (steps, steps), budget_for(steps))
+        steps = HEAVY_STEPS + 1 if _is_far(arguments) else 0  # a heavy case is run last
+        unguided = steps_taken(arguments, [0] * len(asked))
+        return Case(arguments, (bounds, unguided), (0, steps), budget_for(0))
 
     def read(self, answer: Any) -> tuple[float, ...]:
-        said = answer if type(answer) is tuple else [answer]
-        if not all(type(each) in (int, float) for each in said):
+        if not isinstance(answer, MappingOf) or answers.items(answer) != ("estimates",):
             raise answers.WrongType
-        return tuple(said)
-
-    def accepts(self, arguments: Arguments, answer: Any, expected: Any) -> bool:
-        return answer is expected or not any(
-            a.is_too_high for a in _asked(arguments, answer, expected)
-        )
+        return tuple(answer[0][1])
 
     def judge(self, case: Case, seen: Observation) -> Trial:
         """An estimate that is too high is a wrong answer. One that is low takes too many steps."""
-        asked, _, starts = case.arguments
-        if len(asked) > 1 and not starts and seen.fault and seen.fault.kind in _TOO_SLOW:
+        if _is_far(case.arguments) and seen.fault and seen.fault.kind in _TOO_SLOW:
             # An estimate that searches is right, though it cannot get as far as these squares.
             return Trial(case, replace(seen, fault=None, facts={"too_slow": True}), (), True, True)
         trial = super().judge(case, seen)
-        if not trial.right_answer:
+        if not trial.usable:
             return trial
+        if any(asked.is_too_high for asked in _all_asked(trial)):
+            return replace(trial, right_answer=False)
         seen = replace(seen, steps=steps_taken(case.arguments, trial.answer))
-        return replace(trial, seen=seen, right_steps=not any(a.is_low for a in _all_asked(trial)))
+        is_low = any(asked.is_low for asked in _all_asked(trial))
+        return Trial(case, seen, trial.answer, right_answer=True, right_steps=not is_low)
 
     def parts(self, trials: Sequence[Trial]) -> list[Part]:
         points = next((points for share, points in TIERS if _saved(trials) >= share), 0)
@@ -145,7 +143,7 @@ class KnightEstimate(Exercise):
         return {"steps": sum(trial.steps for trial in trials)} if is_safe else {}
 
     def remark(self, trials: Sequence[Trial]) -> str:
-        before = sum(trial.case.steps[0] for trial in trials if trial.arguments[2])
+        before = sum(trial.expected[1] for trial in trials)
         said = f"Never too high, and {before} steps of A* became {self.measures(trials)['steps']}."
         if all(trial.passed for trial in trials):
             return said
@@ -185,16 +183,14 @@ class KnightEstimate(Exercise):
         return [f"knight_estimate({square}, {target})"]
 
 
-_TOO_SLOW = ("timeout", "overtime", "memory", "recursion")
-
-
-def _asked(arguments: Arguments, answer: Any, expected: Any) -> list[Asked]:
-    each = zip(arguments[0], answer, expected or (), strict=False)
-    return [Asked(square, said, *bounds) for square, said, bounds in each]
+def _is_far(arguments: Arguments) -> bool:
+    return bool(arguments[1] == _FAR_TARGET)
 
 
 def _all_asked(trial: Trial) -> list[Asked]:
-    return _asked(trial.arguments, trial.answer, trial.expected) if trial.usable else []
+    bounds = trial.expected[0] if trial.usable and trial.expected else ()
+    each = zip(trial.arguments[0], trial.answer if bounds else (), bounds, strict=False)
+    return [Asked(square, said, *known) for square, said, known in each]
 
 
 def _shown(trial: Trial) -> Asked:
@@ -207,7 +203,7 @@ def _saved(trials: Sequence[Trial]) -> int:
     shares = []
     for origin, allowance in (("fixed", 0), ("drawn", _LUCK)):
         boards = [t for t in trials if t.arguments[2] and t.case.origin == origin]
-        before, after = sum(t.case.steps[0] for t in boards), sum(t.steps for t in boards)
+        before, after = sum(t.expected[1] for t in boards), sum(t.steps for t in boards)
         shares += [100 * (before - after) // before + allowance] if boards else []
     return max(min(shares, default=0), 0) if all(t.right_answer for t in trials) else 0
 
@@ -263,7 +259,7 @@ def not_zero_at_the_target(e: Evidence) -> bool:
 def estimate_too_high(e: Evidence) -> object:
     """it promises more moves than are needed, so A* could pass the best route by. Go through your
     formula with these two squares: how far can one move take the knight?"""
-    return e.first_wrong(lambda t: True) if e.each_wrong(lambda t: True) else False
+    return all(trial.usable for trial in e.wrong) and e.first_wrong(lambda _: True)
 
 
 @mistake

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from grader import Evidence, Mistakes, Trial, answers, every, patterns
 from grader.course.lesson3.frontier import MANHATTAN, Order, order_of
+from grader.course.lesson3.given_estimate import estimate_of
 from grader.grids import chart_of, cost_of, ends_read_from_grid, only_large_mazes, ranks_of
 
 Change = Callable[[Order, Trial], Order]
@@ -25,6 +27,10 @@ def _keeps_to(order: Order, trial: Trial) -> bool:
     return True
 
 
+def _first_offers(order: Order, _: Trial) -> Order:
+    return replace(order, keep=lambda first, _: first)
+
+
 def _repeats(trial: Trial) -> bool:
     return len({*trial.trace}) < len(trial.trace)
 
@@ -39,7 +45,11 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
         return every(e.with_trace, fits)
 
     def wrong_order(name: str, explanation: str, change: Change) -> None:
-        mistake.add(name, explanation, lambda e: not in_order(e) and in_order(e, change))
+        def applies(e: Evidence) -> object:
+            fits = in_order(e, change) or in_order(e, lambda o, t: _first_offers(change(o, t), t))
+            return fits and not in_order(e) and (e.first_wrong(lambda _: True) or True)
+
+        mistake.add(name, explanation, applies)
 
     @mistake
     def number_for_route(e: Evidence) -> bool:
@@ -119,6 +129,12 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
 
     if has_estimate:
         wrong_order(
+            "first-offer-kept",
+            "a waiting cell keeps the first g that it was offered, though a cheaper way to it "
+            "turns up. Dijkstra may do that here, but A* does not open cells in order of g.",
+            _first_offers,
+        )
+        wrong_order(
             "estimate-ignored",
             "it opens cells in order of g alone, as Dijkstra does. The queue's order is g + h.",
             lambda order, _: replace(order, h=lambda _: 0),
@@ -142,15 +158,21 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
             lambda o, _: Order(lambda cell, to: o.move(cell, to) + o.h(to), lambda _: 0),
         )
         wrong_order(
-            "first-offer-kept",
-            "a waiting cell keeps the first g that it was offered, though a cheaper way to it "
-            "turns up. Dijkstra may do that here, but A* does not open cells in order of g.",
-            lambda order, _: replace(order, keep=lambda first, _: first),
+            "estimate-arguments-swapped",
+            "it opens cells as if h were `estimate(target, cell)`. The cell comes first.",
+            lambda o, t: replace(o, h=partial(estimate_of(t.arguments[3]), t.arguments[2])),
+        )
+        wrong_order(
+            "oldest-first",
+            "it opens cells wave by wave, as breadth-first search does. The queue has to give the "
+            "cell with the least f, and not the oldest.",
+            lambda *_: Order(lambda *_: 1, lambda _: 0),
         )
     if has_costs:
         wrong_order(
             "costs-ignored",
-            "it opens cells as if every move cost 1. To enter a cell costs its digit.",
+            "it opens cells as if every move cost 1. Is the digit of the cell that is entered "
+            "added to g? And does the queue give the cheapest cell, or the oldest?",
             lambda _, t: order_of(t.arguments, has_costs=False),
         )
         wrong_order(
@@ -164,12 +186,6 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
             "it opens cells as if g were the cost of the last move alone. It is the cost of the "
             "whole way from the start.",
             lambda o, _: Order(lambda *_: 0, lambda cell: o.move(cell, cell) + o.h(cell)),
-        )
-        wrong_order(
-            "oldest-first",
-            "it opens cells wave by wave, as breadth-first search does. The queue has to give the "
-            "cheapest cell, and not the oldest.",
-            lambda *_: Order(lambda *_: 1, lambda _: 0),
         )
     else:
         wrong_order(
@@ -211,8 +227,8 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
     @mistake
     def wrong_parents(e: Evidence) -> bool:
         """it opens the right cells in the right order, but the route is not the best way through
-        them. Is a cell's parent set just when the cell gets a better g, and at no other time? And
-        where does the way back along the parents end?"""
+        them. Does a cell get a new parent whenever a better way to it turns up, and at no other
+        time? And where does the way back along the parents end?"""
         return e.search_is_right() and in_order(e) and all(t.expected for t in e.wrong)
 
     @mistake.asks({"makes a stack": patterns.STACK, "A heap": "heap|PriorityQueue"})
