@@ -12,6 +12,7 @@ from grader.cli.main import main
 from grader.config import load
 from grader.config.courses import default_course
 from grader.course import EXERCISES
+from grader.feedback import diagrams
 from tests.conftest import require_module, write_files
 
 NOTEBOOK = "source/gridwalk/gridwalk.ipynb"
@@ -42,7 +43,7 @@ def test_the_points_are_the_exercises_and_the_bonus_is_outside_the_maximum():
 def test_every_paragraph_of_the_lessons_is_there():
     text = "\n".join("".join(cell["source"]) for cell in source_cells().values())
     for lesson in default_course().lessons:
-        for paragraph in lesson.text.split("\n\n"):
+        for paragraph in diagrams.replaced(lesson.text, lambda _: "").split("\n\n"):
             assert paragraph.strip() in text
 
 
