@@ -17,7 +17,16 @@ from grader.site import example
 from tests.commands import called
 from tests.conftest import require_module
 
-SEARCH = "```maze\nS.#\n..T\n\nsearch: breadth-first\nexercise: bfs\ncaption: A `queue`\n  at work.\n```\n"
+SEARCH = """```maze
+S.#
+..T
+
+search: breadth-first
+exercise: bfs
+caption: A `queue`
+  at work.
+```
+"""
 
 
 def lesson_of(text):

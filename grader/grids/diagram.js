@@ -61,7 +61,7 @@ function start(diagram) {
     (/\d/.test(drawn) ? "A small digit is a cell's cost. " : "");
   const help = isBoard ? "Drag the knight, or choose its square." : "Drag S or T, or draw on the maze.";
   const replay = element("div", { className: "replay", tabIndex: -1, role: "group", ariaLabel: "A search to step through" },
-    player.stage, player.controls);
+    player.controls, player.stage);
   replay.addEventListener("keydown", player.onKey);
   diagram.dataset.lmSuppressShortcuts = "true"; // JupyterLab would take the keys
   diagram.querySelector(".drawings").remove();
@@ -73,8 +73,8 @@ function start(diagram) {
 
   diagram.sketches = () => {
     if (!isBoard) return [{ how: "", sketch: { maze: forAnExercise(setting.rows, isRanked) } }];
-    return searches.map(({ order }) => ({
-      how: searches.length > 1 ? `, ${order} order` : "",
+    return searches.map(({ title, order }) => ({
+      how: searches.length > 1 ? ` (${title})` : "",
       sketch: { board: boards[0].size, start: boards[0].find("S"), order },
     }));
   };
