@@ -38,7 +38,11 @@ export class Reading {
    */
   #offerToRun(code, source, earlier) {
     const printed = code.textContent;
-    const box = element("textarea", { value: source, ariaLabel: "The example's code", wrap: "off" });
+    const box = element("textarea", {
+      value: source,
+      ariaLabel: "The example's code",
+      wrap: "off",
+    });
     Object.assign(box, { spellcheck: false, autocapitalize: "off" });
     const fit = () => box.setAttribute("rows", `${box.value.split("\n").length + 1}`);
     const status = element("span", { className: "soft", role: "status" });
