@@ -19,13 +19,13 @@ from tests.tables import TABLES, entries
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=TABLES / "wrong")
-    parser.add_argument("--only", default="", help="programs with this in their name")
+    parser.add_argument("--only", default="", help="programs with this in their name or [kind]")
     parser.add_argument("--in-full", action="store_true", help="print each whole message")
     asked = parser.parse_args()
     tally, seconds = Counter(), []
     with Sandbox() as sandbox:
         for entry in entries(asked.folder.resolve()):
-            if asked.only not in str(entry):
+            if asked.only not in f"{entry} [{entry.fields.get('kind')}]":
                 continue
             ((_, marked),) = entry.files.items()
             here = {n for n, row in enumerate(marked.decode().split("\n"), 1) if "# here" in row}
@@ -35,7 +35,7 @@ def main():
             begun = time.monotonic()
             (exercise,) = grading.with_repairs(result).exercises
             seconds.append(time.monotonic() - begun)
-            repair, kind = exercise.repair, entry.fields.get("kind", "any")
+            repair, kind = exercise.next_edit, entry.fields.get("kind", "any")
             lines = [spot.line for spot in (*repair.spots, *repair.elsewhere)] if repair else []
             hit = "none" if not lines else "marked" if here.intersection(lines) else "unmarked"
             tally[kind, hit] += 1
