@@ -202,21 +202,26 @@ class _Asker:
     def _expose(self) -> Iterator[QuizQuestion]:
         for mutant, runs in self._mutants():
             changed = [pair for pair in runs if pair[1].seen.returned != pair[0].seen.returned]
-            wrong = [pair for pair in changed if not pair[1].right_answer]
-            same = [pair for pair in runs if pair[1].seen.returned == pair[0].seen.returned]
-            if not wrong or len(same) < 2:
+            wrong = [pair for pair in changed if pair[1].usable and not pair[1].right_answer]
+            if not wrong:
                 continue
-            odd = self._rng.choice(wrong)
-            # The others are as like it as can be, so that its size does not give it away.
-            same.sort(key=lambda pair: _unlikeness(pair[0], odd[0]))
-            choices = self._rng.sample([odd, *same[:2]], 3)
+            odd = min(wrong, key=lambda pair: pair[0].seen.lines_run)
+            # The others are as like it as can be, so that its looks do not give it away.
+            same = [pair for pair in runs if pair not in changed and _is_like(pair[0], odd[0])]
+            same.sort(key=lambda pair: abs(pair[0].seen.lines_run - odd[0].seen.lines_run))
+            choices = [odd, *same[:2]]
+            self._rng.shuffle(choices)
+            lines = sum(after.seen.lines_run for _, after in choices)
+            if len(choices) < 3 or lines > 2 * self._subject.most_lines:
+                continue
             if self._subject.holds_in_any_order(mutant, [after for _, after in choices]):
                 letter = "ABC"[[pair is odd for pair in choices].index(True)]
                 right, now = (written(trial.seen.returned) for trial in odd)
                 yield QuizQuestion(
                     self._exercise.id,
                     "expose",
-                    f"{_change(mutant)} Which one of these calls now returns a wrong answer?",
+                    f"{_change(mutant)} Which one of these calls shows that the change is wrong, "
+                    "by returning another answer than before?",
                     tuple(self._shown(before) for before, _ in choices),
                     letter,
                     f"{letter} now returns {now}, and not {right}. The others are unchanged.",
@@ -224,9 +229,9 @@ class _Asker:
                 )
 
 
-def _unlikeness(one: Trial, other: Trial) -> tuple[bool, int]:
-    finds_nothing = ["None" in written(trial.seen.returned) for trial in (one, other)]
-    return finds_nothing[0] != finds_nothing[1], abs(one.seen.lines_run - other.seen.lines_run)
+def _is_like(one: Trial, other: Trial) -> bool:
+    """Return whether both found something, or neither did."""
+    return ("None" in written(one.seen.returned)) == ("None" in written(other.seen.returned))
 
 
 def _position(indices: Sequence[int]) -> str:

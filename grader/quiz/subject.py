@@ -24,8 +24,8 @@ from grader.sandbox.runner import StatementSource
 # What can be worked by hand in about a minute.
 LAST_STEP = 6  # that a question names
 _MOST_STEPS = 10
-_MOST_LINES = 500  # that are run, of which a search spends most in a helper
-_MOST_LINES_WITHOUT_STEPS = 250
+_MOST_LINES = 400  # that are run, of which a search spends most in a helper
+_MOST_LINES_WITHOUT_STEPS = 160
 _LONGEST_INPUT = 75  # letters
 
 _FEWEST_STEPS = 3  # a shorter search shows nothing of the code
@@ -48,6 +48,7 @@ class Subject:
     def __init__(self, harness: Harness, cases: Sequence[Case], rng: Random) -> None:
         """The function must pass. `cases` serve as inputs where too few can be drawn."""
         self.harness, self.exercise, self._cases, self._rng = harness, harness.exercise, cases, rng
+        self.most_lines = _MOST_LINES if self.exercise.step_points else _MOST_LINES_WITHOUT_STEPS
         running = [statement for each in harness.statements().values() for statement in each]
         used = harness.program.statements_of(self.exercise.id)
         self._code = [s for s in used if s in running and not _is_for_type_checkers(s.node)]
@@ -81,15 +82,17 @@ class Subject:
 
     def is_quick(self, trial: Trial) -> bool:
         """Return whether the whole call can be followed by hand."""
-        most = _MOST_LINES if self.exercise.step_points else _MOST_LINES_WITHOUT_STEPS
-        return not trial.fault and trial.steps <= _MOST_STEPS and trial.seen.lines_run <= most
+        is_short = trial.steps <= _MOST_STEPS and trial.seen.lines_run <= self.most_lines
+        return is_short and not trial.fault
 
     @cached_property
     def mutant_runs(self) -> list[tuple[Mutant, list[tuple[Trial, Trial]]]]:
         """Some one-line mutants, each with its quick runs beside those of the unchanged code."""
         before = [trial for trial in self.trials if self.is_quick(trial)]
         others = {*self.harness.program.exercises} - {self.exercise.id}
-        own = [s for s in self._code if getattr(s.node, "name", "") not in others]
+        # A change in a table of constants would be a test of eyesight.
+        named = [s for s in self._code if isinstance(s.node, Function | ast.ClassDef)]
+        own = [s for s in named if getattr(s.node, "name", "") not in others]
         seen = what_was_seen(self._survey, (), own)
         slips = (mutant for s in own for mutant in mutants_of(s, seen, adding_code=False))
         mutants = [*filter(_changes_one_line, slips)]
