@@ -120,12 +120,19 @@ def test_dotted_id_is_the_id():
     assert [*policy.extensions, *policy.adjustments] == ["ann.b.ash", "ann.ash", "ann.elm", "ben"]
 
 
-def test_stored_and_documented_configs_open():
+def test_a_stored_config_opens():
     course, stored = load(ROOT / "tests/samples/config-1.toml")
     assert (course.maximum, stored.percent_per_day, stored.adjustments["4821"].points) == (
         94,
         10,
         5,
     )
-    documented = (ROOT / "docs/instructors.md").read_text().split("```toml\n")[1].split("```")[0]
-    assert loaded(documented).policy.due
+
+
+@pytest.mark.parametrize("page", ["instructors", "grading-a-class", "marking", "quiz", "reference"])
+def test_the_manuals_configs_open(page):
+    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
+    assert blocks
+    for block in blocks:
+        due = "" if "due =" in block else "due = 2026-10-11\n"
+        assert loaded(due + block).policy.due
