@@ -1,5 +1,6 @@
 """The instructor's config: what it does to a row, and how a bad one is refused."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
