@@ -114,6 +114,21 @@ def test_prints_of_a_case_and_of_a_file(student):
     assert "It crashed at maze.py" in student.text("after-prints")
 
 
+@pytest.mark.parametrize("line", ["x = 1 / 0", "x = (1 2)", "x = input('Size? ')"])
+def test_a_crash_under_run_file_marks_its_line_until_it_is_mended(student, line):
+    student.write("knight.py", f"y = 0\n{line}\nz = 0")
+    student.write("maze.py", "import knight")
+    student.press("run")
+    assert "It crashed at knight.py, line 2" in student.text("after-prints")
+    assert ("Nobody can type" in student.text("after-prints")) == ("input" in line)
+    assert student.page.inner_text("#editor .pointed") == line
+    student.page.click("#editor .pointed")
+    student.page.keyboard.press("Home")
+    student.page.keyboard.type("# ")
+    student.press("run")
+    assert student.page.locator("#editor .pointed").count() == 0
+
+
 def test_a_search_runs_on_a_drawn_maze_and_from_a_picked_square(student):
     student.open(SOLUTIONS)
     student.turn_to("bfs")

@@ -183,7 +183,11 @@ def _total(result: Result) -> Answer:
 
 
 def _around_prints(said: Commentary) -> Answer:
-    return {part: _render("paragraphs", lines=lines) for part, lines in said._asdict().items()}
+    return {
+        "before": _render("paragraphs", lines=said.before),
+        "after": _render("paragraphs", lines=said.after),
+        "marks": [{"file": f.file, "line": f.line, "proven": False} for f in said.stopped_at],
+    }
 
 
 def _replayed(shown: Showing) -> Answer:

@@ -10,7 +10,7 @@ from grader.engine.scoring import Grading
 from grader.feedback import debugging
 from grader.feedback.text import Line
 from grader.model import limits
-from grader.model.observation import Fault
+from grader.model.observation import Fault, Frame
 from grader.sandbox.inside import loader
 from grader.sandbox.runner import Call, Job, Runner, StatementSource, TimeBudget
 from grader.site import example, script
@@ -24,13 +24,18 @@ _STOPPED_FOR = {
     "memory": f"using more than {limits.MEMORY_BYTES >> 20} MB of memory",
     "recursion": "recursing too deeply",
 }
+_NO_INPUT = (
+    "Nobody can type an answer to input() on this page, or while your work is graded. Put the "
+    "value in your code instead, as in size = 5."
+)
 
 
 class Commentary(NamedTuple):
-    """What is said before the prints, and after them."""
+    """What is said before the prints and after them, and the line at which a file stopped."""
 
     before: list[Line]
     after: list[Line]
+    stopped_at: Sequence[Frame] = ()
 
 
 def run_case(grading: Grading, id: str, echoing: Runner) -> Commentary:
@@ -55,7 +60,8 @@ def run_file(course: Course, texts: Mapping[str, str], file: str, echoing: Runne
     call = Call((dict(texts), file, inspect.getsource(loader), stand_ins), 0, _STEPS_FOR_A_FILE)
     job = Job({"<run>": sources}, "<run>", "run", Driver.of(script).source, [call])
     (seen,) = echoing.run(job, TimeBudget(limits.SUBMISSION_SECONDS))
-    return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)])
+    stopped_at = seen.fault.frames[-1:] if seen.fault else ()
+    return Commentary([Line(f"python {file}", "bold")], [*_ending(seen.fault)], stopped_at)
 
 
 def run_example(source: str, earlier: Sequence[str], echoing: Runner) -> str:
@@ -74,6 +80,8 @@ def _ending(fault: Fault | None) -> Iterator[Line]:
     where = "".join(f" at {frame.file}, line {frame.line}" for frame in fault.frames[-1:])
     if fault.kind == "crash":
         yield Line(f"It crashed{where}: {fault.text}", "red")
+        if fault.text.startswith("EOFError: EOF when reading a line"):
+            yield Line(_NO_INPUT)
         return
     why = f", for {_STOPPED_FOR[fault.kind]}" if fault.kind in _STOPPED_FOR else ""
     yield Line(f"It was stopped{where}{why}.", "red")

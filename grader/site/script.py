@@ -69,6 +69,10 @@ def drive(
         told = traceback.TracebackException.from_exception(error)
         told.stack[:] = [frame for frame in told.stack if not _is_ours(frame.filename)]
         print(*told.format(), sep="", end="")
+        if isinstance(error, SyntaxError) and error.filename in texts and error.lineno:
+            # Its traceback lacks the faulty line, which never ran. Raising it from there adds it.
+            at_its_line = "\n" * (error.lineno - 1) + "raise error"
+            exec(compile(at_its_line, error.filename, "exec"), {"error": error})
         raise
     finally:
         sys.stdout.flush()

@@ -62,7 +62,7 @@ export class Checking {
     const result = this.#results.get(id);
     const isCurrent = result && this.#isCurrent(result.of);
     const isBegun = definitionOf(id, Object.entries(work.code))?.isStub === false;
-    const invitation = `${isBegun ? "Press" : `Write ${id}, and press`} “Check ${id}”.`;
+    const invitation = `${isBegun ? "Press" : `Write ${id}, and press`} “Check ${id}”, below the editor.`;
     if (result) showHtml(byId("outcome"), result.html);
     else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
     editor.mark(isCurrent ? result.marks : []);

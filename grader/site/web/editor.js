@@ -32,6 +32,7 @@ export class Editor {
   /** Each keeps its own cursor and undo history. @type {Map<string, EditorState>} */
   #states = new Map();
   #follows = true;
+  #marksACrash = false;
   #view = new EditorView({ parent: byId("editor") });
 
   /**
@@ -109,8 +110,15 @@ export class Editor {
     this.#scrollTo(found.from, "start");
   }
 
+  /** A run that did not crash leaves a check's marks alone. @param {Mark[]} marks */
+  markCrash(marks) {
+    if (marks.length || this.#marksACrash) this.mark(marks);
+    this.#marksACrash = marks.length > 0;
+  }
+
   /** @param {Mark[]} marks */
   mark(marks) {
+    this.#marksACrash = false;
     for (const [file, state] of this.#states) {
       const change = { effects: setMarks.of(marks.filter((mark) => mark.file === file)) };
       if (file === this.file) this.#view.dispatch(change);

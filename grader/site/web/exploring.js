@@ -20,7 +20,13 @@ export class Exploring {
         ask("prints", { work: this.#workFor("prints"), id: progress.current.id }),
       );
     byId("run").onclick = () =>
-      this.#print((ask) => ask("run", { work: this.#workFor("prints"), file: editor.file }));
+      this.#print(async (ask) => {
+        const work = this.#workFor("prints");
+        editor.follow();
+        const ran = await ask("run", { work, file: editor.file });
+        editor.markCrash(ran.marks.filter(({ file }) => work[file] === page.work.code[file]));
+        return ran;
+      });
     byId("watch-example").onclick = () => this.#watch({});
     byId("watch-sketch").onclick = async () => this.#watch((await this.#board())?.read() ?? {});
     byId("tabulate").onclick = () => this.#tabulate();

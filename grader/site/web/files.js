@@ -7,7 +7,7 @@ import { say } from "./tasks.js";
 /** @import { Changes } from "./types.js" */
 
 const MOST_MEGABYTES = 64;
-const KEPT = "What was there before is kept, under “More…”.";
+const KEPT = "“More…”, above the editor, keeps what was there before.";
 
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
 

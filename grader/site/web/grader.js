@@ -3,7 +3,7 @@
 /** @import { Ask, Course, FromWorker } from "./types.js" */
 
 const GRACE_SECONDS = 3;
-const SAFE = "Your work is safe, and “More…” saves a copy of it.";
+const SAFE = "Your work is safe, and “More…”, above the editor, saves a copy of it.";
 
 /** The grader's own words on why it cannot do this. */
 export class Refusal extends Error {}

@@ -18,7 +18,7 @@ export const markedLines = StateField.define({
     const lines = marks
       .filter(({ line }) => line >= 1 && line <= newDoc.lines)
       .map(({ line, proven }) => {
-        const title = proven ? "A change here was tested, and helps" : "The check points here";
+        const title = proven ? "A change here was tested, and helps" : "The message points here";
         const look = Decoration.line({
           class: proven ? "proven" : "pointed",
           attributes: { title },

@@ -92,7 +92,8 @@ function onTyped({ file, text, deleted, cursor }) {
 function onSaved(trouble) {
   const warning = trouble
     ? `This browser is not storing your work (${trouble.name}). Before you close the page, ` +
-      "press “Download to hand in”, or save a copy under “More…”. You can open it here later."
+      "press “Download to hand in”, at the top of the page, or save a copy with “More…”, above " +
+      "the editor. You can open it here later."
     : "";
   if (byId("unsaved").textContent !== warning) byId("unsaved").textContent = warning;
   byId("saved").textContent = trouble ? "Not saved" : "Saved in this browser";

@@ -63,7 +63,7 @@ export interface Total {
   html: string;
 }
 
-type Around = { before: string; after: string };
+type Around = { before: string; after: string; marks: Mark[] };
 type OneExercise = { work: Texts; id: string };
 
 /** Each request's arguments and answer. */
