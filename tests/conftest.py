@@ -8,12 +8,14 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from uuid import uuid4
 
 import hypothesis
 import pytest
 
 from grader.classroom import workers
 from grader.cores import cores
+from grader.engine.cache import FOLDER_VARIABLE
 from grader.model import limits
 from grader.sandbox.launch import Sandbox
 from tests import impatient
@@ -90,7 +92,13 @@ def write_files(folder, files):
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("checks")))  # on any system
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_checks(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.getbasetemp() / f"checks/{uuid4()}"))
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ def run(
     if reveal and not course.settings.reveal_edits:
         warn("gridwalk: --reveal is turned off in this course (`reveal_edits` in its config).")
         reveal = False
-    grading, result = graded(course, path, sandbox, only, seed)
+    grading, result = graded(course, path, sandbox, only, seed, cached=True)
     if as_json:
         print(json.dumps(as_data(proven(grading, result), reveal, commands), indent=2))
     else:

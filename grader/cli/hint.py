@@ -23,7 +23,7 @@ def run(course: Course, id: str | None, path: Path, seed: int | None, sandbox: S
     if seed is not None:
         course.require_reference("--seed")
     if id is None:
-        unfinished = current(check(course, path, sandbox, seed=seed))
+        unfinished = current(check(course, path, sandbox, seed=seed, cached=True))
         if unfinished is None:
             say("Everything passes, so there is nothing to hint at.")
             return 0
@@ -66,7 +66,7 @@ def _checked(
     course: Course, id: str, path: Path, seed: int | None, sandbox: Sandbox
 ) -> ExerciseResult | None:
     try:
-        grading, result = graded(course, path, sandbox, [id], seed)
+        grading, result = graded(course, path, sandbox, [id], seed, cached=True)
     except UserError:  # the written hints need no work to look at
         return None
     return (proven(grading, result) if course.settings.reveal_edits else result)[id]

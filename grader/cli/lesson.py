@@ -103,7 +103,7 @@ def _print_tables(course: Course, path: Path, plot: Path | None, sandbox: Sandbo
         raise UserError(f"--plot needs a name that ends in one of {', '.join(_FORMATS)}.")
     if plot:
         require_extra("plot", "matplotlib", "--plot")
-    grading = grading_of(course, path, sandbox)
+    grading = grading_of(course, path, sandbox, cached=True)
     computed = tables(grading)
     show(line for table in computed for line in table_lines(table))
     show(note_lines(grading.result()))

@@ -48,7 +48,7 @@ def next_step(result: Result, course: Course) -> Iterator[Line]:
 
 def run(course: Course, sandbox: Sandbox) -> int:
     try:
-        result = check(course, Path(), sandbox)
+        result = check(course, Path(), sandbox, cached=True)
     except NoSubmission:
         say("There are no gridwalk exercises in this folder.")
         say()

@@ -30,7 +30,7 @@ def run(
         path, options[file_option] = Path(), path
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--html needs a name that ends in .html, not {html}.")
-    grading = grading_of(course, path, sandbox, seed)
+    grading = grading_of(course, path, sandbox, seed, cached=True)
     shown = replay.show(grading, exercise, options)
     if shown.searches and html:
         from grader.feedback.pages import replay_page

@@ -25,7 +25,7 @@ class CheckState:
     current: ExerciseResult | None = None
     searched: bool = False  # for a repair of the current exercise
     result: Result | None = None  # of all the exercises
-    texts: Mapping[str, Sequence[str]] | None = None  # of each exercise's definitions
+    own_code: Mapping[str, str] | None = None  # of each exercise, from its fingerprint
     turned_to: str | None = None  # the exercise that was edited, told before its slow verdict
     problem: str = ""  # why the work could not be read
 
@@ -43,23 +43,22 @@ class BackgroundCheck:
 
     def _run(self, id: str | None, before: CheckState) -> None:
         try:
-            self._check(grading_of(self.course, self.path, self.runner), id, before)
+            self._check(grading_of(self.course, self.path, self.runner, cached=True), id, before)
         except UserError as error:
             self.report(self, CheckState(problem=str(error)))
         except Exception as error:  # for the thread that listens to raise
             self.report(self, error)
 
     def _check(self, grading: Grading, id: str | None, before: CheckState) -> None:
-        homes = grading.submission.homes
-        texts = {n: [s.source for s in homes[n].versions(n)] for n in self.ids if n in homes}
-        edited = [n for n in texts if before.texts and texts[n] != before.texts.get(n)]
+        own_code = {n: grading.fingerprint(n).own for n in self.ids}
+        edited = [n for n in own_code if before.own_code and own_code[n] != before.own_code[n]]
         if len(edited) == 1 and edited[0] != id:
             id = edited[0]
-            self.report(self, CheckState(texts=texts, turned_to=id))
+            self.report(self, CheckState(own_code=own_code, turned_to=id))
         unfinished = (n for n in self.ids if grading.verdict(n).status != "passed")
         id = id or next(unfinished, self.ids[-1])
         verdict = grading.result([id])
-        state = CheckState(verdict[id], texts=texts)
+        state = CheckState(verdict[id], own_code=own_code)
         self.report(self, state)
         state = replace(state, current=proven(grading, verdict)[id], searched=True)
         self.report(self, state)

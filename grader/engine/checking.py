@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.cores import cores
 from grader.engine.answer_key import key_for
+from grader.engine.cache import users_cache
 from grader.engine.scoring import Grading
 from grader.intake.submission import read_path
 from grader.model.result import ExerciseResult, Result
@@ -15,8 +16,12 @@ from grader.spec.course import Course
 _MOST_THREADS = 4
 
 
-def grading_of(course: Course, path: Path, runner: Runner, seed: int | None = None) -> Grading:
-    return Grading(course, read_path(path, course.files), key_for(course, seed), runner)
+def grading_of(
+    course: Course, path: Path, runner: Runner, seed: int | None = None, cached: bool = False
+) -> Grading:
+    """With `cached`, code that has not changed since an earlier check is not run again."""
+    submission, key = read_path(path, course.files), key_for(course, seed)
+    return Grading(course, submission, key, runner, users_cache(course, runner) if cached else None)
 
 
 def check(
@@ -25,8 +30,9 @@ def check(
     runner: Runner,
     only: Sequence[str] | None = None,
     seed: int | None = None,
+    cached: bool = False,
 ) -> Result:
-    return graded(course, path, runner, only, seed)[1]
+    return graded(course, path, runner, only, seed, cached)[1]
 
 
 def graded(
@@ -35,10 +41,11 @@ def graded(
     runner: Runner,
     only: Sequence[str] | None = None,
     seed: int | None = None,
+    cached: bool = False,
 ) -> tuple[Grading, Result]:
     """Return the grading, which can go on to search for repairs, and its result."""
     ids = [course.exercise_named(name).id for name in only or course.points]
-    grading = grading_of(course, path, runner, seed)
+    grading = grading_of(course, path, runner, seed, cached)
     return grading, with_reminders(grading, grading.result(ids, threads()))
 
 

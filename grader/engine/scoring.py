@@ -12,6 +12,8 @@ from typing import TypeVar
 from grader.engine import readings, verdict
 from grader.engine.absence import absence
 from grader.engine.answer_key import Key
+from grader.engine.cache import Cache, CachingRunner
+from grader.engine.fingerprint import Fingerprint, digest, fingerprint_of
 from grader.engine.harness import Harness
 from grader.engine.readings import FIRST, USUAL_TYPES, Helper, TestRun, best_reading
 from grader.errors import GraderError, authors_error
@@ -33,7 +35,16 @@ _T = TypeVar("_T")
 class Grading:
     """One submission. Each exercise is graded once, when it or one that needs it is asked for."""
 
-    def __init__(self, course: Course, submission: Submission, key: Key, runner: Runner) -> None:
+    def __init__(
+        self,
+        course: Course,
+        submission: Submission,
+        key: Key,
+        runner: Runner,
+        cache: Cache | None = None,
+    ) -> None:
+        """Only a student's own checks are given a `cache`. No grade may rest on one."""
+        self._cache = cache
         self.course, self.submission, self._runner = course, submission, runner
         key = {id: key.get(id, ()) for id in course.known}
         self._scored = {id: [c for c in key[id] if c.origin != "spare"] for id in key}
@@ -42,6 +53,7 @@ class Grading:
         self._runs: dict[str, TestRun] = {}
         self._notes: dict[str, tuple[str, ...]] = {}
         self._programs: dict[str, Program] = {}
+        self._fingerprints: dict[str, Fingerprint] = {}
         self._locks = {name: threading.Lock() for name in (*course.known, "")}
         self._work = {id: sum(case.steps[1] for case in self._scored[id]) for id in key}
 
@@ -94,12 +106,27 @@ class Grading:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _with_repair(self, result: ExerciseResult) -> ExerciseResult:
-        from grader.engine.repair import with_repair  # a passing check does without it
-
         run = self.test_run(result.id)
         if run is None or all(trial.passed for trial in run.trials):
             return result
         cases = [*self._scored[result.id], *self._spare[result.id]]
+        runner, program = run.harness.runner, run.harness.program
+        if not (self._cache and isinstance(runner, CachingRunner) and runner.is_repeatable):
+            return self._searched(result, run, cases)
+        # An edit may use any name, and its diff quotes the file, so the whole files count here.
+        files = [(module.saved, module.texts) for module in program.imports.modules.values()]
+        called = sorted(program.needed_by([result.id]) & self.course.known.keys())
+        key = digest([result, run.harness.job([]), cases, files, *map(self._passes, called)])
+        searched: ExerciseResult = self._cache.get(key)
+        if not searched:
+            searched = self._searched(result, run, cases)
+            if runner.is_repeatable and searched.search_ended != "clock":
+                self._cache.put(key, searched)
+        return searched
+
+    def _searched(self, result: ExerciseResult, run: TestRun, cases: list[Case]) -> ExerciseResult:
+        from grader.engine.repair import with_repair  # a passing check does without it
+
         try:
             result = with_repair(result, run, cases, self._passes, _given_statements(self.course))
         except (GraderError, OSError):  # the score is settled already
@@ -133,6 +160,18 @@ class Grading:
                 except Exception as error:  # a slip in one exercise must not lose the others
                     self._verdicts[id] = verdict.graders_fault(exercise, authors_error(error))
             return self._verdicts[id]
+
+    def fingerprint(self, id: str) -> Fingerprint:
+        """Return digests of the code that an exercise's verdict depends on. Nothing is run."""
+        if id not in self._fingerprints:
+            exercise = self.course.known[id]
+            if why := absence(id, self.submission, self.course.files):
+                kind = digest([why.kind, why.mistake])
+                self._fingerprints[id] = Fingerprint(kind, kind, kind, digest(why))
+            else:
+                helpers = [*map(self.fingerprint, exercise.needs)]
+                self._fingerprints[id] = fingerprint_of(exercise, self.program(id), helpers)
+        return self._fingerprints[id]
 
     def test_run(self, id: str) -> TestRun | None:
         """Return the run that the verdict rests on, or None if there was nothing to run."""
@@ -169,7 +208,10 @@ class Grading:
             return verdict.taken_on_trust(exercise)
         program = self.program(exercise.id)
         helpers = {name: self._helper(name, program) for name in exercise.needs}
-        bare = Harness(exercise, program, self._runner, self._budget(exercise.id))
+        runner = self._runner
+        if self._cache:
+            runner = CachingRunner(runner, self._cache, exercise, program)
+        bare = Harness(exercise, program, runner, self._budget(exercise.id))
         run = best_reading(bare, helpers, self._scored[exercise.id])
         result = verdict.judged(run)
         skipped = tuple(readings.worth_a_note(run))

@@ -57,7 +57,7 @@ def time_checks(context, address, scratch):
     for title, code in (("a passing check", 0), ("a failing check, with its search", 1)):
         rounds = []
         for number in range(ROUNDS):
-            files = variant(number)
+            files = variant(number + code * ROUNDS)  # new to the worker's cache
             if code:
                 files["maze.py"] = files["maze.py"].replace("queue.popleft()", "queue.pop()")
             folder = write_files(scratch / f"work-{code}-{number}", files)

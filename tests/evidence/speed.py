@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import os
 import re
 import shutil
 import statistics
@@ -17,6 +18,7 @@ import nbformat
 import psutil
 
 from grader.cores import cores
+from grader.engine.cache import FOLDER_VARIABLE
 from tests.conftest import write_files
 from tests.tables import ROOT, SOLUTIONS
 
@@ -25,11 +27,16 @@ BARE = (sys.executable, "-m", "tests.evidence.bare")
 ROUNDS = 15
 
 
-def seconds(*command, cwd=ROOT, code=0):
-    began = time.perf_counter()
-    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == code, done.stdout + done.stderr
-    return time.perf_counter() - began
+def seconds(*command, cwd=ROOT, code=0, cache=None):
+    """Each check is a first one, unless it is given the `cache` of an earlier one."""
+    with tempfile.TemporaryDirectory() as empty:
+        env = os.environ | {FOLDER_VARIABLE: str(cache or empty)}
+        began = time.perf_counter()
+        done = subprocess.run(
+            [*map(str, command)], cwd=cwd, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return time.perf_counter() - began
 
 
 def line(work, measured, ratio, target):
