@@ -151,7 +151,7 @@ def test_names_match_only_without_an_id_and_when_unique() -> None:
     sheet = fill_sheet(text.encode(), [Grade(*who, (), 50, 100, "") for who in people.items()])
     assert sheet.data.decode() == text.replace("José,,", "José,10,")
     assert sheet.only_in_grades == ("Jane Doe (1-9)", "Jane Doe (2-9)", "Sam Roe (4-9)")
-    assert sheet.notes[0] == "Matched by name, for want of an id: JOSÉ MÜLLER (3-9)."
+    assert sheet.notes[0] == "Matched by name, because no id matched: JOSÉ MÜLLER (3-9)."
     assert "not unique" in sheet.notes[1]
 
     folder = replace(JANE, student="jane_doe", name="jane_doe", aliases=())

@@ -176,7 +176,8 @@ def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
     if handin.late_by is not None:
         days = _days_begun(handin.late_by - _after(due, in_lms), policy.grace)
         doubt = (
-            "Late in the LMS, and extended here: if the LMS has the extension too, it counts twice."
+            "The work is late in the LMS, and the config gives an extension. If the LMS has that "
+            "extension too, it counts twice."
         )
         return days, [doubt] if extension and handin.late_by and not handin.own_due else []
     if handin.submitted:
@@ -186,8 +187,14 @@ def _days_late(handin: Handin, policy: Policy) -> tuple[int, list[str]]:
     if not handin.late:
         return 0, []
     if extension:
-        return 0, ["Marked late with no time, and has an extension: no penalty was taken."]
-    return 1, ["Marked late with no time, so taken as 1 day late. `days_late` sets the number."]
+        return 0, [
+            "The LMS says late but gives no time. The student has an extension, so no penalty "
+            "was taken."
+        ]
+    return 1, [
+        "The LMS says late but gives no time, so this counts as 1 day late. To change that, set "
+        "`days_late` in [adjustments]."
+    ]
 
 
 def _after(moment: datetime, due: datetime) -> timedelta:

@@ -165,7 +165,7 @@ def _sandbox_for(request: Request) -> SandboxKind | None:
     if not request.scheduler:
         return sandboxes.choose(request.sandbox, request.no_sandbox)
     if request.no_sandbox:
-        raise UserError("--no-sandbox cannot go with --scheduler: every worker must confine.")
+        raise UserError("--no-sandbox cannot go with --scheduler: every worker must use a sandbox.")
     return request.sandbox
 
 

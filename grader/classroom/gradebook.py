@@ -23,7 +23,10 @@ from grader.spec.settings import Policy
 
 Progress = Callable[[int, int], None]  # told how many students have a row, and of how many
 
-_UNTIMED = "Work from a plain folder has no time, so it added no lateness. `days_late` sets it."
+_UNTIMED = (
+    "Work from a plain folder has no hand-in time, so it added no lateness. If it was late, set "
+    "`days_late` in [adjustments]."
+)
 _UNLIKE = (
     "The members of this team do not all have the same extension, adjustment, marks or files, so "
     "this page has no total. Each member's own is in the gradebook."

@@ -135,8 +135,16 @@ def make_grade(
     if result is None:
         if by_hand.grade is not None:
             return row
-        unused = ["The adjustment was not applied: set a `grade`."] if by_hand.points else []
-        unused += (f"The mark for {item} was not applied: set a `grade`." for item in account.marks)
+        unused = (
+            ["The adjustment was not applied, because there is no total. Set a `grade` instead."]
+            if by_hand.points
+            else []
+        )
+        unused += (
+            f"The mark for {item} was not applied, because there is no total. Set a `grade` in "
+            "[adjustments]."
+            for item in account.marks
+        )
         notes = (*unread, *handin.notes, *private)
         return replace(row, notes=notes, concerns=(*unread, *concerns, *unused))
 

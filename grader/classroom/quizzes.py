@@ -69,7 +69,7 @@ def _make(settings: JobSettings, job: _Job) -> tuple[Quiz, str]:
     course, key = unpacked_course(settings.packed_course), unpacked_key(settings.packed_key)
     passing = [id for id in job.passing if id in course.points]
     if job.problem or not passing:
-        return Quiz(), job.problem or "no function passes on its own"
+        return Quiz(), job.problem or "no function passes with the student's own helpers"
     try:
         few = {id: cases[:_CASES_RERUN] for id, cases in key.items()}
         work = read_files(job.files, course.files)
@@ -79,7 +79,12 @@ def _make(settings: JobSettings, job: _Job) -> tuple[Quiz, str]:
         return Quiz(), str(error).rstrip(".")
     except Exception as error:  # one student's code must not stop the class's quiz
         return Quiz(), authors_error(error)
-    return quiz, "" if quiz.questions else "nothing was found that fits a page and a minute"
+    return (
+        quiz,
+        ""
+        if quiz.questions
+        else "no question was found that fits on a page and can be answered in a minute",
+    )
 
 
 def write_quizzes(

@@ -197,7 +197,7 @@ class Person:
                     notes.append(f"{some(corrected.attachments)} was taken from {source.label}.")
                 continue
             files = combined
-            rest = f", but for {kept}, which it lacks" if kept else ""
+            rest = f", except for {kept}, which it lacks" if kept else ""
             notes.append(f"The work in {source.label} replaced that in {before.label}{rest}.")
             problem, before = "", source
         return CombinedWork(files, problem, notes, doubts)
@@ -239,8 +239,8 @@ class Roster:
         if source.is_plain and new and not self._has_lms:
             for person in changed:
                 person.doubts.append(
-                    f"Taken as one person in {person.source.label} and {source.label}, by the "
-                    "folder's name alone. If they are two, rename one."
+                    f"This was taken to be one person in {person.source.label} and "
+                    f"{source.label}, by the folder's name alone. If they are two, rename one."
                 )
         for person in (*changed, *new):  # only now: no one replaces a neighbour in their source
             self._index(person)
@@ -260,16 +260,22 @@ class Roster:
                 *dict.fromkeys(p for id in handin.aliases for p in self._directory.meant_by(id))
             ]
             for person in found:
-                person.doubts.append(f"{source.label}/{handin.student} was taken for theirs.")
+                person.doubts.append(
+                    f"{source.label}/{handin.student} was taken to be this student's folder."
+                )
         if len(found) > 1 and found is not team:
             whose = some(person.label for person in found)
             doubts.append(f"This folder of {source.label} replaced nothing: it may be {whose}.")
             for person in found:
-                person.doubts.append(f"{source.label}/{handin.student} may be theirs: not used.")
+                person.doubts.append(
+                    f"{source.label}/{handin.student} may be this student's, but was not used."
+                )
             return []
         for person in found:
             if any(other is source for other, _ in person.corrections):
-                person.doubts.append(f"{source.label} has several folders of theirs: all are used.")
+                person.doubts.append(
+                    f"{source.label} has several folders for this student, and all were used."
+                )
             if person.handin.team and found is not team and not handin.team:
                 person.doubts.append(
                     f"{source.label}/{handin.student} counts for this member alone. "
@@ -284,7 +290,7 @@ class Roster:
             advice = f"If it is {namesakes}, name it by the id." if namesakes else "Check the id."
             if not namesakes and handin.listed_in:
                 advice = "The sheet has this student, and the downloads have no work of theirs."
-            doubts.append(f"Only in {source.label}, so it replaced nothing. {advice}")
+            doubts.append(f"This id is only in {source.label}, so it replaced nothing. {advice}")
         return found
 
     def _place_download(
@@ -306,7 +312,9 @@ class Roster:
         told = f"The work in {source.label} replaced that in {some(s.label for s in earlier)}."
         person.replaced.append(told)
         if person.corrections or person.source.is_plain:
-            person.doubts.append(f"{told} To keep a correction, name it after the download.")
+            person.doubts.append(
+                f"{told} To keep the correction, put its folder last in the command."
+            )
         before = person.handin
         aliases = dict.fromkeys((handin.student, *handin.aliases, *before.aliases))
         aliases.pop(before.student, None)
@@ -397,7 +405,9 @@ class Roster:
 
     def _why_unused(self, id: str, number: int) -> str:
         if namesakes := self._namesakes(id):
-            return f"which is no id, so that entry is not used. If it is {namesakes}, give the id."
+            return (
+                f"which is not an id, so that entry is not used. If it is {namesakes}, give the id."
+            )
         return f"who handed in nothing, so that entry is not used.{self._guess(id, number)}"
 
     def _entries(

@@ -60,14 +60,14 @@ def fill(sheet: GradeSheet, grades: Sequence[Grade], signed: bool) -> FilledShee
     matches = match(grades, sheet)
     found = [(label(g.name, g.student), m) for g, m in zip(grades, matches, strict=True)]
     sheet.remarks |= {
-        "Matched by name, for want of an id": [who for who, m in found if m.by == "name"],
+        "Matched by name, because no id matched": [who for who, m in found if m.by == "name"],
         "Not filled in, because the name or id is not unique": [
             who for who, m in found if m.ambiguous
         ],
         "Not filled in, because they are in several teams": [
             *dict.fromkeys(row.label for m in matches for row in m.contested)
         ],
-        "Taken for a team, of which the sheet has no member": [
+        "Taken to be a team, but the sheet lists none of its members": [
             who for who, m in found if m.by == "team" and not (m.rows or m.ambiguous)
         ],
     }
@@ -210,7 +210,7 @@ def with_sheets(
     handins += {row.ids: _in_several_teams(row, teams) for row, teams in contested.items()}.values()
     if by_name:
         named = some(by_name, _NAMES_PER_NOTE, "; ")
-        notes.append(f"Matched to the sheet by name, for want of an id: {named}.")
+        notes.append(f"Matched to the sheet by name, because no id matched: {named}.")
     return replace(download, handins=sorted_and_distinct(handins), notes=tuple(notes))
 
 
@@ -245,7 +245,7 @@ def _listed(one: Handin, found: Match, same_system: bool) -> Iterator[tuple[Hand
             id = student.ids[0]
             person = replace(person, student=id, name=id, aliases=(), team=student.team)
         elif found.by == "name" and not same_system:
-            person = person.with_doubt(f"taken for {student.label} in the sheet, by name alone")
+            person = person.with_doubt(f"taken to be {student.label} in the sheet, by name alone")
         elif has_name(one) and not names_agree(one.name, student.name):
             doubt = f"the download calls {one.student} {one.name}, the sheet {student.name}"
             person = person.with_doubt(doubt)

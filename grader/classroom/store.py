@@ -141,7 +141,7 @@ class ResultsReader:
         except (ValueError, TypeError, KeyError, msgspec.ValidationError):
             raise UserError(
                 f"{path} is damaged, and it holds the private seed. Restore it, or name another "
-                "folder to grade afresh."
+                "folder to grade from the start."
             ) from None
         return manifest
 

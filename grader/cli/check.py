@@ -40,7 +40,7 @@ def run(
     commands = Commands(path, seed, config)
     theirs = lying_in(path)
     if theirs and course.settings == Settings():
-        warn(f"gridwalk: {theirs} is not obeyed from here. Add --config, or go to its folder.")
+        warn(f"gridwalk: {theirs} is not used from this folder. Add --config, or go to its folder.")
     if reveal and not course.settings.reveal_edits:
         warn("gridwalk: --reveal is turned off in this course (`reveal_edits` in its config).")
         reveal = False

@@ -104,7 +104,7 @@ def outcome_lines(request: Request, finished: Finished) -> Iterator[Line]:
         who = counted(len(summary.one_edit_away), "student")
         yield from (Line(), Line(f"One edit from full marks: {who}. The report has the edits."))
     if summary.to_look_at:
-        yield from (Line(), Line(f"Needs a person's look ({len(summary.to_look_at)}):"))
+        yield from (Line(), Line(f"Flagged for you to check ({len(summary.to_look_at)}):"))
     for row in summary.to_look_at[:_MOST_LISTED]:
         yield from wrapped(f"{row.label}, {row.status}: {row.concerns[0]}", "      ", first="  ")
     if len(summary.to_look_at) > _MOST_LISTED:

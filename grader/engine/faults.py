@@ -29,7 +29,9 @@ def describe_fault(seen: Observation, program: Program, name: str) -> tuple[str,
         return f"The file does not load: {unfinished_loading(seen)}", places
     where = f" at {places[-1].file}, line {places[-1].line}" if places else ""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", fault.text)
-    advice = "" if program.module.versions(name) else ". Define it at the margin, outside any `if`"
+    advice = (
+        "" if program.module.versions(name) else ". Define it without an indent, outside any `if`"
+    )
     words = {
         "crash": f"It crashed{where}: {text}",
         "exit": f"It ended the whole program{where} instead of returning",

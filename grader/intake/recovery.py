@@ -28,7 +28,7 @@ _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 
 _LOST_INDENT = "this line has lost its indent, and so cuts the function above it short"
 
-_TRY_IT = 'these "Try it" lines have the indent of the terminal. They belong at the margin'
+_TRY_IT = 'these "Try it" lines have the indent of the terminal. Remove that indent'
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def _notes_on_solutions_folder(files: Mapping[str, bytes], unanswered: list[str]
     if any(path.endswith(_KIT_MARKS) for path in files):
         return []
     return [
-        f"{path} defines {name}, but nothing under solutions/ is taken for the work."
+        f"{path} defines {name}, but nothing under solutions/ is graded."
         for path, data in files.items()
         if is_the_kits(path, files)
         for name in unanswered
@@ -213,7 +213,7 @@ def _nothing_found(files: Mapping[str, bytes], wanted: Wanted) -> str:
     if not files:
         return f"{message}."
     if all(is_the_kits(path, files) for path in files):
-        return f"{message} outside solutions/, which is never taken for the work."
+        return f"{message} outside solutions/, which is never graded."
     return f"{message}, and no exercise is defined in {some(files)}."
 
 
@@ -387,7 +387,7 @@ def _imported_words(module: Module) -> set[str]:
 
 
 def _count_tokens(path: str, data: bytes, room: int) -> int:
-    """Count the words, signs and lines of a file's code. Raise UserError if they exceed `room`."""
+    """Count the tokens of a file's code. Raise UserError if they exceed `room`."""
     code = decode(data) if len(data) <= MAX_NOTEBOOK_BYTES else ""
     if looks_like_notebook(code):
         code = "\n".join(cell.source for cell in code_cells(code, PurePosixPath(path).name))
@@ -397,6 +397,6 @@ def _count_tokens(path: str, data: bytes, room: int) -> int:
     if count > room:
         raise UserError(
             f"{path} was not read: the limit for all of a submission's code is "
-            f"{limits.CODE_TOKENS:,} words, signs and lines."
+            f"{limits.CODE_TOKENS:,} tokens."
         )
     return count

@@ -141,4 +141,6 @@ def _is_complete_work(node: Node, listing: FolderListing, depth: int = 3) -> boo
     return bool(ARCHIVE_NAME.search(node.name)) or _names_the_kit(node, listing)
 
 
-SYSTEM = System("folders", many_students, returning="it has a folder for each student.")
+SYSTEM = System(
+    "folders", many_students, returning="it holds a folder of feedback for each student."
+)

@@ -251,7 +251,7 @@ def add_lateness(
         if due and override:
             one = replace(one, own_due=override.replace(tzinfo=due.tzinfo))
             if is_everyones:
-                one = one.with_doubt(f"Moodle's deadline for all, {student.due}, counts, not `due`")
+                one = one.with_doubt(f"Moodle's deadline, {student.due}, was used instead of `due`")
         if _DRAFT.search(student.status.partition(" - ")[0]):
             one = one.with_doubt(f"Moodle has this as '{student.status}'; it was graded as it is")
         if one.team and one.address and not one.address.path:
@@ -328,8 +328,8 @@ def _checked_against_due(one: Handin, status: _Status, deadline: datetime, share
     when = f"{status.submitted:%Y-%m-%d %H:%M}"
     if shared or abs(by_config - status.late_by) <= _FARTHEST_ZONE:
         return one.with_doubt(
-            f"lateness is as Moodle counts it, which does not fit `due` and the time {when}: "
-            "the sheet has another time zone, or Moodle another deadline",
+            f"lateness was taken from Moodle, but does not agree with `due` and the time {when}: "
+            "either the sheet is in another time zone, or Moodle has another deadline",
         )
     return replace(one, late=False, late_by=None).with_doubt(
         f"Moodle's deadline is not `due`, so lateness is counted from {when} in `due`'s zone",
@@ -339,7 +339,9 @@ def _checked_against_due(one: Handin, status: _Status, deadline: datetime, share
 def _beside_other_files(one: Handin) -> Handin:
     with suppress(Unreadable):  # grading gives the reason
         if one.late and (others := one.read().others):
-            return one.with_doubt(f"Moodle times the last change, perhaps only to {some(others)}")
+            return one.with_doubt(
+                f"the work is late, but the late change may have been only to {some(others)}"
+            )
     return one
 
 

@@ -89,7 +89,7 @@ def _from_folder(title: Node, folder: Node) -> Handin:
     one = _handin(title, folder.name, work, feedback[0].name if feedback else _FEEDBACK)
     doubts = []
     if len(unknown := [node.label for node in work if node.is_folder]) > 1:
-        doubts.append(f"all of {', '.join(unknown)} was taken for the work")
+        doubts.append(f"all of {', '.join(unknown)} was taken to be the work")
     text = next((first_line(node) for node in parts if node.name == _TIMESTAMP), "")
     submitted = _time(text)
     if text and not submitted:

@@ -73,7 +73,10 @@ class _Work(NamedTuple):
 class Gridwalk(NotebookExporter):
     add_bonus = Bool(False, help="Record bonus points as extra credit.").tag(config=True)
     sandbox: Any = Enum(
-        ["linux", "wasm"], None, allow_none=True, help="Default: linux if it can be had, else wasm."
+        ["linux", "wasm"],
+        None,
+        allow_none=True,
+        help="Default: linux if it is available, else wasm.",
     ).tag(config=True)
     no_sandbox = Bool(False, help="Without the Linux sandbox, run unconfined.").tag(config=True)
     seed = Integer(None, allow_none=True, help="Default: a private one.").tag(config=True)

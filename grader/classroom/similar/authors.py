@@ -64,14 +64,14 @@ class Similarities:
 
     @property
     def headline(self) -> list[str]:
-        found = f"Alike code: {counted(len(self.pairs), 'pair')}, for a person to read."
+        found = f"Alike code: {counted(len(self.pairs), 'pair')}."
         lines = [f"{found} See similar.csv and the report."] if self.pairs else []
         if self.like_solutions:
             who = counted(len(self.like_solutions), "student")
             lines.append(f"Code like the kit's own solutions: {who}. See the report.")
         if self.same_files:
             files = counted(len(self.same_files), "file")
-            lines.append(f"The same byte for byte in several hand-ins: {files}. See the report.")
+            lines.append(f"Identical in several submissions: {files}. See the report.")
         if self.all_too_short:
             lines.append("The programs were too short to compare, so disguised copies are missed.")
         return lines

@@ -292,7 +292,8 @@ def _notes(work: Work, unread: Sequence[Author], crowded: bool) -> Iterator[str]
         yield f"Also compared with {counted(count, 'submission')} from {source}."
     if again := returning(list(work)):
         yield (
-            "Taken by the id for a student's own earlier work, and so not paired with them: "
+            "These have the id of a student in this class, so they were not compared with that "
+            "student: "
             f"{some((author.label for author in again), joint='; ')}."
         )
     if unread:
