@@ -225,7 +225,8 @@ def test_one_config_gives_one_score_in_every_front(tmp_path, confined):
     assert "Score: 50.5/54.5, including 10" in called(cwd=tmp_path / "handout").stdout
     assert checked("--only", "bfs", cwd=tmp_path / "handout/exercises")["score"] == 2.5
     assert (
-        "not obeyed" in called("check", "../handout", "--only", "bfs", cwd=tmp_path / "far").stderr
+        "not used from this folder"
+        in called("check", "../handout", "--only", "bfs", cwd=tmp_path / "far").stderr
     )
     collected = run(sys.executable, "-m", "pytest", "--collect-only", cwd=tmp_path / "handout")
     assert "bfs" in collected and "waves" not in collected

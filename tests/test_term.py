@@ -65,7 +65,7 @@ def test_emailed_file_replaces_its_namesake_and_keeps_the_rest(tmp_path, grade):
     look = column(tmp_path, "look")
     assert "no time" in look["21"] and "replaced nothing" in look["22"]
     assert "(21)" in look["Ann Ash"]
-    told = "The work in mail replaced that in lms, but for knight.py"
+    told = "The work in mail replaced that in lms, except for knight.py"
     assert told in column(tmp_path, "note")["21"]
     assert told in (tmp_path / "out/report.html").read_text()
     kept = {path.name: path.read_text() for path in (tmp_path / "out/work/21").iterdir()}
