@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from grader.spec.hints import Hint
     from grader.spec.lesson import Figure, Lab, Obstacle, Table
     from grader.spec.mistakes import Evidence, Mistakes, every
-    from grader.spec.replay import Replay
+    from grader.spec.replay import Comparison, Replay, with_steps
     from grader.spec.symptoms import of_answer
 
 __version__ = "0.3.0"
@@ -36,6 +36,7 @@ __all__ = [
     "Arguments",
     "Bench",
     "Case",
+    "Comparison",
     "Driver",
     "Evidence",
     "Exercise",
@@ -70,12 +71,14 @@ __all__ = [
     "patterns",
     "picture",
     "stand_in",
+    "with_steps",
 ]
 
 _HOMES = {
     "Arguments": "model.trial",
     "Bench": "sandbox.inside.steps",
     "Case": "model.trial",
+    "Comparison": "spec.replay",
     "Driver": "spec.driver",
     "Evidence": "spec.mistakes",
     "Exercise": "spec.exercise",
@@ -109,6 +112,7 @@ _HOMES = {
     "listed": "model.answers",
     "of_answer": "spec.symptoms",
     "picture": "model.picture",
+    "with_steps": "spec.replay",
 }
 
 

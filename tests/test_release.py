@@ -148,7 +148,7 @@ def test_release_without_the_reference(release, tmp_path):
     assert "Your search" in replay and "The reference" in replay
     write_files(tmp_path, {"own.txt": "S..#.\n....T\n"})
     replay = run(command, "show", "bfs", "--maze", "own.txt", cwd=tmp_path)
-    assert "no right search" in replay and "The reference" not in replay
+    assert "Your answer is right" in replay and "The reference" in replay
     for refused in (("check", "--seed", "1"), ("grade", ".", "--out", "out"), ("demo",)):
         assert "student release" in run(command, *refused, cwd=tmp_path, code=2)
 

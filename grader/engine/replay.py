@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,13 @@ from grader.engine.faults import describe_fault
 from grader.engine.harness import Harness
 from grader.errors import GraderError, UserError, authors_error
 from grader.model import limits
-from grader.model.answers import counted, written
+from grader.model.answers import counted, listed, written
 from grader.model.picture import Film, Moment, WrongStep, pack
 from grader.model.result import ExerciseResult, Result
 from grader.model.trial import Arguments, Case, Trial, Unusable
 from grader.sandbox.runner import TimeBudget
 from grader.spec.exercise import Exercise, TooCostly
-from grader.spec.replay import Options, Replay
+from grader.spec.replay import Comparison, Options, Replay
 
 if TYPE_CHECKING:
     from grader.engine.scoring import Grading
@@ -59,33 +60,73 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
     result, harness = grading.verdict(id), grading.harness(id)
     if harness is None:
         return Showing(id, remarks=(f"There is nothing to replay yet. {result.summary}",))
-    remarks += [f"The reference's {name} stands in for yours." for name in result.stand_ins]
     budget = limits.REPLAY_STEPS
     failing = not options and result.details.arguments
     if failing:
         arguments = result.details.arguments
-        remarks.append(f"This is the input that the check fails on. {result.summary}")
+        remarks = [f"This is the input that the check fails on. {result.summary}"]
     trial = noted_run(harness, _unjudged(arguments, budget), budget)
-    if trial.ended_by("runaway") and not failing:
-        remarks.append(
-            f"A replay stops at {budget} steps. The work of a search can grow so fast with its "
-            "input that a large one would not finish in any reasonable time. Try a smaller one."
-        )
-    elif trial.fault and not failing:
-        remarks.append(describe_fault(trial.seen, harness.program, id)[0])
-    found = films(harness, trial, budget, known_right=result.status == "passed" and not options)
-    if failing and not (found and found[0].wrong):
-        remarks += filter(None, [result.details.first_wrong_step])
-        if found and not trial.fault and not result.details.first_wrong_step:
-            remarks.append("No wrong step was found, so look at how the answer is worked out.")
-    if len(found) == 1:
-        remarks.append(
-            "There is no right search to show for an input of your own. The examples and the "
-            "check's inputs have one."
-        )
-    if not found and not trial.fault and harness.exercise.step_points:
+    right = _comparison(harness.exercise, replay, trial, budget)
+    for case in grading.cases(id):
+        if right and case.arguments == arguments:
+            right = right._replace(steps=case.steps)
+    known_right = result.status == "passed" and not options
+    theirs = _their_film(harness, replay, trial, budget, known_right)
+    remarks += [
+        f"Your `{name}` does not pass yet, so check that first."
+        for name in _helpers_replaced(replay, trial) or harness.exercise.needs
+        if grading.verdict(name).status == "failed"
+    ]
+    wrong = theirs.wrong if theirs else None
+    if failing:
+        if not wrong:
+            remarks += filter(None, [result.details.first_wrong_step])
+            if theirs and not trial.fault and not result.details.first_wrong_step:
+                remarks.append("No wrong step was found, so look at how the answer is worked out.")
+    else:
+        if trial.fault and not trial.ended_by("runaway"):
+            remarks.append(describe_fault(trial.seen, harness.program, id)[0])
+        is_right, verdict = _verdict(harness.exercise, trial, right, wrong)
+        if is_right and result.status == "failed":
+            verdict += f" The check fails on another input, so {id} does not pass yet."
+        if theirs:
+            theirs = replace(theirs, verdict=verdict, is_right=is_right)
+        elif not trial.fault:
+            remarks += filter(None, [verdict, _whose_helpers(harness, replay, trial)])
+    if not theirs and not trial.fault and harness.exercise.step_points:
         remarks.append(f"There is nothing to replay: {replay.advice}")
-    return Showing(id, found, tuple(remarks))
+    return Showing(id, _beside(theirs, right) if theirs else (), tuple(remarks))
+
+
+def _verdict(
+    exercise: Exercise, trial: Trial, right: Comparison | None, wrong: WrongStep | None
+) -> tuple[bool | None, str]:
+    """Return whether the search is right on this input, if that is known, and a sentence on it."""
+    stopped = f"A replay stops at {trial.case.budget} steps"
+    if trial.fault and not trial.ended_by("runaway"):
+        return False, "Your search gave no answer."
+    if right is None or right.is_right is None:
+        why = (
+            f"{stopped}, and a right search needs more than that here"
+            if right
+            else "There is no right search to compare with on an input of your own"
+        )
+        if wrong:
+            return False, f"{why}, but yours takes a wrong step."
+        if trial.fault:
+            return None, f"{why if right else stopped}. Try a smaller or an easier input."
+        return None, f"{why}, so your answer was not checked."
+    if trial.fault:
+        return False, f"Your search gave no answer. {stopped}, and a right search ends sooner."
+    if not trial.usable:
+        kind = exercise.returns or "another kind of value"
+        return False, f"Your answer is wrong: it should be {kind}."
+    if not right.is_right:
+        return False, f"Your answer is wrong. {right.complaint}"
+    fewest, most = right.steps or (trial.steps, trial.steps)
+    if wrong or (exercise.step_points and not fewest <= trial.steps <= most):
+        return False, "Your answer is right on this input, but the steps are not."
+    return True, "Your answer is right on this input."
 
 
 def with_passing_replays(grading: "Grading", result: Result) -> Result:
@@ -100,8 +141,11 @@ def _with_replay(grading: "Grading", result: ExerciseResult) -> ExerciseResult:
     with suppress(Exception):  # the score is settled, and no slip in a replay may lose it
         example = harness.exercise.replay.arguments({}, grading.cases(result.id), lambda _: None)
         case = _unjudged(example, _MOST_EXAMPLE_STEPS)
-        theirs = films(harness, noted_run(harness, case, case.budget), case.budget, True)[:1]
-        return replace(result, details=replace(result.details, searches=theirs))
+        trial = noted_run(harness, case, case.budget)
+        theirs = _their_film(harness, harness.exercise.replay, trial, case.budget, True)
+        return replace(
+            result, details=replace(result.details, searches=(theirs,) if theirs else ())
+        )
     return result
 
 
@@ -123,29 +167,76 @@ def films(
 ) -> tuple[Film, ...]:
     """Return the student's film and, if a right search is known, that one's. There may be none."""
     exercise, replay = harness.exercise, harness.exercise.replay
-    if replay is None:
-        return ()
+    if replay and (theirs := _their_film(harness, replay, trial, most_steps, known_right)):
+        return _beside(theirs, _comparison(exercise, replay, trial, most_steps))
+    return ()
+
+
+def _their_film(
+    harness: Harness, replay: Replay, trial: Trial, most_steps: int, known_right: bool
+) -> Film | None:
     wrong = None if known_right else _wrong_step(replay, trial) or _crash(trial)
     trial = _with_variables(harness, trial, most_steps, wrong.step if wrong else 1)
     film = replay.film(trial)
     if film is None or not film.steps:
-        return ()
-    theirs = replace(
+        return None
+    has_stand_in = harness.stand_ins.keys() & _helpers_replaced(replay, trial)
+    return replace(
         film,
-        title="Your search",
+        title="Yours, with a stand-in" if has_stand_in else "Your search",
         outcome=_outcome(trial),
         wrong=wrong and replace(wrong, step=min(wrong.step, len(film.steps))),
         packed_moments=pack([*_moments(harness, trial)]) if trial.seen.moments else "",
+        helpers=_whose_helpers(harness, replay, trial),
     )
+
+
+def _beside(theirs: Film, right: Comparison | None) -> tuple[Film, ...]:
+    if right is None or right.film is None:
+        return (theirs,)
+    return theirs, replace(right.film, title="The reference", outcome=right.outcome)
+
+
+def _comparison(
+    exercise: Exercise, replay: Replay, trial: Trial, most_steps: int
+) -> Comparison | None:
+    """Compare with the solution or a recording of it, or else with what the replay works out."""
     from grader.engine.recording import right_search  # a passing check does without it
 
     seen = right_search(exercise, trial.arguments, most_steps)
-    beside = seen and replay.right_film(Trial(trial.case, seen, Unusable(), True, True), trial)
-    if not seen or not beside:
-        return (theirs,)
-    stopped = f"It was stopped after {most_steps} steps."
-    outcome = stopped if seen.fault else _answered(seen.returned, seen.steps)
-    return theirs, replace(beside, title="The reference", outcome=outcome)
+    if seen is None:
+        right = replay.compare(replace(trial, case=_unjudged(trial.arguments, most_steps)))
+    else:
+        film = replay.right_film(Trial(trial.case, seen, Unusable(), True, True), trial)
+        right = Comparison(film, _answered(seen.returned, seen.steps), None)
+        if not seen.fault:
+            case = replace(trial.case, answer=exercise.read(seen.answer), sent=seen.sent)
+            judged = exercise.judge(case, trial.seen)
+            can_ask = exercise.solutions  # `step_range` may use them
+            steps = exercise.step_range(deepcopy(trial.arguments), seen.steps) if can_ask else None
+            is_wrong = judged.usable and not judged.right_answer
+            right = right._replace(
+                is_right=judged.right_answer,
+                complaint=exercise.complaint(judged) if is_wrong else "",
+                steps=steps,
+            )
+    if right and right.is_right is None:
+        return right._replace(outcome=f"It was stopped after {most_steps} steps.")
+    return right
+
+
+def _helpers_replaced(replay: Replay, trial: Trial) -> list[str]:
+    return [*dict.fromkeys([*trial.seen.stand_ins, *replay.supplied(trial.arguments)])]
+
+
+def _whose_helpers(harness: Harness, replay: Replay, trial: Trial) -> str:
+    replaced = _helpers_replaced(replay, trial)
+    names = listed(f"`{name}`" for name in replaced or harness.exercise.needs)
+    if harness.stand_ins.keys() & replaced:
+        return f"A stand-in took the place of your {names}, so this shows nothing about yours."
+    if replaced:
+        return f"As in the check, your search was given the grader's {names}."
+    return f"Only your own code ran, with no stand-in for {names}." if names else ""
 
 
 def first_wrong_step(exercise: Exercise, trial: Trial) -> str:

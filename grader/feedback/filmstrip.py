@@ -6,6 +6,7 @@ from grader.feedback.text import Line, as_text, drawn, wrapped
 from grader.model.picture import Film, Moment, Picture, picture
 
 _MOST_PICTURES = 12
+_COLOURS = {True: "green", False: "red", None: "yellow"}
 _LARGE = 400  # labels in the ground: fewer such pictures are drawn
 
 
@@ -26,6 +27,8 @@ def filmstrip(films: Sequence[Film]) -> Iterator[Line]:
         yield Line()
     for film in films:
         yield from wrapped(f"{film.title}: {film.outcome}", "  ", "bold", first="")
+    yield from wrapped(theirs.verdict, "  ", _COLOURS[theirs.is_right], first="")
+    yield from wrapped(theirs.helpers, "  ", first="")
     step = focus(theirs)
     moment = theirs.moments.get(step)
     if theirs.wrong or moment:

@@ -48,6 +48,7 @@ from grader.grids.replays import (
     GridReplay,
     MazeReplay,
     film_of_paths,
+    is_depth_first,
     path_depths,
     read_pair,
 )
@@ -85,6 +86,7 @@ __all__ = [
     "ends_read_from_grid",
     "film_of_paths",
     "headline_trial",
+    "is_depth_first",
     "labelled",
     "maze",
     "maze_chart",

@@ -1,6 +1,7 @@
 """Replays of a search in a maze or on a board, and the inputs that a student can ask for."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ SHOW_FLAGS: dict[str, dict[str, Any]] = {
 }
 STYLES = {"#": "wall", ".": "open", "S": "end", "T": "end"}
 _QUIZ_SIDE = 5
+_MOST_TIMES = 99  # that a cell is shown to have been counted
 COSTS = "123456789"
 _MOST_HIGHLIGHTS = 20  # more than a terminal shows
 SCENERY = " x0*oST"  # stands in some mazes for open cells, to catch code that looks for dots
@@ -142,14 +144,16 @@ def film_of_paths(
     moves: Sequence[Cell],
     target: Cell | None,
     trace: Sequence[Cell],
+    depth_first: bool | None = None,
 ) -> Film:
-    """Film a depth-first search, which tries all that it can from a cell before it goes back.
+    """Film a search through paths. The paths are drawn only if the search is depth-first.
 
-    The highlights are the paths that reach the target or, without one, the dead ends.
+    Unless `depth_first` says, that is judged from the steps. The highlights are the paths that
+    reach the target or, without one, the dead ends.
     """
-    depths, misfits = path_depths(moves, target, trace)
-    if misfits and target is not None:  # perhaps it walks on past the target
-        depths, _ = min((depths, misfits), path_depths(moves, None, trace), key=lambda fit: fit[1])
+    if not (is_depth_first(moves, target, trace) if depth_first is None else depth_first):
+        return _film_of_counts(ground, trace)
+    depths, _ = path_depths(moves, target, trace)
     backs = [before - depth + 1 for before, depth in zip((0, *depths), depths, strict=False)]
     moved = [*zip(trace, depths, backs, strict=True)]
     steps = {
@@ -169,6 +173,28 @@ def film_of_paths(
     highlights = [(step, f"step {step}: {what}") for step, what in [*shown, (len(trace), "end")]]
     legend = "The numbers give the path so far, in order."
     return Film.of(ground, map(steps.__getitem__, moved), legend, STYLES, highlights, [summary])
+
+
+def _film_of_counts(ground: Sequence[Sequence[str]], trace: Sequence[Cell]) -> Film:
+    times = Counter[Cell]()
+
+    def step(cell: Cell) -> Step:
+        times[cell] += 1
+        label = str(times[cell]) if times[cell] <= _MOST_TIMES else f"{_MOST_TIMES}+"
+        return Step((Mark(*cell, label),), str(cell))
+
+    legend = (
+        "A number is how many times the cell has been counted. No path is drawn, because the "
+        "order of your steps does not show which path each of them belongs to."
+    )
+    return Film.of(ground, map(step, trace), legend, STYLES)
+
+
+def is_depth_first(moves: Sequence[Cell], target: Cell | None, trace: Sequence[Cell]) -> bool:
+    """Return whether the steps fit a depth-first search, and could not as well be a queue's."""
+    depths, misfits = path_depths(moves, target, trace)
+    may_be_a_queue = len({*depths}) < len(depths) and [*depths] == sorted(depths)
+    return not misfits and not may_be_a_queue
 
 
 def path_depths(

@@ -13,16 +13,22 @@ const MEANINGS = { "#": "wall", ".": "open", S: "start", T: "target" };
 /** @type {Record<string, Cell>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** @param {Sketch} sketch @returns {Board} */
-export function drawingBoard(sketch) {
-  if (sketch.maze) return mazeBoard(sketch.maze, sketch.costs);
-  return knightsBoard(sketch.board ?? [5, 5], sketch.start ?? [0, 0]);
+/**
+ * @param {Sketch} sketch
+ * @param {() => void} onChange
+ * @returns {Board}
+ */
+export function drawingBoard(sketch, onChange) {
+  const { squares, ...board } = sketch.maze
+    ? mazeBoard(sketch.maze, sketch.costs)
+    : knightsBoard(sketch.board ?? [5, 5], sketch.start ?? [0, 0], sketch.order ?? "");
+  squares.onChange = board.node.onchange = onChange;
+  return board;
 }
 
 /**
  * @param {string[]} rows
  * @param {string} costs the digits that can be painted
- * @returns {Board}
  */
 function mazeBoard(rows, costs = "") {
   const tool = choice("Draw", { "#": "Walls", ...(costs && { cost: "Cost" }), S: "Start", T: "Target" });
@@ -35,16 +41,19 @@ function mazeBoard(rows, costs = "") {
     return mark === brush && !"ST".includes(brush) ? "." : brush;
   });
   const help = "Click or drag to draw, or use the arrow keys and Space.";
-  return { node: assemble(squares, tool.node, help), read: () => ({ maze: squares.rows() }) };
+  const read = () => ({ maze: squares.rows() });
+  return { squares, node: assemble(squares, tool.node, help), read };
 }
 
-/** @param {Cell} size @param {Cell} start @returns {Board} */
-function knightsBoard([rows, columns], start) {
+/** @param {Cell} size @param {Cell} start @param {string} chosenOrder */
+function knightsBoard([rows, columns], start, chosenOrder) {
   const order = choice("Order", { natural: "Natural", warnsdorff: "Warnsdorff" });
+  order.choose(chosenOrder);
   const squares = new Squares(Array(rows).fill(".".repeat(columns)), () => "S");
   squares.put(start, "S");
   squares.node.classList.add("chequered");
   return {
+    squares,
     node: assemble(squares, order.node, "Pick the knight's first square."),
     read: () => ({ board: squares.size, start: squares.find("S"), order: order.value() }),
   };
@@ -61,7 +70,8 @@ function assemble(squares, options, help) {
     input.valueAsNumber = squares.size[axis];
     input.onchange = () => {
       const size = squares.size;
-      size[axis] = Math.min(Math.max(Math.round(input.valueAsNumber) || 2, 2), LONGEST_SIDE);
+      const typed = input.value ? Math.round(input.valueAsNumber) : size[axis];
+      size[axis] = Math.min(Math.max(typed, 2), LONGEST_SIDE);
       input.valueAsNumber = size[axis];
       squares.resize(size);
     };
@@ -95,6 +105,8 @@ export class Squares {
   #buttons = [];
   /** What S and T stand on, so that a drag leaves no trail. @type {Record<string, string>} */
   #under = {};
+  /** Marks that a smaller size has cut off, by cell, for when it grows again. @type {Map<string, string>} */
+  #cutOff = new Map();
   onChange = () => {};
 
   /**
@@ -150,8 +162,15 @@ export class Squares {
   /** @param {Cell} size */
   resize([rows, columns]) {
     const ends = ["S", "T"].filter((mark) => this.find(mark));
+    for (const [row, marks] of this.marks.entries()) {
+      for (const [column, mark] of marks.entries()) {
+        this.#cutOff.set(`${[row, column]}`, ends.includes(mark) ? (this.#under[mark] ?? ".") : mark);
+      }
+    }
+    const markAt = (/** @type {number} */ row, /** @type {number} */ column) =>
+      this.marks[row]?.[column] ?? this.#cutOff.get(`${[row, column]}`) ?? ".";
     this.marks = Array.from({ length: rows }, (_, row) =>
-      Array.from({ length: columns }, (_, column) => this.marks[row]?.[column] ?? "."),
+      Array.from({ length: columns }, (_, column) => markAt(row, column)),
     );
     this.#build();
     for (const mark of ends) {

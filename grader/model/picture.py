@@ -74,7 +74,7 @@ class Moment(NamedTuple):
 class Film:
     """One run of a search, ready to be played. Make one with `Film.of`.
 
-    Every field has a default, because results that earlier releases stored have only the last four.
+    Every field has a default, because results that earlier releases stored lack some.
     """
 
     ground: Labels = ()
@@ -89,6 +89,9 @@ class Film:
     wrong: WrongStep | None = None
     packed_moments: str = ""
     opens_at: int = 0  # the step that is shown first, where no step is wrong
+    helpers: str = ""  # a sentence on whose helpers ran
+    verdict: str = ""  # whether the answer is right, where no check's message says so
+    is_right: bool | None = None  # of the answer and the steps together, if that is known
 
     @classmethod
     def of(

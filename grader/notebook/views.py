@@ -57,7 +57,9 @@ def overall(result: Result, notes: Sequence[str]) -> View:
 
 def replayed(shown: Showing) -> View:
     text = [*shown.remarks, *(f"{search.title}: {search.outcome}" for search in shown.searches)]
-    text += [search.wrong.why for search in shown.searches if search.wrong]
+    for theirs in shown.searches[:1]:
+        why = theirs.wrong.why if theirs.wrong else ""
+        text += filter(None, [theirs.verdict, theirs.helpers, why])
     html = _render("replayed", searches=shown.searches, remarks=shown.remarks)
     return View("\n".join(text), html)
 

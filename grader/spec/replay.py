@@ -1,13 +1,16 @@
 """How an exercise's search is replayed: on which input, and what each step draws."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.errors import UserError
 from grader.model.answers import written
+from grader.model.observation import Fault, Observation, Position
 from grader.model.picture import Film, Mark, Step, WrongStep
-from grader.model.trial import Arguments, Case, Trial
+from grader.model.trial import Arguments, Case, Trial, Unusable
 
 # The options that a student gave to `gridwalk show`, a notebook's `replay` or the drawing board.
 Options = Mapping[str, Any]
@@ -17,6 +20,25 @@ _MOST_ITEMS = 500
 _ITEMS_IN_A_LINE = 10
 _EXAMPLE_STEPS = 10  # about as many as can be followed at a glance
 _EXAMPLE_LETTERS = 400
+
+
+class Comparison(NamedTuple):
+    """A right search on a student's input, and how the student's answer compares with it."""
+
+    film: Film | None
+    outcome: str  # how the right search ended
+    is_right: bool | None  # None if the right search did not end within the replay's steps
+    complaint: str = ""  # what is wrong with the answer, if it is wrong
+    steps: tuple[int, int] | None = None  # the fewest and the most that are right, if known
+
+
+def with_steps(trial: Trial, positions: Iterable[Position]) -> Trial:
+    """Return a trial of the same input with these steps, cut off at its budget, and no answer."""
+    most = trial.case.budget
+    trace = tuple(islice(positions, most + 1))
+    fault = Fault("runaway") if len(trace) > most else None
+    seen = Observation(None, len(trace[:most]), fault, trace[:most])
+    return replace(trial, seen=seen, answer=Unusable())
 
 
 class Replay:
@@ -85,6 +107,17 @@ class Replay:
     def right_film(self, right: Trial, student: Trial) -> Film | None:
         """Return the film of the solution's search, to be shown beside the student's."""
         return self.film(right)
+
+    def compare(self, trial: Trial) -> Comparison | None:
+        """Check a search without the solution, for an input that a handout has no recording of.
+
+        Students can read this, so it should tell whether an answer is right, and return none.
+        """
+        return None
+
+    def supplied(self, arguments: Arguments) -> Sequence[str]:
+        """Return the helpers of which the driver hands in its own version for this input."""
+        return ()
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         """Return the first step that no right search takes, if known. It may raise TooCostly."""

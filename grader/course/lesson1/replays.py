@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from grader import Film, Mark, Step, Trial, WrongStep, answers, counted
+from grader import Comparison, Film, Mark, Step, Trial, WrongStep, answers, counted, with_steps
 from grader.grids import FIRST_LESSON, SIDES, STYLES, Cell, MazeReplay, ranks_of
 
 _ENOUGH_STEPS = 3  # with fewer, any counter would pass for the distances
@@ -26,7 +26,8 @@ class _Distances(NamedTuple):
     def legend(self) -> str:
         if not self.variable:
             return (
-                "A number counts the moves by which the search got there; in cells it is one more."
+                "A number counts moves from the start; in cells it is one more. It is worked out "
+                "from the order of the cells, and not read from your variables."
             )
         unit = " From 1, they count cells: one more than moves." if self.numbers[0] == 1 else ""
         return f"The numbers on your search are your own `{self.variable}`.{unit}"
@@ -46,6 +47,16 @@ class WavesReplay(MazeReplay):
         cells = [cell for group in groups for cell in group]
         moves = [number for number, group in enumerate(groups) for _ in group]
         return _film(self.ground(trial.arguments), cells, _Distances(moves))
+
+    def compare(self, trial: Trial) -> Comparison:
+        ranks, wrong = ranks_of(trial), self.wrong_step(trial)
+        cells = sorted(ranks, key=lambda cell: (ranks[cell], cell))
+        film = _film(self.ground(trial.arguments), cells, _Distances([*ranks.values()]))
+        waves = max(ranks.values()) + 1
+        is_right = trial.usable and not wrong and len(trial.answer) == waves
+        found = counted(waves, "wave")
+        complaint = wrong.why if wrong else f"This maze has {found}, and no empty group."
+        return Comparison(film, f"It found {found}.", is_right, complaint)
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         if not trial.usable:
@@ -79,6 +90,16 @@ class BfsReplay(MazeReplay):
         if own and own.numbers[0] == 1:  # the student counts cells, so this one should too
             distances = _Distances([moves + 1 for moves in distances.numbers], unit="cell")
         return _film(self.ground(right.arguments), right.trace, distances)
+
+    def compare(self, trial: Trial) -> Comparison:
+        ranks, target = ranks_of(trial), trial.arguments[2]
+        cells = [*ranks]
+        right = with_steps(trial, cells[: cells.index(target) + 1] if target in ranks else cells)
+        is_right = trial.answer == (ranks[target] + 1 if target in ranks else None)
+        path = f"a path of {counted(ranks[target] + 1, 'cell')}" if target in ranks else "no path"
+        outcome = f"It found {path} after {counted(right.steps, 'step')}."
+        complaint = f"It is {trial.answer}, but a right search finds {path}."
+        return Comparison(self.right_film(right, trial), outcome, is_right, complaint)
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         _, start, target = trial.arguments

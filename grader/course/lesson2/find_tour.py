@@ -7,6 +7,7 @@ from grader import (
     HEAVY_STEPS,
     Arguments,
     Case,
+    Comparison,
     Driver,
     Evidence,
     Exercise,
@@ -23,6 +24,7 @@ from grader import (
     of_answer,
     patterns,
     picture,
+    with_steps,
 )
 from grader.course.lesson2 import given_order, published
 from grader.grids import (
@@ -33,6 +35,7 @@ from grader.grids import (
     Tour,
     empty,
     film_of_paths,
+    is_depth_first,
     numbered,
     read_pair,
     squares,
@@ -65,13 +68,40 @@ class TourReplay(GridReplay):
             raise UserError(f"A board to replay has from 1 to {_MOST_SQUARES_SHOWN} squares.")
         if start not in squares(board):
             raise UserError(f"{start} is not on a {rows}x{columns} board: counting starts at 0.")
+        if why := _why_no_tour(start, board):
+            tell(f"No tour starts on {start}. {why}")
         return start, board, MOVES, order == "warnsdorff"
 
     def sketch(self, cases: Sequence[Case]) -> Mapping[str, Any]:
         return {"board": (5, 5), "start": (4, 0), "order": "natural"}
 
     def film(self, trial: Trial) -> Film:
-        return film_of_paths(empty(trial.arguments[1]), MOVES, None, trial.trace)
+        depth_first = _on_course(trial) or None
+        return film_of_paths(empty(trial.arguments[1]), MOVES, None, trial.trace, depth_first)
+
+    def right_film(self, right: Trial, student: Trial) -> Film:
+        """Draw it as the student's is drawn, since one legend serves for both."""
+        with_paths = right.trace[: student.steps] == student.trace[: right.steps]
+        with_paths = with_paths or is_depth_first(MOVES, None, student.trace)
+        return film_of_paths(empty(right.arguments[1]), MOVES, None, right.trace, with_paths)
+
+    def compare(self, trial: Trial) -> Comparison:
+        steps = [*islice(_steps(trial), trial.case.budget + 1)]
+        right = with_steps(trial, (step.square for step in steps))
+        film, took = self.right_film(right, trial), counted(right.steps, "step")
+        if right.fault:
+            return Comparison(film, "", None)
+        if steps[-1].depth < _size(trial):
+            outcome = f"It tried every partial tour in {took}: no tour starts on {steps[0].square}."
+            is_right, complaint = trial.answer is None, "There is no tour, so it should be None."
+        else:
+            outcome, latest = f"It found a tour after {took}.", {s.depth: s.square for s in steps}
+            is_right = trial.answer == tuple(latest.values())
+            complaint = "It is not the first tour that this order leads to."
+        return Comparison(film, outcome, is_right, complaint, (right.steps, right.steps))
+
+    def supplied(self, arguments: Arguments) -> Sequence[str]:
+        return ["warnsdorff_order" if arguments[3] else "knight_moves"]
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         right = [step.square for step in islice(_steps(trial), len(trial.trace) + 1)]
@@ -89,6 +119,22 @@ class TourReplay(GridReplay):
                 trial.steps, f"After step {trial.steps} it stopped, though {right[-1]} comes next."
             )
         return None
+
+
+def _why_no_tour(start: Cell, board: Cell) -> str:
+    """Give a reason that takes no search, if there is one."""
+    size = board[0] * board[1]
+    if (size > 1 and min(board) < 3) or sorted(board) in ([3, 3], [3, 5], [3, 6], [4, 4]):
+        return f"A {board[0]}x{board[1]} board has none from any square."
+    if size % 2 and sum(start) % 2:
+        return (
+            f"Each move changes colour, and the corners' colour has {size // 2 + 1} of the {size} "
+            "squares, so a tour has to start on that colour."
+        )
+    for lines, side, at in zip(("rows", "columns"), board, start, strict=True):
+        if side == 4 and at in (1, 2):
+            return f"On a board with 4 {lines}, a tour has to start in the first or the last one."
+    return ""
 
 
 class FindTour(Exercise):

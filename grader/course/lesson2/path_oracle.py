@@ -3,10 +3,21 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from grader import Evidence, Hint, Mistakes, Trial, answers, counted, every, of_answer
-from grader.course.lesson2.paths import PathsExercise, census, search_mistakes
+from grader.course.lesson2.paths import PathsExercise, PathsReplay, census, search_mistakes
 from grader.grids import headline_trial
 
 mistake = Mistakes()
+
+
+def _against(answer: tuple[int, int | None], paths: int, shortest: int | None) -> str:
+    opening = f"The answer is {answer}, but"
+    if answer == (paths, shortest):
+        return ""
+    if shortest is None:
+        return f"{opening} the target cannot be reached, so it should be (0, None)."
+    if answer[0] != paths:
+        return f"{opening} this maze has {counted(paths, 'simple path')}."
+    return f"{opening} the shortest path has {counted(shortest, 'cell')}."
 
 
 class PathOracle(PathsExercise):
@@ -16,6 +27,7 @@ class PathOracle(PathsExercise):
     step_points = 7
     returns = "a pair: (the number of paths, the shortest length or None)"
     mistakes = mistake
+    replay = PathsReplay(lambda trial, lengths: _against(trial.answer, *_answer_for(lengths)))
     hints = (
         Hint(
             "In BFS a cell is used once in the whole search. Here it is used once in each path. "
@@ -50,13 +62,7 @@ class PathOracle(PathsExercise):
         yield from of_answer(trial.answer[1], trial.expected[1], "a shortest length")
 
     def complaint(self, trial: Trial) -> str:
-        paths, shortest = trial.expected
-        opening = f"The answer is {trial.answer}, but"
-        if not paths:
-            return f"{opening} the target cannot be reached, so it should be (0, None)."
-        if trial.answer[0] != paths:
-            return f"{opening} this maze has {counted(paths, 'simple path')}."
-        return f"{opening} the shortest path has {counted(shortest, 'cell')}."
+        return _against(trial.answer, *trial.expected)
 
 
 def _answer_for(lengths: Counter[int]) -> tuple[int, int | None]:

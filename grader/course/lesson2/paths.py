@@ -1,7 +1,7 @@
 """What the two all-paths exercises share: the same search, so the same steps and mistakes."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise, permutations
@@ -11,6 +11,7 @@ from grader import (
     HEAVY_STEPS,
     Arguments,
     Case,
+    Comparison,
     Evidence,
     Film,
     Mistakes,
@@ -23,6 +24,7 @@ from grader import (
     every,
     patterns,
     picture,
+    with_steps,
 )
 from grader.grids import (
     SIDES,
@@ -38,6 +40,7 @@ from grader.grids import (
     chart_of,
     ends_read_from_grid,
     film_of_paths,
+    is_depth_first,
     maze_chart,
     misread_maze,
     no_search_without_a_path,
@@ -138,8 +141,29 @@ class PathsReplay(MazeReplay):
     example = open_maze(3, 3)
     most_cells = 1000
 
+    def __init__(self, complaint: Callable[[Trial, Counter[int]], str]) -> None:
+        """`complaint` says how an answer differs from a census's lengths, if it does."""
+        super().__init__()
+        self._complaint = complaint
+
     def film(self, trial: Trial) -> Film:
         return film_of_paths(self.ground(trial.arguments), SIDES, trial.arguments[2], trial.trace)
+
+    def right_film(self, right: Trial, student: Trial) -> Film:
+        """Draw it as the student's is drawn, since one legend serves for both."""
+        target = right.arguments[2]
+        with_paths = is_depth_first(SIDES, target, student.trace)
+        return film_of_paths(self.ground(right.arguments), SIDES, target, right.trace, with_paths)
+
+    def compare(self, trial: Trial) -> Comparison:
+        right = with_steps(trial, map(cell_at, _places_in_turn(trial)))
+        film = self.right_film(right, trial)
+        if right.fault:
+            return Comparison(film, "", None)
+        lengths = census(trial).lengths
+        complaint = self._complaint(trial, lengths) if trial.usable else ""
+        outcome = f"It found {counted(lengths.total(), 'path')} in {counted(right.steps, 'step')}."
+        return Comparison(film, outcome, not complaint, complaint, (right.steps, right.steps))
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
         if not trial.trace:
@@ -167,12 +191,23 @@ class PathsReplay(MazeReplay):
         return WrongStep(trial.steps, f"It counted {got} ending on {cell}, not {ends[cell]}.")
 
 
+def _places_in_turn(trial: Trial) -> Iterator[int]:
+    """Yield the place of each step of a depth-first search."""
+    links, (first, last) = chart_of(trial).links, map(place_of, trial.arguments[1:])
+    agenda = [(first, frozenset[int]())]
+    while agenda:
+        place, used = agenda.pop()
+        yield place
+        used |= {place}
+        agenda += [(way, used) for way in links[place][::-1] if way not in used and place != last]
+
+
 def _way_left_out(grid: Grid, start: Cell, target: Cell, trial: Trial) -> WrongStep | None:
     """Find where a depth-first search first goes back too early. Others have no such step."""
     trace = trial.trace
-    depths, misfits = path_depths(SIDES, target, trace)
-    if misfits or trace[0] != start:
+    if not is_depth_first(SIDES, target, trace) or trace[0] != start:
         return None
+    depths, _ = path_depths(SIDES, target, trace)
     path: list[Cell] = []
     untried: list[list[Cell]] = []
     for step, (cell, depth) in enumerate(zip(trace, depths, strict=True), 1):
@@ -198,7 +233,6 @@ def _last_untried(path: list[Cell], untried: list[list[Cell]]) -> str:
 class PathsExercise(MazeExercise):
     needs = ("neighbours",)
     largest_side = 5
-    replay = PathsReplay()
     draws = ((True, 16), (False, 4))
     step_is = "a partial path"
 

@@ -15,12 +15,24 @@ from grader import (
     every,
     of_answer,
 )
-from grader.course.lesson2.paths import PathsExercise, census, search_mistakes
+from grader.course.lesson2.paths import PathsExercise, PathsReplay, census, search_mistakes
 from grader.grids import FIRST_LESSON, headline_trial, open_maze
 
 Tally = tuple[tuple[int, int], ...]
 
 mistake = Mistakes()
+
+
+def _complaint(trial: Trial, truth: Counter[int]) -> str:
+    theirs = Counter(dict(trial.answer))
+    if theirs == truth:
+        return ""
+    length = next(n for n in [*truth, *theirs] if theirs[n] != truth[n])
+    return (
+        f"The answer is {answers.written(trial.seen.returned)}, but this maze has "
+        f"{counted(truth[length], 'simple path')} of {counted(length, 'cell')}: "
+        f"it should be {dict(truth)}."
+    )
 
 
 class PathsByLength(PathsExercise):
@@ -30,6 +42,7 @@ class PathsByLength(PathsExercise):
     step_points = 4
     returns = "a dict from length to number of paths"
     mistakes = mistake
+    replay = PathsReplay(_complaint)
     hints = (
         Hint(
             "This is the search of path_oracle. Only what happens at the target changes.",
@@ -66,13 +79,7 @@ class PathsByLength(PathsExercise):
             yield "puts paths under the wrong length"
 
     def complaint(self, trial: Trial) -> str:
-        theirs, truth = Counter(dict(trial.answer)), Counter(dict(trial.expected))
-        length = next((n for n in [*truth, *theirs] if theirs[n] != truth[n]), 0)
-        return (
-            f"The answer is {answers.written(trial.seen.returned)}, but this maze has "
-            f"{counted(truth[length], 'simple path')} of {counted(length, 'cell')}: "
-            f"it should be {dict(trial.expected)}."
-        )
+        return _complaint(trial, Counter(dict(trial.expected)))
 
 
 def _tally(entries: Iterable[tuple[int, int]]) -> Tally:

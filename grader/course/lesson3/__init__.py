@@ -12,7 +12,7 @@ EXERCISES = [ShortestPath(), Dijkstra(), AStar(), KnightEstimate()]
 
 _MOST_STEPS = 10_000
 # Each row's search and its input, with the right moves, cost and steps.
-_ACROSS_THE_RIVER = {
+_ACROSS_THE_RIVER: dict[str, tuple[str, Arguments, int, int, int | range]] = {
     "shortest_path": ("shortest_path", RIVER, 7, 23, range(54, 63)),
     "dijkstra": ("dijkstra", RIVER, 11, 13, range(64, 72)),
     "a_star": ("a_star", (*RIVER, MANHATTAN), 11, 13, range(21, 38)),
@@ -38,7 +38,7 @@ def tables(lab: Lab) -> list[Table]:
             raise Obstacle("knight_estimate is not safe yet")
         return steps("knight_estimate", _KNIGHT)
 
-    river = {
+    river: dict[str, tuple[Figure, ...]] = {
         name: (
             Figure.of(route, moves, id, arguments, True),
             Figure.of(route, cost, id, arguments, False),

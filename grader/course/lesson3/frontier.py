@@ -1,14 +1,27 @@
 """Follow the cells that a search opened, to see what was waiting at each step.
 
-Students get this code. It chooses no cell, so it can check a search but cannot make one.
+Students get this code. It keeps no parents, so it can check a route but cannot make one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
+from typing import Any
 
-from grader import Arguments, Film, Mark, Step, Trial, WrongStep
+from grader import (
+    Arguments,
+    Comparison,
+    Film,
+    Mark,
+    Step,
+    Trial,
+    WrongStep,
+    answers,
+    counted,
+    with_steps,
+)
 from grader.course.lesson3.given_estimate import estimate_of
-from grader.grids import STYLES, Cell, Grid, MazeReplay, chart_of, cost_of
+from grader.grids import STYLES, WALK, Cell, Grid, MazeReplay, chart_of, cost_of, maze_chart
 
 MANHATTAN = "abs(down) + abs(right)"
 
@@ -30,11 +43,16 @@ class Order:
         least = self.least(waiting) if cell in waiting else None
         return least is not None and waiting[cell] + self.h(cell) == waiting[least] + self.h(least)
 
-    def follow(self, trial: Trial) -> Iterator[tuple[Cell | None, Waiting]]:
-        """Yield each step's cell with the frontier before it, and then None with the last one."""
+    def follow(
+        self, trial: Trial, cells: Iterable[Cell] | None = None
+    ) -> Iterator[tuple[Cell | None, Waiting]]:
+        """Yield each step's cell with the frontier before it, and then None with the last one.
+
+        The steps are the trial's, unless other `cells` are given.
+        """
         waiting: Waiting = {trial.arguments[1]: 0}
         done = set()
-        for cell in trial.trace:
+        for cell in trial.trace if cells is None else cells:
             yield cell, waiting
             if cell in waiting:
                 done.add(cell)
@@ -55,6 +73,39 @@ def order_of(arguments: Arguments, has_costs: bool) -> Order:
     )
 
 
+def flaws(route: Sequence[Cell], *maze: Any) -> Iterator[str]:
+    """Complete "the route ..." for each way in which it is none."""
+    grid, start, target = maze
+    if not route:
+        yield "is empty"
+        return
+    if route[0] != start:
+        yield f"begins at {route[0]}, but the start is {start}"
+    if route[-1] != target:
+        yield f"ends at {route[-1]}, but the target is {target}"
+    for cell, after in pairwise(route):
+        if after not in maze_chart(WALK, grid).linked(cell):
+            yield f"goes from {cell} to {after}, which is not an open cell beside it"
+
+
+def route_complaint(trial: Trial, has_costs: bool, least: float | None) -> str:
+    """Say what is wrong with a route, if anything, given the target's least g, or None for none."""
+    route = trial.answer
+    if route is None:
+        return "" if least is None else "The answer is None, but there is a route."
+    if least is None:
+        theirs = answers.written(trial.seen.returned)
+        return f"The answer is {theirs}, but there is no route, so it should be None."
+    if flaw := next(flaws(route, *trial.arguments[:3]), ""):
+        return f"The route {flaw}."
+    g = sum(starmap(order_of(trial.arguments, has_costs).move, pairwise(route)))
+    if g == least:
+        return ""
+    if has_costs:
+        return f"The route costs {g}, but one that costs {least} exists."
+    return f"The route has {g + 1} cells, but one of {least + 1} exists."
+
+
 class FrontierReplay(MazeReplay):
     def __init__(self, example: Arguments, has_costs: bool) -> None:
         super().__init__()
@@ -69,6 +120,28 @@ class FrontierReplay(MazeReplay):
             f"cell's cost{'' if self._has_costs else ', which this search ignores'}."
         )
         return Film.of(self.ground(trial.arguments), self._steps(trial), legend, STYLES)
+
+    def compare(self, trial: Trial) -> Comparison:
+        order, (_, start, target, *_) = order_of(trial.arguments, self._has_costs), trial.arguments
+        due, least = [start], None
+
+        def cells() -> Iterator[Cell]:
+            yield start
+            while waiting and due[-1] != target:
+                due.append(min(waiting, key=lambda c: (waiting[c] + order.h(c), order.h(c))))
+                yield due[-1]
+
+        for cell, waiting in order.follow(trial, cells()):
+            least = waiting[target] if cell == target else least
+        if least is None:
+            found = "no route"
+        elif self._has_costs:
+            found = f"a route that costs {least:g}"
+        else:
+            found = f"a route of {counted(int(least) + 1, 'cell')}"
+        complaint = route_complaint(trial, self._has_costs, least) if trial.usable else ""
+        outcome = f"It found {found} after {counted(len(due), 'step')}."
+        return Comparison(self.film(with_steps(trial, due)), outcome, not complaint, complaint)
 
     def _steps(self, trial: Trial) -> Iterator[Step]:
         order = order_of(trial.arguments, self._has_costs)

@@ -1,19 +1,23 @@
 """The three searches. Any best route is accepted, and the steps of any way to break ties."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import cycle, pairwise
 from random import Random
 from typing import Any
 
 from grader import Arguments, Case, Driver, Evidence, Hint, Picture, Trial, answers, picture
 from grader.course.lesson3 import given_estimate
-from grader.course.lesson3.frontier import MANHATTAN, FrontierReplay, order_of
+from grader.course.lesson3.frontier import (
+    MANHATTAN,
+    FrontierReplay,
+    flaws,
+    order_of,
+    route_complaint,
+)
 from grader.course.lesson3.mistakes import mistakes_of
 from grader.grids import (
-    WALK,
     Cell,
     MazeExercise,
-    maze_chart,
     numbered,
     open_maze,
     random_maze,
@@ -77,7 +81,7 @@ class RouteSearch(MazeExercise):
     def accepts(self, arguments: Arguments, answer: Any, expected: Any) -> bool:
         if answer is None or expected is None:
             return answer is expected
-        is_route = not any(_flaws(answer, *arguments[:3]))
+        is_route = not any(flaws(answer, *arguments[:3]))
         return is_route and self._cost(arguments, answer) == self._cost(arguments, expected)
 
     def _cost(self, arguments: Arguments, route: Route) -> float:
@@ -85,19 +89,8 @@ class RouteSearch(MazeExercise):
         return sum(move(cell, after) for cell, after in pairwise(route))
 
     def complaint(self, trial: Trial) -> str:
-        if trial.expected is None:
-            theirs = answers.written(trial.seen.returned)
-            return f"The answer is {theirs}, but there is no route, so it should be None."
-        if trial.answer is None:
-            return "The answer is None, but there is a route."
-        if flaw := next(_flaws(trial.answer, *trial.arguments[:3]), ""):
-            return f"The route {flaw}."
-        if not self.has_costs:
-            return (
-                f"The route has {len(trial.answer)} cells, but one of {len(trial.expected)} exists."
-            )
-        theirs, best = (f"{self._cost(trial.arguments, r)}" for r in (trial.answer, trial.expected))
-        return f"The route costs {theirs}, but one that costs {best} exists."
+        least = trial.expected and self._cost(trial.arguments, trial.expected)
+        return route_complaint(trial, self.has_costs, least)
 
     def result_pictures(self, trial: Trial) -> list[Picture]:
         drawn = {"your search opened": trial.trace[:400]}
@@ -105,21 +98,6 @@ class RouteSearch(MazeExercise):
             drawn |= {"your route": (trial.answer or ())[:400], "a best route": trial.expected}
         ground = walls_of(trial.arguments[0])
         return [picture(title, ground, numbered(cells)) for title, cells in drawn.items() if cells]
-
-
-def _flaws(route: Route, *maze: Any) -> Iterator[str]:
-    """Complete "the route ..." for each way in which it is none."""
-    grid, start, target = maze
-    if not route:
-        yield "is empty"
-        return
-    if route[0] != start:
-        yield f"begins at {route[0]}, but the start is {start}"
-    if route[-1] != target:
-        yield f"ends at {route[-1]}, but the target is {target}"
-    for cell, after in pairwise(route):
-        if after not in maze_chart(WALK, grid).linked(cell):
-            yield f"goes from {cell} to {after}, which is not an open cell beside it"
 
 
 class ShortestPath(RouteSearch):

@@ -48,16 +48,22 @@
 
   function describe(film, steps) {
     if (steps === 0) return "Before the first step.";
-    if (steps > film.length) return `It ended at step ${film.length}.`;
+    if (steps > film.length) return `It has no steps to show after step ${film.length}.`;
     return `Step ${steps} of ${film.length}: ${unbroken(film.steps[steps - 1].caption)}.`;
   }
 
-  function boardView(film) {
-    const columns = film.ground[0].length;
+  function longestLabel({ steps }) {
+    let longest = 1;
+    for (const { marks } of new Set(steps)) for (const [, , label = ""] of marks) longest = Math.max(longest, label.length);
+    return longest;
+  }
+
+  function boardView(film, letters) {
+    const rows = film.ground.length, columns = film.ground[0].length;
     const styles = new Map(Object.entries(film.styles));
     const spans = film.ground.flat().map(() => element("span"));
-    const board = element("div", { className: columns > 10 ? "board large" : "board", ariaHidden: "true" }, ...spans);
-    board.style.setProperty("--columns", columns);
+    const board = element("div", { className: Math.max(columns, rows) > 10 ? "board large" : "board", ariaHidden: "true" }, ...spans);
+    for (const [name, value] of Object.entries({ rows, columns, letters })) board.style.setProperty(`--${name}`, value);
     const caption = element("p", { className: "step" }), outcome = element("figcaption");
     const node = element("figure", {}, element("h4", {}, film.title), board, caption, outcome);
 
@@ -98,7 +104,7 @@
     function contents(steps) {
       const moment = moments.get(steps), before = moments.get(steps - 1);
       if (steps === 0) return [soft("Step on to see them.")];
-      if (steps > film.steps.length) return [soft("Your search has ended.")];
+      if (steps > film.steps.length) return [soft("Your search has no more steps to show.")];
       if (!moment) return [soft(limit)];
       const lines = moment.lines.map((line) => element("span", { className: line[0] === ">" ? "here" : "" }, line));
       const values = Object.entries(moment.values).flatMap(([name, value]) => [
@@ -187,8 +193,10 @@
 
   // `onDraw` is told of each film that is drawn. `load` takes as many new films, of the same size.
   function player(given, onDraw = () => {}, otherViews = []) {
-    const films = given.map(linked), boards = films.map(boardView);
+    const films = given.map(linked), letters = Math.max(...films.map(longestLabel));
+    const boards = films.map((film) => boardView(film, letters));
     const stage = element("div", { className: "stage" }, ...boards.map((view) => view.node));
+    stage.style.setProperty("--boards", films.length);
     const end = () => Math.max(...films.map((film) => film.length));
     function draw(steps) {
       [...boards, ...otherViews].forEach((view) => view.draw(steps));

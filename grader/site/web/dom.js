@@ -32,6 +32,19 @@ export function showHtml(holder, html) {
 }
 
 /**
+ * Shows a replay that was asked for, and gives it the keys unless the student has gone on to type.
+ * @param {HTMLElement} holder
+ * @param {string} html
+ */
+export async function showReplay(holder, html) {
+  await showHtml(holder, html);
+  if (document.activeElement?.matches("[contenteditable], textarea, input, select")) return;
+  /** @type {HTMLElement | null} */ (holder.querySelector(".replay"))?.focus({
+    preventScroll: true,
+  });
+}
+
+/**
  * @param {string} name
  * @param {BlobPart} contents
  */

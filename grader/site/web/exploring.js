@@ -1,12 +1,12 @@
 // The views that run the student's code without scoring it: Prints, Watch, Tables and Quiz.
 
-import { byId, showHtml } from "./dom.js";
+import { byId, showHtml, showReplay } from "./dom.js";
 
 /** @import { Page } from "./main.js" */
 /** @import { Ask, Board, Sketch } from "./types.js" */
 
 export class Exploring {
-  /** One of each kind, so that two searches can be compared on one input. @type {Map<string, Board>} */
+  /** One of each kind, so that two searches can be compared on one input. @type {Map<string, Promise<Board>>} */
   #boards = new Map();
   /** The work that each view last ran. @type {Map<string, string>} */
   #ran = new Map();
@@ -70,9 +70,24 @@ export class Exploring {
     const sketch = this.page.progress.current.sketch ?? {};
     const kind = Object.keys(sketch).join();
     if (!kind) return;
+    if (!this.#boards.has(kind))
+      this.#boards.set(kind, this.#storedBoard(`sketch ${kind}`, sketch));
+    return this.#boards.get(kind);
+  }
+
+  /**
+   * Makes a board that opens as it was last drawn.
+   * @param {string} name of its note in the storage
+   * @param {Sketch} given
+   */
+  async #storedBoard(name, given) {
+    const { storage } = this.page.progress;
     const { drawingBoard } = await import("./sketch.js"); // only such a course's site has it
-    const board = this.#boards.get(kind) ?? drawingBoard(sketch);
-    this.#boards.set(kind, board);
+    // `Work` tells the student when the browser stores nothing.
+    const drawn = (await storage.progress().catch(() => [])).find((note) => note.name === name);
+    const save = () => void storage.note(name, board.read()).catch(() => {});
+    /** @type {Board} */
+    const board = drawingBoard({ ...given, ...drawn?.value }, save);
     return board;
   }
 
@@ -98,7 +113,7 @@ export class Exploring {
       byId("film").replaceChildren();
       const { html } = await ask("watch", { work: this.#workFor("watch"), id, sketch });
       if (id !== progress.current.id) return;
-      await showHtml(byId("film"), html);
+      await showReplay(byId("film"), html);
       byId("film").scrollIntoView({ block: "start" });
       return "It has run.";
     });

@@ -1,6 +1,6 @@
 // What a reader can do in a lesson: predict, change and run an example, and try their own search.
 
-import { byId, element, showHtml } from "./dom.js";
+import { byId, element, showReplay } from "./dom.js";
 import { Stopped } from "./grader.js";
 
 /** @import { Page } from "./main.js" */
@@ -90,7 +90,7 @@ export class Reading {
         const { sketch } = diagram.sketches()[at];
         this.#run(status, async (ask) => {
           film.replaceChildren();
-          await showHtml(film, (await ask("watch", { work: work.code, id, sketch })).html);
+          await showReplay(film, (await ask("watch", { work: work.code, id, sketch })).html);
           return "";
         });
       }),
