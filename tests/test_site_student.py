@@ -235,7 +235,7 @@ def test_axe_finds_nothing_serious_and_nothing_is_too_wide(student, scheme, widt
     student.page.set_viewport_size({"width": width, "height": 800})
     views = ("check-all", "hints-tab", "prints-tab debug", "watch-tab watch-sketch")
     findings = []
-    for buttons in (*views, "tables-tab tabulate", "lesson-tab-2", "more"):
+    for buttons in (*views, "tables-tab tabulate", "lesson-tab-2", "more", "erase"):
         student.press(*buttons.split())
         findings += [
             (buttons, finding["id"], finding["nodes"][0]["html"])

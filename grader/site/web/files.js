@@ -1,14 +1,17 @@
 // Work that comes in and goes out: opening files, the file to hand in, and earlier versions.
 
 import { byId, element, offerDownload } from "./dom.js";
+import { closing, goingBack } from "./history.js";
 import { say } from "./tasks.js";
 
 /** @import { Page } from "./main.js" */
-/** @import { Changes } from "./types.js" */
+/** @import { Ask, Changes } from "./types.js" */
+/** @import { Work } from "./work.js" */
 
 const MOST_MEGABYTES = 64;
 const KEPT = "“More…”, above the editor, keeps what was there before.";
 
+const list = new Intl.ListFormat("en-GB");
 const drawer = /** @type {HTMLDialogElement} */ (byId("drawer"));
 
 /**
@@ -55,8 +58,15 @@ function open({ tasks, work, showView }, files, replace) {
     const replacesWork = Object.entries(work.texts).some(
       ([file, text]) => file in changes && ![work.stubs[file], changes[file]].includes(text),
     );
-    if (Object.keys(changes).length) replace(changes);
     say([...said, replacesWork ? KEPT : ""].join(" "));
+    if (!Object.keys(changes).length) return;
+    const before = Object.keys(changes).map((file) => [file, work.texts[file] ?? null]);
+    replace(changes);
+    const onclick = () => {
+      replace(Object.fromEntries(before));
+      say("Your files are as they were before you opened that.");
+    };
+    byId("message").append(actions(element("button", { type: "button", onclick }, "Undo")));
   });
 }
 
@@ -70,21 +80,55 @@ function base64(file) {
   });
 }
 
+/** @param {HTMLElement[]} buttons */
+function actions(...buttons) {
+  return buttons.length ? element("span", { className: "actions" }, ...buttons) : "";
+}
+
+/**
+ * @param {Work} work
+ * @param {string[]} files
+ */
+export function copyButtons({ texts }, files) {
+  const button = (/** @type {string} */ file) => {
+    const onclick = () => offerDownload(file, texts[file]);
+    return element("button", { type: "button", onclick }, `Save a copy of ${file}`);
+  };
+  return actions(...files.map(button));
+}
+
+/**
+ * @param {Work} work
+ * @param {Ask} ask
+ */
+export async function downloadPack({ texts }, ask) {
+  const { name, data, files, unanswered } = await ask("pack", { work: texts });
+  offerDownload(
+    name,
+    Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)),
+  );
+  const leftOut = Object.keys(texts).filter((file) => !files.includes(file));
+  const sentences = [
+    `${name} is in your downloads, with ${list.format(files)}.`,
+    leftOut.length && `It leaves out ${list.format(leftOut)}, which your exercises do not use.`,
+    unanswered,
+  ];
+  return { name, data, leftOut, said: sentences.filter(Boolean).join(" ") };
+}
+
 /** @param {Page} page */
 function pack({ tasks, work, showView }) {
   showView("verdict");
   tasks.act(async (ask, doing) => {
     doing("Packing…");
-    const { name, data, files, unanswered } = await ask("pack", { work: work.texts });
-    offerDownload(
-      name,
-      Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)),
-    );
-    const packed = `${name} is in your downloads, with ${files.join(", ")}. ${unanswered}`.trim();
-    say(packed);
+    const { name, data, leftOut, said } = await downloadPack(work, ask);
+    const copies = copyButtons(work, leftOut);
+    say(said);
+    byId("message").append(copies);
     doing(`Checking ${name}, as it will be read…`);
     const { score } = await ask("score_of_pack", { data });
-    say(`${packed} ${score}. Hand that file in, and download it again after any change.`);
+    say(`${said} ${score}. Hand that file in, and download it again after any change.`);
+    byId("message").append(copies);
   });
 }
 
@@ -111,24 +155,34 @@ async function openDrawer({ tasks, work, editor, progress }, replace) {
       say(`${id} is a stub again. ${KEPT}`);
     }),
   );
-  offer(byId("close-file"), `Close ${file}`, () => {
-    // Files that this one had taken the place of come back as stubs.
-    const absent = Object.entries(work.stubs).filter(([name]) => !(name in work.texts));
-    replace({ [file]: null, ...Object.fromEntries(absent) });
-    say(`${file} was closed. ${KEPT}`);
-  }).hidden = file in work.stubs;
+  /** @type {(changes: Changes, chosen: string, said: string) => void} */
+  const change = (changes, chosen, said) => {
+    const others = Object.keys(changes).filter((name) => name !== chosen);
+    const effects = others.map((name) =>
+      changes[name] === null
+        ? `${name} was closed, since you opened it later and it has the same exercises.`
+        : `${name} is back.`,
+    );
+    replace(changes);
+    editor.open(chosen);
+    say([said, ...effects, KEPT].join(" "));
+  };
+  byId("close-file").hidden = true;
   byId("versions").replaceChildren();
-  drawer.showModal();
-  const versions = (await work.earlier().catch(() => [])).map((version) => {
+  drawer.showModal(); // first, so that a copy can be saved even if the storage never answers
+  const stored = await work.storage.versions().catch(() => []);
+  const history = () => ({ texts: work.texts, stubs: work.stubs, versions: stored });
+  offer(byId("close-file"), `Close ${file}`, () =>
+    change(closing([file], history()), file, `${file} was closed.`),
+  ).hidden = closing([file], history())[file] !== null;
+  const versions = work.earlier(stored).map((version) => {
     const when = version.time ? new Date(version.time).toLocaleString() : "as it was handed out";
     const title = `${version.file}, ${when}`;
-    const restore = offer(element("button", { type: "button" }), "Go back to this", () => {
-      replace({ [version.file]: version.text });
-      editor.open(version.file);
-      say(`This is ${title}. ${KEPT}`);
-    });
+    const restore = offer(element("button", { type: "button" }), "Go back to this", () =>
+      change(goingBack(version, history()), version.file, `This is ${title}.`),
+    );
     const text = element("pre", { tabIndex: 0 }, version.text ?? "");
     return element("details", {}, element("summary", {}, title), restore, text);
   });
-  byId("versions").append(...(versions.length ? versions : ["There are none yet."]));
+  byId("versions").replaceChildren(...(versions.length ? versions : ["There are none yet."]));
 }

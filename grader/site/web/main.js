@@ -3,6 +3,7 @@
 import { Checking } from "./checking.js";
 import { byId, tabs } from "./dom.js";
 import { Editor } from "./editor.js";
+import { handleErasing, startAfresh } from "./erasing.js";
 import { Exploring } from "./exploring.js";
 import { handleFiles } from "./files.js";
 import { functionAt, isCode } from "./functions.js";
@@ -28,7 +29,7 @@ import { Work } from "./work.js";
 
 /** @type {Course} */
 const course = JSON.parse(byId("course").textContent ?? "");
-const storage = new Storage();
+const storage = new Storage(startAfresh);
 const progress = new Progress(course.exercises, storage);
 const work = new Work(course.stubs, storage, { onReplaced: showFiles, onSaved });
 const editor = new Editor({ onTyped, onCheck: () => checking.one() });
@@ -43,6 +44,7 @@ const page = { work, progress, editor, tasks, showView, turnTo };
 const checking = new Checking(page);
 const exploring = new Exploring(page);
 const reading = new Reading(page);
+let hasAskedToPersist = false;
 
 /** @param {string} view */
 function showView(view) {
@@ -97,6 +99,14 @@ function onSaved(trouble) {
     : "";
   if (byId("unsaved").textContent !== warning) byId("unsaved").textContent = warning;
   byId("saved").textContent = trouble ? "Not saved" : "Saved in this browser";
+  if (!trouble && !hasAskedToPersist) askToPersist();
+}
+
+/** Not before there is work to keep, since Firefox puts the question to the student. */
+async function askToPersist() {
+  hasAskedToPersist = true;
+  // There is no such request on plain http.
+  byId("evictable").hidden = await navigator.storage?.persist().catch(() => false);
 }
 
 /** After Python has loaded, so that the two do not download the same files side by side. */
@@ -130,9 +140,15 @@ handleFiles(page, (changes) => {
   editor.follow();
   editor.goToFunction(progress.current.id, progress.current.file);
 });
+handleErasing(page, storage);
 addEventListener("focus", () => Promise.all([work.read(), progress.read()]));
 addEventListener("beforeunload", (event) => {
-  if (work.hasUnsaved && byId("unsaved").textContent) event.preventDefault();
+  const isLeavingWork = work.hasUnsaved && byId("unsaved").textContent && !document.body.inert;
+  if (isLeavingWork) event.preventDefault();
+});
+
+navigator.storage?.persisted().then((granted) => {
+  byId("evictable").hidden = granted;
 });
 
 const stored = Promise.all([work.read(), progress.read()]);

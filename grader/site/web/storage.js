@@ -6,8 +6,13 @@ const FORMAT = 1;
 
 const { storage } = JSON.parse(document.getElementById("course")?.textContent ?? "");
 
+const FOLDER = `gridwalk ${new URL(".", location.href).pathname}`;
+
 /** Sites keep their work apart if they are in different folders, or have different lessons. */
-export const NAME = `gridwalk ${new URL(".", location.href).pathname}${storage}`;
+export const NAME = `${FOLDER}${storage}`;
+
+/** A space in an address is escaped, so this takes no other folder's. @param {string} name */
+const isOurs = (name) => name === FOLDER || name.startsWith(`${FOLDER} `);
 
 /**
  * @template T
@@ -24,6 +29,33 @@ function outcome(request) {
 export class Storage {
   /** @type {IDBDatabase | null} */
   #database = null;
+  #isErased = false;
+
+  /** @param {() => void} onErased by another tab */
+  constructor(onErased) {
+    this.onErased = onErased;
+  }
+
+  /** The databases of other lessons that have been published at this address. */
+  async ofOtherLessons() {
+    const all = await indexedDB.databases();
+    return all.flatMap(({ name }) => (name && name !== NAME && isOurs(name) ? [name] : []));
+  }
+
+  /** @param {() => void} onBlocked by a tab that does not answer. It goes on once that does. */
+  async erase(onBlocked) {
+    const names = [NAME, ...(await this.ofOtherLessons())];
+    this.#isErased = true;
+    this.#close();
+    try {
+      const requests = names.map((name) => indexedDB.deleteDatabase(name));
+      for (const request of requests) request.onblocked = onBlocked;
+      await Promise.all(requests.map(outcome));
+    } catch (error) {
+      this.#isErased = false;
+      throw error;
+    }
+  }
 
   /** @returns {Promise<Version[]>} */
   async versions() {
@@ -73,6 +105,7 @@ export class Storage {
   }
 
   async #open() {
+    if (this.#isErased) throw new Error("The work has been erased.");
     if (this.#database) return this.#database;
     const request = indexedDB.open(NAME, FORMAT);
     request.onupgradeneeded = () => {
@@ -80,11 +113,20 @@ export class Storage {
       request.result.createObjectStore("progress", { keyPath: "name" });
     };
     const database = await outcome(request);
-    database.onclose = database.onversionchange = () => {
+    database.onclose = () => this.#close();
+    database.onversionchange = ({ newVersion }) => {
       database.close();
-      this.#database = null;
+      this.#close();
+      if (newVersion !== null || this.#isErased) return;
+      this.#isErased = true;
+      this.onErased();
     };
     this.#database = database;
     return database;
+  }
+
+  #close() {
+    this.#database?.close();
+    this.#database = null;
   }
 }

@@ -68,11 +68,19 @@ export class Work {
     return this.#unsaved.size > 0;
   }
 
-  /** Those that differ from today's text and from each other, newest first. */
-  async earlier() {
+  /**
+   * Those that differ from today's text and from each other, newest first.
+   * @param {Version[]} stored
+   */
+  earlier(stored) {
     const seen = new Set(Object.entries(this.texts).map((entry) => JSON.stringify(entry)));
-    const stubs = Object.entries(this.stubs).map(([file, text]) => ({ file, text, time: 0 }));
-    return [...newestFirst(await this.storage.versions()), ...stubs].filter(({ file, text }) => {
+    const stubs = Object.entries(this.stubs).map(([file, text]) => ({
+      file,
+      text,
+      time: 0,
+      stretch: "",
+    }));
+    return [...newestFirst(stored), ...stubs].filter(({ file, text }) => {
       const known = seen.size;
       return text !== null && seen.add(JSON.stringify([file, text])).size > known;
     });
@@ -140,6 +148,6 @@ export class Work {
 }
 
 /** @param {Version[]} versions */
-function newestFirst(versions) {
+export function newestFirst(versions) {
   return [...versions].sort((a, b) => b.time - a.time);
 }
