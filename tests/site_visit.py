@@ -31,6 +31,10 @@ class Visit:
 
     def until_idle(self):
         self.page.wait_for_selector("#stop[hidden]", state="attached")
+        self.until_ticked()
+
+    def until_ticked(self):
+        self.page.wait_for_selector("#exercises[aria-busy=false]", state="attached")
 
     def until_loaded(self):
         self.page.wait_for_selector("#loading[hidden]", state="attached")
@@ -66,6 +70,7 @@ class Visit:
         self.page.focus(".cm-content")
         self.page.keyboard.press("Control+A")
         self.page.keyboard.insert_text(text)
+        self.until_ticked()
 
     def download(self, *ids):
         with self.page.expect_download() as download:

@@ -51,6 +51,17 @@ def test_typing_survives_a_reload_and_a_crash(site, profile):
     assert (again.code("maze.py"), again.code("knight.py")) == ("# one", "# two")
 
 
+def test_ticks_are_back_before_python_is_and_go_with_an_edit(site, profile):
+    visit = Visit(profile, site[1])
+    visit.write("maze.py", SOLUTIONS["maze.py"])
+    visit.check("bfs")
+    profile.add_init_script("Worker.prototype.postMessage = () => {}")  # so it never loads
+    visit.page.reload()
+    visit.page.wait_for_selector("#progress:has-text('1 of 9')")
+    visit.write("maze.py", SOLUTIONS["maze.py"].replace("Counter, deque", "Counter"))
+    assert visit.text("progress") == "0 of 9 passed"
+
+
 def test_text_that_is_pasted_over_is_kept(site, profile):
     visit = Visit(profile, site[1])
     visit.write("maze.py", SOLUTIONS["maze.py"])

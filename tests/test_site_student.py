@@ -92,6 +92,47 @@ def test_a_tick_goes_when_its_code_changes_and_the_others_stay(student):
     assert status == {"bfs": "", "neighbours": "passed", "find_tour": "passed"}
 
 
+def test_what_is_shown_follows_the_engines_fingerprints(student):
+    def after(old, new):
+        student.write("maze.py", SOLUTIONS["maze.py"].replace(old, new))
+        views = ("tables", "watch")
+        hidden = (student.page.get_attribute(f"#{v}-outdated", "hidden") for v in views)
+        return student.text("progress"), *(each is not None for each in hidden)
+
+    student.open(SOLUTIONS)
+    student.press("check-all")
+    student.turn_to("bfs")
+    student.press("tables-tab", "tabulate")
+    student.press("watch-tab", "watch-example")
+    assert after("dict(tally)", "dict(tally)\n# note") == ("9 of 9 passed", True, True)
+    assert "100/100" in student.text("score")
+    assert after("Cell = ", "\nCell = ") == ("9 of 9 passed", True, False)  # a replay has lines
+    assert after("Counter, deque", "Counter") == ("8 of 9 passed", False, False)
+    assert student.text("score") == ""
+
+
+def test_old_tables_are_not_current_after_stop(student):
+    student.press("tables-tab", "tabulate")
+    student.write("maze.py", STACK["maze.py"] + "\ndef bfs(*_):\n    while True: pass")
+    student.page.click("#tabulate")
+    student.page.wait_for_selector("#activity:has-text('Making')")
+    student.press("stop")
+    assert student.page.is_visible("#tables-outdated")
+    student.until_loaded()
+
+
+def test_the_worker_knows_an_ipad_as_the_page_does(site, profile):
+    profile.add_init_script(
+        """Object.defineProperty(navigator, "platform", { value: "MacIntel" });
+        Object.defineProperty(navigator, "maxTouchPoints", { value: 5 });"""
+    )
+    visit = Visit(profile, site[1])
+    visit.write("maze.py", SOLUTIONS["maze.py"])
+    assert "16/16" in visit.check("bfs")
+    seen = visit.page.workers[0].evaluate("[navigator.platform, navigator.maxTouchPoints]")
+    assert seen == ["MacIntel", 5]
+
+
 def test_typing_goes_on_in_its_place_when_a_check_ends(student):
     student.page.click("#check-all")
     student.write("knight.py", "# typed")

@@ -69,7 +69,7 @@ class Grading:
         ids = [id for id in self.course.exercises if id in wanted]
         # The longest first, so that the cores finish together.
         self._each(self.verdict, sorted(ids, key=lambda id: -self._work[id]), threads)
-        notes = [*self._file_notes(), *(note for id in ids for note in self._notes.get(id, ()))]
+        notes = [*self.file_notes(), *(note for id in ids for note in self._notes.get(id, ()))]
         return Result(tuple(map(self.verdict, ids)), tuple(dict.fromkeys(notes)))
 
     def with_repairs(
@@ -183,7 +183,8 @@ class Grading:
         run = self.test_run(id)
         return run.harness.afresh() if run and not self.verdict(id).absence else None
 
-    def _file_notes(self) -> Iterator[str]:
+    def file_notes(self) -> Iterator[str]:
+        """Yield what there is to say about the files, whichever exercise is checked."""
         yield from other_assignments(self.submission, self.course.assignment)
         yield from self.submission.notes
         programs = [self.program(id) for id in self.submission.homes]

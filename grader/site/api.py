@@ -2,9 +2,10 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial, reduce
+from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,10 @@ from typing import Any
 from grader.config.courses import build
 from grader.engine import lab
 from grader.engine.answer_key import public_key
+from grader.engine.cache import Cache
 from grader.engine.checking import proven, with_reminders
+from grader.engine.fingerprint import digest
+from grader.engine.readings import FIRST
 from grader.engine.replay import Showing, show
 from grader.engine.scoring import Grading
 from grader.errors import UserError
@@ -36,6 +40,7 @@ from grader.workspace import note_on_unanswered, reset_exercise
 
 Texts = Mapping[str, str]  # the work, by file, the one that was saved last at the end
 Answer = dict[str, Any]
+Basis = dict[str, str]  # the fingerprints that an answer rests on: it is current while they hold
 
 _render = partial(render_macro, Path(__file__).with_name("templates") / "views.html")
 
@@ -46,11 +51,14 @@ def shipped_course() -> Course:
 
 
 class Api:
-    """Each public method is a request. Work that has not changed is not graded again."""
+    """Each public method is a request. Code that has not changed is not run again."""
 
     def __init__(self, course: Course, runner: BrowserRunner) -> None:
         self._course, self._runner, self._key = course, runner, public_key(course)
-        self._latest: tuple[Texts, Grading] | None = None
+        self._folder = TemporaryDirectory()  # in the worker's memory
+        self._cache = Cache(Path(self._folder.name))
+        # Two, so that typing during a check does not cost it the verdicts that it has.
+        self._latest = lru_cache(2)(self._new_grading)
         self._quizzes: dict[int, Quiz] = {}
 
     def __call__(self, request: str) -> str:
@@ -61,9 +69,18 @@ class Api:
         except UserError as error:
             return json.dumps({"refusal": str(error)})
 
+    def fingerprints(self, work: str) -> str:
+        """Answer with every fingerprint that a basis can name. The page asks after each edit."""
+        try:
+            grading = self._grading(json.loads(work))
+            every = (_basis(grading, self._course.known, p) for p in ("code", "scratch", "lines"))
+            return json.dumps(reduce(or_, every, _notes_basis(grading)))
+        except Exception:  # then nothing is shown as current, and a check will say what is wrong
+            return "{}"
+
     def check(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
-        return _checked(with_reminders(grading, grading.result([id])), id)
+        return _checked(grading, with_reminders(grading, grading.result([id])), id)
 
     def prove(self, work: Texts, id: str) -> Answer:
         grading = self._grading(work)
@@ -72,10 +89,10 @@ class Api:
             t.fault and t.ended_by("timeout") and not t.fault.frames for t in run.trials
         ):
             return self.check(work, id)  # stuck inside C, where each edit would cost a new worker
-        return _checked(with_reminders(grading, proven(grading, grading.result([id]))), id)
+        return _checked(grading, with_reminders(grading, proven(grading, grading.result([id]))), id)
 
     def total(self, work: Texts) -> Answer:
-        return _total(self._grading(work).result())
+        return _total(self._grading(work))
 
     def prints(self, work: Texts, id: str) -> Answer:
         echoing = replace(self._runner, echo=True)
@@ -93,14 +110,18 @@ class Api:
         return {"ending": running.run_example(work["example"], earlier, echoing)}
 
     def watch(self, work: Texts, id: str, sketch: dict[str, Any]) -> Answer:
-        exercise = self._course.exercises[id]
-        return _replayed(show(self._grading(work), exercise, sketch))
+        grading = self._grading(work)
+        shown = show(grading, self._course.exercises[id], sketch)
+        return _replayed(shown) | {"basis": _basis(grading, [id], "lines")}
 
     def tables(self, work: Texts) -> Answer:
-        return {"html": tables_html(lab.tables(self._grading(work)))}
+        grading = self._grading(work)
+        basis = _basis(grading, self._course.known, "scratch")
+        return {"html": tables_html(lab.tables(grading)), "basis": basis}
 
     def quiz(self, work: Texts, id: str, seed: int) -> Answer:
-        return {"html": render_practice("questions", quiz=self._quiz(work, id, seed))}
+        html = render_practice("questions", quiz=self._quiz(work, id, seed))
+        return {"html": html, "basis": _basis(self._grading(work), [id], "lines")}
 
     def answer(self, work: Texts, id: str, seed: int, number: int, typed: str) -> Answer:
         question = self._quiz(work, id, seed).questions[number]
@@ -119,7 +140,7 @@ class Api:
 
     def score_of_pack(self, data: str) -> Answer:
         handed_in = as_handed_in(b64decode(data), self._course.files)
-        return _total(Grading(self._course, handed_in, self._key, self._runner).result())
+        return _total(Grading(self._course, handed_in, self._key, self._runner))
 
     def open(self, work: Texts, given: Mapping[str, str]) -> Answer:
         files = {name: b64decode(data) for name, data in given.items()}
@@ -146,16 +167,36 @@ class Api:
         return read_files(files, self._course.files)
 
     def _grading(self, work: Texts) -> Grading:
-        if self._latest is None or [*self._latest[0].items()] != [*work.items()]:
-            grading = Grading(self._course, self._submission(work), self._key, self._runner)
-            self._latest = work, grading
-        return self._latest[1]
+        return self._latest(tuple(work.items()))
+
+    def _new_grading(self, work: tuple[tuple[str, str], ...]) -> Grading:
+        submission = self._submission(dict(work))
+        return Grading(self._course, submission, self._key, self._runner, self._cache)
 
 
-def _checked(result: Result, id: str) -> Answer:
+def _basis(grading: Grading, ids: Iterable[str], part: str) -> Basis:
+    return {f"{id} {part}": getattr(grading.fingerprint(id), part) for id in ids}
+
+
+def _notes_basis(grading: Grading) -> Basis:
+    return {"notes": digest(grading.file_notes())}
+
+
+def _status_basis(grading: Grading, exercise: ExerciseResult) -> Basis:
+    """No other reading is tried of code that passes as it is written."""
+    passes = exercise.status == "passed" and exercise.reading == FIRST
+    return _basis(grading, [exercise.id], "code" if passes else "scratch")
+
+
+def _checked(grading: Grading, result: Result, id: str) -> Answer:
     exercise = result[id]
     notes = [n for n in result.notes if exercise.status == "passed" or n not in exercise.left_out]
+    status_basis = _status_basis(grading, exercise)
+    names_lines = exercise.status != "passed" or exercise.left_out
+    basis = _basis(grading, [id], "lines") if names_lines else status_basis
     return {
+        "basis": basis | (_notes_basis(grading) if notes else {}),
+        "statusBasis": status_basis,
         "verdict": as_data(result)["exercises"][0],  # as `check --json` has it
         "status": shown_status(exercise),
         "marks": _marks(exercise),
@@ -172,10 +213,13 @@ def _marks(exercise: ExerciseResult) -> list[dict[str, Any]]:
     return [{"file": p.file, "line": p.line, "proven": False} for p in exercise.details.places[-1:]]
 
 
-def _total(result: Result) -> Answer:
+def _total(grading: Grading) -> Answer:
+    result = grading.result()
+    bases = (_status_basis(grading, exercise) for exercise in result.exercises)
     unfinished = [exercise for exercise in result.required if exercise.status != "passed"]
     first = first_to_repair(Result(tuple(unfinished))) or next(iter(unfinished), None)
     return {
+        "basis": reduce(or_, bases, _notes_basis(grading)),
         "score": score_line(result),
         "next": first and first.id,
         "html": _render("total", result=result, marked=marked_by_hand(result)),

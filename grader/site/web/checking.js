@@ -5,12 +5,13 @@ import { definitionOf } from "./functions.js";
 import { showHints } from "./hints.js";
 
 /** @import { Page } from "./main.js" */
-/** @import { Ask, Checked, Texts } from "./types.js" */
+/** @import { Ask, Basis, Checked, Texts } from "./types.js" */
 
 export class Checking {
-  /** Each exercise's last result, with the work that it is of. @type {Map<string, Checked & { of: string }>} */
+  /** Each exercise's last result. @type {Map<string, Checked>} */
   #results = new Map();
-  #scoredWork = "";
+  /** Of the score that is shown. @type {Basis | null} */
+  #scored = null;
 
   /** @param {Page} page */
   constructor(page) {
@@ -26,13 +27,13 @@ export class Checking {
       const texts = work.code;
       doing(`Checking ${id}…`);
       byId("overview").replaceChildren();
-      this.#keep(id, texts, await ask("check", { work: texts, id }));
+      this.#keep(id, await ask("check", { work: texts, id }));
       return this.#prove(id, texts, ask, doing);
     });
   }
 
   all() {
-    const { tasks, work, progress, editor, showView, turnTo } = this.page;
+    const { tasks, work, progress, fingerprints, editor, showView, turnTo } = this.page;
     editor.follow();
     showView("verdict");
     this.#dropScore();
@@ -40,11 +41,11 @@ export class Checking {
       const texts = work.code;
       for (const { id } of progress.exercises) {
         doing(`Checking ${id}…`);
-        this.#keep(id, texts, await ask("check", { work: texts, id }));
+        this.#keep(id, await ask("check", { work: texts, id }));
       }
       const total = await ask("total", { work: texts });
-      if (!this.#isCurrent(JSON.stringify(texts))) return "Your code changed during the check.";
-      this.#scoredWork = JSON.stringify(texts);
+      if (!fingerprints.hold(total.basis)) return "Your code changed during the check.";
+      this.#scored = total.basis;
       byId("score").textContent = total.score;
       const next = progress.named(total.next);
       if (next && next !== progress.current) turnTo(next);
@@ -57,10 +58,10 @@ export class Checking {
 
   /** Shows what is known of the exercise in hand. */
   show() {
-    const { progress, editor, work } = this.page;
+    const { progress, fingerprints, editor, work } = this.page;
     const { id } = progress.current;
     const result = this.#results.get(id);
-    const isCurrent = result && this.#isCurrent(result.of);
+    const isCurrent = result && fingerprints.hold(result.basis);
     const isBegun = definitionOf(id, Object.entries(work.code))?.isStub === false;
     const invitation = `${isBegun ? "Press" : `Write ${id}, and press`} “Check ${id}”, below the editor.`;
     if (result) showHtml(byId("outcome"), result.html);
@@ -72,9 +73,10 @@ export class Checking {
   }
 
   workChanged() {
-    const result = this.#results.get(this.page.progress.current.id);
-    byId("outdated").hidden = !result || this.#isCurrent(result.of);
-    if (this.#scoredWork && !this.#isCurrent(this.#scoredWork)) this.#dropScore();
+    const { progress, fingerprints } = this.page;
+    const result = this.#results.get(progress.current.id);
+    byId("outdated").hidden = !result || fingerprints.hold(result.basis);
+    if (this.#scored && !fingerprints.hold(this.#scored)) this.#dropScore();
   }
 
   /** For work that has been replaced as a whole. */
@@ -98,20 +100,19 @@ export class Checking {
       doing(`${said} Looking for the line at fault…`);
       const proven = await ask("prove", { work: texts, id });
       // Otherwise nothing is new, and a replay that is being watched is left alone.
-      if (proven.html !== result.html) this.#keep(id, texts, proven);
+      if (proven.html !== result.html) this.#keep(id, proven);
     }
     return said;
   }
 
   /**
    * @param {string} id
-   * @param {Texts} texts
    * @param {Checked} result
    */
-  #keep(id, texts, result) {
+  #keep(id, result) {
     const { progress } = this.page;
-    this.#results.set(id, { ...result, of: JSON.stringify(texts) });
-    progress.setStatus(id, result.status, texts);
+    this.#results.set(id, result);
+    progress.setStatus(id, result.status, result.statusBasis);
     if (id === progress.current.id) this.show();
   }
 
@@ -131,13 +132,8 @@ export class Checking {
   }
 
   #dropScore() {
-    this.#scoredWork = "";
+    this.#scored = null;
     byId("score").replaceChildren();
     byId("overview").replaceChildren();
-  }
-
-  /** @param {string} work */
-  #isCurrent(work) {
-    return work === JSON.stringify(this.page.work.code);
   }
 }

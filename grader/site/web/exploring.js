@@ -1,14 +1,15 @@
 // The views that run the student's code without scoring it: Prints, Watch, Tables and Quiz.
 
 import { byId, showHtml, showReplay } from "./dom.js";
+import { wholeOf } from "./fingerprints.js";
 
 /** @import { Page } from "./main.js" */
-/** @import { Ask, Board, Sketch } from "./types.js" */
+/** @import { Ask, Basis, Board, Sketch } from "./types.js" */
 
 export class Exploring {
   /** One of each kind, so that two searches can be compared on one input. @type {Map<string, Promise<Board>>} */
   #boards = new Map();
-  /** The work that each view last ran. @type {Map<string, string>} */
+  /** Of what each view shows. @type {Map<string, Basis>} */
   #ran = new Map();
 
   /** @param {Page} page */
@@ -16,12 +17,10 @@ export class Exploring {
     this.page = page;
     const { progress, editor } = page;
     byId("debug").onclick = () =>
-      this.#print((ask) =>
-        ask("prints", { work: this.#workFor("prints"), id: progress.current.id }),
-      );
+      this.#print((ask) => ask("prints", { work: this.#workToPrint(), id: progress.current.id }));
     byId("run").onclick = () =>
       this.#print(async (ask) => {
-        const work = this.#workFor("prints");
+        const work = this.#workToPrint();
         editor.follow();
         const ran = await ask("run", { work, file: editor.file });
         editor.markCrash(ran.marks.filter(({ file }) => work[file] === page.work.code[file]));
@@ -47,22 +46,28 @@ export class Exploring {
       if (board && id === this.page.progress.current.id) byId("sketch").replaceChildren(board.node);
     });
     byId("film").replaceChildren();
-    this.#ran.delete("watch");
-    this.workChanged();
+    this.#restsOn("watch", {});
   }
 
   workChanged() {
-    const work = JSON.stringify(this.page.work.code);
     for (const view of ["prints", "watch", "tables", "quiz"]) {
-      byId(`${view}-outdated`).hidden = (this.#ran.get(view) ?? work) === work;
+      byId(`${view}-outdated`).hidden = this.page.fingerprints.hold(this.#ran.get(view) ?? {});
     }
   }
 
-  /** @param {string} view */
-  #workFor(view) {
-    const texts = this.page.work.code;
-    this.#ran.set(view, JSON.stringify(texts));
+  /**
+   * @param {string} view
+   * @param {Basis} basis of what it now shows: empty if that is nothing
+   */
+  #restsOn(view, basis) {
+    this.#ran.set(view, basis);
     this.workChanged();
+  }
+
+  /** Prints are shown as they come, before the engine can say what they rest on. */
+  #workToPrint() {
+    const texts = this.page.work.code;
+    this.#restsOn("prints", wholeOf(texts));
     return texts;
   }
 
@@ -111,8 +116,10 @@ export class Exploring {
     tasks.look(async (ask, doing) => {
       doing(`Running ${id}…`);
       byId("film").replaceChildren();
-      const { html } = await ask("watch", { work: this.#workFor("watch"), id, sketch });
+      this.#restsOn("watch", {});
+      const { html, basis } = await ask("watch", { work: this.page.work.code, id, sketch });
       if (id !== progress.current.id) return;
+      this.#restsOn("watch", basis);
       await showReplay(byId("film"), html);
       byId("film").scrollIntoView({ block: "start" });
       return "It has run.";
@@ -125,8 +132,11 @@ export class Exploring {
     tasks.look(async (ask, doing) => {
       doing(`Making questions on ${id}…`);
       byId("questions").replaceChildren();
-      const quiz = { work: this.#workFor("quiz"), id, seed: Math.floor(Math.random() * 2 ** 40) };
-      showHtml(byId("questions"), (await ask("quiz", quiz)).html);
+      this.#restsOn("quiz", {});
+      const quiz = { work: this.page.work.code, id, seed: Math.floor(Math.random() * 2 ** 40) };
+      const { html, basis } = await ask("quiz", quiz);
+      this.#restsOn("quiz", basis);
+      showHtml(byId("questions"), html);
       for (const [number, form] of [...byId("questions").querySelectorAll("form")].entries()) {
         form.onsubmit = (event) => {
           event.preventDefault();
@@ -144,7 +154,9 @@ export class Exploring {
   #tabulate() {
     this.page.tasks.look(async (ask, doing) => {
       doing("Making the tables…");
-      showHtml(byId("tabled"), (await ask("tables", { work: this.#workFor("tables") })).html);
+      const { html, basis } = await ask("tables", { work: this.page.work.code });
+      this.#restsOn("tables", basis);
+      showHtml(byId("tabled"), html);
       return "The tables are made.";
     });
   }

@@ -1,6 +1,5 @@
 // Where the functions are in a student's text, to move about in it. Grading does not rest on this.
 
-/** @import { Texts } from "./types.js" */
 /** @typedef {{ name: string, from: number, code: string }} Block a statement at the margin */
 
 /** The one file that is not holds the written answers. @param {string} file */
@@ -51,25 +50,4 @@ export function definitionOf(name, files) {
 export function functionAt(text, position) {
   const block = blocksOf(text).findLast(({ from }) => from <= position);
   return block && position <= block.from + block.code.length ? block.name : "";
-}
-
-/**
- * For each name, its code with all that this mentions: a verdict stands while that is unchanged.
- * @param {Texts} texts
- * @returns {(name: string) => string}
- */
-export function codeBehind(texts) {
-  const files = Object.keys(texts).sort();
-  const blocks = files.flatMap((file) => blocksOf(texts[file]));
-  return (name) => {
-    const names = new Set([name]);
-    const parts = [];
-    for (const wanted of names) {
-      for (const { code } of blocks.filter((block) => block.name === wanted)) {
-        parts.push(code);
-        for (const word of code.match(/\w+/g) ?? []) names.add(word);
-      }
-    }
-    return parts.join("\n");
-  };
 }

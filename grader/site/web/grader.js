@@ -1,6 +1,6 @@
 // The page's end of the worker: one request at a time, and a new worker when one has to be ended.
 
-/** @import { Ask, Course, FromWorker } from "./types.js" */
+/** @import { Ask, Basis, Course, FromWorker, Texts } from "./types.js" */
 
 const GRACE_SECONDS = 3;
 const SAFE = "Your work is safe, and “More…”, above the editor, saves a copy of it.";
@@ -25,6 +25,11 @@ export class Grader {
   /** @type {string[]} */
   #hangs = [];
   #hungWork = "";
+  /** @typedef {{ work: Texts, tell: (fingerprints: Basis) => void }} Followed */
+  /** The newest work, until its fingerprints are asked for. @type {Followed | null} */
+  #toFollow = null;
+  /** Those that the worker has been asked for, in order. @type {Followed[]} */
+  #following = [];
 
   /**
    * @param {Course} course
@@ -66,6 +71,23 @@ export class Grader {
     }
   }
 
+  /**
+   * Asks for the work's fingerprints, beside any request. Work that newer work overtakes is skipped.
+   * @param {Texts} work
+   * @param {(fingerprints: Basis) => void} tell
+   */
+  follow(work, tell) {
+    this.#toFollow = { work, tell };
+    if (!this.#following.length) this.#askForFingerprints();
+  }
+
+  #askForFingerprints() {
+    if (!this.#toFollow || !this.#worker || this.#isLoading) return;
+    this.#worker.postMessage({ fingerprintsOf: JSON.stringify(this.#toFollow.work) });
+    this.#following.push(this.#toFollow);
+    this.#toFollow = null;
+  }
+
   stop() {
     if (this.#isLoading) this.#answer?.reject(new Stopped());
     else if (this.#answer) this.#replace(new Stopped());
@@ -77,6 +99,7 @@ export class Grader {
     this.#answer = answer;
     try {
       await Promise.race([this.load(), answer.promise]);
+      this.#askForFingerprints(); // first, so that they are there when the answer comes
       this.#worker?.postMessage(JSON.stringify(request));
       return await answer.promise;
     } finally {
@@ -95,6 +118,8 @@ export class Grader {
     this.#worker?.terminate();
     this.#worker = null;
     this.#place = "";
+    this.#toFollow ??= this.#following.at(-1) ?? null;
+    this.#following = [];
     this.#answer?.reject(why);
   }
 
@@ -117,6 +142,10 @@ export class Grader {
       if (data.kind === "printed") this.listeners.onPrinted(data.text);
       if (data.kind === "failed") fail(data.why);
       if (data.kind === "answer") this.#answer?.resolve(data.json);
+      if (data.kind === "fingerprints") {
+        this.#following.shift()?.tell(JSON.parse(data.json));
+        this.#askForFingerprints();
+      }
       if (data.kind === "reached" || data.kind === "answer") {
         this.#place = data.kind === "reached" ? data.place : "";
         this.#silentSeconds = 0;
@@ -125,11 +154,13 @@ export class Grader {
     this.#worker = worker;
     this.#isLoading = true;
     this.listeners.onLoading(0);
-    worker.postMessage(this.course);
+    const { platform, maxTouchPoints } = navigator;
+    worker.postMessage({ course: this.course, device: { platform, maxTouchPoints } });
     try {
       await ready.promise;
     } finally {
       this.#isLoading = false;
+      this.#askForFingerprints();
       this.listeners.onLoading(null);
     }
   }

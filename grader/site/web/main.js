@@ -6,6 +6,7 @@ import { Editor } from "./editor.js";
 import { handleErasing, startAfresh } from "./erasing.js";
 import { Exploring } from "./exploring.js";
 import { handleFiles } from "./files.js";
+import { Fingerprints } from "./fingerprints.js";
 import { functionAt, isCode } from "./functions.js";
 import { Grader } from "./grader.js";
 import * as lessons from "./lessons.js";
@@ -21,6 +22,7 @@ import { Work } from "./work.js";
  * @typedef {object} Page
  * @property {Work} work
  * @property {Progress} progress
+ * @property {Fingerprints} fingerprints
  * @property {Editor} editor
  * @property {Tasks} tasks
  * @property {(view: string) => void} showView
@@ -30,17 +32,18 @@ import { Work } from "./work.js";
 /** @type {Course} */
 const course = JSON.parse(byId("course").textContent ?? "");
 const storage = new Storage(startAfresh);
-const progress = new Progress(course.exercises, storage);
 const work = new Work(course.stubs, storage, { onReplaced: showFiles, onSaved });
 const editor = new Editor({ onTyped, onCheck: () => checking.one() });
 const grader = new Grader(course, {
   onLoading: (share) => tasks.loading(share),
   onPrinted: (text) => (reading.transcript ?? byId("printed")).append(text),
 });
+const fingerprints = new Fingerprints(grader, storage, showWhatHolds);
+const progress = new Progress(course.exercises, storage, fingerprints);
 const tasks = new Tasks(grader);
 const showPanel = tabs(byId("view-tabs"));
 /** @type {Page} */
-const page = { work, progress, editor, tasks, showView, turnTo };
+const page = { work, progress, fingerprints, editor, tasks, showView, turnTo };
 const checking = new Checking(page);
 const exploring = new Exploring(page);
 const reading = new Reading(page);
@@ -56,10 +59,10 @@ function showView(view) {
 function showFiles() {
   const usual = course.exercises.map(({ file }) => file);
   editor.setFiles(work.texts, usual);
-  workChanged();
+  fingerprints.workChanged(work.code);
 }
 
-function workChanged() {
+function showWhatHolds() {
   progress.workChanged(work.code);
   checking.workChanged();
   exploring.workChanged();
@@ -84,7 +87,7 @@ function turnTo(exercise) {
 function onTyped({ file, text, deleted, cursor }) {
   work.typed(file, text, deleted);
   if (!isCode(file)) return;
-  workChanged();
+  fingerprints.workChanged(work.code);
   const edited = progress.named(functionAt(text, cursor));
   // Later, since CodeMirror takes no change while it reports one.
   if (edited && edited !== progress.current) queueMicrotask(() => takeUp(edited));
@@ -151,7 +154,7 @@ navigator.storage?.persisted().then((granted) => {
   byId("evictable").hidden = granted;
 });
 
-const stored = Promise.all([work.read(), progress.read()]);
+const stored = fingerprints.read().then(() => Promise.all([work.read(), progress.read()]));
 tasks.waitFor(stored);
 await stored;
 showFiles();

@@ -1,21 +1,23 @@
 // The list of exercises: the one in hand, each one's last verdict, and the hints that were seen.
 
 import { byId } from "./dom.js";
-import { codeBehind } from "./functions.js";
 
+/** @import { Fingerprints } from "./fingerprints.js" */
 /** @import { Storage } from "./storage.js" */
-/** @import { Exercise, Texts } from "./types.js" */
+/** @import { Basis, Exercise, Texts } from "./types.js" */
 
 export class Progress {
   /** @type {Map<string, any>} */
   #notes = new Map();
-  #codeOf = codeBehind({});
+  #text = "";
 
   /**
    * @param {Exercise[]} exercises
    * @param {Storage} storage
+   * @param {Fingerprints} fingerprints
    */
-  constructor(exercises, storage) {
+  constructor(exercises, storage, fingerprints) {
+    this.fingerprints = fingerprints;
     this.exercises = exercises;
     this.storage = storage;
   }
@@ -46,21 +48,31 @@ export class Progress {
   /** @param {string} id @returns {string} empty if it has not been checked as it stands */
   status(id) {
     const checked = this.#notes.get(`status ${id}`);
-    return checked?.code === this.#codeOf(id) ? checked.status : "";
+    if (!checked) return "";
+    // An earlier release stored the exercise's code in the place of a basis.
+    const holds = checked.basis
+      ? this.fingerprints.hold(checked.basis)
+      : checked.code.split("\n").every((/** @type {string} */ line) => this.#text.includes(line));
+    return holds ? checked.status : "";
   }
 
   /**
    * @param {string} id
    * @param {string} status
-   * @param {Texts} texts that were checked
+   * @param {Basis} basis
    */
-  setStatus(id, status, texts) {
-    this.#note(`status ${id}`, { status, code: codeBehind(texts)(id) });
+  setStatus(id, status, basis) {
+    this.#note(`status ${id}`, { status, basis });
   }
 
   /** @param {Texts} texts */
   workChanged(texts) {
-    this.#codeOf = codeBehind(texts);
+    this.#text = Object.values(texts).join("\n");
+    const known = this.fingerprints.current;
+    for (const { id } of this.exercises) {
+      if (!known || !this.#notes.get(`status ${id}`)?.code) continue;
+      this.setStatus(id, this.status(id), { [`${id} code`]: known[`${id} code`] ?? "" });
+    }
     this.#draw();
   }
 

@@ -32,6 +32,9 @@ export interface Course {
 
 export type Texts = Record<string, string>;
 
+/** The fingerprints that something rests on, by name. It is current while they stay the same. */
+export type Basis = Record<string, string>;
+
 /** The new text of each file, or null for one that goes. */
 export type Changes = Record<string, string | null>;
 
@@ -51,6 +54,8 @@ export interface Mark {
 export interface Checked {
   verdict: { status: string; score: number; max_score: number };
   status: string;
+  statusBasis: Basis;
+  basis: Basis;
   marks: Mark[];
   html: string;
   needlessHints: number[];
@@ -60,10 +65,12 @@ export interface Checked {
 export interface Total {
   score: string;
   next: string | null;
+  basis: Basis;
   html: string;
 }
 
 type Around = { before: string; after: string; marks: Mark[] };
+type View = { html: string; basis: Basis };
 type OneExercise = { work: Texts; id: string };
 
 /** Each request's arguments and answer. */
@@ -74,9 +81,9 @@ export interface Requests {
   prints: [OneExercise, Around];
   run: [{ work: Texts; file: string }, Around];
   example: [{ work: { example: string }; earlier: string[] }, { ending: string }];
-  watch: [OneExercise & { sketch: Sketch }, { html: string }];
-  tables: [{ work: Texts }, { html: string }];
-  quiz: [OneExercise & { seed: number }, { html: string }];
+  watch: [OneExercise & { sketch: Sketch }, View];
+  tables: [{ work: Texts }, View];
+  quiz: [OneExercise & { seed: number }, View];
   answer: [OneExercise & { seed: number; number: number; typed: string }, { html: string }];
   pack: [{ work: Texts }, { name: string; data: string; files: string[]; unanswered: string }];
   score_of_pack: [{ data: string }, Total];
@@ -94,6 +101,7 @@ export type FromWorker =
   | { kind: "ready" }
   | { kind: "reached"; place: string }
   | { kind: "printed"; text: string }
+  | { kind: "fingerprints"; json: string }
   | { kind: "answer"; json: string }
   | { kind: "failed"; why: string };
 

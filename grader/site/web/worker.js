@@ -32,21 +32,27 @@ function echo(text) {
   }
 }
 
-/** @param {Course} course */
-async function load(course) {
+/** @param {{ course: Course, device: { platform: string, maxTouchPoints: number } }} page */
+async function load({ course, device }) {
+  // Pyodide avoids what crashes an iPad, which passes for a Mac but for its touch screen. Only the
+  // page's `navigator` has that.
+  for (const [name, value] of Object.entries(device)) {
+    Object.defineProperty(navigator, name, { value });
+  }
   const files = await download(course.python.bytes, (share) => tell({ kind: "loading", share }));
   const [grader, start] = await Promise.all([
     gradersInterpreter(files, course),
     studentsInterpreter(files, course, echo),
   ]);
-  /** @type {(request: string) => string} */
+  /** @type {{ (request: string): string, fingerprints(work: string): string }} */
   const api = grader.runPython(START_THE_API)(start, (/** @type {string} */ place) =>
     tell({ kind: "reached", place }),
   );
   self.onmessage = ({ data }) => {
     prints = letters = 0;
     try {
-      tell({ kind: "answer", json: api(data) });
+      if (typeof data === "string") tell({ kind: "answer", json: api(data) });
+      else tell({ kind: "fingerprints", json: api.fingerprints(data.fingerprintsOf) });
     } catch (error) {
       fail(error);
     }
