@@ -1,3 +1,5 @@
+import contextlib
+import io
 import json
 from copy import copy
 
@@ -5,7 +7,7 @@ from grader.config.courses import default_course
 from grader.course import EXERCISES
 from grader.engine.answer_key import public_key
 from grader.engine.scoring import Grading
-from grader.feedback.text import message
+from grader.feedback.text import broken_up, message
 from grader.intake.submission import read_files
 from tests.tables import ALL_LESSONS, SOLUTIONS
 
@@ -62,3 +64,13 @@ def neighbours(cell, grid):
 
 def notebook_of(*cells):
     return {"n.ipynb": json.dumps({"cells": [{"source": source} for source in cells]})}
+
+
+def pasted_from(result):
+    return "\n".join(row for line in result.details.try_it for row in broken_up(line))
+
+
+def printed_by(source):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(source, {"__name__": "__main__"})
+    return output.getvalue()

@@ -1,17 +1,15 @@
 """Every program in the tables gets its verdict."""
 
-import contextlib
 import inspect
-import io
 
 import pytest
 
 from grader.course import EXERCISES
-from grader.feedback.text import broken_up, message
+from grader.feedback.text import message
 from grader.sandbox.launch import PORTABLE_VARIABLE, Sandbox
 from grader.spec import general_mistakes
 from grader.spec.exercise import Exercise
-from tests.grading import check_troubled, graded, grading_of
+from tests.grading import check_troubled, graded, grading_of, pasted_from, printed_by
 from tests.tables import CORRECT, TROUBLED, WRONG
 
 # These choose and draw the input that is shown, after the score and the cause are settled.
@@ -105,13 +103,3 @@ def test_troubled_program_on_the_portable_path(entry, monkeypatch, request):
     with Sandbox() as portable:
         assert portable.confinement.lacking
         check_troubled(entry, portable)
-
-
-def pasted_from(result):
-    return "\n".join(row for line in result.details.try_it for row in broken_up(line))
-
-
-def printed_by(source):
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        exec(source, {"__name__": "__main__"})
-    return output.getvalue()

@@ -1,4 +1,4 @@
-"""Speed and memory, as ratios within one run: python -m tests.evidence.speed [--scale]"""
+"""Speed and memory, as ratios within one run: python -m tests.evidence.speed [--help]"""
 
 import argparse
 import csv
@@ -75,6 +75,21 @@ def self_check(folder):
     )
     line("check --only bfs, failing", f"{failure:.2f} s", f"{failure / bare:.2f}x bare", "0.6x")
     return bare
+
+
+def lesson_three(folder):
+    """Both checks read a config, and neither has a cache."""
+    routes = {"routes.py": (ROOT / "solutions/routes.py").read_text(), "c.toml": "lessons = [3]"}
+    works = (
+        write_files(folder / "3", routes),
+        write_files(folder / "1-2", SOLUTIONS | {"c.toml": ""}),
+    )
+    times = [
+        [seconds(*GRIDWALK, "check", work, "--config", work / "c.toml") for work in works]
+        for _ in range(ROUNDS)
+    ]
+    three, default = map(statistics.median, zip(*times, strict=True))
+    line("a passing check of lesson 3", f"{three:.2f} s", f"{three / default:.2f}x default", "1.2x")
 
 
 def stock_nbgrader(course, size):
@@ -195,9 +210,12 @@ if __name__ == "__main__":
     parser.add_argument(
         "--scale", action="store_true", help="instead, 3000 submissions against 300"
     )
+    parser.add_argument("--lesson-3", action="store_true", help="instead, a check of lesson 3")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.scale:
             scale(Path(scratch))
+        elif options.lesson_3:
+            lesson_three(Path(scratch))
         else:
             whole_class(Path(scratch), self_check(Path(scratch)), options.students)

@@ -245,16 +245,6 @@ def knights_route(square: Cell, target: Cell, moves: int) -> list[Cell]:
     return route[:-1] + next(e for e in endings if e[-1] == target and min(map(min, e)) >= 0)
 
 
-def _too_high(e: Evidence) -> list[Asked]:
-    return [asked for trial in e.wrong for asked in _all_asked(trial) if asked.is_too_high]
-
-
-@mistake
-def not_zero_at_the_target(e: Evidence) -> bool:
-    """it is too high only when the square is the target. No moves are needed then."""
-    return bool(_too_high(e)) and not any(asked.moves for asked in _too_high(e))
-
-
 @mistake
 def estimate_too_high(e: Evidence) -> object:
     """it promises more moves than are needed, so A* could pass the best route by. Go through your

@@ -34,6 +34,12 @@ SECOND_OFFERS = (
     _marked("S2#T", ".99."),  # here the entry that was bettered comes out before the target
     _marked(".S#.", "229T"),
     _marked("S2#T", ".3#."),
+    # In these it also matters that the cell moves up the queue, and passes its new g on.
+    _marked("S222T", "....."),
+    _marked("S222T", "....2"),
+    _marked("S.33T", "32..."),
+    _marked("S235T", "..5.4"),
+    _marked("T352", "332S", "...."),
 )
 
 

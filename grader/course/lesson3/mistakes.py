@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from grader import Evidence, Mistakes, Trial, answers, every, patterns
-from grader.course.lesson3.frontier import MANHATTAN, Order, order_of
-from grader.course.lesson3.given_estimate import estimate_of
+from grader.course.lesson3.frontier import MANHATTAN, Order, Waiting, order_of
 from grader.grids import chart_of, cost_of, ends_read_from_grid, only_large_mazes, ranks_of
 
 Change = Callable[[Order, Trial], Order]
@@ -31,6 +29,19 @@ def _first_offers(order: Order, _: Trial) -> Order:
     return replace(order, keep=lambda first, _: first)
 
 
+def _meets_a_better_offer(trial: Trial) -> bool:
+    """Return whether a waiting cell is offered a lower g before any step is out of order."""
+    order = order_of(trial.arguments, has_costs=True)
+    before: Waiting = {}
+    for cell, waiting in order.follow(trial):
+        if any(waiting.get(each, g) < g for each, g in before.items()):
+            return True
+        if cell is None or not order.is_due(cell, waiting):
+            break
+        before = dict(waiting)
+    return False
+
+
 def _repeats(trial: Trial) -> bool:
     return len({*trial.trace}) < len(trial.trace)
 
@@ -47,7 +58,8 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
     def wrong_order(name: str, explanation: str, change: Change) -> None:
         def applies(e: Evidence) -> object:
             fits = in_order(e, change) or in_order(e, lambda o, t: _first_offers(change(o, t), t))
-            return fits and not in_order(e) and (e.first_wrong(lambda _: True) or True)
+            is_needed = not in_order(e) and not in_order(e, _first_offers)
+            return fits and is_needed and (e.first_wrong(lambda _: True) or True)
 
         mistake.add(name, explanation, applies)
 
@@ -83,6 +95,20 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
         return len(ends) == len(_apart(e)) and not all(map(any, zip(*ends, strict=True)))
 
     @mistake
+    def parents_in_a_loop(e: Evidence) -> bool:
+        """it takes enough steps to reach the target, and then runs on without another. Does the way
+        back along the parents end? It cannot if the start has been given a parent."""
+        stuck = every(e.wrong, lambda t: t.ended_by("timeout", "memory"))
+        return stuck and all(t.expected and t.steps >= t.case.steps[0] for t in e.wrong)
+
+    @mistake
+    def ties_not_comparable(e: Evidence) -> bool:
+        """it compares two things that have no order. When two entries of a queue tie, Python goes
+        on to their next items. A number that differs for each entry would settle the tie first."""
+        crashed = every(e.wrong, lambda t: t.raised("'<' not supported"))
+        return crashed and any(trial.answer and len(trial.answer) > 1 for trial in e.trials)
+
+    @mistake
     def no_route_not_none(e: Evidence) -> bool:
         """its answer is wrong just when there is no route. What happens once nothing is left
         waiting? The answer is then None."""
@@ -104,6 +130,27 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
             return any(c < 0 or rows.get(r, "")[c : c + 1] in "#" for r, c in trial.trace)
 
         return next(filter(is_off, e.with_trace), False)
+
+    @mistake
+    def unreachable_cells_opened(e: Evidence) -> bool:
+        """when there is no route, it goes on to open cells that cannot be reached. If every cell
+        waits from the start, does the search stop once the least g is infinite?"""
+        too_many = every(e.with_trace, lambda t: len({*t.trace}) > t.case.steps[1])
+        return too_many and e.fails_only_when(lambda t: t.expected is None)
+
+    @mistake
+    def gives_up(e: Evidence) -> object:
+        """it returns None before it has opened all the cells that it can reach. Is every new
+        neighbour queued, whatever its digit? And does `return None` wait until the queue is
+        empty?"""
+
+        def is_lost(trial: Trial) -> bool:
+            near = {trial.arguments[2], *chart_of(trial).linked(trial.arguments[2])}
+            is_none = trial.usable and trial.answer is None
+            return is_none and not trial.right_answer and near.isdisjoint(trial.trace)
+
+        lost = next(filter(is_lost, e.with_trace), None)
+        return any(trial.answer for trial in e.trials) and lost
 
     @mistake
     def start_not_counted(e: Evidence) -> bool:
@@ -128,12 +175,14 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
         return not e.wrong and len(too_many) > 5 and all(map(counts_frontier, e.with_trace))
 
     if has_estimate:
-        wrong_order(
-            "first-offer-kept",
-            "a waiting cell keeps the first g that it was offered, though a cheaper way to it "
-            "turns up. Dijkstra may do that here, but A* does not open cells in order of g.",
-            _first_offers,
-        )
+
+        @mistake
+        def better_offer_lost(e: Evidence) -> bool:
+            """it goes wrong only after a cell that is waiting has been offered a cheaper way. Does
+            that cell get the new g, the new parent, and a new place in the queue? Dijkstra may keep
+            first offers here, but A* does not open cells in order of g."""
+            return every(e.with_trace, lambda t: _meets_a_better_offer(t) and not _repeats(t))
+
         wrong_order(
             "estimate-ignored",
             "it opens cells in order of g alone, as Dijkstra does. The queue's order is g + h.",
@@ -156,11 +205,6 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
             "it opens cells as if the h of every cell on the way were added up. Is f taken from "
             "the queue and used as g? Only g is passed on to the next cell.",
             lambda o, _: Order(lambda cell, to: o.move(cell, to) + o.h(to), lambda _: 0),
-        )
-        wrong_order(
-            "estimate-arguments-swapped",
-            "it opens cells as if h were `estimate(target, cell)`. The cell comes first.",
-            lambda o, t: replace(o, h=partial(estimate_of(t.arguments[3]), t.arguments[2])),
         )
         wrong_order(
             "oldest-first",
@@ -225,17 +269,27 @@ def mistakes_of(has_costs: bool, has_estimate: bool) -> Mistakes:
     mistake(ends_read_from_grid)
 
     @mistake
+    def opened_cells_for_route(e: Evidence) -> bool:
+        """it returns all the cells that it opened. The route is only those that lead to the
+        target: which cell was each one found from?"""
+        wrong = [trial for trial in e.with_trace if trial.expected and not trial.right_answer]
+        return every(wrong, lambda t: t.answer == t.trace)
+
+    @mistake
     def wrong_parents(e: Evidence) -> bool:
         """it opens the right cells in the right order, but the route is not the best way through
         them. Does a cell get a new parent whenever a better way to it turns up, and at no other
         time? And where does the way back along the parents end?"""
-        return e.search_is_right() and in_order(e) and all(t.expected for t in e.wrong)
+        return e.search_is_right() and in_order(e) and all(t.expected and t.answer for t in e.wrong)
 
-    @mistake.asks({"makes a stack": patterns.STACK, "A heap": "heap|PriorityQueue"})
+    @mistake.asks(
+        {"makes a stack": patterns.STACK, "A heap": "heap|PriorityQueue", "its f": r"estimate\("}
+    )
     def out_of_order(e: Evidence) -> bool:
         """it opens a cell while a better one is still waiting. Which cell does the queue give
-        next? Taking from the end that you add to makes a stack. A heap compares the first item of
-        its entries, and stays in order only if nothing else changes it."""
+        next? Taking from the end that you add to makes a stack. Is a cell ranked by its f, which is
+        its own g plus `estimate(cell, target)`, just as that is returned? A heap compares the first
+        item of its entries, and stays in order only if nothing else changes it."""
 
         def connected(trial: Trial) -> bool:
             return _keeps_to(Order(lambda *_: 0, lambda _: 0), trial)
