@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from grader.model.answers import counted, listed, written
 from grader.model.picture import Film, Moment, WrongStep, pack
 from grader.model.result import ExerciseResult, Result
 from grader.model.trial import Arguments, Case, Trial, Unusable
+from grader.sandbox.inside.plain import fresh
 from grader.sandbox.runner import TimeBudget
 from grader.spec.exercise import Exercise, TooCostly
 from grader.spec.replay import Comparison, Options, Replay
@@ -72,11 +72,11 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
             right = right._replace(steps=case.steps)
     known_right = result.status == "passed" and not options
     theirs = _their_film(harness, replay, trial, budget, known_right)
-    remarks += [
-        f"Your `{name}` does not pass yet, so check that first."
-        for name in _helpers_replaced(replay, trial) or harness.exercise.needs
-        if grading.verdict(name).status == "failed"
-    ]
+    helpers = _whose_helpers(harness, replay, trial)
+    for name in _helpers_replaced(replay, trial) or harness.exercise.needs:
+        if grading.verdict(name).status != "passed":
+            helpers += f" Your `{name}` does not pass yet."
+    verdict, is_right = "", None
     wrong = theirs.wrong if theirs else None
     if failing:
         if not wrong:
@@ -88,14 +88,15 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
             remarks.append(describe_fault(trial.seen, harness.program, id)[0])
         is_right, verdict = _verdict(harness.exercise, trial, right, wrong)
         if is_right and result.status == "failed":
-            verdict += f" The check fails on another input, so {id} does not pass yet."
-        if theirs:
-            theirs = replace(theirs, verdict=verdict, is_right=is_right)
-        elif not trial.fault:
-            remarks += filter(None, [verdict, _whose_helpers(harness, replay, trial)])
-    if not theirs and not trial.fault and harness.exercise.step_points:
+            verdict += " The check fails on another."
+        if is_right and _has_stand_in(harness, replay, trial):
+            is_right, verdict = None, verdict.replace("Your", "With a stand-in's help, your")
+    if theirs:
+        theirs = replace(theirs, helpers=helpers, verdict=verdict, is_right=is_right)
+        return Showing(id, _beside(theirs, right), tuple(remarks))
+    if not trial.fault and harness.exercise.step_points:
         remarks.append(f"There is nothing to replay: {replay.advice}")
-    return Showing(id, _beside(theirs, right) if theirs else (), tuple(remarks))
+    return Showing(id, (), tuple(filter(None, [verdict, *remarks, helpers])))
 
 
 def _verdict(
@@ -107,14 +108,14 @@ def _verdict(
         return False, "Your search gave no answer."
     if right is None or right.is_right is None:
         why = (
-            f"{stopped}, and a right search needs more than that here"
+            f"{stopped}, and even a right search needs more here"
             if right
             else "There is no right search to compare with on an input of your own"
         )
         if wrong:
             return False, f"{why}, but yours takes a wrong step."
         if trial.fault:
-            return None, f"{why if right else stopped}. Try a smaller or an easier input."
+            return None, f"{why if right else stopped}. Try another input."
         return None, f"{why}, so your answer was not checked."
     if trial.fault:
         return False, f"Your search gave no answer. {stopped}, and a right search ends sooner."
@@ -180,7 +181,7 @@ def _their_film(
     film = replay.film(trial)
     if film is None or not film.steps:
         return None
-    has_stand_in = harness.stand_ins.keys() & _helpers_replaced(replay, trial)
+    has_stand_in = _has_stand_in(harness, replay, trial)
     return replace(
         film,
         title="Yours, with a stand-in" if has_stand_in else "Your search",
@@ -213,7 +214,7 @@ def _comparison(
             case = replace(trial.case, answer=exercise.read(seen.answer), sent=seen.sent)
             judged = exercise.judge(case, trial.seen)
             can_ask = exercise.solutions  # `step_range` may use them
-            steps = exercise.step_range(deepcopy(trial.arguments), seen.steps) if can_ask else None
+            steps = exercise.step_range(fresh(trial.arguments), seen.steps) if can_ask else None
             is_wrong = judged.usable and not judged.right_answer
             right = right._replace(
                 is_right=judged.right_answer,
@@ -229,11 +230,15 @@ def _helpers_replaced(replay: Replay, trial: Trial) -> list[str]:
     return [*dict.fromkeys([*trial.seen.stand_ins, *replay.supplied(trial.arguments)])]
 
 
+def _has_stand_in(harness: Harness, replay: Replay, trial: Trial) -> bool:
+    return any(name in harness.stand_ins for name in _helpers_replaced(replay, trial))
+
+
 def _whose_helpers(harness: Harness, replay: Replay, trial: Trial) -> str:
     replaced = _helpers_replaced(replay, trial)
     names = listed(f"`{name}`" for name in replaced or harness.exercise.needs)
-    if harness.stand_ins.keys() & replaced:
-        return f"A stand-in took the place of your {names}, so this shows nothing about yours."
+    if _has_stand_in(harness, replay, trial):
+        return f"A stand-in took the place of your {names}."
     if replaced:
         return f"As in the check, your search was given the grader's {names}."
     return f"Only your own code ran, with no stand-in for {names}." if names else ""

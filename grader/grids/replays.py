@@ -43,6 +43,7 @@ class MazeReplay(GridReplay):
     """
 
     example: Arguments | None = None  # by default, one of the cases
+    other_arguments = ""  # a sentence on them, if their values would mean little to a student
     most_cells = 10_000
     sample_options = 'maze=("S.#", "..T")'
     file_option = "maze"
@@ -65,7 +66,8 @@ class MazeReplay(GridReplay):
                 f"{self.most_cells} cells at most."
             )
         if others := example[1 + self.cells_given :]:
-            tell(f"The other arguments are the example's: {answers.written([*others])[1:-1]}.")
+            values = answers.written([*others])[1:-1]
+            tell(self.other_arguments or f"The other arguments are the example's: {values}.")
         return (type(example[0])(grid), *ends[: self.cells_given], *others)
 
     def sketch(self, cases: Sequence[Case]) -> Options:

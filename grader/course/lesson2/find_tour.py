@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
@@ -76,17 +77,18 @@ class TourReplay(GridReplay):
         return {"board": (5, 5), "start": (4, 0), "order": "natural"}
 
     def film(self, trial: Trial) -> Film:
-        depth_first = _on_course(trial) or None
-        return film_of_paths(empty(trial.arguments[1]), MOVES, None, trial.trace, depth_first)
+        right = _first_steps(trial.case, len(trial.trace))
+        on_course = trial.trace == tuple(step.square for step in right[: len(trial.trace)])
+        return _film(trial.arguments[1], trial.trace, on_course or None)
 
     def right_film(self, right: Trial, student: Trial) -> Film:
         """Draw it as the student's is drawn, since one legend serves for both."""
         with_paths = right.trace[: student.steps] == student.trace[: right.steps]
         with_paths = with_paths or is_depth_first(MOVES, None, student.trace)
-        return film_of_paths(empty(right.arguments[1]), MOVES, None, right.trace, with_paths)
+        return _film(right.arguments[1], right.trace, with_paths)
 
     def compare(self, trial: Trial) -> Comparison:
-        steps = [*islice(_steps(trial), trial.case.budget + 1)]
+        steps = _first_steps(trial.case, trial.case.budget)
         right = with_steps(trial, (step.square for step in steps))
         film, took = self.right_film(right, trial), counted(right.steps, "step")
         if right.fault:
@@ -104,7 +106,7 @@ class TourReplay(GridReplay):
         return ["warnsdorff_order" if arguments[3] else "knight_moves"]
 
     def wrong_step(self, trial: Trial) -> WrongStep | None:
-        right = [step.square for step in islice(_steps(trial), len(trial.trace) + 1)]
+        right = [step.square for step in _first_steps(trial.case, len(trial.trace))]
         for step, square in enumerate(trial.trace, 1):
             if step > len(right):
                 return WrongStep(
@@ -119,6 +121,11 @@ class TourReplay(GridReplay):
                 trial.steps, f"After step {trial.steps} it stopped, though {right[-1]} comes next."
             )
         return None
+
+
+@lru_cache(1)  # a right search of the student's has the same film as the one beside it
+def _film(board: Cell, trace: Tour, depth_first: bool | None) -> Film:
+    return film_of_paths(empty(board), MOVES, None, trace, depth_first)
 
 
 def _why_no_tour(start: Cell, board: Cell) -> str:
@@ -265,7 +272,7 @@ class _Step(NamedTuple):
     depth: int  # of the partial tour that ends there
 
 
-def _steps(trial: Trial, backwards: bool = False, full: int = 0) -> Iterator[_Step]:
+def _steps(trial: Trial | Case, backwards: bool = False, full: int = 0) -> Iterator[_Step]:
     """Those of the right search, up to the first that is `full` deep: by default, a full tour."""
     start, board, moves, fewest_first = trial.arguments
     order = given_order.lookup(given_order.table(board, moves), board, fewest_first)
@@ -277,6 +284,12 @@ def _steps(trial: Trial, backwards: bool = False, full: int = 0) -> Iterator[_St
         line[step.depth - 1 :] = [step.square]
         ways = order(step.square, line, board)[:: 1 if backwards else -1]
         agenda += [_Step(way, step.depth + 1) for way in ways]
+
+
+@lru_cache(1)  # a long replay asks three times
+def _first_steps(case: Case, most: int) -> Sequence[_Step]:
+    """Return so many steps of the right search, and one more if there is one."""
+    return [*islice(_steps(case), most + 1)]
 
 
 def _with_tour(e: Evidence) -> list[Trial]:

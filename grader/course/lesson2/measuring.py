@@ -74,7 +74,7 @@ class _Lesson:
             f"Paths by length in cells, {side}x{side}",
             tuple(map(str, known)),
             {f"{side}x{side}": tuple(Figure.of(paths, n, length) for length, n in known.items())},
-            "The last column is the paths through every cell, which BFS cannot count.",
+            "The longest are the paths through every cell, which BFS cannot count.",
         )
 
     def ordering(self) -> Table:

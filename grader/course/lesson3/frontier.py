@@ -107,6 +107,8 @@ def route_complaint(trial: Trial, has_costs: bool, least: float | None) -> str:
 
 
 class FrontierReplay(MazeReplay):
+    other_arguments = "The grader's `estimate` is the Manhattan distance here."
+
     def __init__(self, example: Arguments, has_costs: bool) -> None:
         super().__init__()
         self.example, self._has_costs, self._has_h = example, has_costs, len(example) > 3

@@ -48,7 +48,7 @@
 
   function describe(film, steps) {
     if (steps === 0) return "Before the first step.";
-    if (steps > film.length) return `It has no steps to show after step ${film.length}.`;
+    if (steps > film.length) return `Its replay ends at step ${film.length}.`;
     return `Step ${steps} of ${film.length}: ${unbroken(film.steps[steps - 1].caption)}.`;
   }
 
@@ -104,7 +104,7 @@
     function contents(steps) {
       const moment = moments.get(steps), before = moments.get(steps - 1);
       if (steps === 0) return [soft("Step on to see them.")];
-      if (steps > film.steps.length) return [soft("Your search has no more steps to show.")];
+      if (steps > film.steps.length) return [soft("The replay of your search has ended.")];
       if (!moment) return [soft(limit)];
       const lines = moment.lines.map((line) => element("span", { className: line[0] === ">" ? "here" : "" }, line));
       const values = Object.entries(moment.values).flatMap(([name, value]) => [
