@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from grader.config import builtin
 from tests.commands import called
 from tests.conftest import write_files
 from tests.site_visit import Visit
@@ -111,6 +112,19 @@ def test_a_message_says_where_its_button_is(student):
     for name, place in places:
         button = student.page.locator("#code").get_by_role("button", name=name).bounding_box()
         assert place == ("above" if button["y"] < editor["y"] else "below")
+
+
+def test_the_stubs_docstrings_fit_the_editor_at_1280_px(site, profile):
+    visit = Visit(profile, site[1])
+    visit.page.set_viewport_size({"width": 1280, "height": 720})
+    stubs = "".join(builtin.STUBS.joinpath(f).read_text() for f in (*SOLUTIONS, "routes.py"))
+    lines = "\n".join(re.findall(r'^ *""".*?"""', stubs, re.S | re.M)).splitlines()
+    visit.write("maze.py", "x\n" * 100 + "\n".join(sorted(lines, key=len)[-20:]))
+    # Chromium hides its scrollbars when it has no window. Windows draws them 17 px wide.
+    visit.page.add_style_tag(content=".cm-scroller { margin-right: 17px }")
+    heights = "(lines) => lines.map((line) => Math.round(line.getBoundingClientRect().height))"
+    visit.page.wait_for_selector(".cm-line:has-text('steps')")
+    assert len({*visit.page.locator(".cm-line").evaluate_all(heights)}) == 1
 
 
 @pytest.mark.parametrize("granted", [True, False])
