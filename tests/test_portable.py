@@ -2,6 +2,9 @@
 
 import errno
 import os
+import platform
+import subprocess
+import sys
 import tomllib
 from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
@@ -48,6 +51,20 @@ def test_missing_sandbox_says_what_to_install(monkeypatch, asked):
     monkeypatch.setattr(sandboxes, "has_wasm", lambda: False)
     with pytest.raises(UserError, match=r'pip install "\.\[wasm\]"'):
         sandboxes.choose(asked)
+
+
+def test_an_x64_python_that_reports_an_arm_processor_loads_wasmtime():
+    """Python 3.12 does so on Windows on Arm."""
+    require(sandboxes.has_wasm(), "the extra wasm")
+    if platform.machine() not in ("x86_64", "AMD64"):
+        pytest.skip("this is not an x64 Python")
+    program = (
+        "import platform; platform.machine = lambda: 'ARM64'; "
+        "from grader.sandbox.wasm.machine import new_engine; new_engine(); "
+        "from grader.classroom.sandboxes import _INSTALL; print(platform.machine(), _INSTALL)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    assert said.startswith("ARM64") and "with an x64 Python" in said
 
 
 def test_only_linux_needs_the_extra_and_students_never_do():

@@ -3,6 +3,7 @@
 import ast
 import io
 import os
+import re
 import shutil
 import socket
 import zipfile
@@ -10,6 +11,7 @@ import zipfile
 import pytest
 from platformdirs import user_cache_path
 
+from grader.site.packages import PINNED
 from tests.commands import called
 from tests.conftest import write_files
 from tests.releases import PRIVATE
@@ -49,6 +51,23 @@ def test_it_holds_no_solution_and_nothing_private(site, tmp_path):
             assert max((line.strip() for line in body), key=len).encode() not in everything
     with_their_code = [name for name in files if "student.zip/" in name]
     assert with_their_code and all(name.endswith(".py") for name in with_their_code)
+
+
+def test_the_licences_are_whole_and_of_the_pyodide_that_is_shipped(site):
+    (app,) = site[0].glob("app-*")
+    sections = re.split(r"^==== (.+)\n", (app / "licences.txt").read_text("utf-8-sig"), flags=re.M)
+    notices = dict(zip(sections[1::2], sections[2::2], strict=True))
+    python = re.search(r'"python": "([\d.]+)"', (site[0] / "index.html").read_text("utf-8"))[1]
+    says = {
+        f"Pyodide {PINNED['pyodide']}": "Exhibit B",
+        f"Python {python}": "PYTHON SOFTWARE FOUNDATION LICENSE VERSION 2",
+        "Software that Python incorporates": "Stefan Krah",
+        **dict.fromkeys(("Emscripten", "musl", "libffi", "HACL*"), "Permission is hereby granted"),
+        **dict.fromkeys(("bzip2", "Zstandard", "jinja2"), "Redistribution and use"),
+        **{f"{name} {PINNED[name]}": "Copyright" for name in PINNED if name != "pyodide"},
+    }
+    for name, words in says.items():
+        assert any(title.startswith(name) and words in notices[title] for title in notices), name
 
 
 def test_a_new_build_replaces_the_old_and_leaves_the_rest(site, tmp_path):

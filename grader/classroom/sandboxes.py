@@ -1,5 +1,6 @@
 """Which sandbox other people's code runs in."""
 
+import platform
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Literal
@@ -11,7 +12,10 @@ from grader.sandbox.runner import Runner
 SandboxKind = Literal["linux", "wasm", "none"]
 Building = Callable[[str], None]  # told each stage of the one-time build
 
-_INSTALL = 'Install gridwalk again with the extra `wasm` (from its folder, pip install ".[wasm]")'
+_INSTALL = (
+    'Install gridwalk again with the extra `wasm` (from its folder, pip install ".[wasm]"'
+    f"{', with an x64 Python' if platform.machine() == 'ARM64' else ''})"
+)
 
 
 def has_wasm() -> bool:

@@ -26,6 +26,8 @@ from grader.spec.course import Course
 from grader.storage import write_atomically
 
 _WEB = Path(__file__).with_name("web")
+# Pyodide's package holds no notice. For a new version, compare what its cpython/Makefile links in.
+_NOTICES = Path(__file__).with_name("pyodide-notices.txt")
 _OFFLINE = "offline.js"  # a service worker reaches only the folder that it lies in
 _APP = re.compile(r"app-[0-9a-f]{12}")
 _FROM_FEEDBACK = ("lesson.css", "style.css", "replay.css", "replay.js")
@@ -62,7 +64,7 @@ def build_site(
         # As .js, since some servers do not know .mjs.
         "python/pyodide.js": packages["pyodide"]["pyodide.mjs"],
         "python/pyodide.asm.js": packages["pyodide"]["pyodide.asm.mjs"],
-        "licences.txt": _licences(editor).encode(),
+        "licences.txt": _licences(editor).encode("utf-8-sig"),  # a server may name no encoding
     }
     digest = hashlib.sha256(b"".join(name.encode() + files[name] for name in sorted(files)))
     app = f"app-{digest.hexdigest()[:12]}"
@@ -98,20 +100,24 @@ def _module(package: Package) -> bytes:
 
 def _licences(editor: Mapping[str, Package]) -> str:
     texts = {
-        f"Pyodide {PINNED['pyodide']}": (
-            "Unchanged, from the npm package `pyodide`, under the Mozilla Public License 2.0. "
-            "Its source is at https://github.com/pyodide/pyodide. It holds CPython, under the "
-            "Python Software Foundation License.\n"
-        ),
         **{f"{name} {PINNED[name]}": files["LICENSE"].decode() for name, files in editor.items()},
         **{name: licence_of(name) for name in LIBRARIES},
     }
-    return "\n".join(f"==== {name}\n\n{text}" for name, text in texts.items())
+    sections = (f"==== {name}\n\n{text}" for name, text in texts.items())
+    return "\n".join([_NOTICES.read_text("utf-8"), *sections])
 
 
 LIBRARIES = ("charset_normalizer", "jinja2", "markupsafe")  # each works as plain Python
 _NOT_IN_A_BROWSER = tuple(
-    f"grader/{part}/" for part in ("cli", "config/handout", "notebook", "sandbox/wasm", "site/web")
+    f"grader/{part}"
+    for part in (
+        "cli/",
+        "config/handout/",
+        "notebook/",
+        "sandbox/wasm/",
+        "site/web/",
+        f"site/{_NOTICES.name}",
+    )
 )
 _WITH_THE_STUDENTS_CODE = tuple(
     f"grader/{part}" for part in ("model/limits.py", "sandbox/inside/", "sandbox/wasm/guest/")

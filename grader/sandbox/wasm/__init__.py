@@ -9,6 +9,7 @@ from grader.model import limits
 from grader.model.observation import Fault, FaultKind, Observation
 from grader.sandbox.runner import Confinement, Runner, Session, SessionEnded, TimeBudget
 from grader.sandbox.threaded import TICK_SECONDS, ThreadedSession
+from grader.sandbox.wasm import windows_on_arm  # noqa: F401  (before wasmtime is imported)
 from grader.sandbox.wasm.build import prepare
 from grader.sandbox.wasm.machine import Instance, Machine, Stop, start_thread
 
