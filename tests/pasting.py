@@ -22,8 +22,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from itertools import islice, permutations
 from pathlib import Path
 
-from grader.config import builtin
-from grader.config.courses import default_course
+from grader.config import builtin, load
 from grader.engine.answer_key import public_key
 from grader.grids.movement import KNIGHT, MOVES, WALK
 from grader.model.observation import Observation, read_value
@@ -32,7 +31,7 @@ from grader.sandbox.inside.loader import run_ours
 from grader.sandbox.inside.plain import Flattener
 from grader.sandbox.inside.steps import Bench, Steps
 
-COURSE = default_course()
+COURSE = load(None).course
 # No knight reaches the middle of 3x3: this quickly rules out a `dead_end` that cuts nothing.
 HOPELESS = Case(((3, 3), ((0, 0),), MOVES), None, (15, 15), 1000)
 MOST_SECONDS = 3

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 from math import ceil
 from random import Random
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -64,6 +65,17 @@ def test_an_estimate_that_is_too_high_is_shown_with_a_shorter_route(sandbox):
     (result,) = graded(sandbox, entry.files, entry.graded).exercises
     assert "says 4, but a knight needs only 2 moves: (1, 1) (0, 3) (2, 2)." in result.summary
     assert "the knight's moves" in message(result)
+
+
+def test_the_model_answers_grid_misleads_a_scaled_estimate():
+    reference, steps = EXERCISES["a_star"].reference, Mock()
+    grid, ends = ("S2..T", "....."), ((0, 0), (0, 4))
+
+    def scaled(cell, target):
+        return reference.manhattan(cell, target) * reference.cost(cell, grid)
+
+    routes = (reference.a_star(grid, *ends, h, steps) for h in (scaled, reference.manhattan))
+    assert [sum(reference.cost(cell, grid) for cell in route[1:]) for route in routes] == [6, 5]
 
 
 @pytest.fixture(scope="module")

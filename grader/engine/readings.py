@@ -13,6 +13,7 @@ from grader.intake import scratch_code
 from grader.intake.program import Program
 from grader.intake.statements import Statement
 from grader.model.answers import listed
+from grader.model.observation import Skipped
 from grader.model.trial import Case, Trial
 from grader.sandbox.runner import StandIn
 
@@ -172,14 +173,25 @@ def worth_a_note(run: TestRun) -> Iterator[str]:
         names = listed(f"`{name}`" for name in sorted(frozenset[str]().union(*changes)))
         reason = f", to keep {names} as first set" if names else ""
         yield f"Skipped where needed{reason}: {_places(harness.program, harness.in_the_way)}."
-    yield from map(skipped_statement, seen.skipped[:_MOST_OF_A_KIND])
-    if (more := len(seen.skipped) - _MOST_OF_A_KIND) > 0:
+    skipped = [each for each in seen.skipped if not _imports_only_exercises(each, harness.program)]
+    yield from map(skipped_statement, skipped[:_MOST_OF_A_KIND])
+    if (more := len(skipped) - _MOST_OF_A_KIND) > 0:
         yield f"More statements failed while the files were loaded, and were skipped: {more}."
     if harness.budget.is_spent:
         yield (
             f"{harness.exercise.id} used up its {harness.budget.seconds:.0f} s, which are for all "
             "its cases and readings together."
         )
+
+
+def _imports_only_exercises(skipped: Skipped, program: Program) -> bool:
+    """A stub's `from maze import neighbours` fails without maze.py, and a stand-in answers."""
+    return skipped.why.startswith("ModuleNotFoundError") and any(
+        (statement.file, statement.line) == (skipped.file, skipped.line)
+        and effects.binds
+        and effects.binds <= {*program.exercises}
+        for statement, effects in program.effects.items()
+    )
 
 
 def routine(run: TestRun) -> Iterator[str]:

@@ -6,6 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -15,9 +16,10 @@ from tests.conftest import gridwalk, write_files
 from tests.evidence.speed import GRIDWALK, line, seconds, variant
 from tests.site_verdicts import Worker, facts, native_verdicts
 from tests.site_visit import Visit, served
-from tests.tables import CORRECT, TROUBLED, WRONG
+from tests.tables import CORRECT, CORRECT_ROUTES, TROUBLED, WRONG, WRONG_ROUTES
 
 TABLES = {"correct": CORRECT, "wrong": WRONG, "troubled": TROUBLED}
+TABLES |= {"correct-routes": CORRECT_ROUTES, "wrong-routes": WRONG_ROUTES}
 ROUNDS = 7
 
 
@@ -26,7 +28,7 @@ def compare(worker, table, every, repairs_every):
     same = scored_alike = worded_alike = searched = 0
     with Sandbox() as sandbox:
         for number, entry in enumerate(entries):
-            with_repairs = table == "wrong" and repairs_every > 0 and number % repairs_every == 0
+            with_repairs = "wrong" in table and repairs_every > 0 and number % repairs_every == 0
             native = native_verdicts(sandbox, entry, with_repairs)
             browser = worker.verdicts(entry, with_repairs)
             ours, theirs = facts(native), facts(browser)
@@ -74,6 +76,13 @@ def time_checks(context, address, scratch):
             line("  the first of a visit", f"{first:.2f} s", f"{first / native:.2f}x native", "4x")
 
 
+@cache
+def with_routes(scratch):
+    write_files(scratch, {"all.toml": "lessons = [1, 2, 3]"})
+    gridwalk("site", scratch / "all", "--config", scratch / "all.toml", code=0)
+    return scratch / "all"
+
+
 def main():
     parts = [*TABLES, "speed"]
     parser = argparse.ArgumentParser(description=__doc__)
@@ -90,9 +99,12 @@ def main():
         with served(site) as address:
             if "speed" in options.only:
                 time_checks(browser.new_context(), address, Path(scratch))
-            worker = Worker(browser.new_context(), address, site)
-            tables = [table for table in TABLES if table in options.only]
-            differing = [compare(worker, table, options.every, options.repairs) for table in tables]
+        differing = []
+        for table in (table for table in TABLES if table in options.only):
+            folder = with_routes(Path(scratch)) if "routes" in table else site
+            with served(folder) as address, browser.new_context() as context:
+                worker = Worker(context, address, folder)
+                differing.append(compare(worker, table, options.every, options.repairs))
     return 1 if any(differing) else 0
 
 

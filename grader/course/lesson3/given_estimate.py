@@ -8,18 +8,11 @@ if TYPE_CHECKING:
     from grader import Bench
 
 
-def source_of(formula: str) -> str:
-    return (
-        "def estimate(cell, target):\n"
-        "    down, right = target[0] - cell[0], target[1] - cell[1]\n"
-        f"    return {formula}"
-    )
-
-
 @cache
 def estimate_of(formula: str) -> Any:
     names: dict[str, Any] = {}
-    exec(source_of(formula), names)
+    offsets = "down, right = target[0] - cell[0], target[1] - cell[1]"
+    exec(f"def estimate(cell, target): {offsets}; return {formula}", names)
     return names["estimate"]
 
 

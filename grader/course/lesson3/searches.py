@@ -1,5 +1,6 @@
 """The three searches. Any best route is accepted, and the steps of any way to break ties."""
 
+import ast
 from collections.abc import Callable, Iterable
 from itertools import cycle, pairwise
 from random import Random
@@ -194,5 +195,6 @@ class AStar(RouteSearch):
 
     def call(self, trial: Trial) -> list[str]:
         *maze, formula = trial.arguments
-        call = f"a_star({', '.join(map(answers.literal, maze))}, estimate, steps)"
-        return [*given_estimate.source_of(formula).split("\n"), call]
+        estimate = formula.replace("down", "(t[0] - c[0])").replace("right", "(t[1] - c[1])")
+        estimate = ast.unparse(ast.parse(f"lambda c, t: {estimate}"))  # with fewer brackets
+        return [f"a_star({', '.join(map(answers.literal, maze))}, {estimate}, steps)"]
