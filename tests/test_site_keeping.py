@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from tests.commands import called
-from tests.conftest import write_files
+from tests.conftest import wait_until, write_files
 from tests.site_visit import Visit, served
 from tests.tables import ROOT, SOLUTIONS
 
@@ -60,6 +60,33 @@ def test_ticks_are_back_before_python_is_and_go_with_an_edit(site, profile):
     visit.page.wait_for_selector("#progress:has-text('1 of 9')")
     visit.write("maze.py", SOLUTIONS["maze.py"].replace("Counter, deque", "Counter"))
     assert visit.text("progress") == "0 of 9 passed"
+
+
+def test_a_return_visit_starts_from_snapshots_and_replaces_a_damaged_one(site, profile):
+    snapshots = """async (damage) => {
+        const cache = await caches.open((await caches.keys())[0]);
+        const kept = (await cache.keys()).filter(({ url }) => url.includes(".snapshot"));
+        if (damage) await cache.put(kept[0], new Response("half of one"));
+        return Promise.all(kept.sort((a, b) => a.url.localeCompare(b.url)).map(async (request) => {
+            const bytes = await (await cache.match(request)).arrayBuffer();
+            const digest = await crypto.subtle.digest("SHA-1", bytes);
+            return [bytes.byteLength, new Uint32Array(digest)[0]];
+        }));
+    }"""
+
+    def whole_snapshots():
+        found = visit.page.evaluate(snapshots)
+        return len(found) == 2 and min(found)[0] > 1e6 and found
+
+    visit = Visit(profile, site[1])
+    visit.write("maze.py", SOLUTIONS["maze.py"])
+    visit.until_loaded()
+    first = wait_until(whole_snapshots)
+    for damage in (False, True):
+        visit.page.evaluate(snapshots, damage)
+        visit = Visit(profile, site[1])
+        assert "16/16" in visit.check("bfs")
+        assert (wait_until(whole_snapshots) == first) != damage
 
 
 def test_text_that_is_pasted_over_is_kept(site, profile):

@@ -3,6 +3,8 @@
 // They share the worker's one thread, because two threads can wait for each other only where the
 // server sends special headers. The Python side is `sandbox.browser` and `sandbox.wasm.guest`.
 
+import { keepSnapshot, keptSnapshot } from "./snapshots.js";
+
 /** @import { Downloads } from "./download.js" */
 /** @import { Course } from "./types.js" */
 /** @typedef {(event: string, text: string) => "go on" | "say where" | "end"} Listen */
@@ -11,6 +13,13 @@ const TICK_MILLISECONDS = 100;
 const PAGE_BYTES = 1 << 16;
 const READ_ONLY = 0o555;
 const ROOM_FOR_THE_GRADER = Array(5000).fill(0); // as arguments, 40 kB of stack
+const STUDENTS_IMPORTS = "import grader.sandbox.wasm.guest.preloaded";
+const GRADERS_IMPORTS = `
+from grader.engine.answer_key import public_key
+from grader.sandbox.browser import BrowserRunner
+from grader.site.api import Api, shipped_course
+course = shipped_course()
+public_key(course)`;
 
 /** Thrown through the student's interpreter, where no Python code can catch it. */
 class Ended extends Error {}
@@ -18,14 +27,16 @@ class Ended extends Error {}
 /**
  * @param {Downloads} files
  * @param {Course} course
- * @param {ArrayBuffer} kit
+ * @param {"grader" | "student"} whose
+ * @param {string} imports Python that is run once, and then comes from a snapshot
  */
-async function interpreter(files, course, kit) {
+async function interpreter(files, course, whose, imports) {
   const folder = new URL("python/", import.meta.url).href;
-  /** @type {[typeof import("pyodide"), any]} */
-  const [{ loadPyodide }, runtime] = await Promise.all([
+  /** @type {[typeof import("pyodide"), any, Uint8Array | undefined]} */
+  const [{ loadPyodide }, runtime, snapshot] = await Promise.all([
     import(`${folder}pyodide.js`),
     import(`${folder}pyodide.asm.js`),
+    keptSnapshot(whose),
   ]);
   // Pyodide's two fetches are answered from memory. From here on the worker has no network.
   const fetch = async (/** @type {URL} */ url) =>
@@ -33,26 +44,43 @@ async function interpreter(files, course, kit) {
       ? new Response(files.interpreter, { headers: { "Content-Type": "application/wasm" } })
       : new Response(files.standard);
   Object.assign(globalThis, { fetch, WebSocket: undefined, XMLHttpRequest: undefined });
-  const pyodide = await loadPyodide({
-    indexURL: folder,
-    createPyodideModule: runtime.default,
-    lockFileContents: JSON.stringify({ info: course.python.info, packages: {} }),
-    env: { PYTHONHASHSEED: "0" },
-    jsglobals: Object.create(null),
-    stdin: () => null,
-    stdout() {},
-    stderr() {},
-  });
-  pyodide.unpackArchive(kit, "zip");
+  /** Pyodide does not make room for a snapshot that is larger than its first memory. */
+  async function createPyodideModule(/** @type {object} */ settings) {
+    const machine = await runtime.default(settings);
+    const isRestoring = snapshot && "noInitialRun" in settings;
+    if (isRestoring) machine._sbrk(Math.max(snapshot.length - machine._sbrk(0), 0));
+    return machine;
+  }
+  const load = (/** @type {object} */ more) =>
+    loadPyodide({
+      indexURL: folder,
+      createPyodideModule,
+      lockFileContents: JSON.stringify({ info: course.python.info, packages: {} }),
+      env: { PYTHONHASHSEED: "0" },
+      jsglobals: Object.create(null),
+      stdin: () => null,
+      stdout() {},
+      stderr() {},
+      ...more,
+    });
+  const restored = snapshot && (await load({ _loadSnapshot: snapshot }).catch(() => {}));
+  const pyodide = restored || (await load({ _makeSnapshot: true }));
+  pyodide.unpackArchive(files[whose], "zip"); // a snapshot holds no files
+  if (!restored) {
+    pyodide.runPython(`${imports}\nimport gc; gc.collect(); gc.freeze()`);
+    keepSnapshot(whose, () => pyodide.makeMemorySnapshot());
+  }
   return pyodide;
 }
 
 /**
+ * Gives the function that makes `site.api.Api`.
  * @param {Downloads} files
  * @param {Course} course
  */
-export function gradersInterpreter(files, course) {
-  return interpreter(files, course, files.grader);
+export async function gradersInterpreter(files, course) {
+  const pyodide = await interpreter(files, course, "grader", GRADERS_IMPORTS);
+  return pyodide.runPython("lambda start, reached: Api(course, BrowserRunner(start, reached))");
 }
 
 /**
@@ -63,7 +91,7 @@ export function gradersInterpreter(files, course) {
  * @param {(text: string) => void} echo
  */
 export async function studentsInterpreter(files, course, echo) {
-  const pyodide = await interpreter(files, course, files.student);
+  const pyodide = await interpreter(files, course, "student", STUDENTS_IMPORTS);
   // Pyodide's own calls give the interpreter up for good after a crash, so these go beneath them.
   const { FS, _module: machine } = /** @type {any} */ (pyodide);
   /** @type {Listen} */

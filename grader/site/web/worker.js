@@ -2,15 +2,12 @@
 
 import { download } from "./download.js";
 import { gradersInterpreter, studentsInterpreter } from "./interpreters.js";
+import { forgetSnapshots } from "./snapshots.js";
 
 /** @import { Course, FromWorker } from "./types.js" */
 
 const MOST_PRINTS = 5000;
 const MOST_PRINTED_LETTERS = 500_000;
-const START_THE_API = `
-from grader.sandbox.browser import BrowserRunner
-from grader.site.api import Api, shipped_course
-lambda start, reached: Api(shipped_course(), BrowserRunner(start, reached))`;
 
 let prints = 0;
 let letters = 0;
@@ -40,14 +37,12 @@ async function load({ course, device }) {
     Object.defineProperty(navigator, name, { value });
   }
   const files = await download(course.python.bytes, (share) => tell({ kind: "loading", share }));
-  const [grader, start] = await Promise.all([
+  const [newApi, start] = await Promise.all([
     gradersInterpreter(files, course),
     studentsInterpreter(files, course, echo),
   ]);
   /** @type {{ (request: string): string, fingerprints(work: string): string }} */
-  const api = grader.runPython(START_THE_API)(start, (/** @type {string} */ place) =>
-    tell({ kind: "reached", place }),
-  );
+  const api = newApi(start, (/** @type {string} */ place) => tell({ kind: "reached", place }));
   self.onmessage = ({ data }) => {
     prints = letters = 0;
     try {
@@ -61,7 +56,8 @@ async function load({ course, device }) {
 }
 
 /** @param {unknown} error */
-function fail(error) {
+async function fail(error) {
+  await forgetSnapshots().catch(() => {}); // in case one of them is the cause
   tell({ kind: "failed", why: `${error}`.trim().split("\n").at(-1) ?? "" });
 }
 

@@ -1,11 +1,11 @@
 """Serve jobs in the student's Pyodide. It is prepared once, and each job gets a copy of its memory.
 
-`site/web/interpreters.js` calls `prepare`, and then `turn` for each step of a job.
+`site/web/interpreters.js` imports `preloaded`, and calls `prepare` and then `turn` for each step
+of a job.
 """
 
 import asyncio
 import gc
-import importlib
 import io
 import marshal
 import os
@@ -48,8 +48,6 @@ from grader.sandbox.inside.child import NeverClosed, Printed, in_turns  # noqa: 
 from grader.sandbox.inside.loader import forget_packages  # noqa: E402
 # isort: on
 
-# These are imported once, or each job would compile them again.
-_COMMON_MODULES = ("copy", "dataclasses", "fractions", "heapq", "pprint", "queue", "typing")
 _NOT_STANDARD = ("grader", "wit_world", "js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core")
 _WHERE = signal.SIGTERM
 
@@ -90,8 +88,6 @@ def overflowed() -> None:
 
 def prepare() -> tuple[int, int, int]:
     """Return the addresses of `turn` and `overflowed`, and the signal that asks for a location."""
-    for name in _COMMON_MODULES:
-        importlib.import_module(name)
     # Pyodide's own loop is the page's, and is always running.
     vars(asyncio)["run"] = asyncio.runners.run
     vars(asyncio.events)["_event_loop_policy"] = None
