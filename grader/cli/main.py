@@ -1,6 +1,7 @@
 """The `gridwalk` command. Each command's module is imported only when it is run."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import os
@@ -36,7 +37,9 @@ _SHARED_MODULES = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    gc.set_threshold(limits.OBJECTS_BETWEEN_COLLECTIONS)
+    # A check is over in a moment, of which collecting, on the way and at exit, would take a fifth.
+    gc.set_threshold(5 * limits.OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     argv = sys.argv[1:] if argv is None else argv
     options = vars(parser(with_replay_options="show" in argv).parse_args(argv))
     module, takes = options.pop("module"), options.pop("takes")

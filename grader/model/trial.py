@@ -34,7 +34,10 @@ def to_json(value: Any) -> Any:
 
 def from_json(data: Any) -> Any:
     if type(data) is list:
-        return tuple([from_json(item) if type(item) in (list, dict) else item for item in data])
+        for item in data:  # most lists are flat, and every check reads thousands
+            if type(item) is list or type(item) is dict:
+                return tuple(map(from_json, data))
+        return tuple(data)
     if type(data) is dict:
         ((name, items),) = data.items()
         return _CONTAINERS[name](from_json(items))
