@@ -1,6 +1,6 @@
 """Film a student's search, with its variables and first wrong step, beside a right one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -67,9 +67,8 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
         remarks = [f"This is the input that the check fails on. {result.summary}"]
     trial = noted_run(harness, _unjudged(arguments, budget), budget)
     right = _comparison(harness.exercise, replay, trial, budget)
-    for case in grading.cases(id):
-        if right and case.arguments == arguments:
-            right = right._replace(steps=case.steps)
+    if right and right.is_right is not None and not right.steps:
+        right = right._replace(steps=_step_range(harness.exercise, grading.cases(id), trial))
     known_right = result.status == "passed" and not options
     theirs = _their_film(harness, replay, trial, budget, known_right)
     helpers = _whose_helpers(harness, replay, trial)
@@ -97,6 +96,14 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
     if not trial.fault and harness.exercise.step_points:
         remarks.append(f"There is nothing to replay: {replay.advice}")
     return Showing(id, (), tuple(filter(None, [verdict, *remarks, helpers])))
+
+
+def _step_range(exercise: Exercise, cases: Sequence[Case], trial: Trial) -> tuple[int, int] | None:
+    """Return the fewest and the most right steps. A handout knows them only for its cases."""
+    if not exercise.solutions:
+        return next((case.steps for case in cases if case.arguments == trial.arguments), None)
+    steps = exercise.solve(trial.arguments, trial.case.budget).steps
+    return exercise.step_range(fresh(trial.arguments), steps)
 
 
 def _verdict(
@@ -213,13 +220,10 @@ def _comparison(
         if not seen.fault:
             case = replace(trial.case, answer=exercise.read(seen.answer), sent=seen.sent)
             judged = exercise.judge(case, trial.seen)
-            can_ask = exercise.solutions  # `step_range` may use them
-            steps = exercise.step_range(fresh(trial.arguments), seen.steps) if can_ask else None
             is_wrong = judged.usable and not judged.right_answer
             right = right._replace(
                 is_right=judged.right_answer,
                 complaint=exercise.complaint(judged) if is_wrong else "",
-                steps=steps,
             )
     if right and right.is_right is None:
         return right._replace(outcome=f"It was stopped after {most_steps} steps.")

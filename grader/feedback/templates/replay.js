@@ -55,7 +55,7 @@
   function longestLabel({ steps }) {
     let longest = 1;
     for (const { marks } of new Set(steps)) for (const [, , label = ""] of marks) longest = Math.max(longest, label.length);
-    return longest;
+    return Math.min(longest, 4); // a longer one widens its column instead
   }
 
   function boardView(film, letters) {
@@ -64,6 +64,7 @@
     const spans = film.ground.flat().map(() => element("span"));
     const board = element("div", { className: Math.max(columns, rows) > 10 ? "board large" : "board", ariaHidden: "true" }, ...spans);
     for (const [name, value] of Object.entries({ rows, columns, letters })) board.style.setProperty(`--${name}`, value);
+    if (film.ground.flat().some((label) => label.length > 1)) board.style.setProperty("--smallest", "24px");
     const caption = element("p", { className: "step" }), outcome = element("figcaption");
     const node = element("figure", {}, element("h4", {}, film.title), board, caption, outcome);
 
@@ -118,7 +119,7 @@
   }
 
   function wrongStepView(wrong) {
-    const node = element("div", { className: "why-wrong" }, wrong?.why ?? "");
+    const node = element("div", { className: "why-wrong" }, wrong ? unbroken(wrong.why) : "");
     return { node, draw: (steps) => node.classList.toggle("reached", steps === wrong?.step) };
   }
 
