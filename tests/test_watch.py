@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
+from grader.cli.watch_screen import Screen
 from grader.cli.watcher import Watcher
 from grader.config.courses import default_course
+from grader.feedback.text import Commands, as_text
 from tests.conftest import write_files
 from tests.grading import edited
 from tests.tables import SOLUTIONS
@@ -66,3 +68,31 @@ def test_keys_and_the_terminal_afterwards(tmp_path):
             watching.kill()
     assert termios.tcgetattr(terminal) == before
     assert "mine = 42" in (tmp_path / ".gridwalk/kept/maze-1.py").read_text()
+
+
+def test_old_hints_never_push_the_new_failure_off_a_small_screen(tmp_path, sandbox):
+    def saved(*edit):
+        write_files(tmp_path, edited("maze.py", edit))
+        while not watcher.advanced():
+            pass
+        screen._take_news()
+        while not watcher.state.result:
+            if watcher.advanced():
+                screen._take_news()
+
+    def page():
+        rows = as_text(screen._page(80, 24)).split("\n")
+        assert len(rows) + sum(len(row) > 80 for row in rows) < 24
+        assert rows[0].startswith("bfs  ") and rows[-1].endswith("q:quit")
+        return " ".join(" ".join(rows).split())
+
+    watcher = Watcher(default_course(), tmp_path, ["bfs"], sandbox)
+    screen = Screen(watcher, Commands())
+    saved("{start: 1}", "{start: 0}")
+    for _ in range(9):
+        screen._press("h")
+        newest = [line.text for line in screen._aside if line.text][-2]
+        assert " ".join(newest.split()) in page()
+    saved("queue.popleft()", "queue.pop()")
+    assert "a path of 3 cells exists" in page() and "cell = queue.pop()" in page()
+    assert "last hint" not in page()

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -26,6 +26,7 @@ from grader.model.result import ExerciseResult, Result
 from grader.workspace import remember_exercise
 
 _MOVES = {keyboard.UP: -1, "k": -1, keyboard.DOWN: 1, "j": 1}
+_HEADLINE_ROWS = 2
 
 
 class Screen:
@@ -34,6 +35,7 @@ class Screen:
         self._mode: Literal["exercise", "list", "reset"] = "exercise"
         self._cursor = 0
         self._aside: list[Line] = []  # a hint, or what a key has done
+        self._aside_is_old = False  # a check has begun since
         self._result: Result | None = None  # of the last check that ended
         self._shown: str | None = None
 
@@ -57,6 +59,7 @@ class Screen:
     def _take_news(self) -> None:
         watcher = self._watcher
         self._result = watcher.state.result or self._result
+        self._aside_is_old |= watcher.state.current is None
         if watcher.id and watcher.id != self._shown:
             self._shown, self._aside, self._mode = watcher.id, [], "exercise"
             remember_exercise(watcher.folder, watcher.id)
@@ -85,6 +88,7 @@ class Screen:
         if key == "h":
             exercise = self._watcher.state.current
             self._aside = [*next_hint(self._course, id, self._watcher.folder, exercise), Line()]
+            self._aside_is_old = False
         elif key == "n":
             self._turn_to(self._next_after(id))
         elif key == "x":
@@ -122,7 +126,7 @@ class Screen:
             said = reset_in_words(self._course, id, self._watcher.path)
         except (UserError, OSError) as error:
             said = str(error)
-        self._aside = [*wrapped(said, style="yellow"), Line()]
+        self._aside, self._aside_is_old = [*wrapped(said, style="yellow"), Line()], False
 
     def _hand_over(self, command: str) -> None:
         """Run a command in a process of its own, so that a student's code cannot end the watch."""
@@ -143,9 +147,41 @@ class Screen:
                 time.sleep(0.03)
 
     def _draw(self) -> None:
-        lines = [*self._list()] if self._mode == "list" else [*self._exercise(), *self._footer()]
-        Console().clear()
+        console = Console()
+        lines = [*self._list()] if self._mode == "list" else self._page(*console.size)
+        console.clear()
         show(lines)
+
+    def _page(self, width: int, height: int) -> list[Line]:
+        """Fit the screen. A hint that was just asked for comes first, and then the failure."""
+
+        def fits(lines: Sequence[Line]) -> bool:
+            rows = sum((len(line.text) - 1) // width + 1 or 1 for line in (*lines, *footer))
+            return rows < height  # the cursor takes the last row
+
+        def tight(lines: Iterable[Line]) -> list[Line]:
+            return [line for line in lines if line.text]
+
+        footer, aside, result = [*self._footer()], self._aside, self._watcher.state.result
+        news, notes = [*self._exercise()], [*text.note_lines(result)] if result else []
+        if fits([*news, *notes, *aside]):
+            return [*news, *notes, *aside, *footer]
+        aside = [] if self._aside_is_old else tight(aside)
+        rest = [Line("(Cut to fit. A taller window, or `gridwalk check`, shows it all.)", "dim")]
+        brief = tight(self._exercise(with_pictures=False))
+        for body in (
+            [*news, *notes],
+            tight([*news, *notes]),
+            [*tight(news), *rest],
+            [*brief, *notes, *rest],
+        ):
+            if fits([*body, *aside]):
+                return [*body, *aside, *footer]
+        while len(brief) > _HEADLINE_ROWS and not fits([*brief, *rest, *aside]):
+            brief.pop()
+        while aside and not fits([*brief, *rest, *aside]):
+            del aside[0]  # the newest hint is the last
+        return [*brief, *rest, *aside, *footer]
 
     def _list(self) -> Iterator[Line]:
         rows = [Line(f"{self._course.numbers[id]:>2} {id}") for id in self._watcher.ids]
@@ -157,18 +193,16 @@ class Screen:
         yield Line()
         yield Line("up/down or a number: choose   Enter: go there   l: back", "bold")
 
-    def _exercise(self) -> Iterator[Line]:
+    def _exercise(self, with_pictures: bool = True) -> Iterator[Line]:
         state = self._watcher.state
         if state.problem:
             yield from (*wrapped(state.problem, style="yellow"), Line())
         elif state.current is None:
             yield from (Line(f"Checking {self._watcher.id or 'your work'}...", "yellow"), Line())
         else:
-            yield from text.opening(state.current)
+            bare = replace(state.current, details=replace(state.current.details, pictures=()))
+            yield from text.opening(state.current if with_pictures else bare)
             yield from self._advice(state.current)
-        if state.result:
-            yield from text.note_lines(state.result)
-        yield from self._aside
 
     def _advice(self, exercise: ExerciseResult) -> Iterator[Line]:
         about, result = self._course.exercises[exercise.id], self._watcher.state.result

@@ -52,6 +52,7 @@ from grader.storage import write_atomically
 _MOST_LINES = 200  # of one exercise
 _LONGEST_LINE = 300
 _MOST_SOLUTION_VIEWS = 10
+_MOST_PARSED_BYTES = 500_000  # of source, whose syntax trees are a hundred times as large
 
 
 class ViewLine(NamedTuple):
@@ -60,12 +61,12 @@ class ViewLine(NamedTuple):
     shared: bool = False
 
 
-def view(pair: Pair, course: Course, given: set[int]) -> str:
-    sides = [definitions_of(author.handin.read(), course) for author in (pair.a, pair.b)]
+def view(pair: Pair, course: Course, cache: "FingerprintCache") -> str:
+    sides = [cache.definitions(author.handin.read()) for author in (pair.a, pair.b)]
     handed_out = {line.strip() for text in course.stubs.values() for line in text.split("\n")}
     files: dict[str, dict[str, list[list[ViewLine]]]] = {}
     for file in sorted(sides[0], key=lambda file: file not in pair.shares):
-        one, other = (fingerprints(side[file], given) for side in sides)
+        one, other = (fingerprints(side[file], cache.given) for side in sides)
         files[file] = {}
         for id in course.exercises:
             both = [
@@ -127,6 +128,7 @@ class FingerprintCache:
         self.method = digest(repr(facts).encode())
         self._earlier: dict[str, dict[str, bytes]] = {}
         self._used: dict[str, dict[str, bytes]] = {}
+        self._parsed: dict[str, tuple[int, dict[str, list[Definition]]]] = {}  # with the size
         with suppress(OSError, msgspec.MsgspecError):
             kept = msgspec.msgpack.decode(self._path.read_bytes(), type=_StoredFingerprints)
             if (kept.format, kept.method) == (1, self.method):
@@ -143,8 +145,18 @@ class FingerprintCache:
             self._used[key] = self._earlier.get(key) or self._take(files)
         return {file: np.frombuffer(data, np.int64) for file, data in self._used[key].items()}
 
+    def definitions(self, files: Files) -> dict[str, list[Definition]]:
+        """The latest are kept, because one student's work may be in many views."""
+        key = self._store.fingerprint(files)
+        kept = self._parsed.pop(key, None)
+        kept = kept or (sum(map(len, files.values())), definitions_of(files, self._course))
+        while sum(size for size, _ in self._parsed.values()) > _MOST_PARSED_BYTES:
+            del self._parsed[next(iter(self._parsed))]
+        self._parsed[key] = kept
+        return kept[1]
+
     def _take(self, files: Files) -> dict[str, bytes]:
-        found = comparable(definitions_of(files, self._course), self.given, self._course)
+        found = comparable(self.definitions(files), self.given, self._course)
         return {file: np.array(sorted(each), np.int64).tobytes() for file, each in found.items()}
 
     def save(self) -> None:
@@ -260,7 +272,7 @@ def _write_view(pair: Pair, store: Store, course: Course, cache: FingerprintCach
     if (store.folder / name).is_file():
         store.publish(name, (store.folder / name).read_bytes())
     else:
-        store.publish(name, view(pair, course, cache.given).encode(errors="replace"))
+        store.publish(name, view(pair, course, cache).encode(errors="replace"))
     return name
 
 
