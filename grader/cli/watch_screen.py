@@ -26,7 +26,6 @@ from grader.model.result import ExerciseResult, Result
 from grader.workspace import remember_exercise
 
 _MOVES = {keyboard.UP: -1, "k": -1, keyboard.DOWN: 1, "j": 1}
-_HEADLINE_ROWS = 2
 
 
 class Screen:
@@ -177,10 +176,11 @@ class Screen:
         ):
             if fits([*body, *aside]):
                 return [*body, *aside, *footer]
-        while len(brief) > _HEADLINE_ROWS and not fits([*brief, *rest, *aside]):
-            brief.pop()
-        while aside and not fits([*brief, *rest, *aside]):
-            del aside[0]  # the newest hint is the last
+        # Whole paragraphs go: the failure's from its end, and then the hints from the oldest.
+        for start in reversed(_paragraph_starts(brief)):
+            brief = brief if fits([*brief, *rest, *aside]) else brief[:start]
+        starts = [0, *_paragraph_starts(aside)]
+        aside = next((aside[n:] for n in starts if fits([*brief, *rest, *aside[n:]])), aside)
         return [*brief, *rest, *aside, *footer]
 
     def _list(self) -> Iterator[Line]:
@@ -235,3 +235,8 @@ class Screen:
         else:
             replay = "r:replay  " if id and self._course.exercises[id].replay else ""
             yield Line(f"h:hint  {replay}d:debug  l:list  n:next  x:reset  q:quit", "bold")
+
+
+def _paragraph_starts(lines: Sequence[Line]) -> list[int]:
+    """Return where each paragraph but the first begins."""
+    return [place for place, line in enumerate(lines) if place and not line.runs_on]
