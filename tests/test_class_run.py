@@ -92,6 +92,7 @@ def test_names_stay_text_in_the_sheet_and_on_the_terminal(tmp_path, out):
     assert len({page.name.lower() for page in (tmp_path / "out/feedback").iterdir()}) == 7
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_run_again(tmp_path, out, monkeypatch):
     source = make_class(tmp_path / "class", 3)
 

@@ -48,6 +48,7 @@ def test_script(example):
     assert (result.total, result["wire"].mistake) == (4.8, "wire-backwards")
 
 
+@pytest.mark.slow
 def test_handout_runs_by_itself_and_holds_no_solution(example, tmp_path, monkeypatch):
     handout = shutil.copytree(example / "handout", tmp_path / "handout")
     shipped = [file.read_text() for file in handout.rglob("*") if file.is_file()]
@@ -64,6 +65,7 @@ def test_handout_runs_by_itself_and_holds_no_solution(example, tmp_path, monkeyp
     assert "Which search" in run(*own_kit, "hint", "wire", cwd=handout)
 
 
+@pytest.mark.slow
 def test_gradescope(example, tmp_path):
     called("release", "--gradescope", tmp_path, "--config", example / "course.toml", code=0)
     results, _ = gradescope_results(unpack_autograder(tmp_path), {"wire.py": RIGHT["wire.py"]})

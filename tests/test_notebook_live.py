@@ -86,6 +86,7 @@ def test_student_code_runs_elsewhere_and_its_text_stays_text(notebook, capfd):
     assert (notebook.run("calls"), capfd.readouterr().err) == ([], "")
 
 
+@pytest.mark.slow
 def test_an_endless_loop_comes_back_with_its_line(notebook):
     notebook.run("def neighbours(cell, grid):\n    while True: pass")
     view = notebook.call()

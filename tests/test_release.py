@@ -121,6 +121,7 @@ with Sandbox() as sandbox, ThreadPoolExecutor(3) as pool:
 """
 
 
+@pytest.mark.slow
 def test_release_gives_the_same_verdicts_on_the_tables(release):
     """A sample: test_tables.py shows of every program that its verdict needs no solutions."""
     wrong, correct = WRONG[::25], CORRECT[::12]
@@ -196,6 +197,7 @@ def test_gradescope_run(autograder, confined):
     assert results["score"] == 0 and "maze.pdf" in results["output"]
 
 
+@pytest.mark.slow
 def test_one_config_gives_one_score_in_every_front(tmp_path, confined):
     config = (
         "leave_out = ['waves', 'path_oracle', 'paths_by_length']" + PRIVATE + "[points]\nbfs = 2.5"

@@ -238,6 +238,7 @@ def test_replay_plays_pauses_steps_and_slides_by_keyboard(visit, tmp_path):
     assert page.locator(".now").first.evaluate("e => getComputedStyle(e).outlineStyle") == "solid"
 
 
+@pytest.mark.slow
 def test_long_search_makes_a_small_page_that_ends_on_the_tour(visit, tmp_path):
     page = replay(visit, tmp_path, SOLUTIONS, "find_tour", "--board", "5x5", "--start", "0,2")
     assert (tmp_path / "page.html").stat().st_size < 300_000

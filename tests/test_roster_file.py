@@ -102,6 +102,7 @@ def test_github_classroom(load):
     assert "Not found in roster.csv: hw-1-cy-codes" in notes
 
 
+@pytest.mark.slow
 def test_a_roster_from_the_command_to_the_upload(tmp_path):
     files = {
         "lms/ashann_LATE_4821_99310_maze.py": FIRST_TWO,
@@ -162,6 +163,7 @@ def test_a_moodle_override_is_the_students_deadline(load):
     assert not any(one.doubts for one in handins)
 
 
+@pytest.mark.slow
 def test_a_moodle_team_page_cannot_reach_a_stranger(tmp_path):
     files = {f"lms/{team}_assignsubmission_file/maze.py": "" for team in ("Owls_2", "Bats_7")}
     files["sheet.csv"] = (

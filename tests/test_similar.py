@@ -115,6 +115,7 @@ def test_results_without_code_are_refused(tmp_path):
         open_earlier([tmp_path], tmp_path / "out", COURSE, ExitStack())
 
 
+@pytest.mark.slow
 def test_from_the_command_to_the_page(tmp_path, confined, browser, monkeypatch):
     hostile = COPY["maze.py"].replace("# my own idea", f"# <script>alert(1)</script>{'x' * 200}")
     write_files(tmp_path, {"2025/old/maze.py": ONE["maze.py"], "now/bob/maze.py": hostile})

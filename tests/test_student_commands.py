@@ -255,6 +255,7 @@ def test_watch_checks_again_on_save(work):
 
 
 @pytest.mark.parametrize("path", ["solutions", "exercises"])
+@pytest.mark.slow
 def test_lesson_plots(tmp_path, path):
     require_module("matplotlib")
     output = called("lesson", path, "--plot", tmp_path / "plot.svg", code=0).stdout

@@ -174,7 +174,7 @@ def test_a_name_for_an_id_and_sources_in_the_wrong_order_are_pointed_out(tmp_pat
     }
     assert "If it is Ann Ash (21)" in grade(files, "emailed", "lms", "--config", "c.toml")
     assert column(tmp_path, "total") == {"21": "18"}
-    assert "name it after the download" in column(tmp_path, "look")["21"]
+    assert "put its folder last in the command" in column(tmp_path, "look")["21"]
 
 
 def test_the_title_heads_the_run_and_the_report(tmp_path, grade):
@@ -228,6 +228,7 @@ def test_review_explains_and_tries_without_storing(tmp_path, grade):
     assert "kept no files" in told and "Total: 19/100" in told
 
 
+@pytest.mark.slow
 def test_review_knows_the_run_s_own_exercise(tmp_path):
     files = {"c.toml": "exercises = ['wire']", "class/ann/maze.py": FIRST_TWO}
     write_files(tmp_path, EXAMPLE | files | {"maze.py": FIRST_THREE})
