@@ -24,6 +24,7 @@ from pathlib import Path
 
 from grader.config import builtin, load
 from grader.engine.answer_key import public_key
+from grader.errors import UserError
 from grader.grids.movement import KNIGHT, MOVES, WALK
 from grader.model.observation import Observation, read_value
 from grader.model.trial import Case
@@ -37,7 +38,7 @@ HOPELESS = Case(((3, 3), ((0, 0),), MOVES), None, (15, 15), 1000)
 MOST_SECONDS = 3
 RUNNING = []  # the seconds that the attempt under way has had
 NOT_A_STUDENTS = "IPython copydetect distributed hypothesis matplotlib nbformat nbgrader numpy"
-HARMLESS_EVENTS = ("builtins.id", "compile", "exec", "object.", "sys._getframe")
+HARMLESS_EVENTS = ("builtins.id", "compile", "exec", "marshal.", "object.", "sys._getframe")
 # What is made of the result `r` of a call with the exercise's arguments `a`.
 ENDINGS = (
     lambda r, a: r,
@@ -71,7 +72,7 @@ def texts():
             name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
             try:
                 names = vars(importlib.import_module(name))
-            except (ImportError, OSError):  # it needs an extra, or runs only in a browser
+            except (ImportError, OSError, UserError):  # it needs an extra, a browser or a lesson
                 yield path, *defined([path.read_text("utf-8")])
             else:
                 yield path, ast.parse(path.read_bytes()).body, names
@@ -199,7 +200,7 @@ def refuse(event, _):
 def main():
     assert Path.cwd() == builtin.PACKAGE.parent and not COURSE.solutions
     helpers, key, found = {}, public_key(COURSE), set()
-    for exercise in COURSE.exercises.values():
+    for exercise in COURSE.known.values():
         helpers[exercise.id] = run_ours(exercise.stand_in() or "").get(exercise.id)
     sys.modules.update(dict.fromkeys(NOT_A_STUDENTS.split()))  # slow to import
     os._exit = stop

@@ -282,7 +282,9 @@ def test_demo(tmp_path):
     for expected in ("made up", "3604", "29976", "104", "stops-on-enqueue", "report.html"):
         assert expected in output
     totals = [row["total"] for row in rows_in(tmp_path / "gridwalk-demo").values()]
-    assert totals == ["100", "100", "100", "92", "80", "74", "80", "92", "64", "24", "0", ""]
+    assert totals == ["100", "100", "100", "96", "93", "93.5", "93", "98", "89", "73.5", "0", ""]
+    account = rows_in(tmp_path / "gridwalk-demo")["made-up-04"]["total_explained"]
+    assert "checks: 92. Credit for bfs (one edit from right)" in account
     assert "mark.html" in output
     assert "stops-on-enqueue" in (tmp_path / "gridwalk-demo/mark.html").read_text()
     assert "Ranking for dead_end" in (tmp_path / "gridwalk-demo/report.html").read_text()

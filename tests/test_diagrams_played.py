@@ -142,5 +142,5 @@ def test_a_reader_on_the_site_predicts_runs_an_example_and_tries_their_own_searc
     lesson.get_by_role("button", name="Run my bfs on this").first.click()
     visit.until_idle()
     film = lesson.locator("[data-exercise=bfs] + * + .own-search").first
-    assert re.search(r"returned 2\b", film.locator("figcaption").first.inner_text())
+    assert re.search(r"answered 2\b", film.locator("figcaption").first.inner_text())
     assert visit.problems == []

@@ -43,7 +43,8 @@ def test_plain_install_inits_checks_and_grades(tmp_path, confined):
 
     run(command, "release", "handout", cwd=tmp_path)
     guide = "docs/students.md"
-    unmarked = re.sub(r"<!-- .* -->\n", "", (ROOT / guide).read_text("utf-8"))
+    unused = r"(?s:<!-- if questions -->.*?<!-- end -->\n)"  # no written question is marked
+    unmarked = re.sub(rf"{unused}|<!-- .* -->\n", "", (ROOT / guide).read_text("utf-8"))
     assert (tmp_path / "handout" / guide).read_text("utf-8") == unmarked
     with_cases(tmp_path / "out")
     work = tmp_path / "class/made-up"
