@@ -72,9 +72,8 @@ def drive(
         if isinstance(error, SyntaxError) and error.filename in texts and error.lineno:
             # Its traceback lacks the faulty line, which never ran. Raising it from there adds it.
             at_its_line = "\n" * (error.lineno - 1) + "raise error"
-            exec(
-                compile(at_its_line, error.filename, "exec"), {"error": error.with_traceback(None)}
-            )
+            raising = compile(at_its_line, str(error.filename), "exec")
+            exec(raising, {"error": error.with_traceback(None)})
         raise
     finally:
         sys.stdout.flush()

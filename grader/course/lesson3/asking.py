@@ -17,5 +17,6 @@ def drive(estimate: Callable[..., Any], bench: "Bench", *arguments: Any) -> Any:
         value = estimate(square, target)
         if not isinstance(value, Number) or isinstance(value, complex):
             return value
-        said.append(value if type(value) is int else float(value))  # type: ignore[arg-type]
+        number: Any = value
+        said.append(number if type(number) is int else float(number))
     return {"estimates": said}
