@@ -89,7 +89,7 @@ class Mutation:
             and statement not in spared
             and not isinstance(statement.node, IMPORTS)
         ]
-        seen = what_was_seen(survey, (), editable)
+        seen = what_was_seen(self._harness.exercise.id, survey, editable)
         for statement in editable:
             yield from mutants_of(statement, seen)
 

@@ -129,12 +129,19 @@ def _observed(exercise: Exercise, trial: Trial) -> str:
     """Say what is wrong with the example, where nothing says why."""
     if trial.fault:
         return "it does not come to an end." if trial.ended_by(*_UNENDING) else ""
+    told = symptoms(exercise, trial)[:3]
+    return f"it {', and '.join(told)}." if told else ""
+
+
+def symptoms(exercise: Exercise, trial: Trial) -> list[str]:
+    """Return how the answer and the steps differ from the right ones."""
+    if trial.fault:
+        return []
     if trial.usable:
         of_answer = () if trial.right_answer else exercise.symptoms(trial)
     else:
         of_answer = [f"returns {'None' if trial.raw is None else 'the wrong type of value'}"]
-    symptoms = [*dict.fromkeys([*of_answer, *of_steps(trial)])][:3]
-    return f"it {', and '.join(symptoms)}." if symptoms else ""
+    return [*dict.fromkeys([*of_answer, *of_steps(trial)])]
 
 
 def tell(harness: Harness, trial: Trial, earlier: Sequence[Trial] = ()) -> tuple[str, Details]:

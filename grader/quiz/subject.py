@@ -93,7 +93,7 @@ class Subject:
         # A change in a table of constants would be a test of eyesight.
         named = [s for s in self._code if isinstance(s.node, Function | ast.ClassDef)]
         own = [s for s in named if getattr(s.node, "name", "") not in others]
-        seen = what_was_seen(self._survey, (), own)
+        seen = what_was_seen(self.exercise.id, self._survey, own)
         slips = (mutant for s in own for mutant in mutants_of(s, seen, adding_code=False))
         mutants = [*filter(_changes_one_line, slips)]
         most = _MUTANTS if self.exercise.step_points else _MUTANTS_WITHOUT_STEPS

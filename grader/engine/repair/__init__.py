@@ -8,7 +8,7 @@ from dataclasses import replace
 from grader.engine.readings import TestRun
 from grader.engine.repair.bench import Workbench
 from grader.engine.repair.evidence import would_give
-from grader.engine.repair.first_step import Failure, against_the_cause, part_of
+from grader.engine.repair.first_step import Failure, first_step
 from grader.engine.repair.patch import as_repair, as_saved, is_as_saved
 from grader.engine.repair.search import Search
 from grader.intake.module import IMPORTS
@@ -19,6 +19,7 @@ from grader.model.trial import Case
 from grader.spec.general_mistakes import with_general
 
 _MOST_EDITS_TOLD = 2
+_FAILURES_RERUN = 40
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
 
 
@@ -54,7 +55,8 @@ def with_repair(
     ]
     editable = {*_within_limits(suspects, result.id)}
     bench = Workbench(harness, statements, loaded)
-    search = Search(bench, [s for s in running if s in editable], run.trials, cases)
+    failure = _failure(result, run)
+    search = Search(bench, [s for s in running if s in editable], run.trials, cases, failure.first)
     with warnings.catch_warnings(action="ignore"):
         if found := search.repairs():
             result = replace(
@@ -65,12 +67,7 @@ def with_repair(
             if result.edits_needed <= _MOST_EDITS_TOLD:
                 return replace(result, repair=as_repair(found, program))
         result = replace(result, search_ended="clock" if bench.out_of_time else "budget")
-        failure = _failure(result, run)
-        step = (
-            part_of(found[0], failure, bench)
-            if found
-            else against_the_cause(search, failure, bench)
-        )
+        step = first_step(search, found[0] if found else None, failure, bench)
     if step is None:
         return result
     return replace(result, first_step=replace(as_repair([step[0]], program), effect=step[1]))
@@ -131,8 +128,13 @@ def _within_limits(statements: Sequence[Statement], function: str) -> Iterator[S
 
 
 def _failure(result: ExerciseResult, run: TestRun) -> Failure:
-    failing = [trial for trial in run.trials if not trial.passed]
+    failing = sorted((t for t in run.trials if not t.passed), key=lambda t: t.right_answer)
     example = next((t for t in failing if t.arguments == result.details.arguments), None)
-    trials = [t for t in run.trials if not t.case.heavy or t is (example or failing[0])]
+    first = example or failing[0]
+    spread = {trial.case for trial in failing[:: len(failing) // _FAILURES_RERUN + 1]}
+    trials = [
+        t for t in run.trials if t is first or (not t.case.heavy and (t.passed or t.case in spread))
+    ]
     mistakes = with_general(run.harness.exercise.mistakes)
-    return Failure(trials, example, next((m for m in mistakes if m.name == result.mistake), None))
+    mistake = next((m for m in mistakes if m.name == result.mistake), None)
+    return Failure(trials, first, example is not None, mistake)

@@ -31,9 +31,11 @@ def edits(node: ast.Call, scope: Scope) -> Iterator[Edit]:
     given: list[Positioned] = [*node.args, *node.keywords]
     for part in given:
         yield without(part, given, source, "argument", 1.2 if part in node.keywords else 2.6)
-    if scope.shape(node.func) == "function" or not given:
+    lacks_one = scope.crashed_at(node) and scope.crashed_with("required positional")
+    if lacks_one or scope.shape(node.func) == "function" or not given:
         for piece in (piece for piece in scope.pieces if piece.text in scope.locals):
-            yield _with(node, piece.text, scope, 3)
+            is_named = scope.crashed_with(f"'{piece.text}'")
+            yield _with(node, piece.text, scope, 3 if not lacks_one else 1 if is_named else 1.5)
 
 
 def _with(node: ast.Call, argument: str, scope: Scope, cost: float) -> Edit:
@@ -81,8 +83,8 @@ def _rewrites(
             yield f"{owner}insert(0, {added})", "end", 2.2
         case "append" | "add" | "put" | "count", [_, _, *_]:
             yield f"{owner}{name}(({', '.join(arguments)}))", "wrapping", 1
-        case "remove", [_]:
-            yield f"{owner}pop()", "method", 2
+        case "map" | "filter" | "zip" | "reversed", _ if scope.seen.error:
+            yield f"list({scope.source[node]})", "type", 1.1
         case "set", [one]:
             yield f"{{{one}}}", "wrapping", 1
             yield f"dict.fromkeys({one})", "unordered", 1.5

@@ -145,7 +145,9 @@ def _like_bounds_together(test: ast.expr, scope: Scope) -> Iterator[Edit]:
     """A slip in one bound is usually made in its twin too, and is one mistake."""
     source = scope.source
     bounds = [
-        n for n in ast.walk(test) if isinstance(n, ast.Compare) and scope.shape(n.left) == "int"
+        n
+        for n in ast.walk(test)
+        if isinstance(n, ast.Compare) and scope.shape(n.left) == "int" and source[n][-4:] != "None"
     ]
     if len(bounds) < 2:
         return
@@ -237,6 +239,7 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
     source, below = scope.source, gap.below
     if below is None or is_docstring(below):
         return
+    about = source[below].split("\n")[0]
     if gap.owner is scope.function:
         early = (
             gap.above is None
@@ -245,7 +248,7 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
         )
         decides = "bool" in scope.returned
         for _, unwanted, cost in _tests_of_parameters(scope) if early and decides else ():
-            yield source.insert(gap, f"if {unwanted}:\n\treturn False", "test", cost + 0.1)
+            yield source.insert(gap, f"if {unwanted}:\n\treturn False", "guard", cost + 0.1, about)
         for held in scope.collections() if isinstance(below, ast.Return) else ():
             for answer in ("None", "0, None"):
                 yield source.insert(gap, f"if not {held.text}:\n\treturn {answer}", "empty", 2.6)
@@ -253,7 +256,7 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
         for node in ast.walk(below):
             if isinstance(node, ast.Subscript) and source[node.slice].endswith("+ 1"):
                 past = f"{source[node.slice]} == len({source[node.value]})"
-                yield source.insert(gap, f"if {past}:\n\tbreak", "test", 2)
+                yield source.insert(gap, f"if {past}:\n\tbreak", "guard", 2, about)
     sets_up = isinstance(below, ast.Assign) and _is_a_first_value(below, scope)
     if isinstance(below, ast.Expr | ast.Assign | ast.AugAssign) and not sets_up:
         rest = [node for node in source.block_of(below) if node.lineno >= below.lineno]
@@ -262,10 +265,10 @@ def guards(gap: Gap, scope: Scope) -> Iterator[Edit]:
         tests += [(p.text, f"not {p.text}", 2.1) for p in scope.collections() if p.text in used]
         for wanted, unwanted, cost in tests:
             rows = [f"{gap.indent}if {wanted}:", *source.rows(below, gap.indent + source.step)]
-            edit = source.replace(below, "", "test", cost + 0.3)
+            edit = source.replace(below, "", "guard", cost + 0.3)
             yield replace(
                 edit, text=source.rewritten((below.lineno - 1, below.end_lineno or 0, rows))
             )
             if len(rest) > 1 and isinstance(gap.owner, ast.For | ast.While):
                 leave = "break" if unwanted.startswith("not") else "continue"
-                yield source.insert(gap, f"if {unwanted}:\n\t{leave}", "test", cost + 0.4)
+                yield source.insert(gap, f"if {unwanted}:\n\t{leave}", "guard", cost + 0.4, about)

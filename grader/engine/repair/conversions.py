@@ -28,8 +28,9 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
             options += [(f"[{text}]", "wrapping", 1.5 if kind(shape) == "tuple" else 2.7)]
         if item(shape) != "int" or not isinstance(parent, ast.Subscript):
             options += [(f"{atom}[{at}]", "part", 2.3) for at in (0, -1)]
-        if kind(shape) == "tuple" and isinstance(parent, ast.Compare | ast.Lambda):
-            options += [(f"{atom}[{at}]", "part", 1.7) for at in (0, 1)]
+    if kind(shape) == "tuple" and isinstance(node, ast.Name | ast.Subscript):
+        is_compared = isinstance(parent, ast.Compare | ast.Lambda)
+        options += [(f"{atom}[{at}]", "part", 1.7) for at in (0, 1) if is_compared]
     if isinstance(node, ast.Name) and isinstance(parent, ast.Return | ast.Compare | ast.Call):
         for other in scope.pieces if is_a_collection and shape != "tuple of int" else ():
             if not other.cost and other.shape == item(shape):
@@ -52,7 +53,7 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
         options += [(f"sorted({text})", "direction", 2.5)]
     if isinstance(parent, ast.Return):
         options += [(f"{atom}[::-1]", "direction", 2), (f"{atom}[:-1]", "one-off", 2.7)]
-        options += [(f"[item[{at}] for item in {text}]", "part", 2.5) for at in (0, -1)]
+        options += [(f"[item[{at}] for item in {text}]", "part", 2) for at in (0, -1)]
         options += [(f"[item for item in {text} if item]", "empty-item", 2.4)]
         options += [(f"{atom} or None", "type", 3), (f"bool({text})", "type", 2.8)]
         limits = (name for name in scope.parameters if scope.seen.shapes.get(name) == "int")
@@ -69,6 +70,10 @@ def _for_its_use(node: ast.expr, scope: Scope) -> Iterator[tuple[str, str, float
     match parent:
         case ast.AugAssign(beside, ast.Add()) | ast.BinOp(beside, ast.Add()) if beside is not node:
             yield from _as_an_item(node, beside, scope)
+        case ast.Attribute(_, "count" | "index") | ast.Compare(_, [ast.In() | ast.NotIn()]) if (
+            kind(item(scope.shape(node))) == "tuple"
+        ):
+            yield from ((f"[item[{at}] for item in {text}]", "part", 2.1) for at in (0, 1))
         case ast.BinOp(_, ast.Add(), beside):
             yield from _as_an_item(node, beside, scope)
     match node:

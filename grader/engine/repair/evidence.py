@@ -32,29 +32,39 @@ def was_stopped(trial: Trial) -> bool:
 def progress(trial: Trial) -> float:
     """How near it is to passing: up to 1 for running at all, for its answer, and for its steps."""
     if trial.fault:  # a later crash is nearer, and so is an endless loop than a crash at once
-        lines = 30 if was_stopped(trial) else min(trial.seen.lines_run, 200)
+        own = trial.seen.facts.get("own lines")  # without those that load the program
+        lines = min(abs(own), 200) if type(own) is int and not was_stopped(trial) else 30
         return lines / (lines + 30) / 2
     fewest = trial.case.steps[0]
-    steps = 1 if trial.right_steps else min(trial.steps, fewest) / max(trial.steps, fewest, 1) / 2
-    return (1 if trial.usable else 0.5) + steps + _likeness(trial)
+    steps = 1 if trial.right_steps else _likeness(trial.steps, fewest)
+    answer = 1 if trial.right_answer else _likeness(trial.answer, trial.expected) / 2
+    return (1 if trial.usable else 0.5) + steps + answer
 
 
-def _likeness(trial: Trial) -> float:
-    if trial.right_answer:
+def _likeness(theirs: object, right: object) -> float:
+    """From 0 to 1. Sequences are compared both by what they hold and place by place."""
+    if theirs == right:
         return 1
-    if not (isinstance(trial.answer, tuple) and isinstance(trial.expected, tuple)):
+    if type(theirs) is type(right) is int:
+        return max(min(theirs, right), 0) / max(theirs, right, 1) / 2
+    if not (isinstance(theirs, tuple) and isinstance(right, tuple)):
         return 0
-    theirs, right = ({*map(repr, items)} for items in (trial.answer, trial.expected))
-    return len(theirs & right) / max(len(theirs | right), 1) / 2
+    one, other = Counter(map(repr, theirs)), Counter(map(repr, right))
+    in_place = sum(map(_likeness, theirs[:8], right)) / min(max(len(theirs), len(right)), 8)
+    return (3 * (one & other).total() / (one | other).total() + in_place) / 4
 
 
-def telling_cases(trials: Sequence[Trial]) -> list[Case]:
-    """The smallest that fails, then a spread of small ones that fail and that pass."""
-    failing = [trial.case for trial in trials if not trial.passed]
+def gains(before: Sequence[Trial], after: Sequence[Trial]) -> list[float]:
+    return [progress(now) - progress(was) for was, now in zip(before, after, strict=False)]
+
+
+def telling_cases(trials: Sequence[Trial], example: Trial) -> list[Case]:
+    """The example if it is small, then a spread of small ones that fail and that pass."""
     small = [trial for trial in trials if trial.case.steps[1] <= 150]
-    others = [t.case for t in small if not t.passed and t.case is not failing[0]]
+    first = example if example in small else next(t for t in trials if not t.passed)
+    others = [t.case for t in small if not t.passed and t is not first]
     passing = [trial.case for trial in small if trial.passed]
-    return [failing[0], *_spread(others, 6), *_spread(passing, 5)]
+    return [first.case, *_spread(others, 6), *_spread(passing, 5)]
 
 
 def _spread(cases: list[Case], count: int) -> list[Case]:
@@ -82,10 +92,10 @@ def suspicion_of(trials: Sequence[Trial]) -> dict[tuple[str, int], float]:
     return {line: in_failing[line] / math.sqrt(failures * count) for line, count in in_any.items()}
 
 
-def what_was_seen(
-    trials: Sequence[Trial], characters: Sequence[str], statements: Sequence[Statement]
-) -> Seen:
-    shapes: dict[str, str] = {}
+def what_was_seen(function: str, trials: Sequence[Trial], statements: Sequence[Statement]) -> Seen:
+    answers = Counter(type(t.case.returned).__name__ for t in trials if t.expected is not None)
+    shapes = {f"{function}()": name for name, _ in answers.most_common(1)}
+    characters = _characters_in(trial.arguments for trial in trials)
     for name, shape in (pair for trial in trials for pair in _pairs(trial, "shapes", str)):
         known = shapes.get(name, "NoneType")
         if known == "NoneType" or (shape != "NoneType" and len(shape) > len(known)):
@@ -154,7 +164,17 @@ def dead_lines(text: str, run: Collection[int]) -> Counter[str]:
     )
 
 
-def characters_in(values: Iterable[object]) -> list[str]:
+def idle_parts(text: str) -> int:
+    """Count the likes of `a = a`, `a == a` and `a - a`, which only switch a line off."""
+    count = 0
+    for node in ast.walk(ast.parse(text)):
+        match node:
+            case ast.Assign([a], b) | ast.Compare(a, _, [b, *_]) | ast.BinOp(a, ast.Sub(), b):
+                count += ast.unparse(a) == ast.unparse(b)
+    return count
+
+
+def _characters_in(values: Iterable[object]) -> list[str]:
     found: Counter[str] = Counter()
     unread = list(values)
     while unread:

@@ -56,20 +56,11 @@ def edits(node: ast.expr, scope: Scope) -> Iterator[Edit]:
     if isinstance(node, ast.Constant | ast.UnaryOp):
         yield from _other_constant(node, scope)
     else:
-        twin = _other_side(node, scope.source)  # `a = a` and `a == a` only switch a line off
-        junk = scope.source.replace(node, twin, "", 0).text
-        yield from (edit for edit in _other_name(node, scope) if edit.text != junk)
+        yield from _other_name(node, scope)
         yield from _one_off(node, scope)
         yield from _every_use(node, scope)
     if isinstance(node, ast.List | ast.Tuple | ast.Set):
         yield from _other_items(node, scope.source)
-
-
-def _other_side(node: ast.expr, source: Source) -> str:
-    match source.parent[node]:
-        case ast.Assign([one], other) | ast.Compare(one, [_], [other]):
-            return source[other if node is one else one]
-    return source[node]
 
 
 def _other_operator(node: ast.expr, source: Source) -> Iterator[Edit]:

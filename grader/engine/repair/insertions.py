@@ -16,7 +16,10 @@ New = tuple[str, str, float, str]  # the statement, the kind of edit, its cost, 
 def edits(gap: Gap, scope: Scope) -> Iterator[Edit]:
     if scope.function is None:
         return
-    at_the_top = gap.owner is scope.function and (gap.above is None or is_docstring(gap.above))
+    above = gap.above
+    at_the_top = gap.owner is scope.function and (
+        above is None or is_docstring(above) or isinstance(above, ast.Global)
+    )
     found = [*_declarations(scope.function, scope)] if at_the_top else []
     if gap.below is None and isinstance(gap.owner, ast.If):
         found += [(word, "goes-on", 1.5, "") for word in ("return", "continue", "break")]
@@ -54,10 +57,9 @@ def _first_values(gap: Gap, scope: Scope) -> Iterator[New]:
     error, loop = scope.seen.error, gap.below
     if not error or not error.line or not isinstance(loop, ast.For | ast.While):
         return
-    counters = {
-        n.id for n in ast.walk(getattr(loop, "target", ast.Pass())) if isinstance(n, ast.Name)
-    }
-    used = {n.id for n in ast.walk(loop) if isinstance(n, ast.Name)} - counters
+    head = [loop.target, loop.iter] if isinstance(loop, ast.For) else []
+    given = {n.id for part in head for n in ast.walk(part) if isinstance(n, ast.Name)}
+    used = {n.id for n in ast.walk(loop) if isinstance(n, ast.Name)} - given
     if error.name in used and scope.crashed_with("UnboundLocalError", "NameError"):
         sizes = [f"len({name})" for name in scope.sequences]
         for value in ("0", "[]", "()", "None", *sizes):
@@ -129,7 +131,13 @@ def _updates(gap: Gap, scope: Scope) -> Iterator[New]:
         if shape == "Steps":
             # Any value scores the same, but the one at work is the one to replay.
             counted = min((v.text for v in values), key=scope.parameters.__contains__, default="")
-            yield f"{name}.count({counted})", "not-counted", 1.9 if values else 2.4, name
+            has_one = f"{name}.count(" in source.text  # which is better moved than made up for
+            yield (
+                f"{name}.count({counted})",
+                "not-counted",
+                2.3 if has_one or not values else 1.9,
+                name,
+            )
         elif shape == "int" and gap.below is None and isinstance(gap.owner, ast.While | ast.If):
             yield f"{name} += 1", "not-advanced", 1.3 if name in counters else 2.6, name
             if name in counters:

@@ -6,7 +6,7 @@ _QUESTIONS = {
     "argument": "Does this call get the arguments that it needs, and no others? Look at `{}`.",
     "arithmetic": "Work out `{}` by hand for this input. Is that the value that you meant?",
     "assignment": "When this line runs a second time, what should become of the earlier value?",
-    "best": "This line runs more than once. Which of the values should be left in the end?",
+    "best": "If this line runs again, should the new value always take the place of the old one?",
     "bound": "A range has two ends. Which values outside it get past `{}`?",
     "brackets": "What type does `{}` make? A list, a set and a tuple are never equal to one "
     "another, and they allow different things.",
@@ -31,6 +31,7 @@ _QUESTIONS = {
     "extra": "Work out `{}` piece by piece. Is every piece of it needed?",
     "first-value": "What does `{}` hold before this loop has given it a value?",
     "goes-on": "When this branch is done, what runs next? Should it?",
+    "guard": "Follow this input by hand to `{}`. Should it run every time that it does now?",
     "hidden": "This function uses the name `{}` for two things. Which of them does it mean here?",
     "how-many": "Which items does `{}` hold, and how many? Which are asked for?",
     "import": "Where does `{}` come from?",
@@ -68,7 +69,7 @@ _QUESTIONS = {
     "sort-key": "What does `{}` compare the items by, first and in a tie? What should it?",
     "swap": "After `{}`, where is the old value that the next line needs?",
     "table": "Write these items out one by one. Is each there once, and none missing?",
-    "test": "Some case is not dealt with here. Which test is missing?",
+    "test": "Follow this input by hand to `{}`. Is there more that should decide here?",
     "type": "Look at what `{}` holds, and in what kind of value. Is that what is needed here?",
     "undo": "Something is missing next to this line. Does `{}` still hold something that "
     "no longer belongs there?",

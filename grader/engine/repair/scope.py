@@ -25,7 +25,7 @@ class Error:
 class Seen:
     """What a run of the program showed."""
 
-    shapes: Mapping[str, str]  # by name, such as "list of tuple of int"
+    shapes: Mapping[str, str]  # such as "list of int", by name; under "f()", what f should return
     globals: frozenset[str]
     characters: Sequence[str]  # of the strings in its inputs, the commonest first
     set_up: Mapping[str, str]  # the top-level line that gives a global its first value
@@ -107,7 +107,8 @@ class Scope:
         """The kinds of value that it gives back, as far as they are known."""
         nodes = own_nodes(self.function) if self.function else ()
         values = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
-        return {kind(self.shape(value)) for value in values} - {"", "NoneType"}
+        asked = self.seen.shapes.get(f"{self.function and self.function.name}()", "")
+        return {asked, *(kind(self.shape(value)) for value in values)} - {"", "NoneType"}
 
     @cached_property
     def unused_parameters(self) -> list[str]:

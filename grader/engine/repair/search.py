@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from heapq import nsmallest
-from itertools import combinations, islice
+from itertools import combinations, islice, takewhile
 
 from grader.engine.repair import evidence
 from grader.engine.repair.bench import Workbench
@@ -31,6 +31,7 @@ class Search:
         editable: Sequence[Statement],
         trials: Sequence[Trial],
         cases: Sequence[Case],
+        example: Trial,
     ) -> None:
         """`trials` is the graded run, and `cases` holds the spare ones too."""
         self._bench, self._editable = bench, editable
@@ -38,14 +39,14 @@ class Search:
         self._light = [case for case in cases if not case.heavy]
         self._steps = {trial.case: trial.steps for trial in trials if trial.right_steps}
         self._skipped = trials[0].seen.skipped
-        self._screen = evidence.telling_cases(trials)
-        self._history = [t.case for t in trials[: [t.passed for t in trials].index(False)]][-3:]
-        self._characters = evidence.characters_in(case.arguments for case in self._screen)
+        self._screen = evidence.telling_cases(trials, example)
+        self._history = [*takewhile(self._screen[0].__ne__, (t.case for t in trials))][-3:]
         self._wary = any(trial.ended_by("timeout", "asleep", "memory") for trial in trials)
         self._promising: dict[Candidate, float] = {}  # each with its gain on one case
         self._failures: Counter[Case] = Counter()  # of those that had passed their first case
         self._hard: list[Case] = []  # that a candidate failed when it had passed the screen
         self._written: list[Trial] = []  # the survey of the program as the student wrote it
+        self._bases: list[Candidate] = []  # whose further edits have been tried
         self.beginnings: list[Candidate] = []  # the single edits that get furthest
 
     def repairs(self) -> list[Candidate]:
@@ -60,10 +61,11 @@ class Search:
             until, left = self._bench.work + lines, width
             for base in beam[: 3 * width]:
                 share = (until - self._bench.work) // min(left, 3)
-                surveyed = self._survey(base, [*self._screen, *self._hard[-2:]])
+                surveyed = self.survey(base, [*self._screen, *self._hard[-2:]])
                 self._written = self._written or surveyed
                 if all(t.passed for t in surveyed) or self._dead_code(base, surveyed):
                     continue
+                self._bases.append(base)
                 if found := self._after(base, surveyed, self._bench.work + share):
                     return [self._minimal(found[0])] if depth else _makers_first(found)
                 if not (left := left - 1):
@@ -142,19 +144,19 @@ class Search:
 
     def leaves_dead_code(self, candidate: Candidate) -> bool:
         """Return whether a line that is new, or that ran before, now runs on no case."""
-        some = self._survey(candidate, self._screen)
+        some = self.survey(candidate, self._screen)
         return self._dead_code(candidate, some) and self._dead_code(
-            candidate, self._survey(candidate, self._light)
+            candidate, self.survey(candidate, self._light)
         )
 
     def _dead_code(self, candidate: Candidate, surveyed: Sequence[Trial]) -> bool:
         for statement in self._editable:
             before = self._bench.lines_run(statement, self._written)
             after = self._bench.lines_run(statement, surveyed)
-            was_dead = evidence.dead_lines(statement.source, before)
-            if (before or after) and evidence.dead_lines(
-                candidate.text_of(statement), after
-            ) - was_dead:
+            text, written = candidate.text_of(statement), statement.source
+            dead = evidence.dead_lines(text, after) - evidence.dead_lines(written, before)
+            is_idle = evidence.idle_parts(text) > evidence.idle_parts(written)
+            if is_idle or (dead and (before or after)):
                 return True
         return False
 
@@ -179,11 +181,11 @@ class Search:
                 differs = outcome(trials[-1]) != outcome(before)
                 classic = candidate.changes[-1].edit.cost < 1.35  # it may tell on another case
                 respelt = candidate.changes[-1].edit.kind == "misspelling"
-                if gain or respelt or (not before.fault and (differs or classic)):
+                if gain or respelt or differs or (classic and not before.fault):
                     self._promising[candidate] = gain
         return passing
 
-    def _survey(self, version: Candidate, cases: Sequence[Case]) -> list[Trial]:
+    def survey(self, version: Candidate, cases: Sequence[Case]) -> list[Trial]:
         trials = next(self._bench.screen([version.texts], cases, self._soon, survey=True), [])
         for trial in trials:
             if not evidence.was_stopped(trial):
@@ -199,7 +201,7 @@ class Search:
         self, base: Candidate, surveyed: Sequence[Trial], fails_alone: bool
     ) -> Iterator[tuple[float, Candidate]]:
         """Yield each version that is one edit further, after its rank. The lowest goes first."""
-        seen = evidence.what_was_seen(surveyed, self._characters, self._editable)
+        seen = evidence.what_was_seen(self._bench.harness.exercise.id, surveyed, self._editable)
         suspicion = evidence.suspicion_of(surveyed)
         first = next(trial for trial in surveyed if not trial.passed)
         unloaded = evidence.unloaded(self._editable, self._skipped, first)
@@ -225,21 +227,20 @@ class Search:
         gains, self._promising = self._promising, {}
         candidates = sorted(gains, key=lambda c: c.cost - min(gains[c], 1))
         cases = [*self._screen[::2], *self._screen[-1:], *self._hard[-2:]]
-        results = self._bench.screen([{}, *(c.texts for c in candidates)], cases, until)
-        unedited = next(results, [])
-        merits: dict[Candidate, tuple[float, object]] = {}
-        for trials, candidate in zip(results, candidates, strict=False):
-            gain = sum(map(progress, trials)) - sum(map(progress, unedited))
-            if gain >= 0:
-                merits[candidate] = (
-                    gain / len(cases) - 0.25 * candidate.cost,
-                    (*map(outcome, trials),),
-                )
+        versions = [*self._bases, *candidates]
+        results = self._bench.screen([version.texts for version in versions], cases, until)
+        runs = dict(zip(versions, results, strict=False))
+        merits = {c: _merit(c, evidence.gains(runs[versions[0]], run)) for c, run in runs.items()}
         best: dict[object, Candidate] = {}
-        for candidate in sorted(merits, key=lambda c: -merits[c][0]):
-            best.setdefault(merits[candidate][1], candidate)
-        best.pop((*map(outcome, unedited),), None)
-        return [*best.values()]
+        for version in sorted(runs, key=lambda c: (c in gains, -merits[c])):
+            best.setdefault((*map(outcome, runs[version]),), version)
+        return [c for c in best.values() if c in gains]
+
+
+def _merit(candidate: Candidate, gains: Sequence[float]) -> float:
+    """A right edit seldom makes a case worse, and one that fits by chance often does."""
+    net = sum(gain if gain > 0 else 2 * gain for gain in gains) / max(len(gains), 1)
+    return net - 0.25 * candidate.cost
 
 
 def _rivals(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -81,7 +81,13 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
         ):
             yield f"{source[left]} = {source[value]}", "unused", 1
             yield f"return {source[value]}", "unused", 1.1
-        case ast.Expr(ast.Name() | ast.Subscript() | ast.Compare() as value):
+        case ast.Expr(
+            ast.Name()
+            | ast.Subscript()
+            | ast.Compare()
+            | ast.Call(ast.Attribute(_, "index"))
+            | ast.Call(ast.Name("len" | "min" | "max" | "sum")) as value
+        ):
             yield f"return {source[value]}", "unused", 1
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "sort")) as call):
             arguments = ", ".join([name, *(source[keyword] for keyword in call.keywords)])
@@ -105,6 +111,8 @@ def _rewrites(node: ast.stmt, scope: Scope) -> Iterator[tuple[str, str, float]]:
         case ast.Assign([target], value):
             yield from _plain_assignment(target, value, scope)
     match node:
+        case ast.Assign([ast.Tuple([ast.Subscript(_, ast.Constant(int(at))), _])]):
+            yield source[node].replace(f"[{at}]", ""), "part", 1.5
         case ast.Return(ast.Call() as pair) if (
             source.function_of(source.function_of(node) or node) is None
         ):

@@ -127,7 +127,8 @@ def try_variants(
             except BaseException as error:
                 report, facts = {"fault": _fault(error, job)}, {}
             report["steps"] = min(steps.total, budget + 1)
-            report["lines_run"], loading.lines_run = counter.lines_run + loading.lines_run, 0
+            report["lines_run"] = counter.lines_run + loading.lines_run
+            facts["own lines"], loading.lines_run = counter.lines_run, 0
             send({**report, "facts": facts | counter.facts()})
             yield
 
