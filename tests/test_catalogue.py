@@ -3,6 +3,7 @@
 import pytest
 
 from grader.engine.repair.catalogue import edits_of
+from grader.engine.repair.evidence import idle_parts
 from grader.engine.repair.questions import question
 from grader.engine.repair.scope import Error, Seen
 
@@ -59,7 +60,7 @@ def edits(body, error=""):
         ("hidden", "sum = sum(marks)", "the_sum = sum(marks)", "UnboundLocalError"),
         ("name", "return len(scores) + scores[0]", "return len(marks) + marks[0]", "NameError"),
         ("not-advanced", "while most:|  g()", "while most:|  g()|  most -= 1", ""),
-        ("test", "row = g()|g(row)", "row = g()|if row[0] == name:|  g(row)", ""),
+        ("guard", "row = g()|g(row)", "row = g()|if row[0] == name:|  g(row)", ""),
         (
             "first-value",
             "for mark in marks:|  total += mark",
@@ -88,7 +89,9 @@ def test_no_edit_leaves_pass_as_a_body_or_gives_false_for_a_number():
     assert not [text for text in texts if "pass" in text or "False" in text]
 
 
-def test_no_edit_switches_a_line_off_by_making_its_sides_the_same():
-    texts = [edit.text for edit in edits("at = 0|total = at|return total == at")]
-    assert any("total = most" in text for text in texts)
-    assert not [text for text in texts if "total = total\n" in text or text.endswith(" at == at")]
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [("total = total", 1), ("at == at", 1), ("x = at - at", 1), ("total = most - at", 0)],
+)
+def test_a_line_that_is_switched_off_by_equal_sides_is_idle(line, count):
+    assert idle_parts(line) == count

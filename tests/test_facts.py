@@ -227,3 +227,11 @@ def test_a_function_that_reaches_no_return_is_told_so(sandbox, tmp_path, ending,
     cause = cause_in_own_exercise(sandbox, tmp_path, body)
     assert ("After tidy.py, line 2, `tidy` ends without" in cause) == is_told
     assert ("without reaching" in cause) == is_told
+
+
+def test_a_kept_default_is_not_told_of_a_definition_that_was_replaced(sandbox):
+    source = SEARCH.replace(*OWN_SEEN).replace("steps):", "steps, seen=[]):")
+    source = source.replace("    while", "    seen.append(start)\n    while")
+    result = graded(sandbox, appended("maze.py", source), ["bfs"])["bfs"]
+    told = " ".join(message(result).split())
+    assert "default value of `seen`" in told and "default value of `steps`" not in told

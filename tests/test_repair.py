@@ -150,3 +150,21 @@ def test_a_repair_does_not_delete_the_break_that_ends_the_search(sandbox):
     grading = grading_of(sandbox, appended("maze.py", LEAVES_THE_WAVE))
     edit = grading.with_repairs(grading.result(["bfs"]))["bfs"].next_edit
     assert not edit or f"- {' ' * 16}break" not in edit.change
+
+
+def test_a_question_never_quotes_what_an_earlier_edit_wrote(sandbox):
+    floods = """
+def bfs(grid, start, target, steps):
+    d, q = {start: 1}, deque([start])
+    while q:
+        u = q.popleft()
+        steps.count(u)
+        for v in neighbours(u, grid):
+            if v not in d:
+                d[v] = d[u] + 1
+                q.append(v)
+    return d.get(target)
+"""
+    repair = repair_of(sandbox, appended("maze.py", floods), "bfs")
+    quoted = [text for spot in repair.spots for text in spot.question.split("`")[1::2]]
+    assert quoted and all(text in floods for text in quoted)

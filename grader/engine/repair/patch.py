@@ -69,6 +69,8 @@ def _spots(candidate: Candidate, program: Program) -> Iterator[Spot]:
         line = statement.line + _line_before(statement.source, before, edit.line) - 1
         module, rows = _home(statement, program), program.texts[statement.file].split("\n")
         assert module
+        if edit.about in before and edit.about not in statement.source:
+            edit = replace(edit, about=rows[line - 1])  # an earlier edit wrote what it would quote
         around = [
             (n, rows[n - 1][:200]) for n in range(max(line - 1, 1), min(line + 1, len(rows)) + 1)
         ]

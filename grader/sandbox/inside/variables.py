@@ -123,12 +123,17 @@ def kept_state(modules: Mapping[str, Any]) -> dict[Fact, object]:
     state: dict[Fact, object] = {}
     for module, statements in modules.items():
         names = attributes(sys.modules.get(module))
-        for file, first, source in statements:
+        defined: set[str] = set()
+        for file, first, source in reversed(statements):
             with suppress(Exception):
                 for node in ast.parse(source).body:
+                    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                        if node.name in defined:
+                            continue  # a later definition has replaced this one
+                        defined.add(node.name)
                     for line, kind, words, value in _kept_by(node, names, ""):
                         state[kind, file, first - 1 + line, words] = _contents(value)
-    return state
+    return dict(sorted(state.items(), key=lambda item: item[0][1:3]))
 
 
 def _kept_by(
