@@ -173,3 +173,17 @@ def test_the_site_gives_the_tables_programs_the_same_verdicts(site, profile, san
     worker = Worker(profile, site[1], site[0])
     for entry in (*CORRECT_ROUTES[::6], *WRONG_ROUTES[::12]):
         assert facts(worker.verdicts(entry)) == facts(native_verdicts(sandbox, entry)), entry
+
+
+@pytest.mark.slow
+def test_a_student_who_relies_on_a_stand_in_is_told_that_the_quiz_needs_their_own(tmp_path):
+    config = "lessons = [3]\n[marked]\nquiz = 5"
+    write_files(tmp_path, {"c.toml": config, "class/made-up/routes.py": RIGHT})
+
+    def said(*words):
+        return " ".join(called(*words, cwd=tmp_path, code=0).stdout.split())
+
+    assert "quiz on your code needs your own" in said("check", "class/made-up", "--config=c.toml")
+    said("grade", "class", "--out", "out", "--config=c.toml")
+    told = said("quiz", "out", "--out", "quiz")
+    assert "only with a stand-in for neighbours" in told and "all.html" not in told

@@ -38,6 +38,7 @@ class _Job(NamedTuple):
     passing: list[str]
     seed: str
     problem: str = ""
+    stand_ins: tuple[str, ...] = ()  # the helpers for want of which a passing function is left out
 
 
 def class_quizzes(
@@ -60,16 +61,18 @@ def _job(store: Store, grade: StudentGrade, seed: str) -> _Job:
     if stored is None or stored.result is None:
         return _Job({}, [], seed, "no code was graded")
     files, changes = kept_files(store.folder, grade)
-    passing = [e.id for e in stored.result.exercises if e.status == "passed" and not e.stand_ins]
+    passed = [exercise for exercise in stored.result.exercises if exercise.status == "passed"]
+    passing = [exercise.id for exercise in passed if not exercise.stand_ins]
+    stand_ins = tuple(dict.fromkeys(name for exercise in passed for name in exercise.stand_ins))
     problem = "a file in work/ is not as it was graded" if changes else ""
-    return _Job(dict(files), passing, seed, problem)
+    return _Job(dict(files), passing, seed, problem, stand_ins)
 
 
 def _make(settings: JobSettings, job: _Job) -> tuple[Quiz, str]:
     course, key = unpacked_course(settings.packed_course), unpacked_key(settings.packed_key)
     passing = [id for id in job.passing if id in course.points]
     if job.problem or not passing:
-        return Quiz(), job.problem or "no function passes with the student's own helpers"
+        return Quiz(), job.problem or _why_none(job, "no function passes")
     try:
         few = {id: cases[:_CASES_RERUN] for id, cases in key.items()}
         work = read_files(job.files, course.files)
@@ -79,12 +82,15 @@ def _make(settings: JobSettings, job: _Job) -> tuple[Quiz, str]:
         return Quiz(), str(error).rstrip(".")
     except Exception as error:  # one student's code must not stop the class's quiz
         return Quiz(), authors_error(error)
-    return (
-        quiz,
-        ""
-        if quiz.questions
-        else "no question was found that fits on a page and can be answered in a minute",
-    )
+    too_hard = "no question was found that fits on a page and can be answered in a minute"
+    return quiz, "" if quiz.questions else _why_none(job, too_hard)
+
+
+def _why_none(job: _Job, otherwise: str) -> str:
+    if not job.stand_ins:
+        return otherwise
+    helpers = " and ".join(job.stand_ins)
+    return f"the work passes only with a stand-in for {helpers}, and a quiz needs the student's own"
 
 
 def write_quizzes(

@@ -36,6 +36,8 @@ def write(
         say(f"No questions for: {without}.", "yellow")
     if few := [grade.label for grade, quiz in quizzes if 0 < len(quiz.questions) < 4]:
         say(f"Fewer than four questions for: {some(few, 20, '; ')}.", "yellow")
+    if len(reasons) == len(quizzes):
+        return 0
     say(f"Print {out / 'all.html'}. The key is {out / 'key.html'}: keep it from students.")
     if quiz_items(course):
         say(f"Give the marks in {results / 'mark.html'}, which now shows each student's key.")

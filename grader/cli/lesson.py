@@ -40,7 +40,7 @@ def run(
     if number not in lessons:
         raise UserError(
             f"There is no lesson {number}. The lessons are {', '.join(map(str, lessons))}. "
-            "For the lesson of an exercise, give the exercise's name."
+            "The config's `lessons` chooses them. For the lesson of an exercise, give its name."
         )
     if html:
         _write_page(course, lessons[number], answers, html)

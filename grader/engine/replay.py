@@ -81,7 +81,7 @@ def _show(grading: "Grading", id: str, replay: Replay, options: Options) -> Show
         if not wrong:
             remarks += filter(None, [result.details.first_wrong_step])
             if theirs and not trial.fault and not result.details.first_wrong_step:
-                remarks.append("No wrong step was found, so look at how the answer is worked out.")
+                remarks.append("No step is out of order, so look at the values that it keeps.")
     else:
         if trial.fault and not trial.ended_by("runaway"):
             remarks.append(describe_fault(trial.seen, harness.program, id)[0])

@@ -169,7 +169,8 @@ def _find_header(file: CsvFile) -> tuple[System, SheetFormat, SheetRow]:
     systems = ", ".join(sorted(system.name for system in WITH_SHEETS))
     raise UserError(
         f"The grade sheet is not a gradebook export or grading worksheet of any of {systems}. "
-        f"It begins: {file.text.strip().splitlines()[0][:80]!r}"
+        f"It begins: {file.text.strip().splitlines()[0][:80]!r}. "
+        "Without --sheet, the grades are still written to grades.csv."
     )
 
 

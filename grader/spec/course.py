@@ -99,6 +99,8 @@ class Course:
             until = "Only the tables use it."
         elif self.earlier[id].stand_in():
             until = "Until it passes, a stand-in answers for it, so this costs no points."
+            if "quiz" in self.settings.marked:
+                until += " The quiz on your code needs your own function, though."
         else:
             until = "Until it passes, the exercises that call it are blocked."
         paste = f"paste it into {place or self.files[id]}"

@@ -148,7 +148,8 @@ class KnightEstimate(Exercise):
         if all(trial.passed for trial in trials):
             return said
         tiers = ", ".join(f"{points} for {share}%" for share, points in TIERS[::-1])
-        return f"{said} That counts as {_saved(trials)}% saved. Points: {tiers}."
+        full = f"{self.points:g} for being high enough on every square"
+        return f"{said} That counts as {_saved(trials)}% saved. Points: {tiers}, and {full}."
 
     def notes(self, trials: Sequence[Trial]) -> Iterable[str]:
         if any("too_slow" in trial.seen.facts for trial in trials):

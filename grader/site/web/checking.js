@@ -68,14 +68,15 @@ export class Checking {
     else byId("outcome").replaceChildren(element("p", { className: "soft" }, invitation));
     editor.mark(isCurrent ? result.marks : []);
     showHints(progress, isCurrent ? result.edit : "", isCurrent ? result.needlessHints : []);
-    this.#offerNext(result?.status === "passed");
     this.workChanged();
   }
 
   workChanged() {
     const { progress, fingerprints } = this.page;
     const result = this.#results.get(progress.current.id);
-    byId("outdated").hidden = !result || fingerprints.hold(result.basis);
+    const isOutdated = result !== undefined && !fingerprints.hold(result.basis);
+    byId("outdated").hidden = !isOutdated;
+    this.#offerNext(result?.status === "passed" && !isOutdated);
     if (this.#scored && !fingerprints.hold(this.#scored)) this.#dropScore();
   }
 
