@@ -36,6 +36,9 @@ class Order:
     h: Callable[[Cell], float]
     keep: Callable[[float, float], float] = min  # of a waiting cell's g and a later offer
 
+    def cost(self, route: Sequence[Cell]) -> float:
+        return sum(starmap(self.move, pairwise(route)))
+
     def least(self, waiting: Waiting) -> Cell:
         return min(waiting, key=lambda cell: waiting[cell] + self.h(cell))
 
@@ -98,7 +101,7 @@ def route_complaint(trial: Trial, has_costs: bool, least: float | None) -> str:
         return f"The answer is {theirs}, but there is no route, so it should be None."
     if flaw := next(flaws(route, *trial.arguments[:3]), ""):
         return f"The route {flaw}."
-    g = sum(starmap(order_of(trial.arguments, has_costs).move, pairwise(route)))
+    g = order_of(trial.arguments, has_costs).cost(route)
     if g == least:
         return ""
     if has_costs:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable
-from itertools import cycle, pairwise
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -82,15 +82,11 @@ class RouteSearch(MazeExercise):
     def accepts(self, arguments: Arguments, answer: Any, expected: Any) -> bool:
         if answer is None or expected is None:
             return answer is expected
-        is_route = not any(flaws(answer, *arguments[:3]))
-        return is_route and self._cost(arguments, answer) == self._cost(arguments, expected)
-
-    def _cost(self, arguments: Arguments, route: Route) -> float:
-        move = order_of(arguments, self.has_costs).move
-        return sum(move(cell, after) for cell, after in pairwise(route))
+        cost = order_of(arguments, self.has_costs).cost
+        return not any(flaws(answer, *arguments[:3])) and cost(answer) == cost(expected)
 
     def complaint(self, trial: Trial) -> str:
-        least = trial.expected and self._cost(trial.arguments, trial.expected)
+        least = trial.expected and order_of(trial.arguments, self.has_costs).cost(trial.expected)
         return route_complaint(trial, self.has_costs, least)
 
     def result_pictures(self, trial: Trial) -> list[Picture]:

@@ -88,11 +88,10 @@ export class Exploring {
   async #storedBoard(name, given) {
     const { storage } = this.page.progress;
     const { drawingBoard } = await import("./sketch.js"); // only such a course's site has it
-    // `Work` tells the student when the browser stores nothing.
-    const drawn = (await storage.progress().catch(() => [])).find((note) => note.name === name);
-    const save = () => void storage.note(name, board.read()).catch(() => {});
+    const drawn = (await storage.notes()).get(name);
+    const save = () => storage.note(name, board.read());
     /** @type {Board} */
-    const board = drawingBoard({ ...given, ...drawn?.value }, save);
+    const board = drawingBoard({ ...given, ...drawn }, save);
     return board;
   }
 

@@ -37,8 +37,7 @@ export class Fingerprints {
 
   /** Those of the last visit, so that the ticks need not wait for Python. */
   async read() {
-    const stored = await this.storage.progress().catch(() => []);
-    this.#known = stored.find(({ name }) => name === "fingerprints")?.value ?? {};
+    this.#known = (await this.storage.notes()).get("fingerprints") ?? {};
   }
 
   /** Those of the work as it stands, if the engine has given them. */
@@ -71,7 +70,7 @@ export class Fingerprints {
     this.#known = known;
     if (this.current) {
       this.#setOverdue(false);
-      this.storage.note("fingerprints", known).catch(() => {});
+      this.storage.note("fingerprints", known);
     } else if (!this.#isOverdue) {
       clearTimeout(this.#timer); // the student types on, and the engine keeps up
       this.#timer = setTimeout(() => this.#setOverdue(true), PATIENCE_MILLISECONDS);

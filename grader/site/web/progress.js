@@ -23,9 +23,7 @@ export class Progress {
   }
 
   async read() {
-    // `Work` tells the student when the browser stores nothing.
-    const stored = await this.storage.progress().catch(() => []);
-    for (const { name, value } of stored) {
+    for (const [name, value] of await this.storage.notes()) {
       // Each tab has its own exercise in hand.
       if (name !== "current" || !this.#notes.has(name)) this.#notes.set(name, value);
     }
@@ -96,7 +94,7 @@ export class Progress {
   #note(name, value) {
     if (this.#notes.get(name) === value) return;
     this.#notes.set(name, value);
-    this.storage.note(name, value).catch(() => {});
+    this.storage.note(name, value);
     this.#draw();
   }
 

@@ -76,9 +76,17 @@ export class Storage {
     });
   }
 
-  /** @returns {Promise<{ name: string, value: any }[]>} */
-  async progress() {
-    return outcome((await this.#open()).transaction("progress").objectStore("progress").getAll());
+  /**
+   * By name. Notes fail quietly, because `Work` tells the student when the browser stores nothing.
+   * @returns {Promise<Map<string, any>>}
+   */
+  async notes() {
+    try {
+      const store = (await this.#open()).transaction("progress").objectStore("progress");
+      return new Map((await outcome(store.getAll())).map(({ name, value }) => [name, value]));
+    } catch {
+      return new Map();
+    }
   }
 
   /**
@@ -86,7 +94,7 @@ export class Storage {
    * @param {unknown} value
    */
   note(name, value) {
-    return this.#write("progress", (store) => store.put({ name, value }));
+    this.#write("progress", (store) => store.put({ name, value })).catch(() => {});
   }
 
   /**
