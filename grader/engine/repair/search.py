@@ -155,7 +155,7 @@ class Search:
             after = self._bench.lines_run(statement, surveyed)
             text, written = candidate.text_of(statement), statement.source
             dead = evidence.dead_lines(text, after) - evidence.dead_lines(written, before)
-            is_idle = evidence.idle_parts(text) > evidence.idle_parts(written)
+            is_idle = text != written and evidence.idle_parts(text) > evidence.idle_parts(written)
             if is_idle or (dead and (before or after)):
                 return True
         return False
