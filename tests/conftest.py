@@ -19,7 +19,7 @@ from grader.engine.cache import FOLDER_VARIABLE
 from grader.model import limits
 from grader.sandbox.launch import Sandbox
 from tests import impatient
-from tests.site_visit import served
+from tests.site_visit import Visit, served
 from tests.tables import ROOT
 
 # As if the environment were activated: nbgrader looks for `alembic` on the PATH.
@@ -156,6 +156,13 @@ def site(tmp_path_factory):
     gridwalk("site", space / "~a teacher/course", code=0)
     with served(space) as address:
         yield space / "~a teacher/course", f"{address}~a%20teacher/course/"
+
+
+@pytest.fixture(scope="module")
+def shared(site, browser):
+    """One visit for all the tests of a file, since Python takes seconds to load."""
+    with browser.new_context() as context:
+        yield Visit(context, site[1])
 
 
 @pytest.fixture

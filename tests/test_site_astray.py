@@ -35,15 +35,8 @@ ALL_THAT_IS_STORED = """async () => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def shared(site, browser):
-    with browser.new_context() as context:
-        yield Visit(context, site[1])
-
-
 @pytest.fixture
 def student(shared):
-    """One page for all, since Python takes seconds to load."""
     shared.open(SOLUTIONS)
     assert shared.text("files") == "maze.py knight.py"
     yield shared

@@ -45,15 +45,8 @@ def test_from_an_empty_browser_to_a_file_that_grade_scores_the_same(
     assert visit.problems == []
 
 
-@pytest.fixture(scope="module")
-def shared(site, browser):
-    with browser.new_context() as context:
-        yield Visit(context, site[1])
-
-
 @pytest.fixture
 def student(shared):
-    """One page for all, since Python takes seconds to load."""
     shared.open(STACK)
     yield shared
     problems, shared.problems[:] = [*shared.problems], []
