@@ -1,1 +1,1 @@
-"""Commands that anyone can repeat. docs/figures.md holds what they last printed."""
+"""Commands that anyone can repeat. docs/figures.md explains them, and gives the figures."""
