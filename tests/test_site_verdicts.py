@@ -46,3 +46,18 @@ def test_troubled_program_costs_only_its_exercise(entry, worker):
     verdict, after = worker.verdicts(entry)
     assert (verdict["status"], after["status"]) == (entry.fields["status"], "passed")
     assert entry.fields.get("says", "") in " ".join(verdict["message"].split())
+
+
+def test_the_browser_frees_nothing_in_the_students_interpreter(site, profile):
+    """It would do so at any time, in memory that a job has replaced, and so crash the worker."""
+    noting = """
+        globalThis.freeing = new Set();
+        const register = FinalizationRegistry.prototype.register;
+        FinalizationRegistry.prototype.register = function (proxy, held, token) {
+            if (held?.ptr) freeing.add(this);
+            register.call(this, proxy, held, token);
+        };"""
+    script = next(site[0].glob("app-*/worker.js")).read_text("utf-8") + noting
+    profile.route("**/worker.js", lambda r: r.fulfill(body=script, content_type="text/javascript"))
+    (running,) = Worker(profile, site[1], site[0]).page.workers
+    assert running.evaluate("freeing.size") == 1  # the grader's interpreter

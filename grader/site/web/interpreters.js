@@ -47,6 +47,8 @@ async function interpreter(files, course, whose, imports) {
   /** Pyodide does not make room for a snapshot that is larger than its first memory. */
   async function createPyodideModule(/** @type {object} */ settings) {
     const machine = await runtime.default(settings);
+    // Jobs replace the student's memory, so freeing an object there later would crash the worker.
+    if (whose === "student") machine.finalizationRegistry = { register() {}, unregister() {} };
     const isRestoring = snapshot && "noInitialRun" in settings;
     if (isRestoring) machine._sbrk(Math.max(snapshot.length - machine._sbrk(0), 0));
     return machine;
